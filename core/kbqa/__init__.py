@@ -1,0 +1,28 @@
+"""Question answering over knowledge bases, by parsing questions into logical forms."""
+
+from kbqa.answers import Answer
+from kbqa.api import Run, ask, check, load, predict, run
+from kbqa.catalogue import plugins
+from kbqa.errors import InputError, KBError, KbqaError
+from kbqa.evaluation.submissions import evaluate
+from kbqa.hooks import hookimpl
+from kbqa.querying import query
+from kbqa.splitting import split
+
+__all__ = [
+    "Answer",
+    "InputError",
+    "KBError",
+    "KbqaError",
+    "Run",
+    "ask",
+    "check",
+    "evaluate",
+    "hookimpl",
+    "load",
+    "plugins",
+    "predict",
+    "query",
+    "run",
+    "split",
+]

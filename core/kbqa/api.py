@@ -1,0 +1,148 @@
+"""The verbs that work with a spec or a run."""
+
+from pathlib import Path
+from typing import Any
+
+from kbqa.answers import Answer, answer_question
+from kbqa.errors import InputError
+from kbqa.evaluation.scoring import is_scorable
+from kbqa.examples import report_problems, resolved
+from kbqa.files import check_writable, read_json_values
+from kbqa.interfaces import ReadsGold
+from kbqa.pipeline.gold_check import check_gold
+from kbqa.pipeline.prediction import predict_all, write_links, write_submission
+from kbqa.pipeline.run_folder import RunFolder
+from kbqa.pipeline.running import questions_to_answer, run_system
+from kbqa.pipeline.system import System
+from kbqa.pipeline.training import Trainer
+from kbqa.spec.loading import Overrides, PathLike, SpecSource
+
+
+class Run:
+    """A trained system and its run folder. Get one from `kbqa.run` or `kbqa.load`."""
+
+    def __init__(self, path: Path, system: System) -> None:
+        self.path = path
+        self._system = system
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        metrics: dict[str, Any] = read_json_values(self.path / "metrics.json")[0]
+        return metrics
+
+    def _refuse_oracle(self) -> None:
+        for place, part in self._system.spec.inference_parts():
+            if issubclass(part.component, ReadsGold):
+                raise InputError(
+                    f"{self.path}: its {place} '{part.name}' reads gold labels, and new questions "
+                    f"have none. Choose another with --set {place}.use=NAME."
+                )
+
+    def ask(self, question: str) -> Answer:
+        self._refuse_oracle()
+        return answer_question(self._system, question)
+
+    def predict(
+        self, questions: PathLike, out: PathLike | None = None, *, links: PathLike | None = None
+    ) -> dict[str, dict[str, Any]]:
+        """The submission for a file of questions, whose labels are never read.
+
+        It is also written to `out`, and the linked entities to `links`, if those are given.
+        """
+        self._refuse_oracle()
+        for target in filter(None, (out, links)):
+            check_writable(Path(target), Path(questions))
+        predictions = predict_all(self._system, self._system.read(Path(questions), labels=False))
+        if out:
+            write_submission(Path(out), predictions, self._system)
+        if links:
+            write_links(Path(links), predictions)
+        return {p.qid: {"logical_form": p.logical_form, "answer": p.answer} for p in predictions}
+
+
+def _system(
+    spec: PathLike, data: PathLike | None, kb: PathLike | None, overrides: Overrides
+) -> System:
+    source = SpecSource.read(spec).overridden(data, kb, overrides)
+    return System(source.validated(), source.registry)
+
+
+def run(
+    spec: PathLike,
+    *,
+    data: PathLike | None = None,
+    kb: PathLike | None = None,
+    overrides: Overrides = (),
+    limit: int | None = None,
+    out: PathLike | None = None,
+) -> Run:
+    """Train what is not cached, predict dev, score, and write `out` (by default runs/SPEC).
+
+    `overrides` maps dotted keys to values, or lists texts such as `"train.epochs=3"`.
+    """
+    system = _system(spec, data, kb, overrides)
+    folder = Path(out) if out else Path("runs", Path(spec).stem)
+    run_system(system, folder, limit)
+    return Run(folder, system)
+
+
+def load(
+    run: PathLike,
+    *,
+    data: PathLike | None = None,
+    kb: PathLike | None = None,
+    overrides: Overrides = (),
+) -> Run:
+    """Open a run folder. Give `data` or `kb` if the graph has moved, or to use another."""
+    folder = RunFolder(Path(run))
+    notices = folder.manifest()["notices"]
+    stored = SpecSource.read(folder.spec_file)
+    source = stored.overridden(data, kb, overrides)
+    system = System(source.validated(check_files=False), source.registry)
+    system.trained = folder.trained_for(stored.validated(check_files=False), system.spec)
+    system.env.kb.check()
+    for notice in notices:
+        system.env.notice(notice)
+    return Run(folder.path, system)
+
+
+def predict(
+    run: PathLike, questions: PathLike, out: PathLike | None = None
+) -> dict[str, dict[str, Any]]:
+    """Short for `load(run).predict(questions, out)`."""
+    return load(run).predict(questions, out)
+
+
+def ask(run: PathLike, question: str) -> Answer:
+    """Short for `load(run).ask(question)`."""
+    return load(run).ask(question)
+
+
+def check(
+    spec: PathLike,
+    *,
+    data: PathLike | None = None,
+    kb: PathLike | None = None,
+    overrides: Overrides = (),
+) -> dict[str, str]:
+    """Validate a spec, its files and its graph without training. Returns what was found."""
+    system = _system(spec, data, kb, overrides)
+    examples = questions_to_answer(system)
+    Trainer(system).check()
+    system.check()
+    graph, files = system.env.kb, system.env.data
+    found = {"spec": f"{spec} is valid", **graph.describe()}
+    found["schema"] = (
+        f"{len(graph.schema.relations):,} relations, {len(graph.schema.parents):,} classes"
+    )
+    for split in ("train", "dev", "test"):
+        if path := getattr(files, split):
+            listed = resolved(system.read(path), graph)
+            report_problems(path, listed)
+            found[split] = f"{len(listed):,} questions, {sum(map(is_scorable, listed)):,} labelled"
+    shares = check_gold(system, resolved(examples, graph)).summary
+    names = {
+        "entities_present": "gold entities present",
+        "forms_reproduced": "gold forms that reproduce their answers",
+    }
+    return found | {names[key]: f"{share}%" for key, share in shares.items() if share is not None}

@@ -1,0 +1,190 @@
+"""The commands. Each is a thin layer over the Python function of the same name."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import kbqa
+from kbqa import console
+from kbqa.cli import output
+from kbqa.errors import InputError
+from kbqa.files import read_lines
+from kbqa.querying import open_kb, parsed_forms
+from kbqa.registry import Registry
+from kbqa.values import LEVELS
+
+_FORMS_AT_ONCE = 50
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A file, or a bundled spec's name.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `kbqa run` wrote.")]
+Data = Annotated[str | None, typer.Option("--data", metavar="DIR", help="A data folder.")]
+Kb = Annotated[
+    str | None, typer.Option("--kb", metavar="FILE|URL", help="An RDF file or endpoint.")
+]
+Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="Change a key.")]
+Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Ontology = Annotated[Path | None, typer.Option(metavar="DIR", help="The ontology folder.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        output.line(f"kbqa {version('kbqa')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """Answer questions over a knowledge base, by parsing them into logical forms."""
+
+
+@app.command()
+def run(
+    spec: SpecName,
+    data: Data = None,
+    kb: Kb = None,
+    sets: Sets = None,
+    limit: Limit = None,
+    out: Annotated[Path | None, typer.Option(metavar="RUN", help="Default: runs/SPEC.")] = None,
+) -> None:
+    """Train what is not cached, predict dev, and score it."""
+    finished = kbqa.run(spec, data=data, kb=kb, overrides=sets or (), limit=limit, out=out)
+    output.run_summary(finished.metrics)
+    output.line(f"Run folder: {finished.path}")
+
+
+@app.command()
+def predict(
+    run: RunFolder,
+    questions: Path,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The submission to write.")],
+    links: Annotated[Path | None, typer.Option(metavar="FILE", help="Also export links.")] = None,
+    data: Data = None,
+    kb: Kb = None,
+    sets: Sets = None,
+) -> None:
+    """Write a submission. Labels are not needed, and never read."""
+    loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or ())
+    submission = loaded.predict(questions, out, links=links)
+    empty = sum(not entry["logical_form"] for entry in submission.values())
+    output.line(f"Wrote {len(submission)} predictions to {out}; {empty} have no form.")
+
+
+@app.command()
+def ask(
+    run: RunFolder,
+    question: str,
+    json: Json = False,
+    data: Data = None,
+    kb: Kb = None,
+    sets: Sets = None,
+) -> None:
+    """Answer a question, with its form and SPARQL."""
+    answer = kbqa.load(run, data=data, kb=kb, overrides=sets or ()).ask(question)
+    if json:
+        output.as_json(asdict(answer))
+    else:
+        output.answer(answer)
+
+
+@app.command()
+def evaluate(
+    gold: Path,
+    predictions: Path,
+    ontology: Ontology = None,
+    kb: Kb = None,
+    json: Json = False,
+    per_question: Annotated[
+        bool, typer.Option("--per-question", help="Print JSON, with each question's scores.")
+    ] = False,
+) -> None:
+    """Score any system's predictions."""
+    metrics = kbqa.evaluate(gold, predictions, ontology=ontology, kb=kb, per_question=per_question)
+    if json or per_question:
+        output.as_json(metrics)
+    else:
+        output.evaluation(metrics)
+
+
+@app.command()
+def query(
+    kb: Annotated[str, typer.Option("--kb", metavar="FILE|URL", help="An RDF file or endpoint.")],
+    form: Annotated[str | None, typer.Argument(metavar="[FORM]")] = None,
+    file: Annotated[Path | None, typer.Option(metavar="FORMS", help="One form a line.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="One sorted array a line.")] = False,
+    sparql: Annotated[bool, typer.Option("--sparql", help="Print the query instead.")] = False,
+    sets: Sets = None,
+) -> None:
+    """Execute logical forms."""
+    if (form is None) == (file is None) or (json and sparql):
+        raise InputError("give either a FORM or --file, and at most one of --json and --sparql.")
+    texts = [(f"{file}:{n}", text) for n, text in read_lines(file)] if file else []
+    graph = open_kb(kb, Registry(), overrides=sets or ())
+    forms = parsed_forms(texts if file else [("the form", form or "")], graph)
+    for start in range(0, len(forms), _FORMS_AT_ONCE):
+        batch = forms[start : start + _FORMS_AT_ONCE]
+        results = [(graph.sparql(one),) for one in batch] if sparql else graph.execute_many(batch)
+        for lines in results:
+            if json:
+                output.as_json(lines, indent=None)
+            elif lines or file:
+                output.line("\n".join([*lines, ""] if file else lines))
+    if counts := graph.statistics():
+        console.info(output.counts(counts))
+
+
+@app.command()
+def check(spec: SpecName, data: Data = None, kb: Kb = None, sets: Sets = None) -> None:
+    """Validate a spec, its files and its graph, without training."""
+    for name, finding in kbqa.check(spec, data=data, kb=kb, overrides=sets or ()).items():
+        output.line(f"{name}: {finding}")
+
+
+@app.command()
+def plugins(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A name or a kind.")] = None,
+    json: Json = False,
+) -> None:
+    """List the components, or one's options."""
+    found = kbqa.plugins(name)
+    if json:
+        output.as_json([asdict(component) for component in found])
+    else:
+        output.components(found, detailed=name is not None)
+
+
+@app.command()
+def split(
+    questions: Path,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the three files.")],
+    dev: Annotated[float, typer.Option(help="The share for dev.")] = 0.1,
+    test: Annotated[float, typer.Option(help="The share for test.")] = 0.2,
+    hold_out: Annotated[
+        list[str] | None, typer.Option(metavar="DOMAIN", help="Keep this domain out of train.")
+    ] = None,
+    seed: int = 13,
+    ontology: Ontology = None,
+) -> None:
+    """Split labelled questions into train, dev and test, at the three levels."""
+    counts = kbqa.split(
+        questions, out, dev=dev, test=test, hold_out=hold_out or (), seed=seed, ontology=ontology
+    )
+    domains = counts.pop("held_out_domains")
+    columns = ("n", *LEVELS)
+    rows = ((name, *(str(row.get(c, "")) for c in columns)) for name, row in counts.items())
+    output.table(("File", "Questions", *LEVELS), rows)
+    output.line(f"\nHeld-out domains: {', '.join(domains) or 'none'}")

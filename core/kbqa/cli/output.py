@@ -1,0 +1,138 @@
+"""Results as text for a terminal. All of it goes to standard output."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from kbqa.answers import Answer
+from kbqa.catalogue import ComponentInfo
+from kbqa.console import printable
+from kbqa.pipeline.system import ORACLE_NOTICE
+from kbqa.reports.pages import figure
+
+_MOST_ANSWERS_SHOWN = 50
+_PIPE_WIDTH = 200
+
+
+def line(text: str = "") -> None:
+    print(printable(text))
+
+
+def as_json(value: object, indent: int | None = 1) -> None:
+    print(json.dumps(value, indent=indent, default=str))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool = True) -> None:
+    """With `numbers`, every column but the first is set flush right."""
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, name in enumerate(header):
+        grid.add_column(name, justify="right" if numbers and position else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*map(printable, row))
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    Console(markup=False, highlight=False, emoji=False, width=width).print(grid)
+
+
+def scores(metrics: Mapping[str, Any]) -> None:
+    groups = {**metrics["levels"], "overall": metrics["overall"]}
+    table(
+        ("Level", "Questions", "EM", "F1", "Strict EM"),
+        (
+            (name, str(group["n"]), *(figure(group[m], 2) for m in ("em", "f1", "strict_em")))
+            for name, group in groups.items()
+        ),
+    )
+
+
+def evaluation(metrics: Mapping[str, Any]) -> None:
+    scores(metrics)
+    line(
+        f"\n{metrics['missing']} questions have no prediction, {metrics['malformed']} predicted "
+        f"forms are malformed, and {metrics['extra']} predictions are for other questions."
+    )
+    if metrics["oracle"]:
+        line(f"Note: {ORACLE_NOTICE}")
+
+
+def counts(statistics: Mapping[str, float]) -> str:
+    return "Graph: " + ", ".join(f"{k.replace('_', ' ')} {v:g}" for k, v in statistics.items())
+
+
+def run_summary(metrics: Mapping[str, Any]) -> None:
+    if "overall" in metrics:
+        scores(metrics)
+        recall, linking = metrics["recall"], metrics["linking"]
+        line(
+            f"\nRecall: linker {figure(recall['linker'])}, candidates {figure(recall['candidates'])}"
+        )
+        line(
+            f"Linking F1: pooled {figure(linking['pooled']['f1'])}, "
+            f"per question {figure(linking['per_question']['f1'])}"
+        )
+        if (reproduced := metrics["gold"].get("forms_reproduced")) is not None:
+            line(f"Gold forms that reproduce their answers: {figure(reproduced)}%")
+        if sure := metrics.get("confident"):
+            line(
+                f"Confidence of {sure['threshold']} or more: {figure(sure['share'])}% of the "
+                f"questions, of which {figure(sure['em'])}% are exact"
+            )
+    else:
+        line(f"Predicted {metrics['questions']} questions. They have no labels, so no score.")
+    parts = ", ".join(f"{name} {figure(ms)}" for name, ms in metrics["ms_by_part"].items())
+    line(f"Time: {figure(metrics['ms_per_question'])} ms a question ({parts})")
+    flags = {"no form": metrics["unanswered"], "failed": metrics["failed"], **metrics["flags"]}
+    if listed := ", ".join(f"{name} {count}" for name, count in flags.items() if count):
+        line(f"Questions flagged: {listed}")
+    if metrics["kb"]:
+        line(counts(metrics["kb"]))
+    for notice in metrics["notices"]:
+        line(f"Note: {notice}")
+
+
+def answer(result: Answer) -> None:
+    if result.declined:
+        line(f"I don't know: {result.reason}.")
+    elif not result.answer:
+        line("The graph holds no answer to this form.")
+    for value in result.answer[:_MOST_ANSWERS_SHOWN]:
+        line(f"{result.names[value]} ({value})" if value in result.names else value)
+    if len(result.answer) > _MOST_ANSWERS_SHOWN:
+        line(f"... and {len(result.answer) - _MOST_ANSWERS_SHOWN} more; --json lists them all.")
+    if not result.declined:
+        line(f"\nForm: {result.logical_form}")
+        if result.confidence is not None:
+            line(f"Confidence: {result.confidence:.2f}")
+        line(f"SPARQL:\n{result.sparql}")
+    if result.alternatives:
+        line("\nAlternatives:")
+    for other in result.alternatives:
+        value = other.score if other.confidence is None else other.confidence
+        line(f"{value:7.2f}  {other.logical_form}")
+    for notice in result.notices:
+        line(f"Note: {notice}")
+
+
+def components(found: Sequence[ComponentInfo], *, detailed: bool) -> None:
+    if not detailed:
+        rows = ((c.kind, c.name, c.origin, c.summary, ", ".join(c.options)) for c in found)
+        table(("Kind", "Name", "Origin", "Summary", "Options"), rows, numbers=False)
+    for component in found if detailed else ():
+        line(f"{component.name} ({component.kind}, from {component.origin}): {component.summary}")
+        options = [
+            (
+                key,
+                json.dumps(o["default"], default=str) if "default" in o else "needed",
+                o["description"],
+            )
+            for key, o in component.options.items()
+        ]
+        if options:
+            table(("Option", "Default", "Meaning"), options, numbers=False)
+        line()
+    for error in dict.fromkeys(component.error for component in found if component.error):
+        line(f"Problem: {error}")

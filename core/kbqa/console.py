@@ -1,0 +1,115 @@
+"""Progress and messages. All of it goes to standard error."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
+
+__all__ = ["info", "progress", "track", "warn"]
+
+T = TypeVar("T")
+StageListener = Callable[[str, bool, float], None]
+
+_LOG_EVERY_SECONDS = 30
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_listener: ContextVar[StageListener | None] = ContextVar("listener", default=None)
+_showing_bar: ContextVar[bool] = ContextVar("showing_bar", default=False)
+
+
+def printable(text: str) -> str:
+    """Text from a file or a graph, without the codes that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def info(message: str) -> None:
+    _stderr.print(printable(message))
+
+
+def warn(message: str) -> None:
+    _stderr.print(f"Warning: {printable(message)}", style="yellow")
+
+
+@contextmanager
+def listening(listener: StageListener) -> Iterator[None]:
+    """Call `listener(stage, reused, seconds)` for each stage that ends inside the block."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
+def stage(name: str) -> Iterator[None]:
+    info(f"{name}: started")
+    start = time.perf_counter()
+    yield
+    seconds = time.perf_counter() - start
+    info(f"{name}: done in {seconds:.1f} s")
+    if listener := _listener.get():
+        listener(name, False, seconds)
+
+
+def reused(name: str, seconds: float) -> None:
+    """`seconds` is what the stage took when it was done."""
+    info(f"{name}: reused from the cache")
+    if listener := _listener.get():
+        listener(name, True, seconds)
+
+
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Show a bar with an estimate, and yield the function that advances it."""
+    if _showing_bar.get() or total == 0:
+        yield lambda _: None
+        return
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TimeRemainingColumn(),
+    )
+    token = _showing_bar.set(True)
+    try:
+        with Progress(*columns, console=_stderr, redirect_stdout=False) as bar:
+            task = bar.add_task(description, total=total)
+            start = logged = time.monotonic()
+            done = 0
+
+            def advance(count: int) -> None:
+                nonlocal done, logged
+                done += count
+                bar.advance(task, count)
+                now = time.monotonic()
+                # A log file shows no moving bar, so it gets a line now and then.
+                if not _stderr.is_terminal and done and now - logged > _LOG_EVERY_SECONDS:
+                    logged = now
+                    left = timedelta(seconds=round((now - start) * ((total or done) / done - 1)))
+                    info(f"{description}: {done:,}" + (f"/{total:,}, {left} left" if total else ""))
+
+            yield advance
+    finally:
+        _showing_bar.reset(token)
+
+
+def track(items: Iterable[T], description: str) -> Iterator[T]:
+    """Iterate under a progress bar."""
+    with progress(description, len(items) if isinstance(items, Sized) else None) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -1,0 +1,63 @@
+"""Finds the files of a data set by their names."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbqa.errors import InputError
+
+_SCRATCH_SUFFIXES = (".bak", ".orig", ".tmp", ".lock", ".swp", ".md5", ".sha256", "~")
+_PATTERNS = {
+    "kb": ("kb.*",),
+    "train": ("train.*", "grailqa_v*_train.json*"),
+    "dev": ("dev.*", "grailqa_v*_dev.json*"),
+    "test": ("test.*", "grailqa_v*_test_public.json*"),
+}
+
+
+@dataclass(frozen=True)
+class DataFiles:
+    """Each is None where the data has no such file."""
+
+    folder: Path | None = None
+    kb: Path | None = None
+    train: Path | None = None
+    dev: Path | None = None
+    test: Path | None = None
+    ontology: Path | None = None
+    facc1: Path | None = None
+
+
+def find_one(folder: Path, *patterns: str) -> Path | None:
+    """The file that matches. One that stands beside its own archive is taken in its place."""
+    found = {
+        path
+        for pattern in patterns
+        for path in folder.glob(pattern)
+        if path.is_file() and not path.name.endswith(_SCRATCH_SUFFIXES)
+    }
+    unpacked = sorted(p for p in found if p.suffix != ".gz" or p.with_suffix("") not in found)
+    if len(unpacked) > 1:
+        names = " and ".join(path.name for path in unpacked)
+        raise InputError(f"{folder}: {names} could each be the file meant. Keep one here.")
+    return unpacked[0] if unpacked else None
+
+
+def in_folder(folder: Path | None, **given: Path | None) -> DataFiles:
+    """What a folder holds. A file that is `given` is not looked for."""
+    found = {name: path for name, path in given.items() if path}
+    if folder is not None:
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such data folder. Check the path.")
+        for name, patterns in _PATTERNS.items():
+            if name not in found and (path := find_one(folder, *patterns)):
+                found[name] = path
+        for name in ("ontology", "facc1"):
+            if (folder / name).is_dir():
+                found.setdefault(name, folder / name)
+    return DataFiles(folder, **found)
+
+
+def beside(file: Path, name: str) -> Path | None:
+    """The folder called `name` that stands next to a file, if any."""
+    folder = file.parent / name
+    return folder if folder.is_dir() else None

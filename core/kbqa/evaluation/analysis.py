@@ -1,0 +1,103 @@
+"""The paper's analyses of a run: what was scored, how it breaks down, and why it went wrong."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from kbqa import forms
+from kbqa.evaluation.levels import template, undirected
+from kbqa.evaluation.matching import match_key
+from kbqa.evaluation.scoring import Score, is_scorable, percent, score, summary
+from kbqa.forms import Form
+from kbqa.schema import Schema
+from kbqa.values import Example
+
+if TYPE_CHECKING:
+    from kbqa.pipeline.prediction import Prediction
+
+ERROR_KINDS = ("linking", "coverage", "relation", "other")
+
+_FUNCTIONS = {"COUNT": "count", "TC": "time"} | dict.fromkeys(forms.tree.EXTREMES, "superlative")
+
+
+@dataclass(frozen=True)
+class Result:
+    """One question of a run. `score` is None if it has no labels, and `error` empty if exact."""
+
+    example: Example
+    prediction: "Prediction"
+    score: Score | None = None
+    error: str = ""
+
+
+def judge(example: Example, prediction: "Prediction", schema: Schema) -> Result:
+    if example.gold is None or not is_scorable(example):
+        return Result(example, prediction)
+    predicted = forms.parse(prediction.logical_form) if prediction.logical_form else None
+    scored = score(predicted, prediction.answer, example.gold, schema)
+    error = "" if scored.em else _error_kind(example.form, predicted, prediction, schema)
+    return Result(example, prediction, scored, error)
+
+
+def _error_kind(
+    gold: Form | None, predicted: Form | None, prediction: "Prediction", schema: Schema
+) -> str:
+    """The first stage at which the right answer was lost."""
+
+    def relations(form: Form) -> list[str]:
+        return sorted(undirected(step.id, schema) for step in forms.relations_of(form))
+
+    if gold is None:
+        return "other"
+    if not set(forms.entities_of(gold)) <= prediction.entities.keys():
+        return "linking"
+    if prediction.covered is False:
+        return "coverage"
+    if predicted is None:
+        return "other"
+    if set(forms.entities_of(gold)) != set(forms.entities_of(predicted)):
+        return "linking" if prediction.entities.keys() - forms.entities_of(gold) else "other"
+    return "relation" if relations(gold) != relations(predicted) else "other"
+
+
+def _function(form: Form) -> str:
+    return next((_FUNCTIONS.get(f, "comparative") for f in forms.functions_of(form)), "none")
+
+
+def _grouped(results: Iterable[Result], key: Callable[[Form], str]) -> dict[str, list[Score]]:
+    groups: dict[str, list[Score]] = {}
+    for result in results:
+        if result.example.form and result.score:
+            groups.setdefault(key(result.example.form), []).append(result.score)
+    return dict(sorted(groups.items()))
+
+
+def _bounds(groups: dict[str, list[Score]]) -> dict[str, Any]:
+    """Each group counts once: by its best question, its worst, and its mean."""
+    choices: dict[str, Callable[[list[float]], float]] = {"best": max, "mean": fmean, "worst": min}
+    return {"groups": len(groups)} | {
+        name: {
+            metric: percent(
+                choose([getattr(s, metric) for s in group]) for group in groups.values()
+            )
+            for metric in ("em", "f1")
+        }
+        for name, choose in choices.items()
+    }
+
+
+def analyse(results: Sequence[Result], schema: Schema) -> dict[str, Any]:
+    by_function = _grouped(results, _function)
+    by_relations = _grouped(results, lambda form: str(len(forms.relations_of(form))))
+    errors = Counter(result.error for result in results)
+    return {
+        "functions": {name: summary(scores) for name, scores in by_function.items()},
+        "relation_counts": {name: summary(scores) for name, scores in by_relations.items()},
+        "paraphrases": {
+            "form": _bounds(_grouped(results, lambda f: match_key(f, schema, strict=True))),
+            "template": _bounds(_grouped(results, lambda form: template(form, schema))),
+        },
+        "errors": {kind: errors[kind] for kind in ERROR_KINDS},
+    }

@@ -1,0 +1,107 @@
+"""Exact match: whether two forms have the same query graph."""
+
+from dataclasses import dataclass, field
+
+from kbqa.forms import tree
+from kbqa.forms.tree import Chain, Form, Relation
+from kbqa.schema import Schema
+
+__all__ = ["exact_match", "match_key"]
+
+
+def exact_match(predicted: Form, gold: Form, schema: Schema, *, strict: bool = False) -> bool:
+    """GrailQA's exact match. `strict` also compares unknown classes and the answer's place."""
+    return match_key(predicted, schema, strict=strict) == match_key(gold, schema, strict=strict)
+
+
+def match_key(form: Form, schema: Schema, *, strict: bool = False) -> str:
+    """A text that is equal for forms that match. Query graphs are trees, so this is exact."""
+    graph = _QueryGraph(schema, strict)
+    answer = graph.add(form)
+    if strict:
+        return graph.describe(answer)
+    return min(graph.describe(node) for node in answer.connected())
+
+
+@dataclass(eq=False)
+class _Node:
+    constants: set[str] = field(default_factory=set)
+    stated: set[str] = field(default_factory=set)
+    implied: set[str] = field(default_factory=set)
+    functions: list[str] = field(default_factory=list)
+    edges: list[tuple[Relation, "_Node"]] = field(default_factory=list)
+
+    def link(self, step: Relation, other: "_Node") -> None:
+        self.edges.append((step, other))
+        other.edges.append((step.flipped(), self))
+
+    def connected(self, source: "_Node | None" = None) -> list["_Node"]:
+        beyond = (other.connected(self) for _, other in self.edges if other is not source)
+        return [self, *(node for nodes in beyond for node in nodes)]
+
+
+class _QueryGraph:
+    def __init__(self, schema: Schema, strict: bool) -> None:
+        self._schema = schema
+        self._strict = strict
+
+    def add(self, form: Form, node: _Node | None = None) -> _Node:
+        node = node or _Node()
+        match form:
+            case tree.Entity(name):
+                node.constants.add(name)
+            case tree.Literal():
+                node.constants.add(repr(form))
+            case tree.Class(name):
+                parents = self._schema.parents
+                if self._strict or name in parents or not parents:
+                    node.stated.add(name)
+            case tree.And(left, right):
+                self.add(left, node)
+                self.add(right, node)
+            case tree.Join(relation, operand):
+                self._lead(node, (relation,), self.add(operand))
+            case tree.Comparison(operator, chain, value):
+                self._lead(node, chain, self.add(value, _Node(functions=[operator])))
+            case tree.Superlative(operator, operand, chain):
+                self.add(operand, node)
+                stated_or_implied = set(node.implied)
+                self._lead(node, chain, _Node({"extreme"}, functions=[operator]))
+                node.implied = stated_or_implied or node.implied
+            case tree.Count(operand):
+                self.add(operand, node).functions.append("COUNT")
+            case tree.During(operand, relation, when):
+                self.add(operand, node).functions.append(f"TC {relation} {when}")
+        return node
+
+    def _lead(self, start: _Node, chain: Chain, end: _Node) -> None:
+        step, rest = chain[0], chain[1:]
+        if rest:
+            middle = _Node()
+            self._lead(middle, rest, end)
+            end = middle
+        if own := self._schema.start_class(step):
+            start.implied.add(own)
+        expected = self._schema.end_class(step)
+        if expected and self._classes(end) <= set(self._schema.parents.get(expected, ())):
+            end.stated, end.implied = set(), {expected}
+        start.link(step, end)
+
+    def _classes(self, node: _Node) -> set[str]:
+        if node.stated:
+            return node.stated
+        general = {p for name in node.implied for p in self._schema.parents.get(name, ())}
+        return set(sorted(node.implied - general or node.implied)[:1])
+
+    def describe(self, node: _Node, source: _Node | None = None) -> str:
+        label = sorted(node.constants or self._classes(node))
+        branches = sorted(
+            f"{self._step(step)}{self.describe(other, node)}"
+            for step, other in node.edges
+            if other is not source
+        )
+        return f"({label}{sorted(node.functions)}{','.join(branches)})"
+
+    def _step(self, step: Relation) -> str:
+        canonical = self._schema.canonical(step)
+        return f"{'^' if canonical.reverse else ''}{canonical.id!r}"

@@ -1,0 +1,78 @@
+"""Loads a file of questions with the right reader, and checks what every reader must give."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from kbqa import console
+from kbqa.errors import FormError, InputError, some
+from kbqa.files import open_binary
+from kbqa.interfaces import Environment, KnowledgeBase, Reader
+from kbqa.options import Part
+from kbqa.registry import Registry
+from kbqa.values import Example, Gold
+
+_DEFAULT_READER = "grailqa"
+_SNIFFED_BYTES = 1 << 16
+
+
+def _detect_reader(path: Path, registry: Registry, env: Environment) -> Reader:
+    with open_binary(path) as stream:
+        start = stream.read(_SNIFFED_BYTES).decode(errors="replace")
+    chosen = registry.choose("reader", _DEFAULT_READER)[1]
+    for entry in registry.of_kind("reader"):
+        try:
+            candidate = entry.load()
+        except InputError as error:
+            console.warn(str(error))
+            continue
+        if issubclass(candidate, Reader) and candidate.recognises(path, start):
+            chosen = candidate
+            break
+    assert issubclass(chosen, Reader)
+    return chosen(chosen.Options(), env)
+
+
+def read_examples(
+    path: Path,
+    registry: Registry,
+    env: Environment,
+    reader: Part[Reader] | None = None,
+    *,
+    labels: bool = True,
+) -> list[Example]:
+    chosen = env.build(reader) if reader else _detect_reader(path, registry, env)
+    examples = chosen.read(path, labels=labels)
+    if not examples:
+        raise InputError(f"{path}: the file holds no question. Add some, or give another file.")
+    counts = Counter(example.question.id for example in examples)
+    if repeated := [qid for qid, count in counts.items() if count > 1]:
+        raise InputError(
+            f"{path}: more than one question has the qid {some(repeated)}. Give each its own."
+        )
+    return examples
+
+
+def resolved(examples: list[Example], kb: KnowledgeBase) -> list[Example]:
+    """The examples with their gold forms in the graph's own ids."""
+
+    def resolve(gold: Gold) -> Gold:
+        gold = replace(gold, alternatives=tuple(map(resolve, gold.alternatives)))
+        try:
+            return replace(gold, form=kb.resolve(gold.form)) if gold.form else gold
+        except FormError as error:
+            return replace(gold, form=None, problem=str(error))
+
+    return [replace(e, gold=resolve(e.gold)) if e.gold else e for e in examples]
+
+
+def report_problems(path: Path, examples: list[Example]) -> dict[str, str]:
+    """Warn of the records whose gold form is null or malformed, and return them by qid."""
+    problems = {e.question.id: e.gold.problem for e in examples if e.gold and e.gold.problem}
+    if problems:
+        qid, reason = next(iter(problems.items()))
+        console.warn(
+            f"{path}: {len(problems)} of {len(examples)} records have no usable gold form: "
+            f"{some(problems, 10)}. For {qid}: {reason}"
+        )
+    return problems

@@ -1,0 +1,55 @@
+"""Logical forms: typed trees, their text and their SPARQL."""
+
+from kbqa.forms.dialect import Dialect
+from kbqa.forms.sparql import to_sparql
+from kbqa.forms.syntax import parse, to_text, to_tokens
+from kbqa.forms.tree import (
+    And,
+    Chain,
+    Class,
+    Comparison,
+    Count,
+    During,
+    Entity,
+    Form,
+    Join,
+    Literal,
+    Relation,
+    Superlative,
+    classes_of,
+    entities_of,
+    follow,
+    functions_of,
+    literals_of,
+    relations_of,
+    rewrite,
+    walk,
+)
+
+__all__ = [
+    "And",
+    "Chain",
+    "Class",
+    "Comparison",
+    "Count",
+    "Dialect",
+    "During",
+    "Entity",
+    "Form",
+    "Join",
+    "Literal",
+    "Relation",
+    "Superlative",
+    "classes_of",
+    "entities_of",
+    "follow",
+    "functions_of",
+    "literals_of",
+    "parse",
+    "relations_of",
+    "rewrite",
+    "to_sparql",
+    "to_text",
+    "to_tokens",
+    "walk",
+]

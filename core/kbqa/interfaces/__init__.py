@@ -1,0 +1,53 @@
+"""The base classes of plugins. Importing this does not import torch."""
+
+from kbqa.datafiles import DataFiles
+from kbqa.interfaces.component import Component, Environment, ReadsGold
+from kbqa.interfaces.kb import KnowledgeBase, Paths
+from kbqa.interfaces.models import Decoder, Decoding, Encoder, Model, Scorer, Scoring, Stepper
+from kbqa.interfaces.stages import CandidateGenerator, Linker, Reader, Search, VocabularyBuilder
+from kbqa.interfaces.training import Schedule, Trainable, Training
+from kbqa.options import ComponentOptions, NameOrPath, Part, use
+
+__all__ = [
+    "KINDS",
+    "CandidateGenerator",
+    "Component",
+    "ComponentOptions",
+    "DataFiles",
+    "Decoder",
+    "Decoding",
+    "Encoder",
+    "Environment",
+    "KnowledgeBase",
+    "Linker",
+    "Model",
+    "NameOrPath",
+    "Part",
+    "Paths",
+    "Reader",
+    "ReadsGold",
+    "Schedule",
+    "Scorer",
+    "Scoring",
+    "Search",
+    "Stepper",
+    "Trainable",
+    "Training",
+    "VocabularyBuilder",
+    "use",
+]
+
+KINDS: dict[str, type[Component]] = {
+    base.kind: base
+    for base in (
+        KnowledgeBase,
+        Reader,
+        Linker,
+        VocabularyBuilder,
+        CandidateGenerator,
+        Encoder,
+        Decoder,
+        Model,
+        Search,
+    )
+}

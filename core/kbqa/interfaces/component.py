@@ -1,0 +1,103 @@
+"""What all components share, and what they are given."""
+
+import os
+from abc import ABC
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+
+from kbqa import console
+from kbqa.cache import Cache, digest
+from kbqa.datafiles import DataFiles
+from kbqa.errors import InputError
+from kbqa.options import ComponentOptions, Part
+from kbqa.values import Gold, Question
+
+if TYPE_CHECKING:
+    from kbqa.interfaces.kb import KnowledgeBase
+
+C = TypeVar("C", bound="Component")
+
+
+class Component(ABC):
+    """Base of every kind. Keep `__init__` cheap: it also runs when every stage is cached."""
+
+    kind: ClassVar[str]
+    version: ClassVar[int] = 1
+    Options: ClassVar[type[ComponentOptions]] = ComponentOptions
+
+    def __init__(self, options: ComponentOptions, env: "Environment") -> None:
+        self.options: Any = options
+        self.env = env
+
+    def check(self) -> None:  # noqa: B027
+        """Raise `InputError` for whatever would fail later. Runs before any slow step."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Open indexes and models, so that the first question is not timed with them."""
+
+    def fingerprint(self) -> str:
+        """Name any input that results depend on, besides the options, the source and the KB."""
+        return ""
+
+
+class ReadsGold:
+    """Marks a component that reads labels: valid under `train:`, or with `oracle: true`."""
+
+    _labels: Mapping[Question, Gold] = {}
+
+    def reveal(self, labels: Mapping[Question, Gold]) -> None:
+        self._labels = {**self._labels, **labels}
+
+    def gold(self, question: Question) -> Gold:
+        return self._labels.get(question, Gold())
+
+
+class Environment:
+    """The data, graph, cache and settings that the components of one system share."""
+
+    def __init__(
+        self,
+        data: DataFiles,
+        kb: "Part[KnowledgeBase] | None",
+        cache: Cache,
+        seed: int = 0,
+        device: str = "cpu",
+    ) -> None:
+        self.data = data
+        self.cache = cache
+        self.seed = seed
+        self.device = device
+        self.notices: list[str] = []
+        self._kb_part = kb
+        self._built: dict[str, Component] = {}
+        self._shared: dict[str, Any] = {}
+
+    @cached_property
+    def kb(self) -> "KnowledgeBase":
+        if self._kb_part is None:
+            raise InputError("this step needs a graph. Give one with --kb.")
+        return self.build(self._kb_part)
+
+    @property
+    def offline(self) -> bool:
+        return os.environ.get("KBQA_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+    def build(self, part: Part[C]) -> C:
+        """The component for a part. Equal parts give the same object."""
+        key = digest(part.component.kind, part.as_block())
+        if key not in self._built:
+            self._built[key] = part.component(part.options, self)
+        return cast(C, self._built[key])
+
+    def shared(self, name: str, create: Callable[[], Any]) -> Any:
+        """One object, such as an index, for all the components that ask for it by `name`."""
+        if name not in self._shared:
+            self._shared[name] = create()
+        return self._shared[name]
+
+    def notice(self, message: str) -> None:
+        """Warn of a fallback. The message is repeated in every output of the run."""
+        if message not in self.notices:
+            self.notices.append(message)
+            console.warn(message)

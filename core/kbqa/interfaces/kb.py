@@ -1,0 +1,161 @@
+"""The knowledge base interface."""
+
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbqa.forms import Chain, Class, Dialect, Entity, Form, Literal, Relation, rewrite, to_sparql
+from kbqa.forms.dialect import OWL, RDFS
+from kbqa.forms.tree import Leaf
+from kbqa.interfaces.component import Component, Environment
+from kbqa.options import ComponentOptions
+from kbqa.schema import Schema
+
+_CLASS_MARKS = frozenset({f"<{RDFS}Class>", f"<{OWL}Class>"})
+_TIMED = (
+    "execute",
+    "execute_many",
+    "have_answers",
+    "paths",
+    "paths_many",
+    "classes",
+    "labels",
+    "contains",
+)
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Distinct chains of one length, sorted. Each of `rows` is a chain of indexes into `steps`."""
+
+    steps: Sequence[Relation]
+    rows: NDArray[np.integer[Any]]
+    truncated: bool = False
+
+    @classmethod
+    def of(cls, chains: Iterable[Chain], hops: int, truncated: bool = False) -> "Paths":
+        distinct = set(chains)
+        steps = sorted({step for chain in distinct for step in chain})
+        number = {step: index for index, step in enumerate(steps)}
+        rows = sorted([number[step] for step in chain] for chain in distinct)
+        return cls(steps, np.array(rows, dtype=np.int64).reshape(-1, hops), truncated)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Chain]:
+        return (tuple(self.steps[index] for index in row) for row in self.rows.tolist())
+
+
+class KnowledgeBase(Component):
+    """A graph. A failure raises `KBError`; it never returns as an empty result."""
+
+    kind = "kb"
+
+    def __init__(self, options: ComponentOptions, env: Environment) -> None:
+        super().__init__(options, env)
+        self.seconds = 0.0
+        self._timing = False
+        for name in _TIMED:
+            setattr(self, name, self._timed(getattr(self, name)))
+
+    def _timed(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def timed(*arguments: Any, **keywords: Any) -> Any:
+            if self._timing:
+                return method(*arguments, **keywords)
+            self._timing, start = True, time.perf_counter()
+            try:
+                return method(*arguments, **keywords)
+            finally:
+                self.seconds += time.perf_counter() - start
+                self._timing = False
+
+        return timed
+
+    @property
+    @abstractmethod
+    def schema(self) -> Schema: ...
+
+    @property
+    @abstractmethod
+    def dialect(self) -> Dialect: ...
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Changes when the facts or the schema do."""
+
+    @abstractmethod
+    def execute(self, form: Form) -> tuple[str, ...]:
+        """The distinct answers, sorted."""
+
+    @abstractmethod
+    def paths(self, source: Form, hops: int, target: Form | None = None) -> Paths:
+        """The chains of `hops` offered relations from members of `source`, into `target` if given.
+
+        A chain may end at a value, but never passes through a value or a class.
+        """
+
+    @abstractmethod
+    def classes(self, form: Form) -> tuple[str, ...]:
+        """The classes that any answer of the form has, sorted."""
+
+    @abstractmethod
+    def labels(self, ids: Sequence[str]) -> dict[str, str]:
+        """A display name for each node that has one."""
+
+    @abstractmethod
+    def contains(self, ids: Sequence[str]) -> set[str]:
+        """Those of the nodes that take part in any fact."""
+
+    @abstractmethod
+    def names(self) -> Iterator[tuple[str, str, bool]]:
+        """Every node's id, name and whether that is an alias. This reads the whole graph."""
+
+    def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
+        return [self.execute(form) for form in forms]
+
+    def have_answers(self, forms: Sequence[Form]) -> list[bool]:
+        return [bool(answers) for answers in self.execute_many(forms)]
+
+    def paths_many(self, requests: Sequence[tuple[Form, int, Form | None]]) -> list[Paths]:
+        """`paths` for each source, hop count and target. A backend may work on them at once."""
+        return [self.paths(*request) for request in requests]
+
+    def describe(self) -> Mapping[str, str]:
+        """Facts about the graph, for `kbqa check`."""
+        return {}
+
+    def statistics(self) -> Mapping[str, float]:
+        """Counts of the work done so far, for a run's metrics."""
+        return {}
+
+    def resolve(self, form: Form) -> Form:
+        """The form with prefixed names expanded, and each IRI typed as a class or an entity."""
+        dialect = self.dialect
+
+        def leaf(written: Leaf) -> Leaf:
+            if isinstance(written, Literal):
+                return written
+            name = dialect.id(dialect.iri(written.id))
+            if not name.startswith("<"):
+                return type(written)(name)
+            if self.have_answers([Class(name)])[0]:
+                return Class(name)
+            is_entity = isinstance(written, Entity) or (
+                self.contains([name])
+                and name not in self.schema.parents
+                and _CLASS_MARKS.isdisjoint(self.classes(Entity(name)))
+            )
+            return Entity(name) if is_entity else Class(name)
+
+        return rewrite(form, leaf, lambda r: Relation(dialect.id(dialect.iri(r.id)), r.reverse))
+
+    def sparql(self, form: Form) -> str:
+        return to_sparql(form, self.dialect)

@@ -1,0 +1,69 @@
+"""Checks the gold labels against the graph: a graph that lacks facts caps every score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from kbqa import console
+from kbqa.cache import digest
+from kbqa.errors import some
+from kbqa.evaluation.scoring import percent
+from kbqa.files import read_json_values, write_json
+from kbqa.forms import entities_of, to_text
+from kbqa.pipeline.system import System
+from kbqa.values import Example
+
+_FORMS_AT_ONCE = 50
+
+
+@dataclass(frozen=True)
+class GoldCheck:
+    """`examples` have their form's answers where the file gave none."""
+
+    examples: list[Example]
+    summary: dict[str, Any]
+
+
+def check_gold(system: System, examples: Sequence[Example]) -> GoldCheck:
+    kb = system.env.kb
+    forms = [example.form for example in examples if example.form]
+    if not forms:
+        return GoldCheck(list(examples), {})
+    entities = sorted({name for form in forms for name in entities_of(form)})
+
+    def build(folder: Path) -> None:
+        results = []
+        with console.progress("Gold forms", len(forms)) as advance:
+            for start in range(0, len(forms), _FORMS_AT_ONCE):
+                results += kb.execute_many(batch := forms[start : start + _FORMS_AT_ONCE])
+                advance(len(batch))
+        write_json(folder / "gold.json", [results, sorted(kb.contains(entities))])
+
+    key = digest(system.graph_key, [to_text(form) for form in forms])
+    folder = system.env.cache.folder("check gold", key, build)
+    results, present = read_json_values(folder / "gold.json")[0]
+    executed = dict(zip(forms, map(tuple, results), strict=True))
+    completed, agrees = [], {}
+    for example in examples:
+        if example.gold and example.form:
+            if example.gold.answers is None:
+                example = replace(
+                    example, gold=replace(example.gold, answers=executed[example.form])
+                )
+            else:
+                agrees[example.question.id] = set(example.gold.answers) == set(
+                    executed[example.form]
+                )
+        completed.append(example)
+    if differing := [qid for qid, same in agrees.items() if not same]:
+        console.warn(
+            f"on this graph, only {percent(agrees.values())}% of the gold forms reproduce their "
+            f"answers. These do not: {some(differing)}."
+        )
+    found = set(present)
+    summary = {
+        "entities_present": percent(name in found for name in entities),
+        "forms_reproduced": percent(agrees.values()),
+    }
+    return GoldCheck(completed, summary)

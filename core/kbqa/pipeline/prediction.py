@@ -1,0 +1,159 @@
+"""The prediction stage. Each answered question is journalled, so a killed run loses none."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kbqa import console
+from kbqa.cache import digest
+from kbqa.errors import KbqaError, some
+from kbqa.evaluation.matching import match_key
+from kbqa.files import make_folder, write_text
+from kbqa.forms import Form, relations_of, to_text
+from kbqa.pipeline.system import System
+from kbqa.schema import Schema
+from kbqa.values import Candidates, EntityLink, Example
+
+STAGE = "predict"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`covered` says whether the gold form was a candidate, where both are known."""
+
+    qid: str
+    logical_form: str = ""
+    answer: list[str] = field(default_factory=list)
+    confidence: float | None = None
+    entities: dict[str, dict[str, Any]] = field(default_factory=dict)
+    reason: str = ""
+    flags: list[str] = field(default_factory=list)
+    failed: bool = False
+    candidates: int | None = None
+    covered: bool | None = None
+    milliseconds: dict[str, float] = field(default_factory=dict)
+
+
+Predictor = Callable[[Sequence[Example]], Iterable[Prediction]]
+
+
+def covers(candidates: Candidates, gold: Form, schema: Schema) -> bool:
+    used = {relation.id for relation in relations_of(gold)}
+    used |= {schema.inverses[name] for name in used if name in schema.inverses}
+    wanted = match_key(gold, schema)
+    return any(match_key(form, schema) == wanted for form in candidates.using_only(used))
+
+
+def _stored(link: EntityLink) -> dict[str, Any]:
+    span = {"start": link.span[0], "end": link.span[1]} if link.span else {}
+    return {"mention": link.mention, **span, "score": link.score}
+
+
+def predict_each(system: System, examples: Sequence[Example]) -> Iterator[Prediction]:
+    if system.spec.oracle:
+        system.reveal(system.spec.inference_parts(), examples)
+    system.prepare(system.spec.inference_parts())
+    for example in examples:
+        outcome = system.answer(example.question)
+        best = next(iter(outcome.result.hypotheses), None)
+        candidates, covered = outcome.result.candidates, None
+        if example.form and candidates is not None:
+            covered = covers(candidates, example.form, system.env.kb.schema)
+        yield Prediction(
+            qid=example.question.id,
+            logical_form=to_text(best.form) if best else "",
+            answer=list(outcome.answers),
+            confidence=best.confidence if best else None,
+            entities={link.id: _stored(link) for link in outcome.links.entities},
+            reason=outcome.reason,
+            flags=list(outcome.flags),
+            failed=outcome.failed,
+            candidates=None if candidates is None else len(candidates),
+            covered=covered,
+            milliseconds=outcome.milliseconds,
+        )
+
+
+class Journal:
+    """One system's predictions. Each process appends to a file of its own."""
+
+    def __init__(self, system: System) -> None:
+        self._folder = system.env.cache.path(STAGE, system.inference_key())
+        self._file = self._folder / f"{uuid.uuid4().hex}.jsonl"
+        self._oracle = system.spec.oracle
+        self._done: dict[str, Prediction] = {}
+        for path in sorted(self._folder.glob("*.jsonl")):
+            # What follows the last line end was being written when a run was killed.
+            for line in path.read_bytes().split(b"\n")[:-1]:
+                try:
+                    key, record = json.loads(line)
+                    self._done[key] = Prediction(**record)
+                except (ValueError, TypeError):
+                    console.warn(f"{path}: a damaged line; its question is answered again.")
+
+    def _key(self, example: Example) -> str:
+        labels = example.gold if self._oracle else example.form
+        return digest(example.question.id, example.question.original, repr(labels))
+
+    def get(self, example: Example) -> Prediction | None:
+        return self._done.get(self._key(example))
+
+    def add(self, example: Example, prediction: Prediction) -> None:
+        self._done[self._key(example)] = prediction
+        if not prediction.failed:
+            make_folder(self._folder)
+            with self._file.open("a", encoding="utf-8") as stream:
+                stream.write(json.dumps([self._key(example), asdict(prediction)]) + "\n")
+
+
+def predict_all(
+    system: System, examples: Sequence[Example], predictor: Predictor | None = None
+) -> list[Prediction]:
+    """Answer what the journal lacks, here or through a `predictor` that may use any order."""
+    journal = Journal(system)
+    pending = {e.question.id: e for e in examples if journal.get(e) is None}
+    if not pending:
+        known = (p for example in examples if (p := journal.get(example)))
+        console.reused(STAGE, sum(sum(p.milliseconds.values()) for p in known) / 1000)
+    else:
+        if kept := len(examples) - len(pending):
+            console.info(f"{STAGE}: {kept:,} of {len(examples):,} questions reused from the cache")
+        todo = list(pending.values())
+        with console.stage(STAGE):
+            if predictor is None:
+                system.prepare(system.spec.inference_parts())
+            with console.progress("Answering", len(todo)) as advance:
+                for prediction in predictor(todo) if predictor else predict_each(system, todo):
+                    journal.add(pending[prediction.qid], prediction)
+                    advance(1)
+    predictions = [p for example in examples if (p := journal.get(example))]
+    if failed := [p for p in predictions if p.failed]:
+        summary = f"{len(failed)} of {len(predictions)} questions failed"
+        detail = f"{some(p.qid for p in failed)}. For {failed[0].qid}: {failed[0].reason}"
+        if len(failed) == len(predictions):
+            raise KbqaError(f"{summary}: {detail}")
+        console.warn(f"{summary} and score 0: {detail}")
+    return predictions
+
+
+def _write_by_qid(path: Path, entries: dict[str, Any]) -> None:
+    lines = (f"{json.dumps(q)}: {json.dumps(e, ensure_ascii=False)}" for q, e in entries.items())
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def write_submission(path: Path, predictions: Iterable[Prediction], system: System) -> None:
+    """The format has no place for notices, so they go in a file beside it."""
+    mark = {"oracle": True} if system.spec.oracle else {}
+    entries = {p.qid: {"logical_form": p.logical_form, "answer": p.answer} for p in predictions}
+    _write_by_qid(path, {qid: entry | mark for qid, entry in entries.items()})
+    beside = path.with_name(f"{path.name}.notices.txt")
+    beside.unlink(missing_ok=True)
+    if system.env.notices:
+        write_text(beside, "".join(f"{notice}\n" for notice in system.env.notices))
+
+
+def write_links(path: Path, predictions: Iterable[Prediction]) -> None:
+    _write_by_qid(path, {p.qid: {"entities": p.entities} for p in predictions})

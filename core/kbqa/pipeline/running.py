@@ -1,0 +1,100 @@
+"""`kbqa run`: train what is not cached, predict, score, and write the run folder."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from kbqa import console
+from kbqa.errors import InputError
+from kbqa.evaluation.analysis import Result, judge
+from kbqa.evaluation.levels import Seen
+from kbqa.evaluation.metrics import run_metrics
+from kbqa.examples import report_problems, resolved
+from kbqa.files import write_json, write_text
+from kbqa.pipeline.gold_check import check_gold
+from kbqa.pipeline.prediction import Predictor, predict_all, write_links, write_submission
+from kbqa.pipeline.run_folder import RunFolder
+from kbqa.pipeline.system import System
+from kbqa.pipeline.training import Trainer
+from kbqa.reports.run_report import run_report
+from kbqa.values import Example
+
+
+@dataclass(frozen=True)
+class Finished:
+    results: list[Result]
+    metrics: dict[str, Any]
+
+
+def questions_to_answer(system: System, limit: int | None = None) -> list[Example]:
+    """Dev, or else test. This needs no graph, so a bad file is named before any slow step."""
+    data = system.env.data
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit {limit}: give a number of questions, 1 or more.")
+    path = data.dev or data.test
+    if path is None:
+        raise InputError(
+            f"{data.folder or 'data'}: no questions to answer. Add dev.json or test.json to the "
+            "folder, or set data.dev."
+        )
+    return system.read(path)[:limit]
+
+
+def run_system(
+    system: System, out: Path, limit: int | None = None, predictor: Predictor | None = None
+) -> Finished:
+    folder, trainer = RunFolder(out), Trainer(system)
+    examples = questions_to_answer(system, limit)
+    trainer.check()
+    system.check()
+    folder.check_writable()
+    console.info(f"Cache: {system.env.cache.root}")
+    system.registry.announce("run_started", spec=system.spec, folder=out)
+    stages: list[dict[str, Any]] = []
+
+    def record(name: str, reused: bool, seconds: float) -> None:
+        stages.append({"name": name, "reused": reused, "seconds": round(seconds, 2)})
+        system.registry.announce("stage_finished", **stages[-1])
+
+    with console.listening(record):
+        examples = resolved(examples, system.env.kb)
+        problems = report_problems(system.env.data.dev or system.env.data.test or out, examples)
+        gold = check_gold(system, _with_levels(examples, system, trainer))
+        trainer.train()
+        predictions = predict_all(system, examples, predictor)
+
+    schema, notices = system.env.kb.schema, system.env.notices
+    results = [judge(e, p, schema) for e, p in zip(gold.examples, predictions, strict=True)]
+    metrics = run_metrics(results, schema) | {
+        "oracle": system.spec.oracle,
+        "notices": notices,
+        "gold": gold.summary,
+        "gold_problems": {"train": trainer.problems, "dev": problems},
+        "kb": dict(system.env.kb.statistics()),
+        "stages": stages,
+    }
+    with folder.storing(system.spec, system.trained, notices):
+        write_submission(out / "predictions.json", predictions, system)
+        write_links(out / "links.json", predictions)
+        write_json(out / "metrics.json", metrics)
+        write_text(out / "details.jsonl", "".join(map(_detail, results)))
+        write_text(
+            out / "report.html", run_report(out.resolve().name, system.spec, metrics, results)
+        )
+    system.registry.announce("run_finished", folder=out, metrics=metrics)
+    return Finished(results, metrics)
+
+
+def _with_levels(examples: list[Example], system: System, trainer: Trainer) -> list[Example]:
+    if system.env.data.train is None or all(e.gold.level for e in examples if e.gold and e.form):
+        return examples
+    seen = Seen((e.form for e in trainer.training_set if e.form), system.env.kb.schema)
+    console.info("Questions without a level get one from the training set.")
+    return [seen.levelled(example) for example in examples]
+
+
+def _detail(result: Result) -> str:
+    scored = {**asdict(result.score), "error": result.error} if result.score else {}
+    record = {"question": result.example.question.original, **asdict(result.prediction), **scored}
+    return json.dumps(record) + "\n"

@@ -1,0 +1,53 @@
+"""A run's report.html."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from kbqa.document import dump_yaml
+from kbqa.evaluation.analysis import Result
+from kbqa.forms import to_text
+from kbqa.reports.pages import Plot, bars, render
+from kbqa.spec.model import Spec
+
+
+def _scores(groups: Mapping[str, Mapping[str, Any]]) -> Plot:
+    labels = [f"{name} (n={group['n']})" for name, group in groups.items()]
+    series = {m.upper(): [round(group[m], 1) for group in groups.values()] for m in ("em", "f1")}
+    return bars(labels, series, "percent")
+
+
+def _plots(metrics: Mapping[str, Any]) -> dict[str, Plot]:
+    plots = {}
+    if "overall" in metrics:
+        plots["By level"] = _scores({"overall": metrics["overall"], **metrics["levels"]})
+    if metrics.get("functions"):
+        plots["By function"] = _scores(metrics["functions"])
+        plots["By relation count"] = _scores(metrics["relation_counts"])
+        groups = metrics["paraphrases"]
+        plots["Best and worst paraphrase"] = bars(
+            [f"per {name} ({group['groups']})" for name, group in groups.items()],
+            {
+                bound: [round(group[bound]["f1"], 1) for group in groups.values()]
+                for bound in ("best", "mean", "worst")
+            },
+            "F1, each group counted once",
+        )
+        errors = metrics["errors"]
+        plots["Errors by cause"] = bars(list(errors), {"": list(errors.values())}, "questions")
+    stages = metrics["stages"]
+    labels = [stage["name"] + (" (reused)" if stage["reused"] else "") for stage in stages]
+    plots["Time per stage"] = bars(labels, {"": [s["seconds"] for s in stages]}, "seconds")
+    return plots
+
+
+def run_report(name: str, spec: Spec, metrics: Mapping[str, Any], results: Sequence[Result]) -> str:
+    return render(
+        "run.html",
+        title=name,
+        metrics=metrics,
+        notices=metrics["notices"],
+        plots=_plots(metrics),
+        results=results,
+        to_text=to_text,
+        spec=dump_yaml(spec.model_dump(mode="json")),
+    )

@@ -1,0 +1,116 @@
+"""A graph's classes and relations, whether an ontology declares them or the data implies them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import unquote
+
+from kbqa.forms import And, Class, Comparison, Count, During, Form, Join, Relation, Superlative
+from kbqa.text import fold, name_words
+
+__all__ = ["RelationInfo", "Schema"]
+
+ORDERED_KINDS = ("integer", "float", "date")
+
+
+@dataclass(frozen=True, slots=True)
+class RelationInfo:
+    """`value` is empty if the objects are nodes; else integer, float, date, boolean or text."""
+
+    domain: str | None = None
+    range: str | None = None
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Keyed by the ids that forms use. `parents` has every class, with its direct parents."""
+
+    relations: Mapping[str, RelationInfo] = field(default_factory=dict)
+    parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    inverses: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    domains: Mapping[str, str] = field(default_factory=dict)
+    excluded_prefixes: tuple[str, ...] = ()
+
+    def offers(self, relation: str) -> bool:
+        """Whether a parser may propose the relation. Any relation can be executed."""
+        return relation in self.relations and not relation.startswith(self.excluded_prefixes)
+
+    @cached_property
+    def offered_relations(self) -> tuple[str, ...]:
+        return tuple(sorted(filter(self.offers, self.relations)))
+
+    @cached_property
+    def items(self) -> tuple[str, ...]:
+        """The full schema: what the ontology assigns to domains, or else all that is offered."""
+        classes = (name for name in self.parents if not name.startswith(self.excluded_prefixes))
+        return tuple(sorted(self.domains or {*self.offered_relations, *classes}))
+
+    def start_class(self, step: Relation) -> str | None:
+        """The class that a step leads from. None if it is unknown, or a value."""
+        info = self.relations.get(step.id)
+        if info is None or (step.reverse and info.value):
+            return None
+        return info.range if step.reverse else info.domain
+
+    def end_class(self, step: Relation) -> str | None:
+        return self.start_class(step.flipped())
+
+    def value_kind(self, step: Relation) -> str:
+        """The kind of value that a step leads to; empty if it leads to nodes."""
+        info = self.relations.get(step.id)
+        return info.value if info and not step.reverse else ""
+
+    def canonical(self, step: Relation) -> Relation:
+        """One spelling for a step and its inverse relation, taken backwards."""
+        inverse = self.inverses.get(step.id)
+        if inverse is None:
+            return step
+        return min(step, Relation(inverse, not step.reverse), key=lambda s: (s.reverse, s.id))
+
+    def domain_of(self, item: str) -> str:
+        """The subject area of an item: as declared, or else its namespace or first name part."""
+        if item in self.domains:
+            return self.domains[item]
+        if item.startswith("<"):
+            return re.sub(r"[^/#:]*$", "", item[1:-1])
+        return ".".join(item.split(".")[: 2 if item.startswith("base.") else 1])
+
+    def text(self, item: str) -> str:
+        """An item in words: its label, or else its name split into words."""
+        return fold(self.labels.get(item, "")) or " ".join(name_words(local_name(item)))
+
+    def answer_class(self, form: Form) -> str | None:
+        """The class of a form's answers, as stated or as its outermost relation implies."""
+        match form:
+            case Class(name):
+                return name
+            case Join(step) | Comparison(_, (step, *_)):
+                return self.start_class(step)
+            case And(left, right):
+                first, second = (right, left) if isinstance(right, Class) else (left, right)
+                return self.answer_class(first) or self.answer_class(second)
+            case Count(operand) | Superlative(_, operand) | During(operand):
+                return self.answer_class(operand)
+        return None
+
+    def with_answer_class(self, form: Form) -> Form:
+        """The form with the class that it leaves unsaid spelt out, as GrailQA writes forms."""
+        match form:
+            case Count(operand):
+                return Count(self.with_answer_class(operand))
+            case Superlative(operator, operand, chain):
+                return Superlative(operator, self.with_answer_class(operand), chain)
+            case Class() | And(Class(), _) | And(_, Class()):
+                return form
+        name = self.answer_class(form)
+        return And(Class(name), form) if name else form
+
+
+def local_name(item: str) -> str:
+    """An id without its namespace."""
+    if not item.startswith("<"):
+        return item
+    return unquote(re.split(r"[/#:]", item[1:-1].rstrip("/#"))[-1])

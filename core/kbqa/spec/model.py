@@ -1,0 +1,100 @@
+"""The keys of a spec."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from kbqa.interfaces import (
+    CandidateGenerator,
+    KnowledgeBase,
+    Linker,
+    Model,
+    Reader,
+    ReadsGold,
+    Schedule,
+    Search,
+    VocabularyBuilder,
+)
+from kbqa.options import Part, Settings, locate, parts_in, use
+
+INFERENCE_SLOTS = ("linker", "vocabulary", "model", "search")
+
+
+class Data(Settings):
+    """A folder that is recognised by its names, with any file named on its own."""
+
+    folder: str | None = Field(None, description="A data folder, or a bundled data set's name.")
+    reader: Part[Reader] | None = Field(None, description="By default, told from each file.")
+    kb: Path | None = None
+    train: Path | None = None
+    dev: Path | None = None
+    test: Path | None = None
+    ontology: Path | None = None
+    facc1: Path | None = None
+
+    @field_validator("folder", mode="before")
+    @classmethod
+    def _keep_bundled_name(cls, given: object, info: ValidationInfo) -> object:
+        bundled = info.context["registry"].datasets if info.context else {}
+        if not isinstance(given, str | int) or given in bundled:
+            return given
+        return str(locate(given, Path(str(given))))
+
+
+class Train(Schedule):
+    linker: Part[Linker] = use("gold")
+    vocabulary: Part[VocabularyBuilder] | None = use("two_step")
+    candidates: Part[CandidateGenerator] | None = Field(
+        None, description="The source of wrong forms, for a model that learns to tell them apart."
+    )
+    share: float = Field(1.0, gt=0, le=1, description="Train on this share of the questions.")
+    init_from: Path | None = Field(None, description="A run whose weights are the start.")
+
+
+class Spec(Settings):
+    """A whole system: its data, components and training."""
+
+    seed: int = 13
+    oracle: bool = Field(False, description="Allow components that read labels at inference.")
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    data: Data = Field(default={"folder": "demo"}, validate_default=True)
+    kb: Part[KnowledgeBase] = use("embedded")
+    linker: Part[Linker] = use("aqqu")
+    vocabulary: Part[VocabularyBuilder] | None = use("two_step")
+    model: Part[Model]
+    search: Part[Search]
+    train: Train = Field(default={}, validate_default=True)
+    min_confidence: float = Field(
+        0.0, ge=0, le=1, description="Below this confidence, `ask` says that it does not know."
+    )
+    published: dict[str, Any] = Field({}, description="Figures to compare with. Never read.")
+
+    def inference_parts(self) -> Iterator[tuple[str, Part[Any]]]:
+        """Each part that answers a question, after the parts that it nests."""
+        for slot in INFERENCE_SLOTS:
+            yield from parts_in(getattr(self, slot), slot)
+
+    def misfits(self) -> Iterator[tuple[str, str]]:
+        """The place and the reason, for each part that cannot work with the rest."""
+        needs = self.search.component.needs
+        if not issubclass(self.model.component, needs):
+            ability = {"Stepper": "step through tokens", "Scorer": "score forms"}
+            yield (
+                "search.use",
+                f"'{self.search.name}' needs a model that can "
+                f"{ability.get(needs.__name__, f'act as a {needs.__name__}')}, and "
+                f"'{self.model.name}' cannot. Choose another search or model.",
+            )
+        for key in self.model.component.requires:
+            block, _, name = key.rpartition(".")
+            if getattr(getattr(self, block) if block else self, name) is None:
+                yield key, f"the model '{self.model.name}' needs this component. Name one."
+        for place, part in self.inference_parts():
+            if issubclass(part.component, ReadsGold) and not self.oracle:
+                yield (
+                    f"{place}.use",
+                    f"'{part.name}' reads the gold labels, so it is valid under train: only. "
+                    "To measure a ceiling, set `oracle: true`, which marks every output.",
+                )

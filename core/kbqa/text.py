@@ -1,0 +1,38 @@
+"""One way to fold and split text, so that linkers and models agree on positions."""
+
+import re
+import unicodedata
+
+__all__ = ["fold", "name_words", "word_spans", "words"]
+
+_TYPOGRAPHY = str.maketrans(
+    {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2212": "-"}
+    | dict.fromkeys("\u2010\u2011\u2013\u2014", "-")
+    | dict.fromkeys("\ufeff\u200b\u00ad", "")
+)
+_WORD = re.compile(r"[^\W_]+|\S")
+_NAME_WORD = re.compile(r"[^\W_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+
+def fold(text: str) -> str:
+    """Remove differences of letter case, Unicode form, typographic quotes and spacing."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).upper().casefold()
+        text = unicodedata.normalize("NFKC", text)
+    return " ".join(text.lower().split())
+
+
+def words(text: str) -> list[str]:
+    """Runs of letters and digits, and each other mark alone."""
+    return _WORD.findall(text)
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each of `words(text)`."""
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def name_words(name: str) -> list[str]:
+    """The words of an identifier such as `film.film.directed_by` or `hasManager`."""
+    return _NAME_WORD.findall(fold(_CAMEL_HUMP.sub(" ", name)))

@@ -1,0 +1,168 @@
+"""The frozen values that pass between components."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from kbqa.forms import Form, Literal, relations_of, to_tokens
+from kbqa.text import fold
+
+__all__ = [
+    "Candidates",
+    "Context",
+    "EntityLink",
+    "Example",
+    "FormList",
+    "Gold",
+    "Hypothesis",
+    "Links",
+    "LiteralLink",
+    "Question",
+    "SearchResult",
+    "Symbol",
+    "Vocabulary",
+]
+
+LEVELS = ("i.i.d.", "compositional", "zero-shot")
+MAX_QUESTION_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Question:
+    """`text` is folded (see `kbqa.text.fold`), and every span counts its characters."""
+
+    id: str
+    original: str
+
+    @cached_property
+    def text(self) -> str:
+        return fold(self.original)
+
+
+@dataclass(frozen=True)
+class Gold:
+    """A question's labels. `problem` says why `form` is missing, if the file should have one."""
+
+    form: Form | None = None
+    answers: tuple[str, ...] | None = None
+    level: str | None = None
+    domains: tuple[str, ...] = ()
+    mentions: Mapping[str, str] = field(default_factory=dict)
+    problem: str = ""
+    alternatives: tuple["Gold", ...] = ()
+
+
+@dataclass(frozen=True)
+class Example:
+    question: Question
+    gold: Gold | None = None
+
+    @property
+    def form(self) -> Form | None:
+        return self.gold.form if self.gold else None
+
+
+@dataclass(frozen=True, slots=True)
+class EntityLink:
+    id: str
+    mention: str
+    span: tuple[int, int] | None = None
+    score: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class LiteralLink:
+    value: Literal
+    mention: str
+    span: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    """What a question mentions, best first. `flags` name what limited the linker."""
+
+    entities: tuple[EntityLink, ...] = ()
+    literals: tuple[LiteralLink, ...] = ()
+    flags: tuple[str, ...] = ()
+
+
+class Symbol(NamedTuple):
+    """A token of a form, with its words. `kind`: syntax, entity, literal, class or relation."""
+
+    token: str
+    text: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Distinct symbols in a fixed order. `truncated` if a budget left some out."""
+
+    symbols: tuple[Symbol, ...] = ()
+    truncated: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that inference knows about a question. It never holds labels."""
+
+    question: Question
+    links: Links = Links()
+    vocabulary: Vocabulary = Vocabulary()
+
+
+class Candidates:
+    """Distinct forms in a fixed order. A subclass may build each tree only when asked."""
+
+    truncated = False
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def __getitem__(self, index: int) -> Form:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[Form]:
+        return (self[index] for index in range(len(self)))
+
+    def tokens(self) -> Sequence[tuple[str, ...]]:
+        """`to_tokens` of each form."""
+        return [to_tokens(form) for form in self]
+
+    def using_only(self, relations: Set[str]) -> Iterator[Form]:
+        """The forms that use no other relations."""
+        return (form for form in self if all(r.id in relations for r in relations_of(form)))
+
+
+class FormList(Candidates):
+    """Candidates held as trees. Repeats are dropped."""
+
+    def __init__(self, forms: Iterable[Form], truncated: bool = False) -> None:
+        self._forms = tuple(dict.fromkeys(forms))
+        self.truncated = truncated
+
+    def __len__(self) -> int:
+        return len(self._forms)
+
+    def __getitem__(self, index: int) -> Form:
+        return self._forms[index]
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """A higher `score` is better. `confidence` is the calibrated chance of being exact."""
+
+    form: Form
+    score: float
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """Hypotheses, best first; the candidates, if any were listed; or the reason for none."""
+
+    hypotheses: tuple[Hypothesis, ...] = ()
+    candidates: Candidates | None = None
+    reason: str = ""
+    flags: tuple[str, ...] = ()

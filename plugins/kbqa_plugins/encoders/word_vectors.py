@@ -1,0 +1,119 @@
+"""Reads, downloads or fits word vectors."""
+
+import itertools
+import socket
+import statistics
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kbqa.errors import InputError
+from kbqa.files import read_lines
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+_LINES_THAT_SET_THE_WIDTH = 25
+_DOWNLOAD_TIMEOUT_SECONDS = 30
+_FITTED_WIDTH = 100
+_FITTED_WORD_BUDGET = 1_000_000
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def vector_rows(path: Path) -> Generator[tuple[str, np.ndarray], None, None]:
+    """The rows of a text file in GloVe's or word2vec's layout."""
+    # Split on ASCII blanks only: real files have tokens that are other kinds of space.
+    rows = (
+        (number, [field for field in line.replace("\t", " ").split(" ") if field])
+        for number, line in read_lines(path)
+    )
+    head = list(itertools.islice(rows, _LINES_THAT_SET_THE_WIDTH))
+    if not head:
+        raise InputError(f"{path}:1: the file is empty. Download the vectors again.")
+    number, first = head[0]
+    if first[0].startswith("<") and not _is_number(first[-1]):
+        raise InputError(
+            f"{path}:{number}: this is an HTML page, not word vectors. Download the file itself."
+        )
+    if len(first) == 2 and all(map(str.isdigit, first)):
+        width, head = int(first[1]), head[1:]
+    else:
+        width = statistics.mode(len(fields) - 1 for _, fields in head)
+    for number, fields in itertools.chain(head, rows):
+        token = fields[: len(fields) - width]
+        try:
+            if not width or len(fields) <= width or (len(token) > 1 and _is_number(token[-1])):
+                raise ValueError(f"it has {len(fields) - 1}")
+            vector = np.array(fields[-width:], dtype=np.float32)
+            if not np.isfinite(vector).all():
+                raise ValueError("one is not finite")
+        except ValueError as error:
+            raise InputError(
+                f"{path}:{number}: expected a word and {width or 'its'} numbers, but {error}. "
+                "Correct or remove the line."
+            ) from None
+        yield " ".join(token), vector
+
+
+def read_vectors(path: Path) -> "KeyedVectors":
+    from gensim.models import KeyedVectors
+
+    if ".bin" in path.suffixes:
+        try:
+            return KeyedVectors.load_word2vec_format(str(path), binary=True)
+        except (ValueError, EOFError, OSError) as error:
+            raise InputError(f"{path}: not word2vec's binary format ({error}).") from None
+    rows: dict[str, np.ndarray] = {}
+    for word, vector in vector_rows(path):
+        rows.setdefault(word, vector)
+    if not rows:
+        raise InputError(f"{path}: a header, but no vectors. Download the file again.")
+    matrix = np.stack(list(rows.values()))
+    vectors = KeyedVectors(matrix.shape[1])
+    vectors.add_vectors(list(rows), matrix)
+    return vectors
+
+
+def download_vectors(name: str, *, offline: bool) -> Path:
+    """The file of a gensim-data model. Raises `OSError` with the reason if it cannot be had."""
+    from gensim import downloader
+
+    path = Path(downloader.BASE_DIR) / name / f"{name}.gz"
+    if path.exists():
+        return path
+    if offline:
+        raise OSError("KBQA_OFFLINE is set")
+    previous = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(_DOWNLOAD_TIMEOUT_SECONDS)
+    try:
+        with redirect_stdout(sys.stderr):
+            return Path(downloader.load(name, return_path=True))
+    except Exception as error:  # gensim raises plain Exception, among others
+        raise OSError(" ".join(str(error).split())[:200]) from error
+    finally:
+        socket.setdefaulttimeout(previous)
+
+
+def fit_vectors(sentences: Sequence[list[str]], seed: int) -> "KeyedVectors":
+    from gensim.models import Word2Vec
+
+    epochs = min(30, max(1, _FITTED_WORD_BUDGET // sum(map(len, sentences))))
+    # One worker, since threads would make the result differ from run to run.
+    vectors = Word2Vec(
+        sentences, vector_size=_FITTED_WIDTH, min_count=1, sg=1, epochs=epochs, workers=1, seed=seed
+    ).wv
+    # Vectors from so little text all point the same way until their mean is removed.
+    centred = vectors.vectors - vectors.vectors.mean(axis=0)
+    vectors.vectors = 0.5 * centred / (centred.std(axis=1, keepdims=True) + 1e-9)
+    return vectors

@@ -1,0 +1,67 @@
+"""The `aqqu` linker."""
+
+from functools import cached_property
+
+from pydantic import Field, PositiveInt
+
+from kbqa.interfaces import ComponentOptions
+from kbqa.text import name_words
+from kbqa.values import EntityLink, Links, Question
+from kbqa_plugins.linkers.base import SurfaceLinker, links_with_values
+from kbqa_plugins.shared.mentions import overlap
+from kbqa_plugins.shared.stop_words import STOP_WORDS
+from kbqa_plugins.shared.surfaces import Span
+from kbqa_plugins.shared.values_in_text import find_values
+
+
+class Aqqu(SurfaceLinker):
+    """Tries every span that could be a name, and prefers the longer ones. Needs no training."""
+
+    class Options(ComponentOptions):
+        min_score: float = Field(0.3, ge=0, le=1, description="For all but a span's best entity.")
+        per_mention: PositiveInt = Field(4, description="Entities kept for one span.")
+        max_entities: PositiveInt = Field(12, description="Entities kept for one question.")
+
+    options: Options
+
+    @cached_property
+    def _schema_words(self) -> frozenset[str]:
+        schema = self.env.kb.schema
+        found = {word for item in schema.items for word in schema.text(item).split()}
+        return frozenset(found | {f"{word}s" for word in found})
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._schema_words  # noqa: B018
+
+    def link(self, question: Question) -> Links:
+        text, options = question.text, self.options
+        values = [value.span for value in find_values(text) if value.span]
+        matches = {
+            span: senses
+            for span, senses in self.surfaces.matches(text, options.per_mention + 1)
+            if not set(name_words(text[slice(*span)])) <= STOP_WORDS
+            and not any(v != span and v[0] <= span[0] <= span[1] <= v[1] for v in values)
+        }
+        chosen: list[Span] = []
+        for span in sorted(matches, key=lambda s: (s[0] - s[1], s[0])):
+            if not any(overlap(span, other) for other in chosen):
+                chosen.append(span)
+        # With no part-of-speech tagger, the schema tells which words are common nouns.
+        names = [s for s in chosen if s not in values and not self._is_common(text[slice(*s)])]
+
+        entities, cut = [], False
+        for span in names or chosen:
+            best, *others = matches[span]
+            senses = [best, *(s for s in others if s.probability >= options.min_score)]
+            cut |= len(senses) > options.per_mention
+            entities += [
+                EntityLink(sense.id, text[slice(*span)], span, sense.probability)
+                for sense in senses[: options.per_mention]
+            ]
+        cut |= len(entities) > options.max_entities
+        return links_with_values(text, entities[: options.max_entities], cut=cut)
+
+    def _is_common(self, mention: str) -> bool:
+        content = [word for word in name_words(mention) if word not in STOP_WORDS]
+        return len(content) == 1 and content[0] in self._schema_words

@@ -1,0 +1,1 @@
+"""The torch code of the built-in components. They import it only when it is needed."""

@@ -1,0 +1,61 @@
+"""What the JSON readers share."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kbqa.errors import FormError, InputError
+from kbqa.files import read_json_values
+from kbqa.forms import Form, parse
+from kbqa.values import Question
+
+Record = dict[str, Any]
+
+
+def records(path: Path, wrapper: str = "") -> Iterator[tuple[str, Record]]:
+    """Each object of a JSON array or of JSON Lines, with its place for messages."""
+    values = read_json_values(path)
+    if len(values) == 1 and isinstance(values[0], dict) and wrapper in values[0]:
+        values = [values[0][wrapper]]
+    if len(values) == 1 and isinstance(values[0], list):
+        values = values[0]
+    for number, record in enumerate(values, 1):
+        place = f"{path}: record {number}"
+        if not isinstance(record, dict):
+            raise InputError(f"{place}: expected a JSON object for each question.")
+        yield place, record
+
+
+def question_in(record: Record, place: str, id_key: str, text_key: str) -> Question:
+    qid, text = record.get(id_key), record.get(text_key)
+    if isinstance(qid, float) and qid.is_integer():
+        qid = int(qid)
+    if isinstance(qid, bool) or not isinstance(qid, int | str) or not str(qid).strip():
+        raise InputError(f"{place}: '{id_key}' must be a number or a string. Add it.")
+    if not isinstance(text, str):
+        raise InputError(f"{place} ({id_key} {qid}): '{text_key}' must be a string. Add it.")
+    return Question(str(qid).strip(), text.encode(errors="replace").decode())
+
+
+def is_null(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().lower() in ("", "null"))
+
+
+def form_in(text: object) -> tuple[Form | None, str]:
+    """A gold form, or the reason that there is none."""
+    if is_null(text):
+        return None, "the form is null"
+    try:
+        return parse(str(text)), ""
+    except FormError as error:
+        return None, str(error)
+
+
+def answers_in(listed: object, place: str, key: str) -> tuple[str, ...] | None:
+    if is_null(listed):
+        return None
+    if isinstance(listed, list):
+        values = [item.get(key) if isinstance(item, dict) else item for item in listed]
+        if all(isinstance(value, str | int | float) for value in values):
+            return tuple(sorted({str(value) for value in values}))
+    raise InputError(f"{place}: the answers must be a list of strings, or of objects with '{key}'.")

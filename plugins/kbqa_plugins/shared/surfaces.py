@@ -1,0 +1,182 @@
+"""The on-disk index from surface forms to entities: FACC1's files, or else the graph's names."""
+
+import itertools
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from kbqa import console
+from kbqa.cache import digest
+from kbqa.datafiles import find_one
+from kbqa.errors import InputError
+from kbqa.files import read_lines
+from kbqa.interfaces import Environment
+from kbqa.text import fold, word_spans, words
+
+__all__ = ["Sense", "SurfaceIndex", "surface_key"]
+
+SURFACE_FORMAT = 1
+MAX_SPAN_WORDS = 24
+
+_ALIAS_WEIGHT = 0.5
+_BATCH = 100_000
+_MOST_SENSES = 50
+
+Span = tuple[int, int]
+
+
+class Sense(NamedTuple):
+    """`probability` is that of the entity, given the surface form."""
+
+    id: str
+    probability: float
+    popularity: float
+
+
+def surface_key(text: str) -> str:
+    """Equal for texts that differ only in case, or in the spaces around punctuation."""
+    return " ".join(words(fold(text)))
+
+
+def facc1_files(env: Environment) -> tuple[Path, Path | None] | None:
+    """The surface map and the entity list, if the data has a facc1 folder."""
+    folder = env.data.facc1
+    if folder is None:
+        return None
+    surface_map = find_one(folder, "surface_map*")
+    if surface_map is None:
+        raise InputError(f"{folder}: no file whose name starts with surface_map. Add FACC1's.")
+    return surface_map, find_one(folder, "entity_list*")
+
+
+def surfaces_fingerprint(env: Environment) -> str:
+    if files := facc1_files(env):
+        return digest([env.cache.content_digest(path) for path in files if path])
+    return digest(env.kb.fingerprint(), repr(env.kb.dialect))
+
+
+class SurfaceIndex:
+    def __init__(self, path: Path) -> None:
+        uri = f"{path.as_uri()}?mode=ro&immutable=1"
+        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+
+    @classmethod
+    def of(cls, env: Environment) -> "SurfaceIndex":
+        """The index of the environment's data, which is built on first use."""
+
+        def create() -> SurfaceIndex:
+            key = f"v{SURFACE_FORMAT}-{surfaces_fingerprint(env)}"
+            folder = env.cache.folder("index names", key, lambda folder: _build(env, folder))
+            return cls(folder / "surfaces.sqlite")
+
+        index: SurfaceIndex = env.shared("surface index", create)
+        return index
+
+    def senses(self, key: str, most: int = _MOST_SENSES) -> list[Sense]:
+        """The entities that a `surface_key` can mean, likeliest first."""
+        rows = self._database.execute(
+            "SELECT s.id, s.probability, COALESCE(e.popularity, 0) AS popularity FROM surfaces s "
+            "LEFT JOIN entities e ON e.id = s.id WHERE s.key = ? "
+            "ORDER BY s.probability DESC, popularity DESC, s.id LIMIT ?",
+            (key, most),
+        )
+        return [Sense(*row) for row in rows]
+
+    def keys(self) -> Iterator[str]:
+        """Every surface key, in order."""
+        return (key for (key,) in self._database.execute("SELECT DISTINCT key FROM surfaces"))
+
+    def continues(self, key: str) -> bool:
+        """Whether a longer surface form starts with these words."""
+        query = "SELECT 1 FROM surfaces WHERE key > ? AND key < ? LIMIT 1"
+        return self._database.execute(query, (f"{key} ", f"{key}!")).fetchone() is not None
+
+    def matches(self, text: str, most: int = _MOST_SENSES) -> Iterator[tuple[Span, list[Sense]]]:
+        """Every span of folded text that is a surface form."""
+        tokens, places = words(text), word_spans(text)
+        for first in range(len(tokens)):
+            for last in range(first, min(first + MAX_SPAN_WORDS, len(tokens))):
+                key = " ".join(tokens[first : last + 1])
+                if senses := self.senses(key, most):
+                    yield (places[first][0], places[last][1]), senses
+                if not self.continues(key):
+                    break
+
+
+def _build(env: Environment, folder: Path) -> None:
+    files = facc1_files(env)
+    with closing(sqlite3.connect(folder / "surfaces.sqlite")) as database:
+        database.executescript(f"""
+            PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
+            PRAGMA user_version = {SURFACE_FORMAT};
+            CREATE TABLE surfaces (key TEXT, id TEXT, probability REAL, PRIMARY KEY (key, id))
+                WITHOUT ROWID;
+            CREATE TABLE entities (id TEXT PRIMARY KEY, popularity REAL) WITHOUT ROWID;
+            CREATE TEMP TABLE unsorted (key TEXT, id TEXT, weight REAL);
+        """)
+        weight = "MAX(weight)"
+        if files is None:
+            weight += " / SUM(MAX(weight)) OVER (PARTITION BY key)"
+        rows = _surface_map(files[0]) if files else _graph_names(env)
+        _insert(database, rows, "Surface forms")
+        database.execute(
+            f"INSERT INTO surfaces SELECT key, id, {weight} FROM unsorted GROUP BY key, id"
+        )
+        if files and files[1]:
+            database.execute("DELETE FROM unsorted")
+            _insert(database, _entity_list(files[1]), "Entities")
+            database.execute(
+                "INSERT INTO entities SELECT id, MAX(weight) FROM unsorted GROUP BY id"
+            )
+        database.commit()
+
+
+def _insert(
+    database: sqlite3.Connection, rows: Iterable[tuple[str, str, float]], description: str
+) -> None:
+    rows = iter(rows)
+    with console.progress(description, None) as advance:
+        while batch := list(itertools.islice(rows, _BATCH)):
+            database.executemany("INSERT INTO unsorted VALUES (?, ?, ?)", batch)
+            advance(len(batch))
+
+
+def _graph_names(env: Environment) -> Iterator[tuple[str, str, float]]:
+    schema = env.kb.schema
+    for node, name, is_alias in env.kb.names():
+        if not (node in schema.parents or node in schema.relations or node.startswith("_:")):
+            yield surface_key(name), node, _ALIAS_WEIGHT if is_alias else 1.0
+
+
+def _entity_id(text: str) -> str:
+    text = text.strip()
+    return text[1:].replace("/", ".") if text.startswith(("/m/", "/g/")) else text
+
+
+def _columns(path: Path, layout: str, numeric: int) -> Iterator[tuple[list[str], float]]:
+    for position, (number, line) in enumerate(read_lines(path)):
+        fields = line.rstrip().split("\t")
+        try:
+            value = float(fields[numeric])
+            if len(fields) < 3 or not 0 <= value < float("inf"):
+                raise ValueError
+        except (IndexError, ValueError):
+            if position == 0 and len(fields) >= 3 and not any(map(str.isdigit, fields[numeric])):
+                console.info(f"{path}:{number}: taken for a header")
+                continue
+            raise InputError(
+                f"{path}:{number}: expected {layout}, separated by tabs. Correct the line."
+            ) from None
+        yield fields, value
+
+
+def _surface_map(path: Path) -> Iterator[tuple[str, str, float]]:
+    for fields, probability in _columns(path, "a surface form, a probability and an id", 1):
+        yield surface_key(fields[0]), _entity_id(fields[2]), probability
+
+
+def _entity_list(path: Path) -> Iterator[tuple[str, str, float]]:
+    for fields, popularity in _columns(path, "an id, a name and a popularity", 2):
+        yield "", _entity_id(fields[0]), popularity

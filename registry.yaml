@@ -1,0 +1,73 @@
+# Every built-in component. The contract checks in kbqa.testing run over all of them.
+- kind: kb
+  name: embedded
+  target: kbqa_plugins.kbs.embedded:Embedded
+  summary: An RDF file, served from a memory-mapped index.
+- kind: reader
+  name: grailqa
+  target: kbqa_plugins.readers.grailqa:GrailQA
+  summary: GrailQA's JSON, labelled or not.
+- kind: linker
+  name: aqqu
+  target: kbqa_plugins.linkers.aqqu:Aqqu
+  summary: Tries every span, and prefers longer ones. No training.
+- kind: linker
+  name: ner_facc1
+  target: kbqa_plugins.linkers.ner_facc1:NerFacc1
+  summary: A trained tagger, and lookup in FACC1 or the graph's names.
+- kind: linker
+  name: precomputed
+  target: kbqa_plugins.linkers.precomputed:Precomputed
+  summary: Links read from a file.
+- kind: linker
+  name: gold
+  target: kbqa_plugins.linkers.gold:GoldLinker
+  summary: The gold form's entities and literals.
+- kind: vocabulary
+  name: one_step
+  target: kbqa_plugins.vocabularies.one_step:OneStep
+  summary: Schema items within one hop of an entity.
+- kind: vocabulary
+  name: two_step
+  target: kbqa_plugins.vocabularies.two_step:TwoStep
+  summary: Schema items within two hops of an entity.
+- kind: vocabulary
+  name: mix1
+  target: kbqa_plugins.vocabularies.mix1:Mix1
+  summary: Gold items, and those within one hop in the gold domains.
+- kind: vocabulary
+  name: mix2
+  target: kbqa_plugins.vocabularies.mix2:Mix2
+  summary: Gold items, and those within two hops in the gold domains.
+- kind: vocabulary
+  name: full_schema
+  target: kbqa_plugins.vocabularies.full_schema:FullSchema
+  summary: Every schema item.
+- kind: candidates
+  name: two_hop
+  target: kbqa_plugins.candidates.two_hop:TwoHop
+  summary: Paths of one or two hops from an entity, or one from a value.
+- kind: encoder
+  name: glove
+  target: kbqa_plugins.encoders.glove:Glove
+  summary: Frozen word vectors and an LSTM.
+- kind: encoder
+  name: bert
+  target: kbqa_plugins.encoders.bert:Bert
+  summary: A fine-tuned transformer over the question and the vocabulary.
+- kind: decoder
+  name: lstm
+  target: kbqa_plugins.decoders.lstm:Lstm
+  summary: An LSTM cell with attention.
+- kind: model
+  name: seq2seq
+  target: kbqa_plugins.models.seq2seq:Seq2Seq
+  summary: The paper's parser. Scores forms, and steps through tokens.
+- kind: search
+  name: ranking
+  target: kbqa_plugins.searches.ranking:Ranking
+  summary: Lists candidates from the graph, and lets the model choose.
+- kind: search
+  name: transduction
+  target: kbqa_plugins.searches.transduction:Transduction
+  summary: Writes a form token by token, with beam search.

@@ -1,0 +1,27 @@
+# The paper's GloVe ranker, sized for a laptop.
+seed: 13
+data: demo
+kb: {use: embedded}
+linker: {use: aqqu}
+vocabulary: {use: two_step}
+model:
+  use: seq2seq
+  encoder:
+    use: glove
+    vectors: glove-wiki-gigaword-100
+    if_unavailable: fit
+    hidden_size: 256
+    dropout: 0.2
+  decoder: {use: lstm, dropout: 0.2}
+  negatives: 300
+search:
+  use: ranking
+  candidates: {use: two_hop}
+train:
+  linker: {use: gold}
+  vocabulary: {use: two_step}
+  epochs: 12
+  patience: 5
+  batch_size: 32
+  learning_rate: 4e-3
+  decay: true
