@@ -3,10 +3,22 @@
   name: embedded
   target: kbqa_plugins.kbs.embedded:Embedded
   summary: An RDF file, served from a memory-mapped index.
+- kind: kb
+  name: sparql
+  target: kbqa_plugins.kbs.sparql:Sparql
+  summary: A SPARQL 1.1 endpoint, with a cache of complete results.
 - kind: reader
   name: grailqa
   target: kbqa_plugins.readers.grailqa:GrailQA
   summary: GrailQA's JSON, labelled or not.
+- kind: reader
+  name: graphquestions
+  target: kbqa_plugins.readers.graphquestions:GraphQuestions
+  summary: GraphQuestions, with forms or SPARQL.
+- kind: reader
+  name: webqsp
+  target: kbqa_plugins.readers.webqsp:WebQSP
+  summary: WebQSP's official JSON, with or without SExpr.
 - kind: linker
   name: aqqu
   target: kbqa_plugins.linkers.aqqu:Aqqu

@@ -8,6 +8,7 @@ from kbqa.evaluation.submissions import evaluate
 from kbqa.hooks import hookimpl
 from kbqa.querying import query
 from kbqa.splitting import split
+from kbqa.studies.running import ablate
 
 __all__ = [
     "Answer",
@@ -15,6 +16,7 @@ __all__ = [
     "KBError",
     "KbqaError",
     "Run",
+    "ablate",
     "ask",
     "check",
     "evaluate",

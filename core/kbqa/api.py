@@ -15,6 +15,7 @@ from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
+from kbqa.pipeline.workers import workers
 from kbqa.spec.loading import Overrides, PathLike, SpecSource
 
 
@@ -75,14 +76,17 @@ def run(
     overrides: Overrides = (),
     limit: int | None = None,
     out: PathLike | None = None,
+    ray: str | None = None,
 ) -> Run:
     """Train what is not cached, predict dev, score, and write `out` (by default runs/SPEC).
 
     `overrides` maps dotted keys to values, or lists texts such as `"train.epochs=3"`.
+    `ray` is the address of a Ray cluster to do the work on.
     """
     system = _system(spec, data, kb, overrides)
     folder = Path(out) if out else Path("runs", Path(spec).stem)
-    run_system(system, folder, limit)
+    with workers(ray) as runner:
+        run_system(system, folder, limit, runner)
     return Run(folder, system)
 
 
@@ -129,8 +133,9 @@ def check(
     system = _system(spec, data, kb, overrides)
     examples = questions_to_answer(system)
     Trainer(system).check()
-    system.check()
     graph, files = system.env.kb, system.env.data
+    graph.bypass_cache()
+    system.check()
     found = {"spec": f"{spec} is valid", **graph.describe()}
     found["schema"] = (
         f"{len(graph.schema.relations):,} relations, {len(graph.schema.parents):,} classes"
@@ -140,7 +145,7 @@ def check(
             listed = resolved(system.read(path), graph)
             report_problems(path, listed)
             found[split] = f"{len(listed):,} questions, {sum(map(is_scorable, listed)):,} labelled"
-    shares = check_gold(system, resolved(examples, graph)).summary
+    shares = check_gold(system, resolved(examples, graph), cached=False).summary
     names = {
         "entities_present": "gold entities present",
         "forms_reproduced": "gold forms that reproduce their answers",

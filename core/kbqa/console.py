@@ -27,6 +27,7 @@ _LOG_EVERY_SECONDS = 30
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _listener: ContextVar[StageListener | None] = ContextVar("listener", default=None)
+_quiet: ContextVar[bool] = ContextVar("quiet", default=False)
 _showing_bar: ContextVar[bool] = ContextVar("showing_bar", default=False)
 
 
@@ -40,7 +41,18 @@ def info(message: str) -> None:
 
 
 def warn(message: str) -> None:
-    _stderr.print(f"Warning: {printable(message)}", style="yellow")
+    if not _quiet.get():
+        _stderr.print(f"Warning: {printable(message)}", style="yellow")
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """For a rehearsal: hide the warnings and reuse that the real run will report."""
+    token = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
 
 
 @contextmanager
@@ -66,7 +78,8 @@ def stage(name: str) -> Iterator[None]:
 
 def reused(name: str, seconds: float) -> None:
     """`seconds` is what the stage took when it was done."""
-    info(f"{name}: reused from the cache")
+    if not _quiet.get():
+        info(f"{name}: reused from the cache")
     if listener := _listener.get():
         listener(name, True, seconds)
 

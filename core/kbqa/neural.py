@@ -62,6 +62,10 @@ class DecoderNetwork(torch.nn.Module, ABC):
         return tuple(part.index_select(1, parents) for part in state)
 
 
+def thread_count() -> int:
+    return torch.get_num_threads()
+
+
 def masked(scores: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     """Scores that a softmax ignores where `mask` is false, in any floating-point type."""
     return scores.masked_fill(~mask, torch.finfo(scores.dtype).min / 2)

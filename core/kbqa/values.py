@@ -76,6 +76,7 @@ class LiteralLink:
     value: Literal
     mention: str
     span: tuple[int, int] | None = None
+    score: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,12 @@ import typer
 import kbqa
 from kbqa import console
 from kbqa.cli import output
-from kbqa.errors import InputError
+from kbqa.errors import InputError, KbqaError
 from kbqa.files import read_lines
 from kbqa.querying import open_kb, parsed_forms
 from kbqa.registry import Registry
+from kbqa.reports.study_tables import sections
+from kbqa.spec.json_schema import spec_schema
 from kbqa.values import LEVELS
 
 _FORMS_AT_ONCE = 50
@@ -35,6 +37,7 @@ Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="
 Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Ontology = Annotated[Path | None, typer.Option(metavar="DIR", help="The ontology folder.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster, or `auto`.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,9 +63,10 @@ def run(
     sets: Sets = None,
     limit: Limit = None,
     out: Annotated[Path | None, typer.Option(metavar="RUN", help="Default: runs/SPEC.")] = None,
+    ray: Ray = None,
 ) -> None:
     """Train what is not cached, predict dev, and score it."""
-    finished = kbqa.run(spec, data=data, kb=kb, overrides=sets or (), limit=limit, out=out)
+    finished = kbqa.run(spec, data=data, kb=kb, overrides=sets or (), limit=limit, out=out, ray=ray)
     output.run_summary(finished.metrics)
     output.line(f"Run folder: {finished.path}")
 
@@ -158,13 +162,54 @@ def check(spec: SpecName, data: Data = None, kb: Kb = None, sets: Sets = None) -
 def plugins(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A name or a kind.")] = None,
     json: Json = False,
+    schema: Annotated[bool, typer.Option("--schema", help="Print specs' JSON Schema.")] = False,
 ) -> None:
     """List the components, or one's options."""
+    if schema:
+        output.as_json(spec_schema(Registry()))
+        return
     found = kbqa.plugins(name)
     if json:
         output.as_json([asdict(component) for component in found])
     else:
         output.components(found, detailed=name is not None)
+
+
+@app.command()
+def ablate(
+    study: Annotated[str, typer.Argument(help="A file, or a bundled study's name.")],
+    data: Data = None,
+    kb: Kb = None,
+    sets: Sets = None,
+    limit: Limit = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: runs/STUDY.")] = None,
+    seed: Annotated[list[int] | None, typer.Option(help="In place of the study's seeds.")] = None,
+    plan: Annotated[bool, typer.Option("--plan", help="Only show what would be trained.")] = False,
+    ray: Ray = None,
+) -> None:
+    """Run a base spec and its one-change variants, and compare them."""
+    comparison = kbqa.ablate(
+        study,
+        data=data,
+        kb=kb,
+        overrides=sets or (),
+        limit=limit,
+        out=out,
+        seeds=seed,
+        plan_only=plan,
+        ray=ray,
+    )
+    if plan:
+        return
+    for section in sections(comparison):
+        output.line(f"{section.title}\n")
+        output.table(section.header, section.rows)
+        output.line()
+    for notice in comparison["notices"]:
+        output.line(f"Note: {notice}")
+    output.line(f"Reports: {comparison['folder']}")
+    if comparison["failures"]:
+        raise KbqaError("Some runs failed. The same command repeats only those.")
 
 
 @app.command()

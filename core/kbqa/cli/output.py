@@ -68,7 +68,8 @@ def run_summary(metrics: Mapping[str, Any]) -> None:
         scores(metrics)
         recall, linking = metrics["recall"], metrics["linking"]
         line(
-            f"\nRecall: linker {figure(recall['linker'])}, candidates {figure(recall['candidates'])}"
+            f"\nRecall: linker {figure(recall['linker'])}, "
+            f"candidates {figure(recall['candidates'])}"
         )
         line(
             f"Linking F1: pooled {figure(linking['pooled']['f1'])}, "
@@ -111,8 +112,8 @@ def answer(result: Answer) -> None:
     if result.alternatives:
         line("\nAlternatives:")
     for other in result.alternatives:
-        value = other.score if other.confidence is None else other.confidence
-        line(f"{value:7.2f}  {other.logical_form}")
+        weight = other.score if other.confidence is None else other.confidence
+        line(f"{weight:7.2f}  {other.logical_form}")
     for notice in result.notices:
         line(f"Note: {notice}")
 

@@ -141,7 +141,7 @@ class Patterns:
                 f"FILTER({_is_number(value)} || {_is_date(value)})",
             ]
             key = f"IF({_is_date(value)}, {_first_instant(value)}, xsd:double({value}))"
-            return lines, key, _is_date(value)
+            return lines, key, f'IF({_is_date(value)}, "date", "number")'
 
         best, kind = self._variable(), self._variable()
         rivals, rival_key, rival_kind = ranked(self._variable())

@@ -111,7 +111,7 @@ def _set(node: _Node) -> Form:
         return tree.Comparison(node.text, _chain(chain), _ordered_value(value))
     match node.text, _arguments(node):
         case "AND", [left, right]:
-            return tree.And(_set(left), _set(right))
+            return _conjunction(_set(left), _set(right))
         case "JOIN", [chain, operand]:
             form = _leaf(operand, tree.Entity) if operand.arguments is None else _set(operand)
             for relation in reversed(_chain(chain)):
@@ -122,6 +122,17 @@ def _set(node: _Node) -> Form:
         case "COUNT", _:
             raise node.error("COUNT can only be the outermost operator.")
     raise node.error("a set is needed here, not a relation. Use (JOIN relation set).")
+
+
+def _conjunction(left: Form, right: Form) -> Form:
+    """Some WebQSP files spell TC as `(AND (JOIN class.time_macro year) set)`."""
+    for macro, other in ((left, right), (right, left)):
+        match macro:
+            case tree.Join(Relation(name), Literal(year)) if (
+                name.endswith(".time_macro") and year[:4].isdigit()
+            ):
+                return tree.During(other, Relation(name.replace(".time_macro", ".from")), year[:4])
+    return tree.And(left, right)
 
 
 def _chain(node: _Node) -> Chain:

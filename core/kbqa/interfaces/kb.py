@@ -132,6 +132,9 @@ class KnowledgeBase(Component):
         """Facts about the graph, for `kbqa check`."""
         return {}
 
+    def bypass_cache(self) -> None:
+        """From now on, ask the graph itself, so that `kbqa check` sees its present state."""
+
     def statistics(self) -> Mapping[str, float]:
         """Counts of the work done so far, for a run's metrics."""
         return {}

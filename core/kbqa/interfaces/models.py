@@ -33,6 +33,10 @@ class Scoring(ABC):
     def score(self, candidates: Candidates) -> NDArray[np.float64]:
         """One score a form; higher is better."""
 
+    def promise(self, candidates: Candidates) -> NDArray[np.float64]:
+        """How likely each form is to be the right one or a part of it. By default, its score."""
+        return self.score(candidates)
+
     def best(self, candidates: Candidates, count: int) -> list[Hypothesis]:
         """The highest scoring forms, earlier ones first in a tie. Override it to be faster."""
         scores = self.score(candidates)

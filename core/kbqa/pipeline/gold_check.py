@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from kbqa import console
@@ -25,36 +24,35 @@ class GoldCheck:
     summary: dict[str, Any]
 
 
-def check_gold(system: System, examples: Sequence[Example]) -> GoldCheck:
+def check_gold(system: System, examples: Sequence[Example], *, cached: bool = True) -> GoldCheck:
     kb = system.env.kb
     forms = [example.form for example in examples if example.form]
     if not forms:
         return GoldCheck(list(examples), {})
     entities = sorted({name for form in forms for name in entities_of(form)})
 
-    def build(folder: Path) -> None:
+    def execute() -> list[Any]:
         results = []
         with console.progress("Gold forms", len(forms)) as advance:
             for start in range(0, len(forms), _FORMS_AT_ONCE):
                 results += kb.execute_many(batch := forms[start : start + _FORMS_AT_ONCE])
                 advance(len(batch))
-        write_json(folder / "gold.json", [results, sorted(kb.contains(entities))])
+        return [results, sorted(kb.contains(entities))]
 
-    key = digest(system.graph_key, [to_text(form) for form in forms])
-    folder = system.env.cache.folder("check gold", key, build)
-    results, present = read_json_values(folder / "gold.json")[0]
+    if cached:
+        key = digest(system.graph_key, [to_text(form) for form in forms])
+        folder = system.env.cache.folder(
+            "check gold", key, lambda folder: write_json(folder / "gold.json", execute())
+        )
+    results, present = read_json_values(folder / "gold.json")[0] if cached else execute()
     executed = dict(zip(forms, map(tuple, results), strict=True))
     completed, agrees = [], {}
     for example in examples:
-        if example.gold and example.form:
-            if example.gold.answers is None:
-                example = replace(
-                    example, gold=replace(example.gold, answers=executed[example.form])
-                )
+        if (gold := example.gold) and gold.form:
+            if gold.answers is None:
+                example = replace(example, gold=replace(gold, answers=executed[gold.form]))
             else:
-                agrees[example.question.id] = set(example.gold.answers) == set(
-                    executed[example.form]
-                )
+                agrees[example.question.id] = set(gold.answers) == set(executed[gold.form])
         completed.append(example)
     if differing := [qid for qid, same in agrees.items() if not same]:
         console.warn(

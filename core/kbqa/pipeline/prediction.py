@@ -37,7 +37,7 @@ class Prediction:
     milliseconds: dict[str, float] = field(default_factory=dict)
 
 
-Predictor = Callable[[Sequence[Example]], Iterable[Prediction]]
+Predictor = Callable[[System, Sequence[Example]], Iterable[Prediction]]
 
 
 def covers(candidates: Candidates, gold: Form, schema: Schema) -> bool:
@@ -110,9 +110,9 @@ class Journal:
 
 
 def predict_all(
-    system: System, examples: Sequence[Example], predictor: Predictor | None = None
+    system: System, examples: Sequence[Example], predictor: Predictor = predict_each
 ) -> list[Prediction]:
-    """Answer what the journal lacks, here or through a `predictor` that may use any order."""
+    """Answer what the journal lacks. The `predictor` may work in any order."""
     journal = Journal(system)
     pending = {e.question.id: e for e in examples if journal.get(e) is None}
     if not pending:
@@ -122,13 +122,10 @@ def predict_all(
         if kept := len(examples) - len(pending):
             console.info(f"{STAGE}: {kept:,} of {len(examples):,} questions reused from the cache")
         todo = list(pending.values())
-        with console.stage(STAGE):
-            if predictor is None:
-                system.prepare(system.spec.inference_parts())
-            with console.progress("Answering", len(todo)) as advance:
-                for prediction in predictor(todo) if predictor else predict_each(system, todo):
-                    journal.add(pending[prediction.qid], prediction)
-                    advance(1)
+        with console.stage(STAGE), console.progress("Answering", len(todo)) as advance:
+            for prediction in predictor(system, todo):
+                journal.add(pending[prediction.qid], prediction)
+                advance(1)
     predictions = [p for example in examples if (p := journal.get(example))]
     if failed := [p for p in predictions if p.failed]:
         summary = f"{len(failed)} of {len(predictions)} questions failed"

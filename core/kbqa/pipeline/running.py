@@ -13,10 +13,11 @@ from kbqa.evaluation.metrics import run_metrics
 from kbqa.examples import report_problems, resolved
 from kbqa.files import write_json, write_text
 from kbqa.pipeline.gold_check import check_gold
-from kbqa.pipeline.prediction import Predictor, predict_all, write_links, write_submission
+from kbqa.pipeline.prediction import predict_all, write_links, write_submission
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
+from kbqa.pipeline.workers import Workers
 from kbqa.reports.run_report import run_report
 from kbqa.values import Example
 
@@ -41,10 +42,8 @@ def questions_to_answer(system: System, limit: int | None = None) -> list[Exampl
     return system.read(path)[:limit]
 
 
-def run_system(
-    system: System, out: Path, limit: int | None = None, predictor: Predictor | None = None
-) -> Finished:
-    folder, trainer = RunFolder(out), Trainer(system)
+def run_system(system: System, out: Path, limit: int | None, workers: Workers) -> Finished:
+    folder, trainer = RunFolder(out), Trainer.of(system)
     examples = questions_to_answer(system, limit)
     trainer.check()
     system.check()
@@ -61,8 +60,9 @@ def run_system(
         examples = resolved(examples, system.env.kb)
         problems = report_problems(system.env.data.dev or system.env.data.test or out, examples)
         gold = check_gold(system, _with_levels(examples, system, trainer))
+        workers.finish_training(system)
         trainer.train()
-        predictions = predict_all(system, examples, predictor)
+        predictions = predict_all(system, examples, workers.predict)
 
     schema, notices = system.env.kb.schema, system.env.notices
     results = [judge(e, p, schema) for e, p in zip(gold.examples, predictions, strict=True)]

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -50,6 +51,11 @@ class Trainer:
         self._system = system
         self._settings = system.spec.train
         self.problems: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, system: System) -> "Trainer":
+        trainer: Trainer = system.env.shared("trainer", lambda: cls(system))
+        return trainer
 
     def check(self) -> None:
         """Name a missing or malformed file before any slow step."""
@@ -128,10 +134,15 @@ class Trainer:
     def folder(self, stage: Stage) -> Path:
         return self._system.env.cache.path(stage.name, stage.key)
 
-    def train(self) -> None:
+    def leading_to(self, places: Set[str]) -> list[Stage]:
+        """The stages at these places, and those that they need."""
+        needed = {p for stage in self.stages if stage.place in places for p, _ in stage.needs}
+        return [stage for stage in self.stages if stage.place in {*places, *needed}]
+
+    def train(self, stages: list[Stage] | None = None) -> None:
         """Fit what is not cached, and tell the system where each trained part lies."""
         system = self._system
-        for stage in self.stages:
+        for stage in self.stages if stages is None else stages:
             folder = system.env.cache.folder(stage.name, stage.key, partial(self._fit, stage))
             shutil.rmtree(self._checkpoints(stage), ignore_errors=True)
             system.trained[stage.place] = folder / "component"

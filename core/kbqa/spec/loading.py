@@ -24,13 +24,13 @@ def bundled_specs() -> Path:
     return package / "specs" if (package / "specs").is_dir() else package.parents[1] / "specs"
 
 
-def find_spec(name: PathLike, folder: Path = Path()) -> Path:
+def find_spec(name: PathLike, folder: Path = Path(), within: str = "") -> Path:
     """A file, or else the bundled spec of that name, with or without `specs/` and `.yaml`."""
     path = folder / Path(name).expanduser()
     if path.is_file():
         return path
     short = Path(name).as_posix().removeprefix("specs/").removesuffix(".yaml")
-    root = bundled_specs()
+    short, root = short.removeprefix(f"{within}/"), bundled_specs() / within
     bundled = {p.relative_to(root).with_suffix("").as_posix(): p for p in root.rglob("*.yaml")}
     if short not in bundled:
         raise InputError(f"{path}: no such file or bundled spec. {suggest(short, bundled)}")

@@ -69,7 +69,9 @@ class Spec(Settings):
     min_confidence: float = Field(
         0.0, ge=0, le=1, description="Below this confidence, `ask` says that it does not know."
     )
-    published: dict[str, Any] = Field({}, description="Figures to compare with. Never read.")
+    published: dict[str, Any] | None = Field(
+        None, description="Figures to compare with. Never read."
+    )
 
     def inference_parts(self) -> Iterator[tuple[str, Part[Any]]]:
         """Each part that answers a question, after the parts that it nests."""

@@ -84,7 +84,7 @@ class SurfaceIndex:
         )
         return [Sense(*row) for row in rows]
 
-    def keys(self) -> Iterator[str]:
+    def all_keys(self) -> Iterator[str]:
         """Every surface key, in order."""
         return (key for (key,) in self._database.execute("SELECT DISTINCT key FROM surfaces"))
 

@@ -1,0 +1,135 @@
+"""A comparison as tables of text, and those tables as Markdown, LaTeX and CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kbqa.reports.pages import figure
+
+_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "±": r"$\pm$",
+    "\n": " ",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def label(name: str, variant: Mapping[str, Any]) -> str:
+    return f"{name} (oracle)" if variant["oracle"] else name
+
+
+def _spread(value: Mapping[str, float | None] | None) -> str:
+    if value is None:
+        return "-"
+    return figure(value["mean"]) + ("" if value["sd"] is None else f" ± {figure(value['sd'])}")
+
+
+def _interval(value: Mapping[str, float | None] | None) -> str:
+    if value is None:
+        return "-"
+    bounds = "" if value["low"] is None else f" [{value['low']:+.1f}, {value['high']:+.1f}]"
+    return f"{value['mean']:+.1f}{bounds}"
+
+
+def sections(comparison: Mapping[str, Any]) -> list[Section]:
+    variants = {label(name, v): v for name, v in comparison["variants"].items()}
+    levels = list(dict.fromkeys(level for v in variants.values() for level in v["levels"]))
+    found = []
+    for metric in ("em", "f1"):
+        scores = [
+            [name, *(_spread(v["levels"].get(level, {}).get(metric)) for level in levels)]
+            for name, v in variants.items()
+        ]
+        gains = [
+            [name, *(_interval(v["difference"].get(level, {}).get(metric)) for level in levels)]
+            for name, v in variants.items()
+            if "difference" in v
+        ]
+        header = ["Variant", *levels]
+        found += [
+            Section(f"{metric.upper()}: mean ± standard deviation over seeds", header, scores),
+            Section(
+                f"{metric.upper()}: difference from the base, with 95% interval", header, gains
+            ),
+        ]
+    header = ["Variant", "Changes", "Seeds", "Linker recall", "Candidate recall"]
+    header += ["ms a question", "Training s", "Fixed", "Broke"]
+    rows = [
+        [
+            name,
+            ", ".join(v["changes"]) or "-",
+            str(len(v["seeds"])),
+            *(figure(v["recall"][part]["mean"]) for part in ("linker", "candidates")),
+            *(figure(v[cost]["mean"], 0) for cost in ("ms_per_question", "training_seconds")),
+            *(str(len(v[turn])) if turn in v else "-" for turn in ("fixed", "broke")),
+        ]
+        for name, v in variants.items()
+    ]
+    found.append(Section("Ceilings, time, and questions turned", header, rows))
+    return [section for section in found if section.rows]
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(map(markdown_text, cells))} |\n"
+
+    return line(header) + "|---" + "|--:" * (len(header) - 1) + "|\n" + "".join(map(line, rows))
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*<>|&]|(?<=\])\(|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
+
+
+def as_markdown(comparison: Mapping[str, Any]) -> str:
+    parts = [f"# {markdown_text(comparison['study'])}\n"]
+    parts += [f"> {markdown_text(notice)}\n" for notice in comparison["notices"]]
+    parts += [f"## {s.title}\n\n{markdown_table(s.header, s.rows)}" for s in sections(comparison)]
+    return "\n".join(parts)
+
+
+def as_latex(comparison: Mapping[str, Any]) -> str:
+    def text(raw: str) -> str:
+        return "".join(_LATEX.get(character, character) for character in raw)
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(text, cells)) + r" \\"
+
+    lines = [r"% Needs \usepackage{booktabs}."]
+    for section in sections(comparison):
+        lines += [
+            r"\begin{table}\centering\small",
+            rf"\caption{{{text(section.title)}}}",
+            rf"\begin{{tabular}}{{l{'r' * (len(section.header) - 1)}}}\toprule",
+            line(section.header) + r" \midrule",
+            *map(line, section.rows),
+            r"\bottomrule\end{tabular}\end{table}",
+            "",
+        ]
+    return "\n".join([*lines, *(text(notice) + "\n" for notice in comparison["notices"])])
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A spreadsheet would run text that starts like a formula, so it gets an apostrophe."""
+    writer = csv.writer(stream := io.StringIO(), lineterminator="\n")
+    for row in (header, *rows):
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]", cell) else cell
+            for cell in row
+        )
+    return stream.getvalue()

@@ -1,0 +1,136 @@
+"""`kbqa ablate`: plan a study, run its jobs, and write the comparison."""
+
+import gc
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kbqa import console
+from kbqa.cache import digest
+from kbqa.errors import InputError, KbqaError
+from kbqa.evaluation.levels import template
+from kbqa.evaluation.scoring import is_scorable
+from kbqa.files import make_folder
+from kbqa.pipeline.running import questions_to_answer, run_system
+from kbqa.pipeline.system import System
+from kbqa.pipeline.training import Trainer
+from kbqa.pipeline.workers import Workers, workers
+from kbqa.reports.study_files import check_study_folder, write_comparison
+from kbqa.spec.loading import Overrides, PathLike
+from kbqa.studies.comparison import Outcomes, compare
+from kbqa.studies.study import Study, Variant, load_study
+
+
+@dataclass(frozen=True)
+class _Job:
+    study: Study
+    variant: Variant
+    seed: int
+
+    def __str__(self) -> str:
+        return f"{self.variant.name} (seed {self.seed})"
+
+    @property
+    def folder(self) -> Path:
+        name = self.variant.name
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", name):
+            name = f"{re.sub('[^a-z0-9]+', '-', name.lower())[:40]}-{digest(name)[:6]}".lstrip("-")
+        return Path(name, f"seed-{self.seed}")
+
+    def system(self) -> System:
+        return System(self.variant.spec.model_copy(update={"seed": self.seed}), self.study.registry)
+
+
+@contextmanager
+def _isolated(job: _Job, failures: dict[str, str]) -> Iterator[None]:
+    """One job's failure is recorded, and the others go on."""
+    try:
+        yield
+    except Exception as error:
+        failures[str(job)] = str(error) if isinstance(error, KbqaError) else repr(error)
+        console.warn(f"{job} failed: {failures[str(job)]}")
+    gc.collect()  # a system's parts refer to each other, and its networks are large
+
+
+def _plan(jobs: list[_Job], failures: dict[str, str]) -> dict[str, dict[str, str]]:
+    plan: dict[str, dict[str, str]] = {}
+    owners: dict[str, str] = {}
+    for job in jobs:
+        with _isolated(job, failures), console.quiet():
+            system = job.system()
+            trainer = Trainer.of(system)
+            trainer.check()
+            system.check()
+            steps = {}
+            for stage in trainer.stages:
+                owner = owners.setdefault(stage.key, str(job))
+                action = "train" if owner == str(job) else f"reuse from {owner}"
+                steps[stage.place] = "reuse (cached)" if trainer.folder(stage).exists() else action
+            plan[str(job)] = steps
+    console.info("Plan:")
+    for name, steps in plan.items():
+        console.info(f"  {name}: " + "; ".join(f"{place}: {what}" for place, what in steps.items()))
+    return plan
+
+
+def _run(
+    job: _Job, out: Path, limit: int | None, runner: Workers, into: dict[str, Outcomes]
+) -> None:
+    console.info(f"\nRunning {job}")
+    system = job.system()
+    finished = run_system(system, out / job.folder, limit, runner)
+    templates = {
+        example.question: template(example.form, system.env.kb.schema)
+        if example.form
+        else example.question.id
+        for example in (result.example for result in finished.results)
+    }
+    into.setdefault(job.variant.name, Outcomes({}, templates)).runs[job.seed] = finished
+
+
+def ablate(
+    study: PathLike,
+    *,
+    data: PathLike | None = None,
+    kb: PathLike | None = None,
+    overrides: Overrides = (),
+    limit: int | None = None,
+    out: PathLike | None = None,
+    seeds: Sequence[int] | None = None,
+    plan_only: bool = False,
+    ray: str | None = None,
+) -> dict[str, Any]:
+    """Run a study, write its reports to `out` (by default runs/STUDY), and return the comparison.
+
+    A run that fails is listed under `failures`, and the rest go on. With `plan_only`, nothing
+    is trained, and the result holds only `plan` and `failures`.
+    """
+    loaded = load_study(study, data, kb, overrides, seeds)
+    folder = Path(out) if out else Path("runs", loaded.name)
+    jobs = [_Job(loaded, variant, seed) for seed in loaded.seeds for variant in loaded.variants]
+    with console.quiet():
+        if not any(map(is_scorable, questions_to_answer(jobs[0].system(), limit))):
+            raise InputError(f"{study}: the dev questions have no labels, so nothing compares.")
+    check_study_folder(folder)
+    failures: dict[str, str] = {}
+    plan = _plan(jobs, failures)
+    if not plan:
+        raise InputError(f"{study}: no variant can run. {next(iter(failures.values()))}")
+    if plan_only:
+        return {"plan": plan, "failures": failures}
+
+    make_folder(folder)
+    outcomes: dict[str, Outcomes] = {}
+    with workers(ray) as runner:
+        for job in (job for job in jobs if ray and str(job) not in failures):
+            with _isolated(job, failures), console.quiet():
+                runner.start_training(job.system())
+        for job in (job for job in jobs if str(job) not in failures):
+            with _isolated(job, failures):
+                _run(job, folder, limit, runner, outcomes)
+    comparison = compare(loaded, outcomes, failures) | {"plan": plan}
+    write_comparison(folder, comparison)
+    return comparison | {"folder": str(folder)}

@@ -1,0 +1,109 @@
+"""A study: a base spec, variants that each change one thing, and seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from kbqa.document import Node, read_yaml
+from kbqa.errors import InputError
+from kbqa.options import Part, Settings, parts_in
+from kbqa.registry import Registry
+from kbqa.spec.loading import Overrides, PathLike, SpecSource, find_spec, nested
+from kbqa.spec.model import Spec
+
+BASE = "base"
+_SEVERAL = "allow_multiple"
+_NOT_CHANGES = ("seed", "oracle", "published")
+
+
+class _StudyFile(Settings):
+    base: str
+    set: dict[str, Any] = Field({}, description="Changes to the base, for every variant.")
+    seeds: tuple[int, ...] = Field((), description="By default, the base's own.")
+    variants: dict[str, dict[str, Any] | None] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    spec: Spec
+    changes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Study:
+    """The first variant is the base."""
+
+    name: str
+    variants: tuple[Variant, ...]
+    seeds: tuple[int, ...]
+    registry: Registry
+
+
+def _own_settings(spec: Spec) -> dict[str, Any]:
+    """For each component, its options other than the components that it nests."""
+
+    def flat(block: Any) -> dict[str, Any]:
+        return {key: value for key, value in block if not any(parts_in(value))}
+
+    found: dict[str, Any] = {p: (part.component, flat(part.options)) for p, part in parts_in(spec)}
+    found["data"] = flat(spec.data)
+    parts = ("linker", "vocabulary", "candidates")
+    found["train"] = {key: value for key, value in spec.train if key not in parts}
+    for key, value in spec:
+        if key not in (*found, *_NOT_CHANGES) and value is not None and not isinstance(value, Part):
+            found[key] = value
+    return found
+
+
+def changes_between(base: Spec, variant: Spec) -> tuple[str, ...]:
+    """The components that differ. What a replaced component nests is part of that one change."""
+    before, after = _own_settings(base), _own_settings(variant)
+    differing = sorted(k for k in before.keys() | after.keys() if before.get(k) != after.get(k))
+    old, new = ({p: part.component for p, part in parts_in(spec)} for spec in (base, variant))
+    replaced = tuple(f"{place}." for place in differing if old.get(place) is not new.get(place))
+    return tuple(place for place in differing if not place.startswith(replaced))
+
+
+def _change(node: Node | None) -> Node:
+    items = node.value if node and node.value else {}
+    return nested((key, value) for key, value in items.items() if key != _SEVERAL)
+
+
+def load_study(
+    name: PathLike,
+    data: PathLike | None = None,
+    kb: PathLike | None = None,
+    overrides: Overrides = (),
+    seeds: Sequence[int] | None = None,
+) -> Study:
+    path = find_spec(name, within="studies")
+    document = read_yaml(path)
+    listed = document.validated(_StudyFile)
+    try:
+        base_path = find_spec(listed.base, path.parent)
+    except InputError as error:
+        raise InputError(document.problem(["base"], str(error))) from None
+    source = SpecSource.read(base_path).changed(_change(document.get("set")))
+    source = source.overridden(data, kb, overrides)
+    variants = [Variant(BASE, source.validated())]
+    for label, node in document.value["variants"].value.items():
+        spec = source.changed(_change(node)).validated()
+        changes, several = changes_between(variants[0].spec, spec), node.get(_SEVERAL)
+        problem = ""
+        if label == BASE:
+            problem = f"'{BASE}' is the name of the unchanged spec. Choose another."
+        elif node.get("seed"):
+            problem = "a variant cannot set the seed. List seeds under `seeds`."
+        elif len(changes) > 1 and not (several and several.value is True):
+            problem = (
+                f"this changes {len(changes)} components ({', '.join(changes)}), so a difference "
+                f"could not be traced to one. Split it, or add `{_SEVERAL}: true` if that is meant."
+            )
+        if problem:
+            raise InputError(document.problem(["variants", label], problem))
+        variants.append(Variant(label, spec, changes))
+    chosen = dict.fromkeys(seeds or listed.seeds or [variants[0].spec.seed])
+    return Study(path.stem, tuple(variants), tuple(chosen), source.registry)

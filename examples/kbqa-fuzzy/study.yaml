@@ -1,0 +1,3 @@
+base: ranking_glove
+variants:
+  fuzzy: {linker: {use: fuzzy}}

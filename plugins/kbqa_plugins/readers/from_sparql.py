@@ -1,0 +1,286 @@
+"""Converts the tree-shaped SPARQL of GraphQuestions and WebQSP into logical forms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any
+
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa.forms import Dialect, Form, Literal, Relation
+from kbqa.forms.dialect import RDF
+from kbqa.forms.literals import NOW, XSD, overlap_tests
+from kbqa.forms.syntax import MAX_CHARACTERS
+from kbqa.forms.tree import Comparator, Extreme
+from kbqa_plugins.kbs.rdf.graph import FREEBASE
+
+_IDS = Dialect(FREEBASE)
+_TYPE_PREDICATES = (FREEBASE + "type.object.type", RDF + "type")
+_COMPARATORS: dict[str, Comparator] = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_REFUSED = {"LeftJoin": "OPTIONAL", "Union": "UNION", "Minus": "MINUS", "Graph": "GRAPH"}
+
+
+def converted(sparql: object) -> tuple[Form | None, str]:
+    """The form for a query, or the reason that there is none."""
+    if not isinstance(sparql, str) or not sparql.strip():
+        return None, "there is neither a form nor SPARQL"
+    try:
+        return forms.parse(forms.to_text(_Query(_algebra(sparql)).form())), ""
+    except (FormError, RecursionError) as error:
+        return None, f"its SPARQL has no S-expression: {error}"
+
+
+def _algebra(sparql: str) -> Any:
+    from rdflib.plugins.sparql.algebra import translateQuery
+    from rdflib.plugins.sparql.parser import parseQuery
+
+    if len(sparql) > MAX_CHARACTERS:
+        raise FormError(f"it passes the limit of {MAX_CHARACTERS:,} characters")
+    # WebQSP writes Virtuoso's OR. Leaving literals untyped keeps rdflib from respelling them.
+    sparql = re.sub(r'("(?:[^"\\]|\\.)*")|\sOR\s', lambda m: m[1] or " || ", sparql)
+    sparql = re.sub(r'"\^\^xsd:', '"^^kbqa_xsd:', sparql).replace(f'"^^<{XSD}', '"^^<kbqa:')
+    try:
+        query = translateQuery(parseQuery(sparql), initNs={"xsd": XSD, "kbqa_xsd": "kbqa:"}).algebra
+    except Exception as error:  # rdflib raises plain Exception, among others
+        raise FormError(f"it does not parse ({' '.join(str(error).split())[:100]})") from None
+    if query.name != "SelectQuery" or len(query.PV) != 1:
+        raise FormError("it does not select exactly one variable")
+    return query
+
+
+def _kind(term: Any) -> str:
+    """Variable, URIRef, Literal, or the name of an operator."""
+    name = getattr(term, "name", None) or type(term).__name__
+    return "Variable" if name == "BNode" else str(name)
+
+
+def _uncast(term: Any) -> Any:
+    while True:
+        if _kind(term) == "Function" and str(term.iri).startswith(XSD) and len(term.expr) == 1:
+            term = term.expr[0]
+        elif _kind(term) == "Builtin_STR":
+            term = term.arg
+        else:
+            return term
+
+
+def _constant(term: Any) -> forms.Entity | Literal:
+    if _kind(term) == "URIRef":
+        return forms.Entity(_IDS.id(str(term)))
+    if _kind(term) != "Literal":
+        raise FormError("it compares two variables or computes a value")
+    return Literal(str(term), str(term.datatype or "").replace("kbqa:", XSD), term.language or "")
+
+
+def _parts(tree: Any, name: str) -> Iterator[Any]:
+    if isinstance(tree, dict) and _kind(tree) == name:
+        yield tree
+    for child in (
+        tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ()
+    ):
+        yield from _parts(child, name)
+
+
+@dataclass
+class _Node:
+    classes: list[Form] = field(default_factory=list)
+    constant: Form | None = None
+    tests: list[tuple[Comparator, Literal]] = field(default_factory=list)
+    periods: list[tuple[Relation, str]] = field(default_factory=list)
+    edges: list[tuple[Relation, Any]] = field(default_factory=list)
+
+    @property
+    def plain(self) -> bool:
+        return not (self.classes or self.constant or self.tests or self.periods)
+
+
+class _Query:
+    def __init__(self, query: Any) -> None:
+        self._nodes: defaultdict[Any, _Node] = defaultdict(_Node)
+        self._answer = query.PV[0]
+        self._counted = False
+        self._excluded: list[Any] = []
+        self._extreme: tuple[Extreme, Any] | None = None
+        self._read(query.p)
+
+    def _read(self, part: Any) -> None:
+        match part.name:
+            case "BGP":
+                for triple in part.triples:
+                    self._triple(*triple)
+            case "Join":
+                self._read(part.p1)
+                self._read(part.p2)
+            case "values":
+                if len(part.res) != 1:
+                    raise FormError("VALUES offers more than one choice")
+                for variable, term in part.res[0].items():
+                    self._nodes[variable].constant = _constant(term)
+            case "Filter":
+                self._filter(part.expr)
+                self._read(part.p)
+            case "Extend" if part.p.name == "AggregateJoin" and len(part.p.A) == 1:
+                self._aggregate(part.var, part.p.A[0], part.p.p)
+            case "Extend" if part.var == self._answer and _kind(part.expr) == "Variable":
+                self._answer = part.expr
+                self._read(part.p)
+            case "Slice":
+                order = next(_parts(part.p, "OrderBy"), None)
+                if part.start or part.length != 1 or order is None or len(order.expr) != 1:
+                    raise FormError("its LIMIT or OFFSET asks for more than the first by one key")
+                key = order.expr[0]
+                self._extreme = ("ARGMAX" if key.order == "DESC" else "ARGMIN", _uncast(key.expr))
+                self._read(part.p)
+            case "Project" | "Distinct" | "Reduced" | "ToMultiSet" | "OrderBy":
+                self._read(part.p)
+            case other:
+                raise FormError(f"it uses {_REFUSED.get(other, 'a computed value or grouping')}")
+
+    def _aggregate(self, result: Any, aggregate: Any, group: Any) -> None:
+        if aggregate.name == "Aggregate_Count" and result == self._answer and not group.expr:
+            self._answer, self._counted = aggregate.vars, True
+            self._read(group.p)
+        elif aggregate.name in ("Aggregate_Max", "Aggregate_Min") and result != self._answer:
+            # GraphQuestions repeats the outer pattern in this subquery.
+            self._extreme = ("ARGMAX" if aggregate.name.endswith("Max") else "ARGMIN", result)
+        else:
+            raise FormError("it uses an aggregate other than a plain COUNT")
+
+    def _triple(self, subject: Any, predicate: Any, other: Any) -> None:
+        if _kind(predicate) != "URIRef":
+            raise FormError("a relation is a variable or a property path")
+        if str(predicate) in _TYPE_PREDICATES and _kind(other) == "URIRef":
+            self._nodes[subject].classes.append(forms.Class(_IDS.id(str(other))))
+            return
+        ends = []
+        for term in (subject, other):
+            ends.append(term if _kind(term) == "Variable" else object())
+            if _kind(term) != "Variable":
+                self._nodes[ends[-1]].constant = _constant(term)
+        step = Relation(_IDS.id(str(predicate)))
+        self._nodes[ends[0]].edges.append((step, ends[1]))
+        self._nodes[ends[1]].edges.append((step.flipped(), ends[0]))
+
+    def _filter(self, test: Any) -> None:
+        kind = _kind(test)
+        if kind == "ConditionalAndExpression":
+            for conjunct in (test.expr, *test.other):
+                self._filter(conjunct)
+        elif kind == "ConditionalOrExpression" and _kind(test.expr) == "Builtin_NOTEXISTS":
+            self._period(test)
+        elif kind == "ConditionalOrExpression" and any(_parts(test, "Builtin_isLITERAL")):
+            return  # the filter on language, which every form implies
+        elif kind == "RelationalExpression" and test.op in ("=", "!=", *_COMPARATORS):
+            variable, other = _uncast(test.expr), _uncast(test.other)
+            if test.op == "!=" and _kind(other) in ("Variable", "URIRef"):
+                self._excluded.append(other)
+            elif _kind(variable) == "Variable" and test.op != "!=":
+                self._compare(self._nodes[variable], test.op, _constant(other))
+            else:
+                raise FormError("a FILTER excludes or computes a value")
+        else:
+            raise FormError("it has a FILTER that no operator expresses")
+
+    def _compare(self, node: _Node, sign: str, value: forms.Entity | Literal) -> None:
+        if sign == "=":
+            node.constant = value
+        elif isinstance(value, Literal):
+            node.tests.append((_COMPARATORS[sign], value))
+        else:
+            raise FormError("it orders entities")
+
+    def _period(self, test: Any) -> None:
+        """WebQSP tests each end of an interval as NOT EXISTS {...} || EXISTS {... FILTER}."""
+        triples = [t for block in _parts(test.expr.graph, "BGP") for t in block.triples]
+        passing = [other.graph for other in test.other if _kind(other) == "Builtin_EXISTS"]
+        limits = (str(part.other) for part in _parts(passing, "RelationalExpression") if part.op)
+        limit = next(limits, "")
+        if len(triples) != 1 or not re.fullmatch(rf"{NOW}|\d{{4}}-(01-01|12-31)", limit):
+            raise FormError("it has an EXISTS that is not a time constraint")
+        subject, predicate, _ = triples[0]
+        when = "NOW" if limit == NOW else limit[:4]
+        start = overlap_tests(Relation(_IDS.id(str(predicate))), when)[0].chain[0]
+        if (start, when) not in self._nodes[subject].periods:
+            self._nodes[subject].periods.append((start, when))
+
+    def form(self) -> Form:
+        route = self._routes()
+        if self._extreme:
+            form = self._with_superlative(*self._extreme, route)
+        else:
+            form = self._set(self._answer, None)
+        if form is None:
+            raise FormError("nothing constrains the answer")
+        named = forms.entities_of(form)
+        if any(
+            _kind(term) == "URIRef" and _IDS.id(str(term)) not in named for term in self._excluded
+        ):
+            raise FormError("it excludes an entity that it does not otherwise name")
+        return forms.Count(form) if self._counted else form
+
+    def _routes(self) -> dict[Any, tuple[Relation, Any]]:
+        """For each node, the step and the next node on the way to the answer."""
+        route: dict[Any, tuple[Relation, Any]] = {}
+        pending = [self._answer]
+        for name in pending:
+            for step, other in self._nodes[name].edges:
+                if other not in pending:
+                    route[other] = (step.flipped(), name)
+                    pending.append(other)
+        edges = sum(len(node.edges) for node in self._nodes.values()) // 2
+        if edges != len(route) or any(
+            _kind(n) == "Variable" and n not in pending for n in self._nodes
+        ):
+            raise FormError("its pattern has a cycle or a part apart from the answer")
+        return route
+
+    def _with_superlative(
+        self, operator: Extreme, value: Any, route: dict[Any, tuple[Relation, Any]]
+    ) -> Form | None:
+        """The superlative ranks the nearest node to the value that has constraints of its own."""
+        if _kind(value) != "Variable" or value not in route:
+            raise FormError("it orders by something other than a value of the answers")
+        chain: forms.Chain = ()
+        ranked, previous = value, None
+        while ranked in route and self._nodes[ranked].plain:
+            if len(self._nodes[ranked].edges) > 1 + bool(chain):
+                break
+            (step, ranked), previous = route[ranked], ranked
+            chain = (step.flipped(), *chain)
+        node = self._nodes[ranked]
+        node.edges = [edge for edge in node.edges if edge[1] != previous]
+        members = self._set(ranked, None, loose=True)
+        if members is None or not chain:
+            raise FormError("nothing constrains what it orders")
+        toward = [route[ranked]] if ranked in route else []
+        self._nodes[ranked] = _Node([forms.Superlative(operator, members, chain)], edges=toward)
+        return self._set(self._answer, None)
+
+    def _set(self, name: Any, source: Any, *, loose: bool = False) -> Form | None:
+        """None if nothing constrains the node. With `loose`, such branches are left out."""
+        node = self._nodes[name]
+        if node.constant:
+            if len(node.edges) > 1 or source is None:
+                raise FormError("a fixed node lies inside the pattern")
+            return node.constant
+        conditions: list[Form] = []
+        for step, other in node.edges:
+            if other == source:
+                continue
+            if tests := self._nodes[other].tests:
+                conditions += [forms.Comparison(sign, (step,), value) for sign, value in tests]
+            elif inner := self._set(other, name, loose=loose):
+                conditions.append(forms.Join(step, inner))
+            elif not loose:
+                raise FormError("it asks only that a relation has some value")
+        if node.tests:
+            raise FormError("it compares the answer itself")
+        parts = [*node.classes, *conditions]
+        if not parts:
+            return None
+        form = reduce(lambda right, left: forms.And(left, right), reversed(parts))
+        for relation, when in node.periods:
+            form = forms.During(form, relation, when)
+        return form

@@ -1,0 +1,7 @@
+# Choose among candidates, or write the form? One checkpoint a seed serves every search.
+base: ../ranking_glove.yaml
+seeds: [13, 14, 15]
+variants:
+  transduction: {search: {use: transduction}}
+  constrained: {search: {use: transduction, constrained: true}}
+  executable: {search: {use: transduction, constrained: true, executable: true}}
