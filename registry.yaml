@@ -35,6 +35,10 @@
   name: gold
   target: kbqa_plugins.linkers.gold:GoldLinker
   summary: The gold form's entities and literals.
+- kind: linker
+  name: joint
+  target: kbqa_plugins.linkers.joint:Joint
+  summary: Several spans and entities with their chances, for the parse to choose among.
 - kind: vocabulary
   name: one_step
   target: kbqa_plugins.vocabularies.one_step:OneStep
@@ -59,6 +63,10 @@
   name: two_hop
   target: kbqa_plugins.candidates.two_hop:TwoHop
   summary: Paths of one or two hops from an entity, or one from a value.
+- kind: candidates
+  name: extended
+  target: kbqa_plugins.candidates.extended:Extended
+  summary: Forms grown step by step, where the model sees promise.
 - kind: encoder
   name: glove
   target: kbqa_plugins.encoders.glove:Glove
@@ -75,6 +83,10 @@
   name: seq2seq
   target: kbqa_plugins.models.seq2seq:Seq2Seq
   summary: The paper's parser. Scores forms, and steps through tokens.
+- kind: model
+  name: matcher
+  target: kbqa_plugins.models.matcher:Matcher
+  summary: Ranks forms by how well they and the question cover each other.
 - kind: search
   name: ranking
   target: kbqa_plugins.searches.ranking:Ranking

@@ -13,7 +13,7 @@ model:
   negatives: 24
 train:
   vocabulary: {without_entity: valued}
-  epochs: 4
+  epochs: 3
   patience: 3
   batch_size: 8
   learning_rate: 2e-3

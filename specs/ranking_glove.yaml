@@ -11,8 +11,8 @@ model:
     vectors: glove-wiki-gigaword-100
     if_unavailable: fit
     hidden_size: 256
-    dropout: 0.2
-  decoder: {use: lstm, dropout: 0.2}
+    dropout: 0.3
+  decoder: {use: lstm, dropout: 0.3}
   negatives: 300
 search:
   use: ranking
@@ -20,8 +20,8 @@ search:
 train:
   linker: {use: gold}
   vocabulary: {use: two_step}
-  epochs: 12
-  patience: 5
+  epochs: 24
+  patience: 10
   batch_size: 32
-  learning_rate: 4e-3
+  learning_rate: 5e-3
   decay: true

@@ -65,10 +65,8 @@ class Schema:
 
     def canonical(self, step: Relation) -> Relation:
         """One spelling for a step and its inverse relation, taken backwards."""
-        inverse = self.inverses.get(step.id)
-        if inverse is None:
-            return step
-        return min(step, Relation(inverse, not step.reverse), key=lambda s: (s.reverse, s.id))
+        inverse = self.inverses.get(step.id) if step.reverse else None
+        return step if inverse is None else Relation(inverse)
 
     def domain_of(self, item: str) -> str:
         """The subject area of an item: as declared, or else its namespace or first name part."""

@@ -143,8 +143,18 @@ class FormList(Candidates):
         self._forms = tuple(dict.fromkeys(forms))
         self.truncated = truncated
 
+    @classmethod
+    def of_distinct(cls, forms: Iterable[Form], truncated: bool = False) -> "FormList":
+        """Skips the search for repeats."""
+        listed = cls((), truncated)
+        listed._forms = tuple(forms)
+        return listed
+
     def __len__(self) -> int:
         return len(self._forms)
+
+    def __iter__(self) -> Iterator[Form]:
+        return iter(self._forms)
 
     def __getitem__(self, index: int) -> Form:
         return self._forms[index]

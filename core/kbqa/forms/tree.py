@@ -3,7 +3,7 @@
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 Comparator: TypeAlias = typing.Literal["lt", "le", "gt", "ge"]
 Extreme: TypeAlias = typing.Literal["ARGMAX", "ARGMIN"]
@@ -11,8 +11,7 @@ COMPARATORS: tuple[Comparator, ...] = ("lt", "le", "gt", "ge")
 EXTREMES: tuple[Extreme, ...] = ("ARGMAX", "ARGMIN")
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Relation:
+class Relation(NamedTuple):
     """Leads from subjects to objects, or back if `reverse`."""
 
     id: str

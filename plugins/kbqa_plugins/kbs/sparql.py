@@ -152,7 +152,9 @@ class Sparql(RdfGraph):
         return [tuple(sorted({self._text(*row) for row in rows})) for rows in results]
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
-        sets: list[Form] = [form for form in forms if not isinstance(form, Count | Entity | Literal)]
+        sets: list[Form] = [
+            form for form in forms if not isinstance(form, Count | Entity | Literal)
+        ]
         queries = [Select.distinct("?x", self._answers_pattern(form), 1) for form in sets]
         found = dict(zip(sets, self._results.select_many(queries), strict=True))
         return [bool(found.get(form, True)) for form in forms]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kbqa.interfaces import Linker
 from kbqa.values import EntityLink, Links
-from kbqa_plugins.shared.surfaces import SurfaceIndex, facc1_files, surfaces_fingerprint
+from kbqa_plugins.shared.surfaces import Span, SurfaceIndex, facc1_files, surfaces_fingerprint
 from kbqa_plugins.shared.values_in_text import find_values
 
 
@@ -23,12 +23,19 @@ class SurfaceLinker(Linker):
         return surfaces_fingerprint(self.env)
 
 
-def links_with_values(text: str, entities: Sequence[EntityLink], *, cut: bool = False) -> Links:
-    """Each entity once, and the values that are not just part of an entity's name."""
+def links_with_values(
+    text: str,
+    entities: Sequence[EntityLink],
+    *,
+    names: Sequence[Span] | None = None,
+    cut: bool = False,
+) -> Links:
+    """Each entity once, and the values that are not just part of a name (by default, a mention)."""
     distinct: dict[str, EntityLink] = {}
     for link in entities:
         distinct.setdefault(link.id, link)
-    names = [link.span for link in entities if link.span]
+    if names is None:
+        names = [link.span for link in entities if link.span]
     values = tuple(
         value
         for value in find_values(text)

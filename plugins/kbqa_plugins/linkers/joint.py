@@ -1,0 +1,195 @@
+"""The `joint` linker."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from kbqa import console
+from kbqa.forms import entities_of
+from kbqa.interfaces import Schedule, Trainable, Training
+from kbqa.text import name_words
+from kbqa.values import EntityLink, Example, Links, Question
+from kbqa_plugins.linkers.base import SurfaceLinker, links_with_values
+from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon
+from kbqa_plugins.matching.near_names import NearMatch, NearNames
+from kbqa_plugins.shared.mentions import find_span, overlap
+from kbqa_plugins.shared.stop_words import STOP_WORDS
+from kbqa_plugins.shared.surfaces import Span
+from kbqa_plugins.shared.values_in_text import find_values
+
+if TYPE_CHECKING:
+    from kbqa_plugins.networks.span_scorer import Spans, SpanScorer
+
+_FEATURES = 18
+_MOST_SPANS = 60
+_MOST_SENSES = 20
+_NEAR_MISS_WEIGHT = 0.3
+_SURE = 0.9
+_SCHEDULE = Schedule(epochs=6, patience=6, batch_size=16, learning_rate=3e-3, decay=True)
+
+
+@dataclass
+class _Proposal:
+    span: Span
+    senses: dict[str, float]
+    exact: bool = False
+    popularity: float = 0.0
+    match: NearMatch = NearMatch("", 1.0, 1.0, 1)  # noqa: RUF009
+
+
+class Joint(UsesLexicon, SurfaceLinker, Trainable):
+    """Keeps several spans and entities with their chances, so that the parse can decide."""
+
+    class Options(LexiconOptions):
+        max_spans: PositiveInt = 4
+        per_mention: PositiveInt = Field(6, description="Entities kept for one span.")
+        max_entities: PositiveInt = Field(8, description="Entities kept for one question.")
+        min_chance: float = Field(0.02, ge=0, le=1, description="That a span is a mention.")
+        approximate: bool | None = Field(
+            None, description="Allow part of a name, plurals and typos. By default, without FACC1."
+        )
+
+        inference_only = frozenset({"max_spans", "per_mention", "max_entities", "min_chance"})
+
+    options: Options
+    _scorer: "SpanScorer"
+
+    @cached_property
+    def _near_names(self) -> NearNames | None:
+        wanted = self.options.approximate
+        if self.env.data.facc1 is None if wanted is None else wanted:
+            return NearNames(self.surfaces.all_keys())
+        return None
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._near_names  # noqa: B018
+
+    def _proposals(self, text: str) -> list[_Proposal]:
+        found = {
+            span: _Proposal(span, {s.id: s.probability for s in senses}, True, senses[0].popularity)
+            for span, senses in self.surfaces.matches(text, _MOST_SENSES)
+            if name_words(text[slice(*span)])
+        }
+        for span, matches in self._near_names.matches(text) if self._near_names else ():
+            proposal = found.setdefault(span, _Proposal(span, {}, match=matches[0]))
+            for match in matches:
+                weight = _NEAR_MISS_WEIGHT * (match.share * match.spelling) ** 2
+                for sense in self.surfaces.senses(match.key, _MOST_SENSES):
+                    proposal.senses.setdefault(sense.id, weight * sense.probability)
+        ranked = sorted(found.values(), key=lambda p: (not p.exact, p.span[0] - p.span[1], p.span))
+        return ranked[:_MOST_SPANS]
+
+    def _described(self, text: str, proposals: list[_Proposal]) -> "Spans":
+        from kbqa_plugins.networks.span_scorer import Spans
+
+        sentence = self.lexicon.sentence(text)
+        padded = np.pad(sentence.in_context, ((1, 1), (0, 0)))
+        values = [value.span for value in find_values(text)]
+        overlaps = np.array([[overlap(a.span, b.span) for b in proposals] for a in proposals])
+        tokens, features = [], []
+        for proposal, rivals in zip(proposals, overlaps, strict=True):
+            inside = np.flatnonzero(sentence.within(proposal.span))
+            first, last, (start, end) = inside[0], inside[-1], proposal.span
+            mean = sentence.in_context[inside].mean(0)
+            tokens.append(
+                [padded[first], padded[first + 1], mean, padded[last + 1], padded[last + 2]]
+            )
+            listed = sentence.words[first : last + 1]
+            longer = [
+                p
+                for p, met in zip(proposals, rivals, strict=True)
+                if met and p.span[1] - p.span[0] > end - start
+            ]
+            features.append(
+                [
+                    *(proposal.exact, proposal.match.share, proposal.match.spelling),
+                    math.log(proposal.match.rivals) / 4,
+                    math.log1p(proposal.popularity) / 5,
+                    max(proposal.senses.values()),
+                    *(math.log(len(listed)), math.log(end - start) / 2),
+                    *(bool(longer), any(p.exact for p in longer)),
+                    *(listed[0] in STOP_WORDS, listed[-1] in STOP_WORDS),
+                    sentence.is_content[inside].mean(),
+                    (sentence.roots[inside, 0] >= 0).mean(),
+                    " ".join(listed).removesuffix("s") in self.lexicon.phrase_texts,
+                    *(proposal.span in values, any(overlap(proposal.span, v) for v in values)),
+                    any(map(str.isdigit, text[start:end])),
+                ]
+            )
+        return Spans(np.array(tokens, np.float16), np.array(features, np.float32), overlaps)
+
+    def _lesson(self, example: Example) -> "tuple[Spans, np.ndarray] | None":
+        assert example.gold is not None and example.form is not None
+        text = example.question.text
+        if not (proposals := self._proposals(text)):
+            return None
+        is_gold = np.zeros(len(proposals), dtype=bool)
+        for entity in entities_of(example.form):
+            stated = find_span(text, example.gold.mentions.get(entity, ""))
+            fits = [
+                (p.span == stated, (p.span[1] - p.span[0]) * (1 + p.exact), number)
+                for number, p in enumerate(proposals)
+                if entity in p.senses
+            ]
+            if fits:
+                is_gold[max(fits)[-1]] = True
+        return self._described(text, proposals), is_gold
+
+    def _create(self) -> None:
+        from kbqa_plugins.networks.span_scorer import SpanScorer
+
+        self._scorer = SpanScorer(self.lexicon.encoder.width, _FEATURES).eval()
+
+    def fit(self, training: Training) -> None:
+        import torch
+
+        from kbqa_plugins.networks.training_loop import Task, train
+
+        self.prepare()
+        torch.manual_seed(training.seed)
+        if training.start_from:
+            self.load(training.start_from)
+        else:
+            self._create()
+        examples = console.track(training.examples, "Spans")
+        if lessons := [lesson for example in examples if (lesson := self._lesson(example))]:
+            task = Task(lessons, self._scorer.loss)
+            train(self._scorer, task, _SCHEDULE, training.seed, training.checkpoints)
+
+    def save(self, folder: Path) -> None:
+        from kbqa_plugins.networks.training_loop import save_weights
+
+        save_weights(self._scorer, folder)
+
+    def load(self, folder: Path) -> None:
+        from kbqa_plugins.networks.training_loop import load_weights
+
+        self._create()
+        load_weights(self._scorer, folder)
+
+    def link(self, question: Question) -> Links:
+        text, options = question.text, self.options
+        proposals = self._proposals(text)
+        chances = self._scorer.chances(self._described(text, proposals)) if proposals else []
+        ranked = sorted(zip(chances, proposals, strict=True), key=lambda pair: -pair[0])
+        kept = [pair for pair in ranked[: options.max_spans] if pair[0] >= options.min_chance]
+        entities, cut = [], False
+        for chance, proposal in kept:
+            senses = sorted(proposal.senses.items(), key=lambda sense: -sense[1])
+            cut |= chance > 0.5 and len(senses) > options.per_mention
+            senses = senses[: options.per_mention]
+            total = sum(weight for _, weight in senses) or 1.0
+            mention = text[slice(*proposal.span)]
+            entities += [
+                EntityLink(name, mention, proposal.span, round(chance * weight / total, 6))
+                for name, weight in senses
+            ]
+        entities.sort(key=lambda link: -link.score)
+        sure = [proposal.span for chance, proposal in kept if chance > _SURE]
+        return links_with_values(text, entities[: options.max_entities], names=sure, cut=cut)

@@ -1,0 +1,88 @@
+"""Forms under construction, and the pool that a search collects them in."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kbqa.forms import And, Chain, Class, Count, Form, Superlative
+from kbqa.forms.tree import Extreme
+from kbqa.interfaces import Scoring
+from kbqa.values import FormList
+
+Span = tuple[int, int] | None
+
+
+class Draft(NamedTuple):
+    """`spans` are the mentions that it has used up, and `size` counts its relations."""
+
+    core: Form | None
+    answer_class: str | None
+    spans: tuple[Span, ...] = ()
+    size: int = 0
+    ranked_by: tuple[Extreme, Chain] | None = None
+    counted: bool = False
+    is_value: bool = False
+
+    @property
+    def members(self) -> Form:
+        """The set before any superlative or count."""
+        if self.core is None:
+            return Class(self.answer_class or "")
+        return And(Class(self.answer_class), self.core) if self.answer_class else self.core
+
+    @property
+    def answers(self) -> Form:
+        if self.ranked_by is None:
+            return self.members
+        return Superlative(self.ranked_by[0], self.members, self.ranked_by[1])
+
+    @property
+    def form(self) -> Form:
+        return Count(self.answers) if self.counted else self.answers
+
+
+class Pool:
+    """Distinct drafts, each with the guide's opinion. Without a guide, earlier ones rank higher."""
+
+    def __init__(self, guide: Scoring | None, budget: int) -> None:
+        self.drafts: list[Draft] = []
+        self.forms: list[Form] = []
+        self.truncated = False
+        self.dead: set[int] = set()
+        self._guide, self._budget = guide, budget
+        self._known: set[Form] = set()
+        self._promise = np.zeros(0)
+
+    def add(self, drafts: Iterable[Draft], *, within_budget: bool = True) -> None:
+        for draft in drafts:
+            if within_budget and len(self.forms) >= self._budget:
+                self.truncated = True
+                return
+            self._known.add(form := draft.form)
+            if len(self._known) > len(self.forms):
+                self.drafts.append(draft)
+                self.forms.append(form)
+
+    def by_promise(self) -> list[int]:
+        if new := self.forms[len(self._promise) :]:
+            found = (
+                self._guide.promise(FormList.of_distinct(new))
+                if self._guide
+                else np.zeros(len(new))
+            )
+            self._promise = np.concatenate([self._promise, found])
+        return self._alive(self._promise)
+
+    def by_score(self) -> list[int]:
+        if self._guide is None or not self.forms:
+            return self.by_promise()
+        return self._alive(self._guide.score(FormList.of_distinct(self.forms)))
+
+    def _alive(self, scores: np.ndarray) -> list[int]:
+        order: Sequence[int] = np.argsort(-scores, kind="stable").tolist()
+        return [number for number in order if number not in self.dead]
+
+    def candidates(self) -> FormList:
+        alive = [form for number, form in enumerate(self.forms) if number not in self.dead]
+        return FormList.of_distinct(alive, self.truncated)

@@ -1,0 +1,302 @@
+"""The ways in which `extended` starts a form and makes it larger."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from kbqa import forms
+from kbqa.forms import And, Chain, Class, Comparison, Entity, Form, Join, Literal, Relation, follow
+from kbqa.forms.literals import DATE_TYPES, XSD
+from kbqa.forms.tree import COMPARATORS, EXTREMES
+from kbqa.interfaces import KnowledgeBase, Paths
+from kbqa.schema import ORDERED_KINDS
+from kbqa.values import EntityLink, Links, LiteralLink
+from kbqa_plugins.matching.drafts import Draft, Span
+from kbqa_plugins.matching.lexicon import Lexicon, Topic
+from kbqa_plugins.shared.mentions import overlap
+from kbqa_plugins.shared.values_in_text import fitted_to
+
+T = TypeVar("T")
+
+MOST_RELATIONS = 5
+
+_PAIRS = 12
+_BRIDGES_A_PAIR = 40
+_RETRIEVED_FOR_EQUALITY = 60
+_RETRIEVED_RELATIONS = 16
+_RETRIEVED_CLASSES = 6
+_CHAINS_A_SET = 6
+_CLASSES_A_SET = 4
+_VALUES = 4
+_FLOORS = {"date": Literal("-9999", DATE_TYPES[0])} | dict.fromkeys(
+    ("integer", "float"), Literal("-1e30", XSD + "double")
+)
+
+
+@dataclass
+class Inventory:
+    """What the schema offers, and which of it the graph uses. It holds nothing of any question."""
+
+    kb: KnowledgeBase
+    lexicon: Lexicon
+    _in_use: dict[str, bool] = field(default_factory=dict)
+    _class_steps: dict[str, Paths] = field(default_factory=dict)
+
+    def _shelf(self, names: Iterable[str]) -> tuple[list[str], np.ndarray]:
+        listed = sorted(names)
+        return listed, np.array([self.lexicon.items[name] for name in listed], dtype=np.int64)
+
+    @cached_property
+    def shelves(self) -> dict[str, tuple[list[str], np.ndarray]]:
+        schema = self.kb.schema
+        kinds = {name: schema.relations[name].value for name in schema.offered_relations}
+        return {
+            "ordered": self._shelf(name for name in kinds if kinds[name] in ORDERED_KINDS),
+            "text": self._shelf(name for name in kinds if kinds[name] == "text"),
+            "class": self._shelf(
+                c for c in schema.parents if not c.startswith(schema.excluded_prefixes)
+            ),
+        }
+
+    @cached_property
+    def ordered_relations_of(self) -> dict[str | None, list[Relation]]:
+        found: dict[str | None, list[Relation]] = {}
+        for name in self.shelves["ordered"][0]:
+            found.setdefault(self.kb.schema.relations[name].domain, []).append(Relation(name))
+        return found
+
+    def in_use(self, names: Sequence[str]) -> list[str]:
+        """The classes with instances, and the number or date relations with values."""
+        schema = self.kb.schema
+        new = [name for name in dict.fromkeys(names) if name not in self._in_use]
+        probes: list[Form] = [
+            Comparison("ge", (Relation(name),), _FLOORS[schema.relations[name].value])
+            if name in schema.relations
+            else Class(name)
+            for name in new
+        ]
+        self._in_use.update(zip(new, self.kb.have_answers(probes), strict=True))
+        return [name for name in names if self._in_use[name]]
+
+    def steps_of(self, name: str) -> Paths:
+        if name not in self._class_steps:
+            self._class_steps[name] = self.kb.paths(Class(name), 1)
+        return self._class_steps[name]
+
+
+class Moves:
+    def __init__(self, inventory: Inventory, topic: Topic, links: Links) -> None:
+        self._inventory, self._topic = inventory, topic
+        self._kb, self._schema = inventory.kb, inventory.kb.schema
+        self._entities = links.entities
+        self._values = sorted(links.literals, key=lambda link: -link.score)[: 2 * _VALUES]
+        self.truncated = False
+
+    def _paths(self, requests: Sequence[tuple[Form, int, Form | None]]) -> list[Paths]:
+        found = self._kb.paths_many(requests)
+        self.truncated |= any(paths.truncated for paths in found)
+        return found
+
+    def _distinct(self, chains: Iterable[Chain]) -> list[Chain]:
+        """One of each set of chains that differ only in naming a relation or its inverse."""
+        found: dict[Chain, Chain] = {}
+        for chain in chains:
+            key = tuple(map(self._schema.canonical, chain))
+            if key not in found or key == chain:
+                found[key] = chain
+        return list(found.values())
+
+    def _most_relevant(
+        self, things: Sequence[T], items: Callable[[T], Sequence[str]], count: int
+    ) -> list[T]:
+        if len(things) <= count:
+            return list(things)
+        named = [items(thing) for thing in things]
+        numbers = [self._inventory.lexicon.items.get(name, 0) for names in named for name in names]
+        owners = np.repeat(np.arange(len(things)), [len(names) for names in named])
+        scores = np.bincount(owners, self._topic.relevance(np.array(numbers))) / np.bincount(owners)
+        return [things[n] for n in np.argsort(-scores, kind="stable")[:count].tolist()]
+
+    def _best_chains(self, chains: Iterable[Chain], count: int) -> list[Chain]:
+        return self._most_relevant(self._distinct(chains), lambda c: [s.id for s in c], count)
+
+    def _retrieved(self, shelf: str, count: int) -> list[str]:
+        names, numbers = self._inventory.shelves[shelf]
+        order = np.argsort(-self._topic.relevance(numbers), kind="stable")[: 3 * count].tolist()
+        found = [names[number] for number in order]
+        return (found if shelf == "text" else self._inventory.in_use(found))[:count]
+
+    def _along(self, start: Form, chain: Chain, spans: tuple[Span, ...], size: int = 0) -> Draft:
+        last = chain[-1]
+        is_value = bool(self._schema.value_kind(last))
+        return Draft(
+            follow(start, chain),
+            self._schema.end_class(last),
+            spans,
+            size + len(chain),
+            is_value=is_value,
+        )
+
+    def one_hop(self) -> Iterator[Draft]:
+        found = self._paths([(Entity(link.id), 1, None) for link in self._entities])
+        for link, paths in zip(self._entities, found, strict=True):
+            yield from (
+                self._along(Entity(link.id), c, (link.span,)) for c in self._distinct(paths)
+            )
+
+    def hops(self, drafts: Sequence[Draft]) -> Iterator[Draft]:
+        """One relation further."""
+        drafts = [d for d in drafts if not d.is_value and d.size < MOST_RELATIONS]
+        starts = [d.answers if d.ranked_by or d.core is None else d.core for d in drafts]
+        found = self._paths([(start, 1, None) for start in starts])
+        for draft, start, paths in zip(drafts, starts, found, strict=True):
+            yield from (
+                self._along(start, c, draft.spans, draft.size) for c in self._distinct(paths)
+            )
+
+    def bridges(self) -> Iterator[Draft]:
+        """The nodes on a path between two mentions' entities."""
+        pairs = [
+            (a, b)
+            for a, b in itertools.combinations(self._entities, 2)
+            if not overlap(a.span, b.span)
+        ]
+        pairs = sorted(pairs, key=lambda pair: -pair[0].score * pair[1].score)[:_PAIRS]
+        asked = [
+            (a, b, hops) for n, (a, b) in enumerate(pairs) for hops in (2, 3, 4)[: 2 + (n == 0)]
+        ]
+        found = self._paths([(Entity(a.id), hops, Entity(b.id)) for a, b, hops in asked])
+        for (a, b, hops), paths in zip(asked, found, strict=True):
+            for chain in self._best_chains(paths, _BRIDGES_A_PAIR):
+                for cut in range(max(1, hops - 2), min(hops, 3)):
+                    draft = self._along(Entity(a.id), chain[:cut], (a.span,))
+                    yield from self._linked(draft, chain[cut:], b)
+
+    def _linked(self, draft: Draft, chain: Chain, link: EntityLink) -> Iterator[Draft]:
+        condition: Form = Entity(link.id)
+        for step in reversed(chain):
+            condition = Join(step, condition)
+        narrowed = _narrowed(draft, condition, link.span, len(chain))
+        yield narrowed
+        if (other := self._schema.start_class(chain[0])) and other != draft.answer_class:
+            yield narrowed._replace(answer_class=other)
+
+    def _tests(self, chain: Chain, link: LiteralLink, *, ordered: bool = True) -> Iterator[Form]:
+        """Equality first, then the comparisons."""
+        kind = self._schema.value_kind(chain[-1])
+        if value := fitted_to(link.value, kind):
+            tests: list[Form] = [Join(chain[-1], value)]
+            if ordered and kind in ORDERED_KINDS:
+                tests += [Comparison(operator, chain[-1:], value) for operator in COMPARATORS]
+            for test in tests:
+                for step in reversed(chain[:-1]):
+                    test = Join(step, test)
+                yield test
+
+    def _having_answers(self, drafts: Sequence[Draft]) -> list[Draft]:
+        found = self._kb.have_answers([draft.answers for draft in drafts])
+        return list(itertools.compress(drafts, found))
+
+    def from_values(self) -> list[Draft]:
+        """The things that have a value of the question, or one above or below it."""
+        equal, compared = [], []
+        for shelf in ("ordered", "text"):
+            values = [v for v in self._values if bool(v.value.datatype) == (shelf == "ordered")]
+            for rank, name in enumerate(
+                self._retrieved(shelf, _RETRIEVED_FOR_EQUALITY) if values else ()
+            ):
+                domain = self._schema.relations[name].domain
+                for link in values:
+                    tests = self._tests(
+                        (Relation(name),), link, ordered=rank < _RETRIEVED_RELATIONS
+                    )
+                    drafts = [Draft(test, domain, (link.span,), 1) for test in tests]
+                    equal += drafts[:1]
+                    compared += drafts[1:]
+        return self._having_answers(equal) + compared
+
+    def from_schema(self) -> Iterator[Draft]:
+        """Whole classes, and their extreme members."""
+        for name in self._retrieved("ordered", _RETRIEVED_RELATIONS):
+            if domain := self._schema.relations[name].domain:
+                yield from _ranked(Draft(None, domain), (Relation(name),))
+        for name in self._retrieved("class", _RETRIEVED_CLASSES):
+            yield Draft(None, name)
+            yield from self._by_values(Draft(None, name), self._inventory.steps_of(name))
+
+    def constraints(self, drafts: Sequence[Draft]) -> Iterator[Draft]:
+        """Narrowed by another entity, by a value, or to the extreme members."""
+        drafts = [
+            d
+            for d in drafts
+            if d.core and not (d.is_value or d.ranked_by) and d.size < MOST_RELATIONS
+        ]
+        for draft, paths in zip(
+            drafts, self._paths([(d.core, 1, None) for d in drafts if d.core]), strict=True
+        ):
+            yield from self._by_values(draft, paths)
+        asked = [
+            (draft, link)
+            for draft in drafts
+            for link in self._entities
+            if _free(link.span, draft) and link.id not in forms.entities_of(draft.members)
+        ]
+        found = self._paths([(draft.members, 1, Entity(link.id)) for draft, link in asked])
+        for (draft, link), paths in zip(asked, found, strict=True):
+            if (
+                draft.size > 1
+                or not isinstance(draft.core, Join)
+                or not isinstance(draft.core.operand, Entity)
+            ):
+                for chain in self._distinct(paths):
+                    yield from self._linked(draft, chain, link)
+
+    def _by_values(self, draft: Draft, paths: Paths) -> Iterator[Draft]:
+        steps = [step for (step,) in self._distinct(paths)]
+        kind, onward = self._schema.value_kind, self._inventory.ordered_relations_of
+        direct = [(step,) for step in steps if kind(step) in ORDERED_KINDS]
+        indirect = [
+            (step, last)
+            for step in steps
+            if (middle := self._schema.end_class(step))
+            for last in onward.get(middle, ())
+        ]
+        chains = self._best_chains(direct, _CHAINS_A_SET) + self._best_chains(
+            indirect, _CHAINS_A_SET
+        )
+        for chain in chains:
+            yield from _ranked(draft, chain)
+        for link in (link for link in self._values if _free(link.span, draft)):
+            if link.value.datatype:
+                tests = [(test, len(c)) for c in chains for test in self._tests(c, link)]
+            else:
+                tests = [(Join(s, link.value), 1) for s in steps if kind(s) == "text"]
+            yield from (_narrowed(draft, test, link.span, size) for test, size in tests)
+
+    def other_classes(self, draft: Draft) -> Iterator[Draft]:
+        """The same set, narrowed to another class that its members have."""
+        if draft.core is None or draft.is_value:
+            return
+        names = [name for name in self._kb.classes(draft.core) if name in self._schema.parents]
+        for name in self._most_relevant(names, lambda name: [name], _CLASSES_A_SET):
+            yield draft._replace(answer_class=name)
+        if draft.answer_class not in names:
+            yield draft._replace(answer_class=None)
+
+
+def _free(span: Span, draft: Draft) -> bool:
+    return not any(overlap(span, used) for used in draft.spans)
+
+
+def _narrowed(draft: Draft, condition: Form, span: Span, size: int) -> Draft:
+    core = And(draft.core, condition) if draft.core else condition
+    return draft._replace(core=core, spans=(*draft.spans, span), size=draft.size + size)
+
+
+def _ranked(draft: Draft, chain: Chain) -> Iterator[Draft]:
+    for operator in EXTREMES:
+        yield draft._replace(ranked_by=(operator, chain), size=draft.size + len(chain))

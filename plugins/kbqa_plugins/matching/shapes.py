@@ -1,0 +1,97 @@
+"""A form as the matcher sees it: an answer class, edges that lead away from it, and functions."""
+
+from typing import NamedTuple
+
+from kbqa.forms import (
+    And,
+    Class,
+    Comparison,
+    Count,
+    During,
+    Entity,
+    Form,
+    Join,
+    Literal,
+    Relation,
+    Superlative,
+)
+from kbqa.schema import Schema
+
+FUNCTIONS = ("COUNT", "ARGMAX", "ARGMIN", "lt", "le", "gt", "ge", "equal", "TC", "inner")
+MIDDLE, ENTITY, VALUE, COMPARED, EXTREME, BEFORE_EXTREME = ENDS = range(6)
+
+Anchor = str | Literal | None
+
+
+class Edge(NamedTuple):
+    """`end` is one of `ENDS`, and `anchor` the entity or value there, if any."""
+
+    step: Relation
+    depth: int
+    end: int
+    anchor: Anchor = None
+
+
+class Shape(NamedTuple):
+    answer_class: str | None
+    edges: tuple[Edge, ...]
+    functions: tuple[str, ...]
+
+    def is_part_of(self, whole: "Shape") -> bool:
+        """Whether growth could lead from this shape to the whole."""
+        links = [(edge.step, edge.end, edge.anchor) for edge in whole.edges]
+        for step, _, end, anchor in self.edges:
+            if (step, end, anchor) not in links:
+                return False
+            links.remove((step, end, anchor))
+        if not self.edges and self.answer_class != whole.answer_class:
+            return False
+        return all(function in whole.functions for function in self.functions)
+
+    @property
+    def template(self) -> str:
+        edges = sorted(
+            f"{step.id} {step.reverse:d} {depth} {end}" for step, depth, end, _ in self.edges
+        )
+        return " ".join(edges)
+
+
+def shape_of(form: Form, schema: Schema) -> Shape:
+    edges: list[Edge] = []
+    functions: list[str] = []
+    _collect(form, 0, schema, edges, functions)
+    return Shape(schema.answer_class(form), tuple(edges), tuple(functions))
+
+
+def _collect(
+    form: Form, depth: int, schema: Schema, edges: list[Edge], functions: list[str]
+) -> None:
+    # Not a match statement: this runs for every candidate, and class patterns are slow.
+    if isinstance(form, Join):
+        step, operand = schema.canonical(form.relation), form.operand
+        if isinstance(operand, Entity):
+            edges.append(Edge(step, depth, ENTITY, operand.id))
+        elif isinstance(operand, Literal):
+            edges.append(Edge(step, depth, VALUE, operand))
+            functions.append("equal")
+        else:
+            edges.append(Edge(step, depth, MIDDLE))
+            _collect(operand, depth + 1, schema, edges, functions)
+    elif isinstance(form, And):
+        if not isinstance(form.left, Class):
+            _collect(form.left, depth, schema, edges, functions)
+        _collect(form.right, depth, schema, edges, functions)
+    elif isinstance(form, Count | During):
+        functions.append("COUNT" if isinstance(form, Count) else "TC")
+        _collect(form.operand, depth, schema, edges, functions)
+    elif isinstance(form, Superlative | Comparison):
+        functions.append(form.operator)
+        *before, last = map(schema.canonical, form.chain)
+        if isinstance(form, Superlative):
+            functions += ["inner"] * bool(depth)
+            _collect(form.operand, depth, schema, edges, functions)
+            edges += [Edge(step, n, BEFORE_EXTREME) for n, step in enumerate(before, depth)]
+            edges.append(Edge(last, depth + len(before), EXTREME))
+        else:
+            edges += [Edge(step, n, MIDDLE) for n, step in enumerate(before, depth)]
+            edges.append(Edge(last, depth + len(before), COMPARED, form.value))
