@@ -19,6 +19,10 @@
   name: webqsp
   target: kbqa_plugins.readers.webqsp:WebQSP
   summary: WebQSP's official JSON, with or without SExpr.
+- kind: reader
+  name: table
+  target: kbqa_plugins.readers.table:Table
+  summary: Your own questions in CSV, TSV or JSON Lines.
 - kind: linker
   name: aqqu
   target: kbqa_plugins.linkers.aqqu:Aqqu

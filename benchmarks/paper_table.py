@@ -27,7 +27,9 @@ def main():
     ]
     for title, spec, overrides, _ in rows[1::2]:
         rows.append((title, spec, overrides, given.unpruned_questions))
-        rows.append((f"{title}, no pruning", spec, overrides | NO_PRUNING, given.unpruned_questions))
+        rows.append(
+            (f"{title}, no pruning", spec, overrides | NO_PRUNING, given.unpruned_questions)
+        )
 
     print("| EM / F1 (questions) | Overall | i.i.d. | Compositional | Zero-shot |")
     print("|---|---|---|---|---|")

@@ -1,11 +1,12 @@
 """Question answering over knowledge bases, by parsing questions into logical forms."""
 
 from kbqa.answers import Answer
-from kbqa.api import Run, ask, check, load, predict, run
+from kbqa.api import Run, ask, check, load, predict, run, serve
 from kbqa.catalogue import plugins
 from kbqa.errors import InputError, KBError, KbqaError
 from kbqa.evaluation.submissions import evaluate
 from kbqa.hooks import hookimpl
+from kbqa.onboarding.folder import init
 from kbqa.querying import query
 from kbqa.splitting import split
 from kbqa.studies.running import ablate
@@ -21,10 +22,12 @@ __all__ = [
     "check",
     "evaluate",
     "hookimpl",
+    "init",
     "load",
     "plugins",
     "predict",
     "query",
     "run",
+    "serve",
     "split",
 ]

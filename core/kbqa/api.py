@@ -16,6 +16,7 @@ from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
 from kbqa.pipeline.workers import workers
+from kbqa.serving.server import serve_system
 from kbqa.spec.loading import Overrides, PathLike, SpecSource
 
 
@@ -42,6 +43,11 @@ class Run:
     def ask(self, question: str) -> Answer:
         self._refuse_oracle()
         return answer_question(self._system, question)
+
+    def serve(self, host: str = "127.0.0.1", port: int = 8000) -> None:
+        """Serve the JSON API and its page until interrupted. Port 0 takes any that is free."""
+        self._refuse_oracle()
+        serve_system(self._system, host, port)
 
     def predict(
         self, questions: PathLike, out: PathLike | None = None, *, links: PathLike | None = None
@@ -120,6 +126,11 @@ def predict(
 def ask(run: PathLike, question: str) -> Answer:
     """Short for `load(run).ask(question)`."""
     return load(run).ask(question)
+
+
+def serve(run: PathLike, host: str = "127.0.0.1", port: int = 8000) -> None:
+    """Short for `load(run).serve(host, port)`."""
+    load(run).serve(host, port)
 
 
 def check(

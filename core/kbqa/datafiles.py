@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbqa.errors import InputError
+from kbqa.schema_file import SCHEMA_FILE
 
 _SCRATCH_SUFFIXES = (".bak", ".orig", ".tmp", ".lock", ".swp", ".md5", ".sha256", "~")
 _PATTERNS = {
@@ -51,13 +52,14 @@ def in_folder(folder: Path | None, **given: Path | None) -> DataFiles:
         for name, patterns in _PATTERNS.items():
             if name not in found and (path := find_one(folder, *patterns)):
                 found[name] = path
-        for name in ("ontology", "facc1"):
-            if (folder / name).is_dir():
-                found.setdefault(name, folder / name)
+        if ontology := ontology_in(folder):
+            found.setdefault("ontology", ontology)
+        if (folder / "facc1").is_dir():
+            found.setdefault("facc1", folder / "facc1")
     return DataFiles(folder, **found)
 
 
-def beside(file: Path, name: str) -> Path | None:
-    """The folder called `name` that stands next to a file, if any."""
-    folder = file.parent / name
-    return folder if folder.is_dir() else None
+def ontology_in(folder: Path) -> Path | None:
+    if (folder / SCHEMA_FILE).is_file():
+        return folder / SCHEMA_FILE
+    return folder / "ontology" if (folder / "ontology").is_dir() else None

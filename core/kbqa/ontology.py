@@ -1,4 +1,4 @@
-"""Reads an ontology folder in GrailQA's layout."""
+"""Reads an ontology: a folder in GrailQA's layout, or a schema.yaml."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 from kbqa.errors import InputError
 from kbqa.files import read_json_values, read_lines
 from kbqa.schema import RelationInfo, Schema
+from kbqa.schema_file import read_schema_file
 
 _VALUE_RANGES = {
     "type.int": "integer",
@@ -16,7 +17,11 @@ _VALUE_RANGES = {
 } | dict.fromkeys(("type.text", "type.rawstring", "type.enumeration", "type.uri"), "text")
 
 
-def read_ontology(folder: Path) -> Schema:
+def read_ontology(path: Path) -> Schema:
+    return read_schema_file(path).as_schema() if path.is_file() else _read_folder(path)
+
+
+def _read_folder(folder: Path) -> Schema:
     """`fb_roles` is needed. `fb_types`, `reverse_properties` and `domain_info` are optional."""
     roles = _find(folder, "fb_roles")
     if roles is None:

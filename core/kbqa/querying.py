@@ -12,7 +12,7 @@ from kbqa.forms import Form, parse
 from kbqa.interfaces import Environment, KnowledgeBase
 from kbqa.options import Part, Settings
 from kbqa.registry import Registry
-from kbqa.spec.loading import Overrides, PathLike, kb_block, merged, overriding
+from kbqa.spec.loading import Overrides, PathLike, kb_block, merged, overriding, with_graph_settings
 
 
 class _Graph(Settings):
@@ -24,15 +24,18 @@ def open_kb(
     registry: Registry,
     ontology: Path | None = None,
     overrides: Overrides = (),
+    *,
+    find_ontology: bool = True,
 ) -> KnowledgeBase:
-    """A graph without a spec. A file's ontology is by default the folder beside it."""
+    """A graph without a spec. A file's ontology is by default the one beside it."""
     block = kb_block(location)
     if "path" in block:
         path = Path(location)
         if not path.is_file():
             raise InputError(f"{path}: no such file. Give an RDF file, or an http(s) URL.")
-        ontology = ontology or datafiles.beside(path, "ontology")
+        ontology = ontology or (datafiles.ontology_in(path.parent) if find_ontology else None)
     document = merged(Node.of({"kb": block}, "--kb"), overriding(overrides))
+    document = with_graph_settings(document, ontology, registry)
     part = document.validated(_Graph, {"registry": registry}).kb
     kb = Environment(datafiles.DataFiles(ontology=ontology), part, Cache()).kb
     kb.check()

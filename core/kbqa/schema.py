@@ -48,6 +48,17 @@ class Schema:
         classes = (name for name in self.parents if not name.startswith(self.excluded_prefixes))
         return tuple(sorted(self.domains or {*self.offered_relations, *classes}))
 
+    def descendants(self) -> dict[str, tuple[str, ...]]:
+        """For each class that has any, all the classes below it."""
+        below: dict[str, list[str]] = {}
+        for name in sorted(self.parents):
+            above = [name]
+            for reached in above:
+                above += [parent for parent in self.parents.get(reached, ()) if parent not in above]
+            for ancestor in above[1:]:
+                below.setdefault(ancestor, []).append(name)
+        return {name: tuple(names) for name, names in below.items()}
+
     def start_class(self, step: Relation) -> str | None:
         """The class that a step leads from. None if it is unknown, or a value."""
         info = self.relations.get(step.id)

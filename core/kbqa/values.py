@@ -42,7 +42,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Gold:
-    """A question's labels. `problem` says why `form` is missing, if the file should have one."""
+    """A question's labels. `problem` says why `form` is missing, if the file should have one.
+
+    A question that is not `answerable` has no form on this graph, and should be declined.
+    """
 
     form: Form | None = None
     answers: tuple[str, ...] | None = None
@@ -51,6 +54,8 @@ class Gold:
     mentions: Mapping[str, str] = field(default_factory=dict)
     problem: str = ""
     alternatives: tuple["Gold", ...] = ()
+    answerable: bool = True
+    generated: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The commands. Each is a thin layer over the Python function of the same name."""
 
+import shlex
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ import typer
 import kbqa
 from kbqa import console
 from kbqa.cli import output
+from kbqa.cli.prompt import converse
 from kbqa.errors import InputError, KbqaError
 from kbqa.files import read_lines
 from kbqa.querying import open_kb, parsed_forms
@@ -91,18 +93,38 @@ def predict(
 @app.command()
 def ask(
     run: RunFolder,
-    question: str,
+    question: Annotated[str | None, typer.Argument(metavar="[QUESTION]")] = None,
     json: Json = False,
     data: Data = None,
     kb: Kb = None,
     sets: Sets = None,
 ) -> None:
-    """Answer a question, with its form and SPARQL."""
-    answer = kbqa.load(run, data=data, kb=kb, overrides=sets or ()).ask(question)
-    if json:
-        output.as_json(asdict(answer))
+    """Answer a question, with its form and SPARQL. With no question, open a prompt."""
+    loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or ())
+
+    def respond(text: str) -> None:
+        if json:
+            output.as_json(asdict(loaded.ask(text)), indent=None if question is None else 1)
+        else:
+            output.answer(loaded.ask(text))
+
+    if question is None:
+        converse(respond)
     else:
-        output.answer(answer)
+        respond(question)
+
+
+@app.command()
+def serve(
+    run: RunFolder,
+    host: Annotated[str, typer.Option(help="Any but loopback lets others in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="0 takes any that is free.")] = 8000,
+    data: Data = None,
+    kb: Kb = None,
+    sets: Sets = None,
+) -> None:
+    """Serve a run as a JSON API and a page."""
+    kbqa.load(run, data=data, kb=kb, overrides=sets or ()).serve(host, port)
 
 
 @app.command()
@@ -233,3 +255,18 @@ def split(
     rows = ((name, *(str(row.get(c, "")) for c in columns)) for name, row in counts.items())
     output.table(("File", "Questions", *LEVELS), rows)
     output.line(f"\nHeld-out domains: {', '.join(domains) or 'none'}")
+
+
+@app.command()
+def init(
+    graph: Annotated[str, typer.Argument(metavar="GRAPH", help="An RDF file or endpoint.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The data folder to write.")],
+    sets: Sets = None,
+    questions: Annotated[int, typer.Option(metavar="N", help="How many to generate.")] = 2500,
+    seed: int = 13,
+) -> None:
+    """Set up a data folder for your own graph, with generated questions to train on."""
+    found = kbqa.init(graph, out, overrides=sets or (), questions=questions, seed=seed)
+    for name, finding in found.items():
+        output.line(f"{name}: {finding}")
+    output.line(f"\nNext: kbqa run specs/best.yaml --data {shlex.quote(str(out))}")

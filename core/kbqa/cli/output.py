@@ -12,7 +12,7 @@ from rich.table import Table
 from kbqa.answers import Answer
 from kbqa.catalogue import ComponentInfo
 from kbqa.console import printable
-from kbqa.pipeline.system import ORACLE_NOTICE
+from kbqa.pipeline.system import GENERATED_NOTICE, ORACLE_NOTICE
 from kbqa.reports.pages import figure
 
 _MOST_ANSWERS_SHOWN = 50
@@ -57,6 +57,8 @@ def evaluation(metrics: Mapping[str, Any]) -> None:
     )
     if metrics["oracle"]:
         line(f"Note: {ORACLE_NOTICE}")
+    if metrics["generated"]:
+        line(f"Note: {GENERATED_NOTICE}")
 
 
 def counts(statistics: Mapping[str, float]) -> str:

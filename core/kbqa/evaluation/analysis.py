@@ -7,10 +7,12 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from kbqa import forms
+from kbqa.evaluation.answer_names import spelt_as_in
 from kbqa.evaluation.levels import template, undirected
 from kbqa.evaluation.matching import match_key
 from kbqa.evaluation.scoring import Score, is_scorable, percent, score, summary
 from kbqa.forms import Form
+from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import Schema
 from kbqa.values import Example
 
@@ -32,11 +34,14 @@ class Result:
     error: str = ""
 
 
-def judge(example: Example, prediction: "Prediction", schema: Schema) -> Result:
+def judge(example: Example, prediction: "Prediction", kb: KnowledgeBase) -> Result:
     if example.gold is None or not is_scorable(example):
         return Result(example, prediction)
     predicted = forms.parse(prediction.logical_form) if prediction.logical_form else None
-    scored = score(predicted, prediction.answer, example.gold, schema)
+    schema = kb.schema
+    scored = score(
+        predicted, spelt_as_in(example.gold, prediction.answer, kb), example.gold, schema
+    )
     error = "" if scored.em else _error_kind(example.form, predicted, prediction, schema)
     return Result(example, prediction, scored, error)
 

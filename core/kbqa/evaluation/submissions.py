@@ -7,6 +7,7 @@ from typing import Any
 from kbqa import console, datafiles
 from kbqa.cache import Cache
 from kbqa.errors import FormError, InputError, some
+from kbqa.evaluation.answer_names import spelt_as_in
 from kbqa.evaluation.scoring import Score, is_scorable, score, summarise
 from kbqa.examples import read_examples, report_problems, resolved
 from kbqa.files import read_json_values
@@ -35,9 +36,9 @@ def read_labelled(path: Path, ontology: PathLike | None, kb: PathLike | None = N
     examples = read_examples(path, registry, Environment(datafiles.DataFiles(), None, Cache()))
     folder = Path(ontology) if ontology else None
     if folder is None and kb is None:
-        nearby = (path.absolute(), path.absolute().parent)
-        folder = next(filter(None, (datafiles.beside(p, "ontology") for p in nearby)), None)
-        kb = None if folder else datafiles.find_one(path.absolute().parent, "kb.*")
+        folder = next(filter(None, map(datafiles.ontology_in, path.absolute().parents[:2])), None)
+        if folder is None or folder.is_file():
+            kb = datafiles.find_one(path.absolute().parent, "kb.*")
         if folder or kb:
             console.info(f"Using the schema of {folder or kb}")
         else:
@@ -105,12 +106,14 @@ def evaluate(
         except FormError:
             malformed += bool(entry.get("logical_form"))
         answers = [str(answer) for answer in entry.get("answer") or ()]
+        answers = spelt_as_in(golds[qid], answers, labelled.kb)
         scores[qid] = score(form, answers, golds[qid], labelled.schema)
     metrics = summarise(labelled.examples, scores) | {
         "missing": len(golds.keys() - submission.keys()),
         "extra": len(submission.keys() - golds.keys()),
         "malformed": malformed,
         "oracle": any(entry.get("oracle") is True for entry in submission.values()),
+        "generated": any(labels.generated for labels in golds.values()),
     }
     return metrics | (
         {"per_question": {q: vars(s) for q, s in scores.items()}} if per_question else {}

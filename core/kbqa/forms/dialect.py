@@ -1,7 +1,7 @@
 """How the names in forms map to one graph's IRIs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from kbqa.errors import FormError, suggest
@@ -17,7 +17,10 @@ _LOCAL = re.compile(r"[^\s()/#]+")
 
 @dataclass(frozen=True)
 class Dialect:
-    """An id is a bare name inside `namespace`, or else `<iri>`. A blank node's is `_:label`."""
+    """An id is a bare name inside `namespace`, or else `<iri>`. A blank node's is `_:label`.
+
+    `subclasses` gives, for a class, the others whose instances count as its own.
+    """
 
     namespace: str = ""
     type_predicate: str = RDF + "type"
@@ -25,6 +28,12 @@ class Dialect:
     alias_predicates: tuple[str, ...] = ()
     language: str = "en"
     prefixes: Mapping[str, str] = field(default_factory=dict)
+    subclasses: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def with_superclasses(self, classes: Iterable[str]) -> tuple[str, ...]:
+        stated = set(classes)
+        above = (name for name, below in self.subclasses.items() if not stated.isdisjoint(below))
+        return tuple(sorted({*stated, *above}))
 
     def id(self, iri: str) -> str:
         if iri.startswith("_:"):

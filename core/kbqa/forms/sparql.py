@@ -93,7 +93,11 @@ class Patterns:
             case tree.Entity(name):
                 return [f"VALUES {node} {{ {self.term(name)} }}"]
             case tree.Class(name):
-                return [f"{node} {iri_term(self._dialect.type_predicate)} {self.term(name)} ."]
+                has_type = f"{node} {iri_term(self._dialect.type_predicate)}"
+                if below := self._dialect.subclasses.get(name):
+                    any_class, listed = self._variable(), " ".join(map(self.term, (name, *below)))
+                    return [f"VALUES {any_class} {{ {listed} }}", f"{has_type} {any_class} ."]
+                return [f"{has_type} {self.term(name)} ."]
             case Literal():
                 return [f"FILTER({self._test(node, 'eq', form)})"]
             case tree.And(left, right):

@@ -118,6 +118,10 @@ class KnowledgeBase(Component):
     def names(self) -> Iterator[tuple[str, str, bool]]:
         """Every node's id, name and whether that is an alias. This reads the whole graph."""
 
+    @abstractmethod
+    def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
+        """Subjects and objects of a predicate, sorted: all of them, if there are at most `most`."""
+
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         return [self.execute(form) for form in forms]
 

@@ -44,6 +44,7 @@ class Training:
     `context` applies the linker and vocabulary under `train:`. `checkpoints` is a folder that
     outlives a killed run. `start_from` holds what this component saved in the run that
     `train.init_from` names. `model` is the trained model, for a search and its parts.
+    `unanswerable` are questions that the file marks as having no form.
     """
 
     examples: Sequence[Example]
@@ -55,6 +56,7 @@ class Training:
     candidates: "CandidateGenerator | None" = None
     start_from: Path | None = None
     model: "Model | None" = None
+    unanswerable: Sequence[Question] = ()
 
 
 class Trainable(ABC):

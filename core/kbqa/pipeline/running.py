@@ -15,7 +15,7 @@ from kbqa.files import write_json, write_text
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import predict_all, write_links, write_submission
 from kbqa.pipeline.run_folder import RunFolder
-from kbqa.pipeline.system import System
+from kbqa.pipeline.system import GENERATED_NOTICE, System
 from kbqa.pipeline.training import Trainer
 from kbqa.pipeline.workers import Workers
 from kbqa.reports.run_report import run_report
@@ -59,22 +59,26 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
     with console.listening(record):
         examples = resolved(examples, system.env.kb)
         problems = report_problems(system.env.data.dev or system.env.data.test or out, examples)
+        if any(example.gold.generated for example in examples if example.gold):
+            system.env.notice(GENERATED_NOTICE)
         gold = check_gold(system, _with_levels(examples, system, trainer))
         workers.finish_training(system)
         trainer.train()
         predictions = predict_all(system, examples, workers.predict)
 
     schema, notices = system.env.kb.schema, system.env.notices
-    results = [judge(e, p, schema) for e, p in zip(gold.examples, predictions, strict=True)]
+    results = [judge(e, p, system.env.kb) for e, p in zip(gold.examples, predictions, strict=True)]
     metrics = run_metrics(results, schema) | {
         "oracle": system.spec.oracle,
+        "generated": GENERATED_NOTICE in notices,
         "notices": notices,
         "gold": gold.summary,
         "gold_problems": {"train": trainer.problems, "dev": problems},
         "kb": dict(system.env.kb.statistics()),
         "stages": stages,
     }
-    with folder.storing(system.spec, system.trained, notices):
+    lasting = [notice for notice in notices if notice != GENERATED_NOTICE]
+    with folder.storing(system.spec, system.trained, lasting):
         write_submission(out / "predictions.json", predictions, system)
         write_links(out / "links.json", predictions)
         write_json(out / "metrics.json", metrics)

@@ -25,6 +25,9 @@ from kbqa.spec.model import Spec
 from kbqa.values import MAX_QUESTION_CHARACTERS, Context, Example, Links, Question, SearchResult
 
 ORACLE_NOTICE = "ORACLE: this run may read gold labels at inference. Its scores are a ceiling."
+GENERATED_NOTICE = (
+    "GENERATED: these scores are on questions that a program worded. People's questions are harder."
+)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from kbqa.files import make_folder, read_json_values, write_json
 from kbqa.forms import to_text
 from kbqa.interfaces import Trainable, Training
 from kbqa.options import Part, parts_in
+from kbqa.pipeline.form_finding import with_found_forms
 from kbqa.pipeline.identity import identity
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.system import System
@@ -79,14 +80,24 @@ class Trainer:
         path, examples = self._read(split)
         examples = resolved(examples, self._system.env.kb)
         self.problems |= report_problems(path, examples)
+        examples = with_found_forms(self._system, path, examples)
         usable = [example for example in examples if example.form and example.question.text]
         if not usable:
-            raise InputError(f"{path}: no question has a gold form to train on. Add s_expression.")
+            raise InputError(
+                f"{path}: no question has a form, or answers that a form gives. Add some."
+            )
         return usable
 
     @cached_property
     def training_set(self) -> list[Example]:
         return self._labelled("train")
+
+    @cached_property
+    def _unanswerable(self) -> list[Question]:
+        found = [e.question for e in self._read("train")[1] if e.gold and not e.gold.answerable]
+        return [question for question in found if question.text][
+            : round(len(found) * self._settings.share)
+        ]
 
     @cached_property
     def _splits(self) -> tuple[list[Example], list[Example]]:
@@ -114,6 +125,7 @@ class Trainer:
         for_training = tuple(parts_in(self._settings, "train"))
         examples, validation = self._splits
         shared = (system.graph_key, env.seed, *map(labelled_digest, (examples, validation)))
+        shared += tuple(question.text for question in self._unanswerable)
         settings = {k: v for k, v in self._settings if k not in ("init_from", "share")}
         stages: list[Stage] = []
         for place, part in (*for_training, *system.spec.inference_parts()):
@@ -177,6 +189,7 @@ class Trainer:
             candidates=env.build(candidates) if candidates else None,
             start_from=self._start_from(stage.place),
             model=env.build(system.spec.model) if has_model else None,
+            unanswerable=self._unanswerable,
         )
         known = len(env.notices)
         component = env.build(stage.part)

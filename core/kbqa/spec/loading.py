@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from kbqa.datafiles import ontology_in
 from kbqa.document import MAX_DEPTH, Node, parse_yaml, read_yaml
 from kbqa.errors import InputError, suggest
 from kbqa.options import settings_in
 from kbqa.registry import Registry
+from kbqa.schema_file import schema_document
 from kbqa.spec.model import Spec
 
 PathLike = str | os.PathLike[str]
@@ -117,6 +119,27 @@ def kb_block(location: PathLike) -> dict[str, str]:
     return {"use": "embedded", "path": str(location)}
 
 
+def _known_to(backend: Node, block: Node, registry: Registry) -> dict[str, Node]:
+    known = registry.choose("kb", str(backend.value))[1].Options.model_fields
+    return {key: node for key, node in block.value.items() if key in known}
+
+
+def with_graph_settings(document: Node, ontology: Path | None, registry: Registry) -> Node:
+    """Adds the `kb` block of a schema.yaml. What the document says itself takes precedence."""
+    stored = schema_document(ontology).get("kb") if ontology and ontology.is_file() else None
+    own = merged(document.get("kb"), Node({}, "kb"))
+    if stored is None or not isinstance(stored.value, dict):
+        return document
+    said = {key: node for key, node in own.value.items() if node.value not in (None, {})}
+    default = Node("embedded", own.place)
+    backend = said.get("use", default)
+    if backend.value == default.value and "path" not in said:
+        backend = stored.get("use") or default
+        said = _known_to(backend, replace(own, value=said), registry)
+    block = _known_to(backend, stored, registry) | said | {"use": backend}
+    return replace(document, value=document.value | {"kb": Node(block, own.place)})
+
+
 @dataclass(frozen=True)
 class SpecSource:
     """A spec before validation, which still knows the file and line of each value."""
@@ -144,15 +167,19 @@ class SpecSource:
     def _with_kb(self, location: PathLike) -> "SpecSource":
         """Options that both backends know survive the change of backend."""
         block = Node.of(kb_block(location), "--kb")
-        known = self.registry.choose("kb", block.value["use"].value)[1].Options.model_fields
         before = self.document.get("kb")
         if before and isinstance(before.value, dict):
-            kept = {key: node for key, node in before.value.items() if key in known}
+            kept = _known_to(block.value["use"], before, self.registry)
             block = replace(block, value=kept | block.value)
         return self.changed(Node({"kb": block}, "--kb"))
 
     def validated(self, *, check_files: bool = True) -> Spec:
-        spec = self.document.validated(Spec, {"registry": self.registry})
+        context = {"registry": self.registry}
+        spec = self.document.validated(Spec, context)
+        ontology = spec.data.ontology or (ontology_in(Path(f)) if (f := spec.data.folder) else None)
+        if ontology and ontology.is_file():
+            document = with_graph_settings(self.document, ontology, self.registry)
+            spec = document.validated(Spec, context)
         problems = list(spec.misfits())
         if check_files:
             problems += [

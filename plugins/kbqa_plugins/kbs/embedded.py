@@ -1,5 +1,6 @@
 """The `embedded` knowledge base."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -100,9 +101,9 @@ class Embedded(RdfGraph):
         index = self._index
         found = index.follow(self._executor.answers(form), index.step(self.dialect.type_predicate))
         nodes = found[found >= index.literal_count].tolist()
-        return tuple(sorted(self.dialect.id(index.iri(node)) for node in nodes))
+        return self.dialect.with_superclasses(self.dialect.id(index.iri(node)) for node in nodes)
 
-    def labels(self, ids: Sequence[str]) -> dict[str, str]:
+    def _stated_labels(self, ids: Sequence[str]) -> dict[str, str]:
         index = self._index
         best = {
             name: self._best_name(
@@ -118,7 +119,7 @@ class Embedded(RdfGraph):
     def contains(self, ids: Sequence[str]) -> set[str]:
         return {name for name in ids if len(self._executor.node(name))}
 
-    def names(self) -> Iterator[tuple[str, str, bool]]:
+    def _stated_names(self) -> Iterator[tuple[str, str, bool]]:
         index, dialect = self._index, self.dialect
         for predicate in (*dialect.name_predicates, *dialect.alias_predicates):
             nodes, terms = index.all_edges(index.step(predicate))
@@ -127,6 +128,25 @@ class Embedded(RdfGraph):
                     (n := index.literal(term)).language
                 ):
                     yield dialect.id(index.iri(node)), n.text, predicate in dialect.alias_predicates
+
+    def _nodes(self) -> Iterator[str]:
+        index = self._index
+        return (self.dialect.id(index.iri(n)) for n in range(index.literal_count, index.term_count))
+
+    def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
+        index, node_id = self._index, self.dialect.id
+        subjects, objects = index.all_edges(index.step(self.dialect.iri(predicate)))
+        spread = slice(None, None, max(1, math.ceil(len(subjects) / most)))
+        found: list[tuple[str, Entity | Literal]] = [
+            (
+                node_id(index.iri(node)),
+                index.literal(term)
+                if term < index.literal_count
+                else Entity(node_id(index.iri(term))),
+            )
+            for node, term in zip(subjects[spread].tolist(), objects[spread].tolist(), strict=True)
+        ]
+        return sorted(found, key=repr)
 
     def describe(self) -> Mapping[str, str]:
         index = self._index

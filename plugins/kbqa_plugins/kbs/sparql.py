@@ -168,7 +168,7 @@ class Sparql(RdfGraph):
     def classes(self, form: Form) -> tuple[str, ...]:
         pattern = f"{self._answers_pattern(form)} ?x {iri_term(self.dialect.type_predicate)} ?c"
         rows = self._results.select(Select.distinct("?c", f"{pattern} FILTER(!isLiteral(?c))"))
-        return tuple(sorted(self.dialect.id(name) for (name,) in rows))
+        return self.dialect.with_superclasses(self.dialect.id(name) for (name,) in rows)
 
     def _about(self, ids: Sequence[str], columns: str, pattern: str) -> Rows:
         """The rows of a pattern for each of the nodes as ?s, a batch of nodes at a time."""
@@ -180,7 +180,7 @@ class Sparql(RdfGraph):
         ]
         return [row for rows in self._results.select_many(queries) for row in rows]
 
-    def labels(self, ids: Sequence[str]) -> dict[str, str]:
+    def _stated_labels(self, ids: Sequence[str]) -> dict[str, str]:
         names: dict[str, list[tuple[str, Literal]]] = {}
         for predicate in self.dialect.name_predicates:
             pattern = f"?s {iri_term(predicate)} ?name FILTER(isLiteral(?name))"
@@ -195,7 +195,7 @@ class Sparql(RdfGraph):
             found |= {self.dialect.id(node) for (node,) in rows}
         return found
 
-    def names(self) -> Iterator[tuple[str, str, bool]]:
+    def _stated_names(self) -> Iterator[tuple[str, str, bool]]:
         self._require_small("facc1/")
         dialect = self.dialect
         for predicate in (*dialect.name_predicates, *dialect.alias_predicates):
@@ -204,6 +204,20 @@ class Sparql(RdfGraph):
             for node, name in sorted(self._results.select(Select.distinct("?s ?name", pattern))):
                 if not node.startswith(SERVER_NAMESPACES):
                     yield dialect.id(node), name[0], predicate in dialect.alias_predicates
+
+    def _nodes(self) -> Iterator[str]:
+        pattern = "{ ?s ?p ?o } UNION { ?o ?p ?s } FILTER(isIRI(?s))"
+        found = sorted(node for (node,) in self._results.select(Select.distinct("?s", pattern)))
+        return (self.dialect.id(node) for node in found if not node.startswith(SERVER_NAMESPACES))
+
+    def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
+        pattern = f"?s {Patterns(self.dialect).term(predicate)} ?o"
+        node_id = self.dialect.id
+        found: list[tuple[str, Entity | Literal]] = [
+            (node_id(node), Entity(node_id(cell)) if isinstance(cell, str) else Literal(*cell))
+            for node, cell in self._results.select(Select.distinct("?s ?o", pattern, most))
+        ]
+        return sorted(found, key=repr)
 
     def describe(self) -> Mapping[str, str]:
         schema, patterns = self.schema, Patterns(self.dialect)

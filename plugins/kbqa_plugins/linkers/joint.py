@@ -1,7 +1,7 @@
 """The `joint` linker."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,16 +10,17 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from kbqa import console
-from kbqa.forms import entities_of
+from kbqa.forms import Literal, entities_of, literals_of
 from kbqa.interfaces import Schedule, Trainable, Training
 from kbqa.text import name_words
-from kbqa.values import EntityLink, Example, Links, Question
+from kbqa.values import EntityLink, Example, Links, LiteralLink, Question
 from kbqa_plugins.linkers.base import SurfaceLinker, links_with_values
 from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.matching.near_names import NearMatch, NearNames
+from kbqa_plugins.matching.text_values import text_values
 from kbqa_plugins.shared.mentions import find_span, overlap
 from kbqa_plugins.shared.stop_words import STOP_WORDS
-from kbqa_plugins.shared.surfaces import Span
+from kbqa_plugins.shared.surfaces import Span, surface_key
 from kbqa_plugins.shared.values_in_text import find_values
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ _SCHEDULE = Schedule(epochs=6, patience=6, batch_size=16, learning_rate=3e-3, de
 @dataclass
 class _Proposal:
     span: Span
-    senses: dict[str, float]
+    senses: dict[str | Literal, float]
     exact: bool = False
     popularity: float = 0.0
     match: NearMatch = NearMatch("", 1.0, 1.0, 1)  # noqa: RUF009
@@ -51,7 +52,8 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         max_entities: PositiveInt = Field(8, description="Entities kept for one question.")
         min_chance: float = Field(0.02, ge=0, le=1, description="That a span is a mention.")
         approximate: bool | None = Field(
-            None, description="Allow part of a name, plurals and typos. By default, without FACC1."
+            None,
+            description="Link partial names, typos and strings. By default, without FACC1.",
         )
 
         inference_only = frozenset({"max_spans", "per_mention", "max_entities", "min_chance"})
@@ -60,10 +62,14 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     _scorer: "SpanScorer"
 
     @cached_property
+    def _texts(self) -> dict[str, list[Literal]]:
+        return text_values(self.env)
+
+    @cached_property
     def _near_names(self) -> NearNames | None:
         wanted = self.options.approximate
         if self.env.data.facc1 is None if wanted is None else wanted:
-            return NearNames(self.surfaces.all_keys())
+            return NearNames(dict.fromkeys([*self.surfaces.all_keys(), *self._texts]))
         return None
 
     def prepare(self) -> None:
@@ -80,8 +86,12 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             proposal = found.setdefault(span, _Proposal(span, {}, match=matches[0]))
             for match in matches:
                 weight = _NEAR_MISS_WEIGHT * (match.share * match.spelling) ** 2
+                if match.key == surface_key(text[slice(*span)]):
+                    weight, proposal.exact = 1.0, True
                 for sense in self.surfaces.senses(match.key, _MOST_SENSES):
                     proposal.senses.setdefault(sense.id, weight * sense.probability)
+                for value in self._texts.get(match.key, ()):
+                    proposal.senses.setdefault(value, weight)
         ranked = sorted(found.values(), key=lambda p: (not p.exact, p.span[0] - p.span[1], p.span))
         return ranked[:_MOST_SPANS]
 
@@ -130,8 +140,12 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         if not (proposals := self._proposals(text)):
             return None
         is_gold = np.zeros(len(proposals), dtype=bool)
-        for entity in entities_of(example.form):
-            stated = find_span(text, example.gold.mentions.get(entity, ""))
+        mentions: dict[str | Literal, str] = {
+            name: example.gold.mentions.get(name, "") for name in entities_of(example.form)
+        }
+        mentions |= {v: v.text for v in literals_of(example.form) if not v.datatype}
+        for entity, mention in mentions.items():
+            stated = find_span(text, mention)
             fits = [
                 (p.span == stated, (p.span[1] - p.span[0]) * (1 + p.exact), number)
                 for number, p in enumerate(proposals)
@@ -179,17 +193,20 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         chances = self._scorer.chances(self._described(text, proposals)) if proposals else []
         ranked = sorted(zip(chances, proposals, strict=True), key=lambda pair: -pair[0])
         kept = [pair for pair in ranked[: options.max_spans] if pair[0] >= options.min_chance]
-        entities, cut = [], False
+        entities, texts, cut = [], dict[Literal, LiteralLink](), False
         for chance, proposal in kept:
             senses = sorted(proposal.senses.items(), key=lambda sense: -sense[1])
             cut |= chance > 0.5 and len(senses) > options.per_mention
             senses = senses[: options.per_mention]
             total = sum(weight for _, weight in senses) or 1.0
             mention = text[slice(*proposal.span)]
-            entities += [
-                EntityLink(name, mention, proposal.span, round(chance * weight / total, 6))
-                for name, weight in senses
-            ]
+            for sense, weight in senses:
+                place = (mention, proposal.span, round(chance * weight / total, 6))
+                if isinstance(sense, Literal):
+                    texts.setdefault(sense, LiteralLink(sense, *place))
+                else:
+                    entities.append(EntityLink(sense, *place))
         entities.sort(key=lambda link: -link.score)
         sure = [proposal.span for chance, proposal in kept if chance > _SURE]
-        return links_with_values(text, entities[: options.max_entities], names=sure, cut=cut)
+        links = links_with_values(text, entities[: options.max_entities], names=sure, cut=cut)
+        return replace(links, literals=(*links.literals, *texts.values()))

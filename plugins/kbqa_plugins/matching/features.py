@@ -122,7 +122,7 @@ class Featurizer:
                 self._anchors[value] = (link.span, link.score)
             self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
         self._usages: dict[frozenset[Anchor], tuple[np.ndarray, list[float]]] = {}
-        flags = (topic.mentioned, self._valued, sentence.is_content, sentence.likeness.max(0))
+        flags = (topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
         self.words = Words(
             sentence.in_context[:size].astype(np.float16),
             np.stack([column[:size] for column in flags], 1, dtype=np.float32),
@@ -176,7 +176,7 @@ class Featurizer:
             form_usages.append(usages.setdefault(anchors, len(usages)))
             branches = sum([not edge.depth for edge in edges])
             traits.append(_traits(functions, len(edges), branches, len(anchors)))
-            familiar = all([step_key(edge.step) in self._recalled for edge in edges])
+            familiar = all(step_key(edge.step) in self._recalled for edge in edges)
             recalled = self._likeness(f"= {shape.template}") if familiar else (0.0, 0.0)
             repeats = len({self._known.step(edge.step)[0][0] for edge in edges}) < len(edges)
             rows.append([*self._usage(anchors)[1], *recalled, *self._class_fit(shape), repeats])
@@ -202,7 +202,7 @@ class Featurizer:
         )
 
     def _unit(
-        self, unit: Edge | str | None | int, usages: dict[frozenset[Anchor], int]
+        self, unit: Edge | str | int | None, usages: dict[frozenset[Anchor], int]
     ) -> tuple[list[int], list[int], list[float], int, int]:
         if isinstance(unit, Edge):
             phrases, items, fixed, key, reverse_key = self._known.step(unit.step)
@@ -228,7 +228,7 @@ class Featurizer:
         per_word = [
             same[..., 0],
             same[..., 1],
-            sentence.likeness[distinct, :size],
+            self._topic.likeness[distinct, :size],
             lexicon.vectors[distinct] @ sentence.in_context[:size].T,
         ]
         by_word = np.stack(per_word, dtype=np.float32)  # [4, schema words, question words]

@@ -42,7 +42,7 @@ class _Teacher(Scoring):
 
 def lesson_for(
     context: Context,
-    gold: Form,
+    gold: Form | None,
     scoring: MatcherScoring,
     generator: CandidateGenerator,
     schema: Schema,
@@ -51,6 +51,12 @@ def lesson_for(
 ) -> "Lesson | None":
     from kbqa_plugins.networks.matcher import Lesson
 
+    if gold is None:
+        listed = generator.generate(context, scoring)
+        best = [listed[n] for n in np.argsort(-scoring.score(listed))[:negatives].tolist()]
+        none = np.zeros(len(best), dtype=bool)
+        features = scoring.featurizer.features(scoring.shapes(best)) if best else None
+        return features and Lesson(scoring.featurizer.words, features, none, none)
     teacher = _Teacher(scoring, gold)
     forms = list(generator.generate(context, teacher))
     # A gold form that the links cannot lead to is left out: the right choice is then no form.

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import snowballstemmer
@@ -17,14 +16,12 @@ from kbqa.values import Links
 from kbqa_plugins.shared.pretrained import MINILM, load_tokenizer
 from kbqa_plugins.shared.stop_words import STOP_WORDS
 
-if TYPE_CHECKING:
-    pass
-
 PHRASE_WORDS = 6
 
 _EMBEDDINGS_FORMAT = 1
 _PREFIX_LETTERS = 4
 _STOP_WORD_WEIGHT = 0.1
+_SURE = 0.8
 _PLACEHOLDER = "something"
 _stemmer = snowballstemmer.stemmer("english")
 
@@ -45,7 +42,7 @@ def _numbered(keys: Sequence[str]) -> dict[str, int]:
 
 
 class Lexicon:
-    """A *phrase* is the name of a relation, a class or a subject area. Number 0 is the empty one."""
+    """A *phrase* names a relation, a class or a subject area. Number 0 is the empty one."""
 
     def __init__(self, env: Environment, pretrained: str | Path) -> None:
         from kbqa_plugins.networks.sentence_encoder import SentenceEncoder
@@ -104,7 +101,7 @@ class Lexicon:
         return np.asarray(np.load(folder / "vectors.npy"))
 
     def roots_of(self, listed: list[str]) -> np.ndarray:
-        """[words, 2]: the numbers of each word's stem and first letters; -1 if the schema has none."""
+        """[words, 2]: the numbers of each word's stem and first letters, or -1 if unknown."""
         return np.array([[self._roots.get(root, -1) for root in _roots(w)] for w in listed])
 
 
@@ -122,15 +119,6 @@ class Sentence:
         self.roots = lexicon.roots_of(self.words)
         self.is_content = np.array([w.isalnum() and w not in STOP_WORDS for w in self.words])
         self.topic = lru_cache(maxsize=1)(lambda links: Topic(self, links))
-
-    @cached_property
-    def likeness(self) -> np.ndarray:
-        """[schema words, question words]: the cosine of the two words, each taken alone."""
-        lexicon = self.lexicon
-        alone = lexicon.vectors[[lexicon.words.get(word, 0) for word in self.words]]
-        unknown = [n for n, w in enumerate(self.words) if w.isalpha() and w not in lexicon.words]
-        alone[unknown] = lexicon.encoder.embed([self.words[number] for number in unknown])
-        return np.asarray(lexicon.vectors[: len(lexicon.words)] @ alone.T)
 
     def within(self, span: tuple[int, int] | None) -> np.ndarray:
         start, end = span or (0, 0)
@@ -161,8 +149,18 @@ class Topic:
         ]
         self.vector = self.lexicon.encoder.read(masked)[1] if any(hidden) else sentence.vector
         same_stem = self.lexicon.roots[:, :1] == sentence.roots[:, 0]
-        likeness = np.maximum(sentence.likeness, same_stem) * (1 - 0.7 * self.mentioned)
+        self.likeness = self._likeness()
+        likeness = np.maximum(self.likeness, same_stem) * (1 - 0.7 * self.mentioned)
         self._found = likeness.max(axis=1) ** 2
+
+    def _likeness(self) -> np.ndarray:
+        """[schema words, question words]: the cosine of the two words, each taken alone."""
+        lexicon, listed = self.lexicon, self.sentence.words
+        alone = lexicon.vectors[[lexicon.words.get(word, 0) for word in listed]]
+        for number, word in enumerate(listed):
+            if word.isalpha() and word not in lexicon.words and self.mentioned[number] < _SURE:
+                alone[number] = lexicon.encoder.word(word)
+        return np.asarray(lexicon.vectors[: len(lexicon.words)] @ alone.T)
 
     def _coverage(self, phrases: np.ndarray) -> np.ndarray:
         listed = self.lexicon.phrase_words[phrases]

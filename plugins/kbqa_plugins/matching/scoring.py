@@ -83,7 +83,7 @@ class MatcherScoring(Scoring):
             features = [self.featurizer.features(shapes)] if self._reads else []
             with torch.inference_mode():
                 for network, read in self._reads:
-                    scores = scores + (network(read, features) - network.no_form) / len(self._reads)
+                    scores = scores + (network(read, features) - read.no_form) / len(self._reads)
             self._known.update(
                 zip(map(id, batch), zip(batch, shapes, scores.tolist(), strict=True), strict=True)
             )

@@ -87,23 +87,30 @@ class Matcher(UsesLexicon, Model, Scorer):
             self.load(training.start_from)
             if not training.schedule.epochs:
                 return
+        with self.lexicon.encoder.remembering():
+            self._learn(training)
+
+    def _learn(self, training: Training) -> None:
         self._calibration, start = Calibration(), self._networks
         schema, chance = self.env.kb.schema, random.Random(training.seed)
+        golds: list[Form | None] = [self._gold(example) for example in training.examples]
+        shapes = [shape_of(gold, schema) for gold in golds if gold]
+        golds += [None] * len(training.unanswerable)
+        questions = [*(example.question for example in training.examples), *training.unanswerable]
         contexts, vectors = [], []
-        for example in console.track(training.examples, "Linking"):
-            contexts.append(context := training.context(example.question))
-            vectors.append(self.lexicon.sentence(example.question.text).topic(context.links).vector)
-        golds = [self._gold(example) for example in training.examples]
-        self._memory = Memory(np.array(vectors), [keys_of(shape_of(g, schema)) for g in golds])
+        for question in console.track(questions, "Linking"):
+            contexts.append(context := training.context(question))
+            vectors.append(self.lexicon.sentence(question.text).topic(context.links).vector)
+        self._memory = Memory(np.array(vectors[: len(shapes)]), [keys_of(s) for s in shapes])
         forgetting = Forgetting(self._memory, schema, self.options.unseen_share)
 
         def lessons(count: int) -> "list[Lesson]":
             assert training.candidates is not None
             found = []
-            for n in console.track(range(min(count, len(golds))), "Searching"):
-                scoring = self._scoring(
-                    contexts[n], forgetting.hidden(shape_of(golds[n], schema), n, chance)
-                )
+            chosen = chance.sample(range(len(golds)), min(count, len(golds)))
+            for n in console.track(chosen, "Searching"):
+                hidden = forgetting.hidden(shapes[n], n, chance) if golds[n] else None
+                scoring = self._scoring(contexts[n], hidden)
                 arguments = (training.candidates, schema, self.options.negatives, chance)
                 found.append(lesson_for(contexts[n], golds[n], scoring, *arguments))
             return [lesson for lesson in found if lesson]

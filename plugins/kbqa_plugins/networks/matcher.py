@@ -1,5 +1,6 @@
 """The network of the `matcher` model. It sees how schema items match, never which they are."""
 
+import itertools
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -46,11 +47,12 @@ class Read:
     weights: torch.Tensor  # [questions, words, _WEIGHTS]: how much it needs explaining
     summary: torch.Tensor  # [questions, _QUESTION]
     traits: torch.Tensor  # [questions, TRAITS]
+    no_form: torch.Tensor  # [questions]: the score of giving no form
 
 
 def _mlp(*widths: int, dropout: float = 0.0) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for narrow, wide in zip(widths, widths[1:], strict=False):
+    for narrow, wide in itertools.pairwise(widths):
         layers += [nn.Linear(narrow, wide), nn.ReLU()]
     return nn.Sequential(*layers, *([nn.Dropout(dropout)] if dropout else []))
 
@@ -94,7 +96,7 @@ class MatcherNetwork(nn.Module):
         )
         self.per_word = nn.Linear(_STATE + sizes.WORD_FLAGS, 1 + _PLACES + _WEIGHTS)
         self.per_question = nn.Sequential(
-            nn.Dropout(0.2), nn.Linear(_STATE, _QUESTION + sizes.TRAITS)
+            nn.Dropout(0.2), nn.Linear(_STATE, _QUESTION + sizes.TRAITS + 1)
         )
         self.match = nn.Linear(sizes.CHANNELS, 1)
         with torch.no_grad():
@@ -112,7 +114,6 @@ class MatcherNetwork(nn.Module):
         inputs = 3 * _UNIT + 3 * _WEIGHTS + sizes.FORM_FEATURES + sizes.TRAITS + _QUESTION + 1
         self.form = _mlp(inputs, _FORM, _FORM // 2)
         self.heads = nn.Linear(_FORM // 2 + 2 * _WEIGHTS + sizes.FORM_FEATURES, 2)
-        self.no_form = nn.Parameter(torch.zeros(()))
 
     def read(self, questions: Sequence[Words]) -> Read:
         def padded(arrays: Sequence[np.ndarray]) -> torch.Tensor:
@@ -137,7 +138,8 @@ class MatcherNetwork(nn.Module):
             places=places.tanh(),
             weights=(weights + 2 * flags[..., 2:3] - 2).sigmoid() * present[..., None],
             summary=whole[:, :_QUESTION].tanh(),
-            traits=3 * whole[:, _QUESTION:],
+            traits=3 * whole[:, _QUESTION:-1],
+            no_form=3 * whole[:, -1],
         )
 
     def forward(self, read: Read, batch: Sequence[Features]) -> torch.Tensor:
@@ -186,7 +188,8 @@ class MatcherNetwork(nn.Module):
 
     def loss(self, lessons: list[Lesson], chance: random.Random) -> torch.Tensor:
         """Listwise. Now and then the gold form is withheld, and the right choice is no form."""
-        flat = self.forward(self.read([x.words for x in lessons]), [x.features for x in lessons])
+        read = self.read([lesson.words for lesson in lessons])
+        flat = self.forward(read, [lesson.features for lesson in lessons])
         counts = [len(lesson.is_gold) for lesson in lessons]
         scores, promise = pad_sequence(list(flat.split(counts)), batch_first=True).unbind(-1)
         gold, part = (
@@ -201,7 +204,7 @@ class MatcherNetwork(nn.Module):
             [self.training and chance.random() < _GOLD_REMOVED for _ in lessons]
         )
         listed, gold = listed & ~(gold & withheld[:, None]), gold & ~withheld[:, None]
-        options = torch.cat([masked(scores, listed), self.no_form.expand(len(lessons), 1)], 1)
+        options = torch.cat([masked(scores, listed), read.no_form[:, None]], 1)
         right = torch.cat([gold, ~gold.any(1, keepdim=True)], 1)
         choice = options.logsumexp(1) - masked(options, right).logsumexp(1)
         return (choice + _PROMISE_WEIGHT * growth).mean()

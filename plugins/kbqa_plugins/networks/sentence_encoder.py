@@ -1,6 +1,8 @@
 """A frozen transformer that embeds texts and their words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,9 @@ from kbqa_plugins.shared.pretrained import length_limit, load_encoder, load_toke
 
 _BATCH = 256
 _LONGEST = 128
+_WORDS_KEPT = 5000
+
+Reading = tuple[np.ndarray, np.ndarray]
 
 
 class SentenceEncoder:
@@ -25,6 +30,18 @@ class SentenceEncoder:
         self._transformer = load_encoder(name).to(choose_device(device)).eval()
         self._room = min(length_limit(self._tokenizer, self._transformer), _LONGEST) - 2
         self.width: int = self._transformer.config.hidden_size
+        self._remembered: dict[tuple[str, ...], Reading] | None = None
+        # One word a pass: in a batch, its floats would depend on the questions asked before.
+        self.word = lru_cache(_WORDS_KEPT)(lambda word: self.embed([word])[0])
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """For training, which reads each question several times."""
+        self._remembered = {}
+        try:
+            yield
+        finally:
+            self._remembered = None
 
     @torch.inference_mode()
     def _states(self, texts: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -48,8 +65,14 @@ class SentenceEncoder:
                 advance(len(batch))
         return vectors
 
-    def read(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    def read(self, words: list[str]) -> Reading:
         """Each word in its context, zero past the length limit; and the whole sentence."""
+        known = {} if self._remembered is None else self._remembered
+        if (key := tuple(words)) not in known:
+            known[key] = self._read(words)
+        return known[key]
+
+    def _read(self, words: list[str]) -> Reading:
         pieces = word_pieces(self._tokenizer, words)
         states, sentence = self._states([[piece for word in pieces for piece in word]])
         owners = np.repeat(np.arange(len(words)), [len(word) for word in pieces])[: self._room]

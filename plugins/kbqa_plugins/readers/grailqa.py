@@ -28,6 +28,9 @@ class GrailQA(Reader):
         return form_in(record["s_expression"]) if "s_expression" in record else (None, "")
 
     def _gold(self, record: Record, place: str) -> Gold | None:
+        generated = record.get("generated") is True
+        if record.get("answerable") is False:
+            return Gold(answerable=False, generated=generated)
         form, problem = self._form(record)
         answers = answers_in(record.get("answer"), place, "answer_argument")
         if form is None and answers is None and not problem:
@@ -41,10 +44,13 @@ class GrailQA(Reader):
             domains=tuple(map(str, domains)) if isinstance(domains, list) else (),
             mentions=_mentions(record, place),
             problem=problem,
+            generated=generated,
         )
 
 
 def _mentions(record: Record, place: str) -> dict[str, str]:
+    if isinstance(stated := record.get("mentions"), dict):
+        return {name: str(mention) for name, mention in stated.items()}
     if is_null(record.get("graph_query")):
         return {}
     try:

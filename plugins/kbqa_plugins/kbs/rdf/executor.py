@@ -69,7 +69,10 @@ class Executor:
             case forms.Entity(name):
                 return self.node(name)
             case forms.Class(name):
-                return self._index.follow(self.node(name), self._instances)
+                nodes = self.node(name)
+                if below := self._dialect.subclasses.get(name):
+                    nodes = distinct(np.concatenate([nodes, *map(self.node, below)]))
+                return self._index.follow(nodes, self._instances)
             case forms.Join(relation, operand):
                 return self._index.follow(self.members(operand), self.step(relation.flipped()))
             case forms.And(left, right):

@@ -3,7 +3,7 @@
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +11,14 @@ from pathlib import Path
 from pydantic import Field, PositiveInt
 
 from kbqa.cache import digest
+from kbqa.errors import InputError
 from kbqa.forms import Dialect, Literal
 from kbqa.forms.dialect import RDF, RDFS, SKOS
 from kbqa.forms.literals import ZONE_PATTERN
 from kbqa.interfaces import ComponentOptions, KnowledgeBase
 from kbqa.ontology import read_ontology
-from kbqa.schema import RelationInfo, Schema
+from kbqa.schema import RelationInfo, Schema, local_name
+from kbqa.text import name_words
 from kbqa_plugins.kbs.rdf.survey import Survey, infer_schema
 
 FREEBASE = "http://rdf.freebase.com/ns/"
@@ -52,6 +54,10 @@ class GraphOptions(ComponentOptions):
     exclude_prefixes: tuple[str, ...] | None = Field(
         None, description="Never propose these relations. On Freebase, its housekeeping domains."
     )
+    subclasses: bool = Field(
+        False, description="A class has the instances of those that the ontology puts below it."
+    )
+    names_from_iris: bool = Field(False, description="Name a node that has no label by its IRI.")
     max_neighbours: PositiveInt = Field(
         10_000, description="Nodes followed along one relation when paths are listed."
     )
@@ -70,6 +76,35 @@ class RdfGraph(KnowledgeBase):
 
     @abstractmethod
     def _survey(self) -> Survey: ...
+
+    @abstractmethod
+    def _stated_labels(self, ids: Sequence[str]) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _stated_names(self) -> Iterator[tuple[str, str, bool]]: ...
+
+    @abstractmethod
+    def _nodes(self) -> Iterator[str]:
+        """The id of every subject and object."""
+
+    def labels(self, ids: Sequence[str]) -> dict[str, str]:
+        found = self._stated_labels(ids)
+        if self.options.names_from_iris:
+            guesses = {
+                name: text for name in ids if name not in found and (text := _iri_name(name))
+            }
+            found |= {name: guesses[name] for name in sorted(self.contains(list(guesses)))}
+        return found
+
+    def names(self) -> Iterator[tuple[str, str, bool]]:
+        labelled = set()
+        for node, name, is_alias in self._stated_names():
+            if not is_alias:
+                labelled.add(node)
+            yield node, name, is_alias
+        for node in self._nodes() if self.options.names_from_iris else ():
+            if node not in labelled and (name := _iri_name(node)):
+                yield node, name, False
 
     def _declared_prefixes(self) -> dict[str, str]:
         return {}
@@ -100,12 +135,21 @@ class RdfGraph(KnowledgeBase):
             alias_predicates=chosen(options.alias_predicates, _ALIASES),
             language=options.language,
             prefixes=self._declared_prefixes() | options.prefixes,
+            subclasses=self._ontology.descendants()
+            if options.subclasses and self._ontology
+            else {},
         )
 
     @cached_property
+    def _ontology(self) -> Schema | None:
+        path = self.env.data.ontology
+        if path is None and self.options.subclasses:
+            raise InputError("kb.subclasses: this needs an ontology. `kbqa init` writes one.")
+        return read_ontology(path) if path else None
+
+    @cached_property
     def schema(self) -> Schema:
-        ontology = self.env.data.ontology
-        schema = read_ontology(ontology) if ontology else self._inferred_schema()
+        schema = self._ontology or self._inferred_schema()
         excluded = self.options.exclude_prefixes
         if excluded is None:
             excluded = _FREEBASE_HOUSEKEEPING if self.dialect.namespace == FREEBASE else ()
@@ -113,7 +157,7 @@ class RdfGraph(KnowledgeBase):
 
     def _inferred_schema(self) -> Schema:
         def build(folder: Path) -> None:
-            schema = infer_schema(self._survey(), self.dialect, self.labels)
+            schema = infer_schema(self._survey(), self.dialect, self._stated_labels)
             (folder / "schema.json").write_text(json.dumps(asdict(schema)))
 
         key = digest(_SURVEY_FORMAT, self._content(), asdict(self.dialect))
@@ -135,6 +179,15 @@ class RdfGraph(KnowledgeBase):
         )
         best = min(ranked, default=None)
         return best[2] if best else None
+
+
+def _iri_name(node: str) -> str:
+    """The end of an IRI in words, unless it is a serial number or a hash."""
+    if not node.startswith("<") or node.startswith("<http://www.w3.org/"):
+        return ""
+    found = name_words(local_name(node))
+    is_serial = any(re.search(r"\d[a-z]+\d|\d{5}", word) for word in found)
+    return "" if is_serial or not re.search(r"[^\W\d]{3}", "".join(found)) else " ".join(found)
 
 
 def describe_dates(samples: Sequence[str]) -> str:

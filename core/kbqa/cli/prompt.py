@@ -1,0 +1,28 @@
+"""The prompt of `kbqa ask`, which also takes questions from a pipe."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from kbqa import console
+from kbqa.errors import KbqaError
+
+
+def converse(respond: Callable[[str], None]) -> None:
+    """A question that fails does not end the conversation. From a pipe, it fails the command."""
+    is_typed, failures = sys.stdin.isatty(), 0
+    if is_typed:
+        with suppress(ImportError):
+            import readline  # noqa: F401 (importing it gives `input` line editing and history)
+        console.info("Ask a question. To leave, type quit or press Ctrl-D.")
+    with suppress(EOFError, KeyboardInterrupt):
+        while (text := input("\n? " if is_typed else "").strip()).lower() not in ("quit", "exit"):
+            try:
+                if text:
+                    respond(text)
+            except KbqaError as error:
+                console.info(str(error))
+                failures += 1
+            sys.stdout.flush()
+    if failures and not is_typed:
+        raise KbqaError(f"{failures} of the questions failed.")

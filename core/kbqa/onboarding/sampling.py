@@ -1,0 +1,228 @@
+"""Draws sets of things from a graph, by walks that follow its facts."""
+
+import random
+import re
+from dataclasses import dataclass, replace
+from functools import cache, reduce
+
+from kbqa import forms
+from kbqa.forms import And, Chain, Class, Entity, Form, Join, Literal, Relation, Superlative
+from kbqa.forms.literals import DATE_TYPES, FLOAT, XSD, plain_text
+from kbqa.forms.tree import COMPARATORS, EXTREMES, Comparator, Extreme
+from kbqa.interfaces import KnowledgeBase
+from kbqa.schema import ORDERED_KINDS
+
+_FACTS_A_RELATION = 60
+_LONGEST_TEXT = 60
+
+
+class DeadEnd(Exception):
+    """This walk cannot go on. Draw another."""
+
+
+@dataclass(frozen=True)
+class Named:
+    """An entity or a value, as a question would give it."""
+
+    form: Entity | Literal
+    text: str
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`chain` leads from a thing to the target. It has two steps if it crosses an unnamed node."""
+
+    chain: Chain
+    target: "Named | Group"
+    operator: Comparator | None = None
+
+    @property
+    def form(self) -> Form:
+        *before, last = self.chain
+        inner = self.target.form if isinstance(self.target, Named) else self.target.inner
+        form: Form = Join(last, inner)
+        if self.operator and isinstance(inner, Literal):
+            form = forms.Comparison(self.operator, (last,), inner)
+        return forms.follow(form, tuple(step.flipped() for step in reversed(before)))
+
+
+@dataclass(frozen=True)
+class Group:
+    of_class: str | None
+    conditions: tuple[Condition, ...] = ()
+    ranked_by: tuple[Extreme, Chain] | None = None
+
+    @property
+    def form(self) -> Form:
+        parts: list[Form] = [Class(self.of_class)] if self.of_class else []
+        members = self._all([*parts, reduce(And, self._tests)] if self.conditions else parts)
+        return (
+            Superlative(self.ranked_by[0], members, self.ranked_by[1])
+            if self.ranked_by
+            else members
+        )
+
+    @property
+    def inner(self) -> Form:
+        """As part of a larger form, where the relations imply the class."""
+        return self.form if self.ranked_by or not self.conditions else self._all(self._tests)
+
+    @property
+    def _tests(self) -> list[Form]:
+        return [condition.form for condition in self.conditions]
+
+    @staticmethod
+    def _all(parts: list[Form]) -> Form:
+        return reduce(And, parts)
+
+
+class Sampler:
+    """`appeal` weighs the relations: people ask about some more than others."""
+
+    def __init__(self, kb: KnowledgeBase, chance: random.Random, appeal: dict[str, int]) -> None:
+        self._kb, self._schema, self._chance, self._appeal = kb, kb.schema, chance, appeal
+        self.steps_from = cache(self._steps_from)
+        self._starts: dict[Relation, list[Named]] = {}
+        self._hidden_ends: set[Relation] = set()
+        for name in self._schema.offered_relations:
+            facts = kb.facts(name, _FACTS_A_RELATION)
+            for step, ends in (
+                (Relation(name), [Entity(subject) for subject, _ in facts]),
+                (Relation(name, True), [end for _, end in facts]),
+            ):
+                named = self._named(ends, self._schema.value_kind(step.flipped()))
+                step = self._schema.canonical(step)
+                if 2 * len(named) > len(ends):
+                    self._starts[step] = named
+                elif ends and isinstance(ends[0], Entity):
+                    self._hidden_ends.add(self._schema.canonical(step.flipped()))
+        reached = {self._schema.start_class(step) for step in self._starts}
+        self._classes = sorted(name for name in reached if name)
+
+    def _named(self, ends: "list[Entity] | list[Entity | Literal]", kind: str) -> list[Named]:
+        labels = self._kb.labels([end.id for end in ends if isinstance(end, Entity)])
+        found = [
+            _value(plain_text(end), kind)
+            if isinstance(end, Literal)
+            else Named(end, labels[end.id])
+            if end.id in labels and not end.id.startswith("_:")
+            else None
+            for end in ends
+        ]
+        return [named for named in found if named]
+
+    def _steps_from(self, form: Form) -> list[Relation]:
+        return sorted({self._schema.canonical(step) for (step,) in self._kb.paths(form, 1)})
+
+    def _draw(self, steps: list[Relation]) -> Relation:
+        if not steps:
+            raise DeadEnd
+        weights = [self._appeal[step.id] * (1 if step.reverse else 2) for step in steps]
+        return self._chance.choices(steps, weights)[0]
+
+    def _crossing(self, source: Form, step: Relation) -> Chain:
+        if step not in self._hidden_ends:
+            return (step,)
+        onward = [
+            s for s in self.steps_from(forms.follow(source, (step,))) if s not in self._hidden_ends
+        ]
+        back = self._schema.canonical(step.flipped())
+        return step, self._draw([other for other in onward if other != back] or onward)
+
+    def _reached(self, target: Named | Group, chain: Chain) -> Group:
+        back = tuple(step.flipped() for step in reversed(chain))
+        return Group(self._schema.end_class(chain[-1]), (Condition(back, target),))
+
+    def is_value(self, group: Group) -> bool:
+        return any(self._schema.value_kind(c.chain[0].flipped()) for c in group.conditions)
+
+    def related(self) -> Group:
+        """The things related to one entity or value."""
+        step = self._draw(list(self._starts))
+        start = self._chance.choice(self._starts[step])
+        if isinstance(start.form, Literal) and start.form.datatype and self._chance.random() < 0.7:
+            raise DeadEnd
+        return self._reached(start, self._crossing(start.form, step))
+
+    def whole_class(self) -> Group:
+        if not self._classes:
+            raise DeadEnd
+        return Group(self._chance.choice(self._classes))
+
+    def further(self, group: Group) -> Group:
+        used = {condition.chain[0] for condition in group.conditions}
+        steps = [
+            step for step in self._steps_of(group) if step not in map(self._schema.canonical, used)
+        ]
+        return self._reached(group, self._crossing(group.inner, self._draw(steps)))
+
+    def _steps_of(self, group: Group) -> list[Relation]:
+        return [] if self.is_value(group) else self.steps_from(group.inner)
+
+    def _target(self, group: Group, chain: Chain) -> Named:
+        kb, kind = self._kb, self._schema.value_kind(chain[-1])
+        if not (answers := kb.execute(forms.follow(group.inner, chain))):
+            raise DeadEnd
+        answer = self._chance.choice(answers)
+        found = self._named(
+            [Literal(answer) if kind else Entity(kb.dialect.answer_id(answer))], kind
+        )
+        if not found:
+            raise DeadEnd
+        return found[0]
+
+    def narrowed(self, group: Group) -> Group:
+        """By one more entity or text value, one or two relations away."""
+        steps = [
+            s for s in self._steps_of(group) if self._schema.value_kind(s) not in ORDERED_KINDS
+        ]
+        chain = self._crossing(group.inner, self._draw(steps))
+        condition = Condition(chain, self._target(group, chain))
+        if not self._schema.value_kind(chain[-1]) and self._chance.random() < 0.25:
+            middle = self._reached(group, chain)
+            onward = (self._draw(self._steps_of(middle)),)
+            inner = Condition(onward, self._target(middle, onward))
+            condition = Condition(chain, Group(middle.of_class, (inner,)))
+        return replace(group, conditions=(*group.conditions, condition))
+
+    def _measure(self, group: Group) -> Chain:
+        """A chain to a number or a date, directly or through a node that only holds it."""
+        kind, steps = self._schema.value_kind, self._steps_of(group)
+        chains: list[Chain] = [(step,) for step in steps if kind(step) in ORDERED_KINDS]
+        for step in (step for step in steps if not kind(step) and not step.reverse):
+            onward = self.steps_from(forms.follow(group.inner, (step,)))
+            is_holder = all(kind(s) or s == self._schema.canonical(step.flipped()) for s in onward)
+            if is_holder or step in self._hidden_ends:
+                chains += [(step, last) for last in onward if kind(last) in ORDERED_KINDS]
+        if not chains:
+            raise DeadEnd
+        return self._chance.choices(chains, [self._appeal[chain[0].id] for chain in chains])[0]
+
+    def ranked(self, group: Group) -> Group:
+        if len(self._kb.execute(group.form)) < 2:
+            raise DeadEnd
+        return replace(group, ranked_by=(self._chance.choice(EXTREMES), self._measure(group)))
+
+    def compared(self, group: Group) -> Group:
+        chain = self._measure(group)
+        operator = self._chance.choices(COMPARATORS, (3, 1, 3, 1))[0]
+        target = self._target(group, chain)
+        if isinstance(target.form, Literal) and self._chance.random() < 0.7:
+            is_date = target.form.datatype in DATE_TYPES
+            rough = target.text[:4] if is_date else f"{float(f'{float(target.text):.2g}'):.15g}"
+            target = _value(rough, self._schema.value_kind(chain[-1])) or target
+        return replace(group, conditions=(*group.conditions, Condition(chain, target, operator)))
+
+
+def _value(text: str, kind: str) -> Named | None:
+    """A value with the datatype that it gets when it is read from a question."""
+    if kind == "date" and re.fullmatch(r"[12]\d{3}(-\d\d){0,2}", text):
+        return Named(Literal(text, DATE_TYPES[text.count("-")]), text)
+    if kind in ("integer", "float") and re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text):
+        if "." in text:
+            return Named(Literal(text, FLOAT), text)
+        whole = Literal(text, XSD + "integer") if kind == "integer" else Literal(f"{text}.0", FLOAT)
+        return Named(whole, text)
+    if kind == "text" and len(text) <= _LONGEST_TEXT and re.search(r"[^\W\d]", text):
+        return Named(Literal(text), text)
+    return None
