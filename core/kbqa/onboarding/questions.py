@@ -37,7 +37,7 @@ _BEYOND_THE_LANGUAGE = (
     "what are the top 3 {a} by {p}|top five {a}|which of the {a} has the second highest {p}",
     "list all {a} sorted by {p}|rank the {a} by {p}|order the {a} by their {p}, descending",
     "give me the name, {p} and {q} of all {a}|list the {a} with their {p} and {q}",
-    "what percentage of {a} are {b}|what share of the {a} have a {p}|what is the ratio of {p} to {q}",
+    "what percentage of {a} are {b}|what share of {a} have a {p}|what is the ratio of {p} to {q}",
     "what is the difference in {p} between {a} and {b}|compare the {p} of {a} and {b}",
     "which {a} have a {p} greater than their {q}|which pairs of {a} have the same {p}",
     "which {p} is the most common among {a}|why do {a} have that {p}|explain the {a} to me",

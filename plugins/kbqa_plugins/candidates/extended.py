@@ -12,19 +12,19 @@ from kbqa_plugins.matching.drafts import Draft, Pool
 from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.matching.moves import Inventory, Moves
 
-_SURE_OF_A_MENTION = 0.95
-_SETS_A_REQUEST = 8
+_SURE_OF_A_MENTION = 0.9
+_SETS_A_REQUEST = 6
 _MOST_CHECKED = 80
-_COUNTED = 12
+_COUNTED = 8
 
 
 class Extended(UsesLexicon, CandidateGenerator):
     """Grows forms step by step from entities, values and classes, where the model sees promise."""
 
     class Options(LexiconOptions):
-        beam: PositiveInt = Field(6, description="Forms that grow in each round.")
+        beam: PositiveInt = Field(4, description="Forms that grow in each round.")
         rounds: NonNegativeInt = Field(2, description="Of growth, after the paths of two hops.")
-        two_hop_budget: NonNegativeInt = Field(400, description="About how many such paths.")
+        two_hop_budget: NonNegativeInt = Field(160, description="About how many such paths.")
         max_candidates: PositiveInt = Field(3000, description="Growth stops here, and is flagged.")
 
     options: Options

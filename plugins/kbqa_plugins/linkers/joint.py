@@ -15,7 +15,7 @@ from kbqa.interfaces import Schedule, Trainable, Training
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Example, Links, LiteralLink, Question
 from kbqa_plugins.linkers.base import SurfaceLinker, links_with_values
-from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon
+from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon, stem
 from kbqa_plugins.matching.near_names import NearMatch, NearNames
 from kbqa_plugins.matching.text_values import text_values
 from kbqa_plugins.shared.mentions import find_span, overlap
@@ -26,7 +26,7 @@ from kbqa_plugins.shared.values_in_text import find_values
 if TYPE_CHECKING:
     from kbqa_plugins.networks.span_scorer import Spans, SpanScorer
 
-_FEATURES = 18
+_FEATURES = 22
 _MOST_SPANS = 60
 _MOST_SENSES = 20
 _NEAR_MISS_WEIGHT = 0.3
@@ -111,6 +111,10 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
                 [padded[first], padded[first + 1], mean, padded[last + 1], padded[last + 2]]
             )
             listed = sentence.words[first : last + 1]
+            stems, runs = tuple(map(stem, listed)), self.lexicon.runs
+            before = tuple(map(stem, sentence.words[max(first - 2, 0) : first]))
+            after = tuple(map(stem, sentence.words[last + 1 : last + 2]))
+            grown = (before[-1:] + stems, before + stems, stems + after, stems + before[:1])
             longer = [
                 p
                 for p, met in zip(proposals, rivals, strict=True)
@@ -128,6 +132,11 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
                     sentence.is_content[inside].mean(),
                     (sentence.roots[inside, 0] >= 0).mean(),
                     " ".join(listed).removesuffix("s") in self.lexicon.phrase_texts,
+                    *(stems in runs, (stems in runs) * math.log(len(stems))),
+                    *(
+                        any(run in runs for run in part if run != stems)
+                        for part in (grown[:3], grown[3:])
+                    ),
                     *(proposal.span in values, any(overlap(proposal.span, v) for v in values)),
                     any(map(str.isdigit, text[start:end])),
                 ]

@@ -7,15 +7,15 @@ matches the question's words. Nothing here counts answers, neighbours or instanc
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from kbqa.forms import Literal, Relation
-from kbqa.schema import Schema
+from kbqa.forms import Literal
 from kbqa.values import Links
-from kbqa_plugins.matching.lexicon import Lexicon, Topic
-from kbqa_plugins.matching.memory import step_key
+from kbqa_plugins.matching.cues import CUE_FEATURES, agreement, cued_functions
+from kbqa_plugins.matching.descriptions import COHERENCE_FEATURES, Descriptions
+from kbqa_plugins.matching.lexicon import Topic
 from kbqa_plugins.matching.shapes import ENDS, FUNCTIONS, Anchor, Edge, Shape
 from kbqa_plugins.shared.values_in_text import fitted_to
 
@@ -26,12 +26,10 @@ DEPTHS = 3
 ROLES = 1 + DEPTHS * len(ENDS)
 WORD_FLAGS = 4
 CHANNELS = 5
-PHRASE_FEATURES = 12
+PHRASE_FEATURES = 16
 UNIT_FEATURES = 14
 TRAITS = len(FUNCTIONS) + 2 * (MAX_EDGES + 1) + 4
-FORM_FEATURES = 12
-
-_VALUE_KINDS = ("integer", "float", "date", "text", "boolean")
+FORM_FEATURES = 8 + COHERENCE_FEATURES + CUE_FEATURES
 
 
 @dataclass(frozen=True)
@@ -57,38 +55,6 @@ class Features:
     form_usages: np.ndarray  # [forms]
     form_traits: np.ndarray  # [forms, TRAITS]
     forms: np.ndarray  # [forms, FORM_FEATURES]
-
-
-class Descriptions:
-    """The phrases and fixed features of schema items, worked out when first met."""
-
-    def __init__(self, lexicon: Lexicon, schema: Schema) -> None:
-        self.lexicon, self.schema = lexicon, schema
-        self.step = lru_cache(maxsize=None)(self._step)
-
-    def _name(self, item: str | None) -> int:
-        return int(self.lexicon.names[self.lexicon.items.get(item or "", 0)])
-
-    def _step(self, step: Relation) -> tuple[list[int], list[int], list[float], str, str]:
-        """Phrases, the items of both directions, fixed features, and memory keys both ways."""
-        schema, items = self.schema, self.lexicon.items
-        other = schema.inverses.get(step.id)
-        outward, inward = (other, step.id) if step.reverse else (step.id, other)
-        near, far = schema.start_class(step), schema.end_class(step)
-        area = int(self.lexicon.areas[items.get(step.id, 0)])
-        kind = schema.value_kind(Relation(step.id))
-        fixed = [bool(outward), bool(inward), near == far, *(kind == k for k in _VALUE_KINDS)]
-        return (
-            [*map(self._name, (outward, inward, near, far)), area],
-            [items.get(outward or "", 0), items.get(inward or "", 0)],
-            [*map(float, fixed)],
-            step_key(step),
-            step_key(schema.canonical(step.flipped())),
-        )
-
-    def answer_class(self, name: str | None) -> tuple[list[int], list[int]]:
-        item = self.lexicon.items.get(name or "", 0)
-        return [self._name(name), 0, 0, 0, int(self.lexicon.areas[item])], [item, 0]
 
 
 @lru_cache(maxsize=4096)
@@ -122,6 +88,8 @@ class Featurizer:
                 self._anchors[value] = (link.span, link.score)
             self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
         self._usages: dict[frozenset[Anchor], tuple[np.ndarray, list[float]]] = {}
+        cued = cued_functions(topic.masked_text, has_value=bool(self._valued.any()))
+        self._agreement = cache(lambda functions: agreement(functions, cued))
         flags = (topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
         self.words = Words(
             sentence.in_context[:size].astype(np.float16),
@@ -154,15 +122,6 @@ class Featurizer:
         cosine = self._recalled.get(key, 0.0)
         return cosine, math.exp(10 * (cosine - self._best_recalled)) if cosine else 0.0
 
-    def _class_fit(self, shape: Shape) -> list[bool]:
-        """Whether the answer class is the one that the relations imply, or above or below it."""
-        schema, name = self._known.schema, shape.answer_class
-        implied = [schema.start_class(edge.step) for edge in shape.edges if not edge.depth]
-        if name in implied:
-            return [True, len(set(implied)) > 1, False, False]
-        above = any(name in schema.parents.get(other or "", ()) for other in implied)
-        return [False, False, above, any(o in schema.parents.get(name or "", ()) for o in implied)]
-
     def features(self, shapes: Sequence[Shape]) -> Features:
         units: dict[Edge | str | int | None, int] = {0: 0}
         usages: dict[frozenset[Anchor], int] = {frozenset(): 0}
@@ -176,17 +135,23 @@ class Featurizer:
             form_usages.append(usages.setdefault(anchors, len(usages)))
             branches = sum([not edge.depth for edge in edges])
             traits.append(_traits(functions, len(edges), branches, len(anchors)))
-            familiar = all(step_key(edge.step) in self._recalled for edge in edges)
+            steps = [self._known.step(edge.step) for edge in edges]
+            familiar = all(step.key in self._recalled for step in steps)
             recalled = self._likeness(f"= {shape.template}") if familiar else (0.0, 0.0)
-            repeats = len({self._known.step(edge.step)[0][0] for edge in edges}) < len(edges)
-            rows.append([*self._usage(anchors)[1], *recalled, *self._class_fit(shape), repeats])
+            coherence = self._known.coherence(shape, steps)
+            rows.append(
+                [*self._usage(anchors)[1], *recalled, *coherence, *self._agreement(functions)]
+            )
 
         described = [self._unit(unit, usages) for unit in list(units)[1:]]
         blank = ([0] * UNIT_PHRASES, [0, 0], [0.0] * (UNIT_FEATURES - 2), 0, 0)
         phrases, items, fixed, roles, unit_usages = map(
             np.array, zip(blank, *described, strict=True)
         )
-        cosines = self._lexicon.vectors[self._lexicon.item_rows[items]] @ self._topic.vector
+        vectors = self._lexicon.vectors[self._lexicon.item_rows[items]]
+        cosines, of_units = vectors @ self._topic.vector, vectors.sum(1)
+        whole = sum(of_units[column] for column in form_units.T if column.any())
+        likeness = whole @ self._topic.vector / (np.linalg.norm(whole, axis=1) + 1e-6)
         distinct, unit_phrases = np.unique(phrases, return_inverse=True)
         return Features(
             *self._phrase_features(distinct),
@@ -198,14 +163,14 @@ class Featurizer:
             form_units=form_units,
             form_usages=np.array(form_usages),
             form_traits=np.array(traits, dtype=bool),
-            forms=np.array(rows, dtype=np.float32),
+            forms=np.column_stack([rows, 3 * likeness]).astype(np.float32),
         )
 
     def _unit(
         self, unit: Edge | str | int | None, usages: dict[frozenset[Anchor], int]
     ) -> tuple[list[int], list[int], list[float], int, int]:
         if isinstance(unit, Edge):
-            phrases, items, fixed, key, reverse_key = self._known.step(unit.step)
+            phrases, items, fixed, key, reverse_key, *_ = self._known.step(unit.step)
             role = 1 + min(unit.depth, DEPTHS - 1) * len(ENDS) + unit.end
             usage = usages.setdefault(frozenset([unit.anchor]), len(usages)) if unit.anchor else 0
             return (
@@ -241,7 +206,7 @@ class Featurizer:
         matches = np.concatenate([best, whole[None]]).transpose(1, 2, 0)
 
         free = 1 - self._topic.mentioned[:size]
-        found = np.concatenate([(by_word * free).max(2), by_word[2:3].max(2)])[:, places]
+        found = np.concatenate([(by_word * free).max(2), by_word[2::-2].max(2)])[:, places]
         weights = lexicon.weights[listed]
         total = weights.sum(1)
         stems = by_word[0][places] > 0  # [phrases, phrase words, question words]
@@ -249,6 +214,7 @@ class Featurizer:
         length = (listed > 0).sum(1)
         features = [
             *((found * weights).sum(2) / (total + 1e-6)),
+            *found[[2, 4, 5]][:, np.arange(len(phrases)), lexicon.heads[phrases]],
             ((1 - found[2]) * weights).max(1),
             ((1 - found[0]) * weights).sum(1) / 2,
             (found[0] * weights).sum(1) / 2,

@@ -1,6 +1,6 @@
 """The schema in words and vectors, made once, and its likeness to a question."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -75,6 +75,8 @@ class Lexicon:
         for row, phrase in zip(self.phrase_words, phrases, strict=True):
             kept = phrase.split()[:PHRASE_WORDS]
             row[: len(kept)] = [self.words[word] for word in kept]
+        self.heads = np.array([_head(phrase.split()[:PHRASE_WORDS]) for phrase in phrases])
+        self.runs = {run for phrase in phrases for run in _runs(tuple(map(stem, phrase.split())))}
         # Rarity among the schema's own names, squashed so that it means the same on any graph.
         uses = np.bincount(self.phrase_words.ravel(), minlength=len(self.words))
         self.weights = (1 - 0.6 * np.log1p(uses) / np.log(len(phrases) + 1)).astype(np.float32)
@@ -103,6 +105,16 @@ class Lexicon:
     def roots_of(self, listed: list[str]) -> np.ndarray:
         """[words, 2]: the numbers of each word's stem and first letters, or -1 if unknown."""
         return np.array([[self._roots.get(root, -1) for root in _roots(w)] for w in listed])
+
+
+def _head(listed: list[str]) -> int:
+    """The place of the word that says what a phrase is: "unit" in "unit of time"."""
+    ends = (n for n, word in enumerate(listed) if n and word in STOP_WORDS)
+    return max(next(ends, len(listed)) - 1, 0)
+
+
+def _runs(stems: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    return (stems[start:end] for end in range(len(stems) + 1) for start in range(end))
 
 
 def _roots(word: str) -> tuple[str, str]:
@@ -147,6 +159,7 @@ class Topic:
             for n, word in enumerate(sentence.words)
             if not (hidden[n] and hidden[n + 1])
         ]
+        self.masked_text = " ".join(masked)
         self.vector = self.lexicon.encoder.read(masked)[1] if any(hidden) else sentence.vector
         same_stem = self.lexicon.roots[:, :1] == sentence.roots[:, 0]
         self.likeness = self._likeness()

@@ -24,14 +24,17 @@ T = TypeVar("T")
 
 MOST_RELATIONS = 5
 
-_PAIRS = 12
-_BRIDGES_A_PAIR = 40
+_PAIRS = 5
+_BRIDGES_A_PAIR = 8
 _RETRIEVED_FOR_EQUALITY = 60
-_RETRIEVED_RELATIONS = 16
-_RETRIEVED_CLASSES = 6
-_CHAINS_A_SET = 6
+_RETRIEVED_RELATIONS = 12
+_RETRIEVED_CLASSES = 4
+_CHAINS_A_SET = 3
+_STEPS_A_SET = 16
+_LEAST_PAIR_CHANCE = 0.002
 _CLASSES_A_SET = 4
 _VALUES = 4
+_UNLIKELY = 0.05
 _FLOORS = {"date": Literal("-9999", DATE_TYPES[0])} | dict.fromkeys(
     ("integer", "float"), Literal("-1e30", XSD + "double")
 )
@@ -122,7 +125,12 @@ class Moves:
         return [things[n] for n in np.argsort(-scores, kind="stable")[:count].tolist()]
 
     def _best_chains(self, chains: Iterable[Chain], count: int) -> list[Chain]:
-        return self._most_relevant(self._distinct(chains), lambda c: [s.id for s in c], count)
+        return self._most_relevant(self._distinct(chains), self._items, count)
+
+    def _items(self, chain: Chain) -> list[str]:
+        """A question may name a step by its relation or by the inverse."""
+        inverses = self._schema.inverses
+        return [name for step in chain for name in (step.id, inverses.get(step.id, step.id))]
 
     def _retrieved(self, shelf: str, count: int) -> list[str]:
         names, numbers = self._inventory.shelves[shelf]
@@ -144,9 +152,9 @@ class Moves:
     def one_hop(self) -> Iterator[Draft]:
         found = self._paths([(Entity(link.id), 1, None) for link in self._entities])
         for link, paths in zip(self._entities, found, strict=True):
-            yield from (
-                self._along(Entity(link.id), c, (link.span,)) for c in self._distinct(paths)
-            )
+            room = _STEPS_A_SET * (1 if link.score < _UNLIKELY else 6)
+            for chain in self._best_chains(paths, room):
+                yield self._along(Entity(link.id), chain, (link.span,))
 
     def hops(self, drafts: Sequence[Draft]) -> Iterator[Draft]:
         """One relation further."""
@@ -154,16 +162,15 @@ class Moves:
         starts = [d.answers if d.ranked_by or d.core is None else d.core for d in drafts]
         found = self._paths([(start, 1, None) for start in starts])
         for draft, start, paths in zip(drafts, starts, found, strict=True):
-            yield from (
-                self._along(start, c, draft.spans, draft.size) for c in self._distinct(paths)
-            )
+            for chain in self._best_chains(paths, _STEPS_A_SET):
+                yield self._along(start, chain, draft.spans, draft.size)
 
     def bridges(self) -> Iterator[Draft]:
         """The nodes on a path between two mentions' entities."""
         pairs = [
             (a, b)
             for a, b in itertools.combinations(self._entities, 2)
-            if not overlap(a.span, b.span)
+            if not overlap(a.span, b.span) and a.score * b.score >= _LEAST_PAIR_CHANCE
         ]
         pairs = sorted(pairs, key=lambda pair: -pair[0].score * pair[1].score)[:_PAIRS]
         asked = [

@@ -20,7 +20,8 @@ from kbqa.forms import Form
 from kbqa.interfaces import Model, Scorer, Scoring, Training
 from kbqa.text import words
 from kbqa.values import Context, Example
-from kbqa_plugins.matching.features import Descriptions, Featurizer
+from kbqa_plugins.matching.descriptions import Descriptions
+from kbqa_plugins.matching.features import Featurizer
 from kbqa_plugins.matching.lessons import lesson_for
 from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.matching.memory import Forgetting, Memory, keys_of

@@ -1,0 +1,110 @@
+import json
+import os
+import shutil
+import sys
+import zlib
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from kbqa.cli import main
+from kbqa.testing import demo_folder
+from kbqa.text import fold, words
+from servers import program
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+os.environ["KBQA_OFFLINE"] = "1"
+# The tests run two at a time, and threads that wait for a busy core make torch crawl.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_cache(tmp_path_factory):
+    os.environ["KBQA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def work_in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("KBQA_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("KBQA_TEST_DATA"):
+        pytest.skip("set KBQA_TEST_DATA to the folder that holds grailqa/ and formats/")
+    return Path(__file__).parents[1] / os.environ["KBQA_TEST_DATA"]
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """A slice of the demo data, with word vectors and a spec that trains in a second."""
+    folder = tmp_path_factory.mktemp("small")
+    shutil.copy(demo_folder() / "kb.ttl.gz", folder)
+    vocabulary = set()
+    for name, size in (("train.json", 80), ("dev.json", 24)):
+        records = json.loads((demo_folder() / name).read_text())[:size]
+        (folder / name).write_text(json.dumps(records))
+        vocabulary.update(word for record in records for word in words(fold(record["question"])))
+    with (folder / "vectors.txt").open("w") as stream:
+        for word in sorted(vocabulary):
+            vector = np.random.default_rng(zlib.crc32(word.encode())).normal(size=16)
+            print(word, *vector.round(3), file=stream)
+    (folder / "spec.yaml").write_text(
+        "extends: ranking_glove\ndata: .\n"
+        "model: {encoder: {vectors: ./vectors.txt, hidden_size: 32}}\n"
+        "train: {epochs: 4, batch_size: 8, learning_rate: 2e-2}\n"
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def spec(small):
+    return small / "spec.yaml"
+
+
+@pytest.fixture
+def data(small, tmp_path):
+    """A copy of the small data that a test may change."""
+    return Path(shutil.copytree(small, tmp_path / "data"))
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["kbqa", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=exit_.value.code or 0, out=out, err=err)
+
+    return call
+
+
+@pytest.fixture
+def page():
+    from playwright.sync_api import sync_playwright
+
+    quiet = "gpu quic background-networking component-update sync".split()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program("chromium"), args=[f"--disable-{name}" for name in quiet]
+        )
+        yield browser.new_page()
+        browser.close()

@@ -1,0 +1,140 @@
+"""Real SPARQL servers, and a scripted one, on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs
+
+
+def program(name):
+    found = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)
+    if not found:
+        import pytest
+
+        (pytest.fail if os.environ.get("KBQA_REQUIRE_PROGRAMS") else pytest.skip)(
+            f"{name} is not installed; .ci/run shows how to get it"
+        )
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(port, process):
+    deadline = time.monotonic() + 180
+    while True:
+        assert process.poll() is None and time.monotonic() < deadline, "the server did not start"
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+
+
+class Virtuoso:
+    """A database in `folder`. It keeps its data and its ports when it is started again."""
+
+    def __init__(self, folder):
+        self._folder, self._sql, self._http = Path(folder), free_port(), free_port()
+        self._process = None
+        self.url = f"http://127.0.0.1:{self._http}/sparql"
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self, max_rows=10_000):
+        self.stop()
+        (self._folder / "virtuoso.ini").write_text(
+            "[Database]\nDatabaseFile=virtuoso.db\nErrorLogFile=virtuoso.log\n"
+            "TransactionFile=virtuoso.trx\nTempStorage=TempDatabase\n"
+            "[TempDatabase]\nDatabaseFile=temp.db\nTransactionFile=temp.trx\n"
+            f"[Parameters]\nServerPort=127.0.0.1:{self._sql}\nDisableUnixSocket=1\nDirsAllowed=.\n"
+            "NumberOfBuffers=100000\nMaxDirtyBuffers=75000\n"
+            f"[HTTPServer]\nServerPort=127.0.0.1:{self._http}\nServerThreads=10\n"
+            f"MaxClientConnections=10\n[SPARQL]\nResultSetMaxRows={max_rows}\n"
+        )
+        self._process = subprocess.Popen(
+            [program("virtuoso-t"), "-f", "-c", "virtuoso.ini"],
+            cwd=self._folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        wait_for(self._http, self._process)
+        wait_for(self._sql, self._process)
+        return self
+
+    def stop(self):
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._process = None
+
+    def load(self, file, graph):
+        name = f"{graph.replace(':', '-')}{''.join(file.suffixes)}"
+        shutil.copy(file, self._folder / name)
+        script = f"exec=ld_dir('.', '{name}', '{graph}'); rdf_loader_run(); checkpoint;"
+        command = [program("isql-vt"), f"127.0.0.1:{self._sql}", "dba", "dba", script]
+        subprocess.run(command, check=True, capture_output=True)
+
+
+@contextmanager
+def oxigraph(file, folder):
+    port, store = free_port(), ["--location", folder / "store"]
+    subprocess.run([program("oxigraph"), "load", *store, "--file", file], check=True)
+    command = [program("oxigraph"), "serve-read-only", *store, "--bind", f"127.0.0.1:{port}"]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_for(port, process)
+            yield f"http://127.0.0.1:{port}/query"
+        finally:
+            process.kill()
+
+
+@contextmanager
+def scripted(store, fault=lambda handler, query: False):
+    """Answers from a pyoxigraph store, unless `fault` answers first and returns true."""
+    from pyoxigraph import QueryResultsFormat
+
+    class Handler(BaseHTTPRequestHandler):
+        def reply(self, status, body=b"", **headers):
+            body = body if isinstance(body, bytes) else json.dumps(body).encode()
+            self.send_response(status)
+            headers = {"Content_Type": "application/sparql-results+json", **headers}
+            for name, value in {**headers, "Content_Length": len(body)}.items():
+                self.send_header(name.replace("_", "-"), value)
+            self.end_headers()
+            self.wfile.write(body)
+            return True
+
+        def rows(self, query):
+            return json.loads(store.query(query).serialize(format=QueryResultsFormat.JSON))
+
+        def do_GET(self):
+            self.reply(414)
+
+        def do_POST(self):
+            self.form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            if not fault(self, query := self.form["query"][0]):
+                self.reply(200, self.rows(query))
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/sparql"
+        finally:
+            server.shutdown()

@@ -1,0 +1,46 @@
+import gzip
+
+import pytest
+
+import kbqa
+from helpers import read, write
+from kbqa.testing import ContractError, check_component, demo_folder
+from kbqa_plugins.shared.pretrained import MINILM
+from servers import oxigraph
+
+BUILT_IN = [(c.kind, c.name) for c in kbqa.plugins() if c.origin == "kbqa"]
+OPTIONS = {"bert": {"pretrained": MINILM}, "ner_facc1": {"epochs": 4, "learning_rate": 5e-4}}
+SAMPLES = {
+    "webqsp": ("sample.json", '{"Questions": [\n{"QuestionId": "a", "RawQuestion": "who?"}]}'),
+    "table": ("sample.csv", "question,answer\nwho?,me\n"),
+}
+
+
+@pytest.mark.parametrize(("kind", "name"), [pair for pair in BUILT_IN if pair[1] != "sparql"])
+def test_every_built_in_keeps_its_contract(kind, name, small):
+    options = OPTIONS.get(name)
+    if name == "glove":
+        options = {"vectors": small / "vectors.txt"}
+    if name == "precomputed":
+        first = read(demo_folder() / "dev.json")[0]
+        node = first["graph_query"]["nodes"][0]
+        options = {"path": write("links.json", {first["qid"]: {node["id"]: node["friendly_name"]}})}
+    check_component(kind, name, options, sample=write(*SAMPLES[name]) if name in SAMPLES else None)
+
+
+def test_the_sparql_backend_keeps_its_contract_on_oxigraph(tmp_path):
+    file = tmp_path / "kb.ttl"
+    file.write_bytes(gzip.decompress((demo_folder() / "kb.ttl.gz").read_bytes()))
+    with oxigraph(file, tmp_path) as url:
+        check_component("kb", "sparql", {"url": url})
+
+
+def test_a_contract_can_fail():
+    write(
+        "liar.py",
+        "from kbqa.interfaces import Linker\nfrom kbqa.values import EntityLink, Links\n"
+        "class Liar(Linker):\n    def link(self, question):\n"
+        "        return Links((EntityLink('<urn:made-up>', 'x'),))\n",
+    )
+    with pytest.raises(ContractError, match="no id of the graph"):
+        check_component("linker", "liar.py:Liar")

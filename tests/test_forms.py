@@ -1,0 +1,165 @@
+import gzip
+
+import pyoxigraph
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from helpers import PREFIXES, graph, write
+from kbqa import forms
+from kbqa.errors import FormError, InputError
+from kbqa.forms import Literal, parse, to_text
+from kbqa.forms.literals import XSD, plain_text
+from kbqa.forms.tree import COMPARATORS, EXTREMES
+
+NODES = [f"m.n{n}" for n in range(5)]
+NUMBERS = [
+    ("1", "integer"),
+    ("2", "integer"),
+    ("2.0", "float"),
+    ("0.9", "float"),
+    ("2.5", "decimal"),
+]
+DATES = [("1999", "gYear"), ("1999-01-01", "date"), ("1999-06", "gYearMonth"), ("2001", "gYear")]
+ORDERED = [Literal(text, XSD + kind) for text, kind in NUMBERS + DATES]
+STORED = [f'"{text}"^^xsd:{kind}' for text, kind in NUMBERS + DATES]
+STORED += ['"2001-08:00"^^xsd:gYear', '"2"', '"a"', '"a"@en', '"b"@fr']
+
+nodes, links, classes = map(st.sampled_from, (NODES, ("r.p", "r.q"), ("c.a", "c.b")))
+steps = st.builds(forms.Relation, links, st.booleans())
+valued = st.sampled_from([forms.Relation("r.v"), forms.Relation("r.w")])
+chains = st.tuples(valued) | st.tuples(steps, valued)
+sets = st.recursive(
+    st.builds(forms.Class, classes)
+    | st.builds(forms.Join, steps, st.builds(forms.Entity, nodes))
+    | st.builds(forms.Join, valued, st.sampled_from([*ORDERED, Literal("a")]))
+    | st.builds(forms.Comparison, st.sampled_from(COMPARATORS), chains, st.sampled_from(ORDERED)),
+    lambda inner: (
+        st.builds(forms.And, inner, inner)
+        | st.builds(forms.Join, steps, inner)
+        | st.builds(forms.Superlative, st.sampled_from(EXTREMES), inner, chains)
+        | st.builds(forms.During, inner, valued, st.sampled_from(["1999", "2000", "NOW"]))
+    ),
+    max_leaves=3,
+)
+values_of = st.builds(forms.Join, valued.map(forms.Relation.flipped), sets)
+any_form = sets | st.builds(forms.Count, sets) | values_of
+facts = st.lists(
+    st.builds(":{} :{} :{} .".format, nodes, links, nodes)
+    | st.builds(":{} a :{} .".format, nodes, classes)
+    | st.builds(":{} :r.{} {} .".format, nodes, st.sampled_from("vw"), st.sampled_from(STORED)),
+    min_size=15,
+    max_size=40,
+)
+
+
+def by_value(texts):
+    """A store may respell 2.0 as 2."""
+    return {float(text) if text.replace(".", "").isdigit() else text for text in texts}
+
+
+@settings(max_examples=80)
+@given(facts, st.lists(any_form, min_size=10, max_size=10))
+def test_the_executor_agrees_with_the_generated_sparql(triples, asked):
+    kb, store = graph("\n".join(triples)), pyoxigraph.Store()
+    store.load(path="graph.ttl")
+    for form in asked:
+        expected = [
+            plain_text(Literal(term.value, term.datatype.value))
+            if isinstance(term, pyoxigraph.Literal)
+            else kb.dialect.answer(term.value)
+            for (term,) in store.query(kb.sparql(form))
+        ]
+        assert by_value(kb.execute(form)) == by_value(expected), to_text(form)
+
+
+@given(any_form)
+def test_a_form_prints_and_parses_back(form):
+    assert parse(to_text(form)) == form
+
+
+@given(st.text(max_size=30))
+def test_any_text_stays_text_in_a_form_and_in_sparql(text):
+    form = forms.Join(forms.Relation("<urn:says>"), Literal(text))
+    assert parse(to_text(form)) == form
+    store, says = pyoxigraph.Store(), pyoxigraph.NamedNode("urn:says")
+    for name, said in (("urn:this", text), ("urn:other", f"{text}!")):
+        store.add(pyoxigraph.Quad(pyoxigraph.NamedNode(name), says, pyoxigraph.Literal(said)))
+    assert [x.value for (x,) in store.query(forms.to_sparql(form, forms.Dialect()))] == ["urn:this"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "(AND a.b", "(JOIN a.b m.1))", "(FOO a b)", "(JOIN a.b)", "(lt a.b m.1)", "(" * 9999],
+)
+def test_a_malformed_form_is_refused(text):
+    with pytest.raises(FormError):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    ("form", "answers"),
+    [
+        ("(COUNT c.a)", ("3",)),
+        ("(COUNT (JOIN r.p m.3))", ("0",)),
+        ("(ARGMAX c.a r.v)", ("m.1", "m.2")),
+        ("(ARGMAX (JOIN r.p (JOIN (R r.p) m.1)) r.v)", ("m.2",)),
+        (f"(JOIN r.v 0.9^^{XSD}float)", ("m.3",)),
+        (f"(JOIN r.d 1999^^{XSD}gYear)", ("m.1",)),
+        (f"(le r.d 1999^^{XSD}gYear)", ("m.1", "m.2")),
+        ("(JOIN (R r.d) c.a)", ("1999", "1999-01-01")),
+        ("(JOIN (R r.t) m.1)", ("hello",)),
+    ],
+)
+def test_the_meaning_of_forms(form, answers):
+    kb = graph("""
+        :m.1 a :c.a; :r.v 5; :r.p :m.4; :r.d "1999-08:00"^^xsd:gYear; :r.t "hello"@en, "salut"@fr .
+        :m.2 a :c.a; :r.v 5.0; :r.p :m.4; :r.d "1999-01-01"^^xsd:date .
+        :m.3 a :c.a; :r.v "0.9"^^xsd:float .
+    """)
+    assert kb.execute(parse(form)) == answers
+
+
+@pytest.mark.parametrize("suffix", ["nt", "ttl", "rdf", "nq", "nt.gz", "rdf.gz"])
+def test_every_rdf_format_gives_the_same_answers(suffix, cli, tmp_path):
+    syntax = pyoxigraph.RdfFormat.from_extension(suffix.removesuffix(".gz"))
+    triples = pyoxigraph.parse(PREFIXES + ":a :knows :b, :c .", pyoxigraph.RdfFormat.TURTLE)
+    content = b"\xef\xbb\xbf" + pyoxigraph.serialize(triples, format=syntax).replace(b"\n", b"\r\n")
+    file = tmp_path / f"graph.{suffix}"
+    file.write_bytes(gzip.compress(content) if suffix.endswith("gz") else content)
+    form = "(JOIN (R <http://example.org/knows>) <http://example.org/a>)"
+    done = cli("query", "--kb", file, form, "--json")
+    assert done.out == '["http://example.org/b", "http://example.org/c"]\n'
+
+
+def test_an_interrupted_build_leaves_no_index(empty_cache, monkeypatch):
+    import numpy as np
+
+    with monkeypatch.context() as patched:
+        patched.setattr(np, "save", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt()))
+        with pytest.raises(KeyboardInterrupt):
+            graph(":m.1 :r.p :m.2 .").prepare()
+    assert not [path for path in (empty_cache / "index-graph").iterdir() if path.is_dir()]
+    assert graph(":m.1 :r.p :m.2 .").execute(parse("(JOIN r.p m.2)")) == ("m.1",)
+
+
+def test_a_hub_meets_its_budget_and_is_reported():
+    kb = graph("\n".join(f":m.{n} :r.in :m.hub; :r.v {n} ." for n in range(50)), max_neighbours=10)
+    assert kb.paths(forms.Entity("m.hub"), 2).truncated
+    assert not kb.paths(forms.Entity("m.1"), 1).truncated
+    assert len(kb.execute(parse("(JOIN r.in m.hub)"))) == 50
+
+
+def test_a_bad_line_of_a_forms_file_is_named(cli):
+    graph(":a :p :b .")
+    done = cli("query", "--kb", "graph.ttl", "--file", write("forms.txt", "(JOIN :p :b)\n\n(AND\n"))
+    assert done.status == 2 and "forms.txt:3" in done.err
+
+
+def test_an_xml_entity_bomb_is_refused():
+    from kbqa import query
+
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    write("bomb.rdf", f'<!DOCTYPE r [<!ENTITY e0 "ha">{entities}]><r>&e9;</r>')
+    with pytest.raises(InputError, match="limit"):
+        query("bomb.rdf", "<urn:x>")

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+import kbqa
+from helpers import PREFIXES, write
+from kbqa.evaluation.matching import match_key
+from kbqa.forms import parse
+from kbqa.pipeline.system import System
+from kbqa.spec.loading import SpecSource
+from kbqa.values import Question
+from kbqa_plugins.matching.cues import cued_functions
+from kbqa_plugins.matching.scoring import Calibration
+
+FILMS = """
+:m.1 a :f.film; rdfs:label "Dune"; :f.director :m.3; :f.runtime 155; :f.country :m.5 .
+:m.2 a :f.film; rdfs:label "Arrival"; :f.director :m.3; :f.runtime 116; :f.country :m.6 .
+:m.3 a :f.person; rdfs:label "Denis"; :f.birthplace :m.4 .
+:m.4 a :f.town; :f.within :m.5 .
+:m.5 a :f.land; rdfs:label "Canada" .
+:m.6 a :f.land; rdfs:label "Peru" .
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "form"),
+    [
+        ("Dune", "(JOIN (R f.runtime) m.1)"),
+        ("Dune", "(JOIN (R f.within) (JOIN (R f.birthplace) (JOIN (R f.director) m.1)))"),
+        ("Denis Canada", "(AND (JOIN f.director m.3) (JOIN f.country m.5))"),
+        ("longest runtime", "(JOIN (R f.director) (ARGMAX f.film f.runtime))"),
+        ("over 120", "(gt f.runtime 120^^http://www.w3.org/2001/XMLSchema#integer)"),
+    ],
+)
+def test_extended_candidates_reach_past_two_hops(question, form):
+    write("d/kb.ttl", PREFIXES + FILMS)
+    changes = {"kb.namespace": "http://example.org/", "search.candidates.beam": 40}
+    source = SpecSource.read("best").overridden("d", overrides=changes | {"linker.use": "aqqu"})
+    system, asked = System(source.validated(), source.registry), Question("1", question)
+    context = system.context(asked, system.link(asked, system.spec.linker), None)
+    generator, schema = (
+        system.env.build(system.spec.search.options.candidates),
+        system.env.kb.schema,
+    )
+    wanted = match_key(parse(form), schema)
+    assert wanted in {match_key(found, schema) for found in generator.generate(context)}
+
+
+def test_extended_candidates_work_with_seq2seq(spec):
+    run = kbqa.run(spec, overrides={"search.candidates.use": "extended"}, limit=8)
+    assert run.metrics["failed"] == 0 and run.metrics["recall"]["candidates"] > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "function"),
+    [
+        ("weighs at least 5", "ge"),
+        ("no more than 5", "le"),
+        ("less than or equal to 5", "le"),
+        ("fewer seats than 5", "lt"),
+        ("the least weight", "ARGMIN"),
+        ("how many are there", "COUNT"),
+    ],
+)
+def test_cues(text, function):
+    assert cued_functions(text, has_value=True) == {function}
+
+
+def test_calibration_corrects_overconfidence():
+    chance = np.random.default_rng(0)
+    calibration = Calibration.fitted([(0.99, chance.random() < 0.7) for _ in range(500)])
+    assert calibration(0.99) == pytest.approx(0.7, abs=0.05)

@@ -1,0 +1,142 @@
+import json
+import re
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+import kbqa
+from helpers import PREFIXES, ROOT, process, read, reused, write
+from kbqa.spec.loading import SpecSource
+
+LINKER = """
+from kbqa.hooks import Registration, hookimpl
+from kbqa_plugins.linkers.aqqu import Aqqu
+class Mine(Aqqu):
+    pass
+@hookimpl
+def kbqa_components():
+    return [Registration("linker", "NAME", __name__ + ":Mine")]
+"""
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Makes a module look like an installed package."""
+    (site := tmp_path / "site").mkdir()
+    monkeypatch.syspath_prepend(site)
+
+    def add(name, source, entry_points=None):
+        write(site / f"{name}.py", source)
+        write(site / f"{name}-1.0.dist-info/METADATA", f"Name: {name}\nVersion: 1.0\n")
+        write(
+            site / f"{name}-1.0.dist-info/entry_points.txt", entry_points or f"[kbqa]\nx = {name}"
+        )
+        monkeypatch.syspath_prepend(site)
+
+    return add
+
+
+def test_help_and_plugins_do_not_import_torch():
+    for command in ("--help", "plugins"):
+        imports = process(command, PYTHONPROFILEIMPORTTIME=1).stderr
+        assert re.search(r"\| +kbqa\.cli$", imports, re.M)
+        assert not re.search(r"\| +torch$", imports, re.M)
+
+
+def test_a_broken_plugin_is_reported_and_the_others_work(install, cli):
+    install("shattered", "raise RuntimeError('no luck')")
+    install("misspelt", "import kbqa\n@kbqa.hookimpl\ndef kbqa_compnents(): pass")
+    install("sound", LINKER.replace("NAME", "mine"))
+    done = cli("plugins")
+    assert done.status == 0 and re.search("linker +mine +sound", done.out) and "aqqu" in done.out
+    assert "shattered" in done.err and "no luck" in done.err and "kbqa_compnents" in done.err
+
+
+def test_a_neighbour_with_malformed_metadata_hides_no_plugin(install):
+    install("garbled", "", entry_points="not an ini file")
+    assert [component.origin for component in kbqa.plugins("aqqu")] == ["kbqa"]
+
+
+def test_a_name_clash_names_both_packages(install, spec):
+    install("rival", LINKER.replace("NAME", "aqqu"))
+    with pytest.raises(kbqa.InputError, match="kbqa and rival each offer"):
+        kbqa.check(spec)
+    assert "is valid" in kbqa.check(spec, overrides=["linker.use=rival/aqqu"])["spec"]
+
+
+def test_hooks_see_events_and_refuse_specs(install, spec):
+    install(
+        "watcher",
+        "import kbqa\nseen = []\n@kbqa.hookimpl\ndef kbqa_event(event): seen.append(event.name)\n"
+        "@kbqa.hookimpl\ndef kbqa_check_spec(spec): return ['unlucky'] * (spec.seed == 4)",
+    )
+    kbqa.run(spec, limit=1)
+    seen = sys.modules["watcher"].seen
+    assert (seen[0], seen[1], seen[-1]) == ("run_started", "stage_finished", "run_finished")
+    with pytest.raises(kbqa.InputError, match="watcher: unlucky"):
+        kbqa.run(spec, overrides={"seed": 4})
+
+
+def test_editing_a_plugin_invalidates_its_stages(spec):
+    file, local = write("mine.py", LINKER), ["linker.use=mine.py:Mine"]
+    kbqa.run(spec, overrides=local, limit=2)
+    assert reused(kbqa.run(spec, overrides=local, limit=2))["predict"]
+    write(file, LINKER.replace("pass", "edited = True"))
+    stages = reused(kbqa.run(spec, overrides=local, limit=2))
+    assert stages["train model"] and not stages["predict"]
+
+
+def test_the_json_schema_accepts_the_bundled_specs_and_refuses_a_typo(cli):
+    schema = jsonschema.Draft202012Validator(json.loads(cli("plugins", "--schema").out))
+    for path in [*ROOT.glob("specs/*.yaml"), *ROOT.glob("specs/paper/*.yaml")]:
+        schema.validate(SpecSource.read(path).document.plain())
+    assert not schema.is_valid({"linker": {"use": "aqqu", "min_scor": 1}})
+
+
+def test_a_t5_model_trains_and_predicts_from_outside_the_core():
+    write("data/kb.ttl", PREFIXES + ':m.1 rdfs:label "Peru"; :capital :m.2 .')
+    record = {"qid": 1, "question": "capital of peru?", "s_expression": "(JOIN (R capital) m.1)"}
+    for split in ("train", "dev"):
+        write(f"data/{split}.json", [record])
+    spec = {
+        "data": "data",
+        "kb": {"use": "embedded", "namespace": "http://example.org/"},
+        "model": {"use": f"{ROOT}/tests/plugins/t5_model.py:T5"},
+        "search": {"use": "transduction", "beam": 2, "max_steps": 20},
+        "train": {"epochs": 12, "learning_rate": 1e-3},
+    }
+    run = kbqa.run(write("t5.yaml", spec))
+    assert run.metrics["overall"]["em"] == 100
+    assert kbqa.load(run.path).ask("Capital of Peru?").answer == ["m.2"]
+
+
+def test_the_tutorial_shows_the_example_package():
+    tutorial = (ROOT / "docs" / "plugins.md").read_text()
+    for name in ("kbqa_fuzzy.py", "pyproject.toml", "study.yaml", "test_fuzzy.py"):
+        assert (ROOT / "examples" / "kbqa-fuzzy" / name).read_text() in tutorial, name
+
+
+def test_the_example_package_works_beside_the_built_wheel(small, tmp_path):
+    python, example = [sys.executable, "-m"], tmp_path / "example"
+    shutil.copytree(ROOT / "examples" / "kbqa-fuzzy", example)
+    for project in (ROOT, example):
+        process("build", "--wheel", "--no-isolation", "--outdir", "wheels", project, command=python)
+    process("venv", "--without-pip", "env", command=python)
+    fresh = tmp_path / "env" / "bin" / "python"
+    wheels = Path("wheels").iterdir()
+    process("pip", "--python", fresh, "install", "--no-deps", "--no-index", *wheels, command=python)
+    # The dependencies are borrowed. A folder named in a .pth file does not get its own read.
+    site = next(Path("env").glob("lib/*/site-packages"))
+    write(site / "dependencies.pth", sysconfig.get_path("purelib"))
+    found = process("-c", "import kbqa; print(kbqa.__file__)", command=[fresh]).stdout
+    assert found.startswith(str(tmp_path))
+
+    quick = ("--set", f"model.encoder.vectors={small}/vectors.txt", "--set", "train.epochs=1")
+    command = [fresh.with_name("kbqa")]
+    process("ablate", example / "study.yaml", *quick, "--limit", 20, "--out", "s", command=command)
+    assert read("s/comparison.json")["variants"]["fuzzy"]["recall"]["linker"]["mean"] > 80
+    process("-m", "pytest", "-p", "no:cacheprovider", example, command=[fresh])

@@ -1,0 +1,131 @@
+"""One small graph, from its file to answers in Python, over HTTP and in a browser."""
+
+import json
+import re
+import subprocess
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+import kbqa
+from helpers import KBQA, PREFIXES, write
+
+MARKUP = "<img src=x onerror=document.title=1>"
+TOWNS = ("Lisbon", "Oslo", "Quito")
+AUTHORS = ("Mira Okafor", "Tomas Lindqvist", "Helena Duarte", "Ravi Menon", MARKUP)
+TITLES = (
+    "Glass Harbour|Winter Orchard|Salt Roads|Paper Lanterns|Copper Moon|Quiet Engines|Red Meridian|"
+    "Hollow Crown|Amber Tide|Silent Atlas"
+).split("|")
+GENRES = ("Mystery", "Romance", "Thriller")
+
+
+def library():
+    yield from (f':g{n} a :Genre; rdfs:label "{name}" .' for n, name in enumerate(GENRES))
+    for n, name in enumerate(AUTHORS):
+        yield f':a{n} a :Author; rdfs:label "{name}"; :homeCity "{TOWNS[n % 3]}" .'
+    for n, title in enumerate(TITLES):
+        yield f':b{n} a :Book; rdfs:label "{title}"; :writtenBy :a{n % 5}; :genre :g{n % 3};'
+        yield f':price "{10 + n}.5" .'
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    kbqa.init(
+        write(folder / "books.ttl", PREFIXES + "\n".join(library())), folder / "d", questions=600
+    )
+    overrides = {"model.members": 1, "model.searches": 0}
+    return kbqa.run("specs/best.yaml", data=folder / "d", overrides=overrides, out=folder / "run")
+
+
+@pytest.fixture(scope="module")
+def server(run):
+    command = [*KBQA, "serve", run.path, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = next(m[1] for line in process.stderr if (m := re.search(r"on (http\S+)", line)))
+            yield SimpleNamespace(url=url, process=psutil.Process(process.pid))
+        finally:
+            process.kill()
+
+
+def post(server, body, **headers):
+    data = body if isinstance(body, bytes) else json.dumps({"question": body}).encode()
+    headers["Content-Type"] = "application/json"
+    try:
+        with urllib.request.urlopen(
+            urllib.request.Request(server.url + "ask", data, headers)
+        ) as reply:
+            return reply.status, json.load(reply)
+    except urllib.error.HTTPError as error:
+        return error.code, json.load(error)
+
+
+def test_scores_on_generated_questions_are_marked(run):
+    assert run.metrics["generated"] and run.metrics["overall"]["em"] > 50
+    assert "GENERATED" in (run.path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("WHO WROTE GLASS HARBOUR?", {"Mira Okafor"}),
+        ("who wrote Paper Lantrens?", {"Ravi Menon"}),
+        ("Which books were written by Lindqvist?", {"Winter Orchard", "Red Meridian"}),
+        ("which authors are from Lisbon?", {"Mira Okafor", "Ravi Menon"}),
+        ("what is the cheapest book?", {"Glass Harbour"}),
+        ("how many thrillers are there?", {"3"}),
+    ],
+)
+def test_questions_as_people_type_them(run, question, expected):
+    answer = run.ask(question)
+    assert {answer.names.get(value, value) for value in answer.answer} == expected
+
+
+def test_what_no_form_can_say_is_declined(run):
+    answer = run.ask("what is the average price of the books of each author?")
+    assert answer.declined and not answer.answer and answer.alternatives
+
+
+def test_the_page_shows_an_answer_and_keeps_markup_as_text(server, page):
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto(server.url)
+    page.fill("#question", "who wrote Copper Moon? <b>")
+    page.click("button")
+    page.wait_for_selector("#answers li")
+    assert page.inner_text("#answers") == MARKUP and page.inner_text("#asked").endswith("<b>")
+    assert page.title() == "kbqa" and not page.query_selector("main img, main b")
+    assert "Copper Moon" in page.text_content("#graph") and "Copper Moon" in page.inner_text(
+        "#entities"
+    )
+    assert "writtenBy" in page.inner_text("#form") and "SELECT" in page.inner_text("#sparql")
+    assert "%" in page.inner_text("#confidence") and "JOIN" in page.inner_text("#alternatives")
+    assert all(url.startswith(server.url) for url in requested)
+
+
+def test_the_api_is_described_and_refuses_bad_requests(server):
+    assert server.url.startswith("http://127.0.0.1:")
+    with urllib.request.urlopen(server.url + "openapi.json") as reply:
+        assert "graph" in json.load(reply)["components"]["schemas"]["Answered"]["properties"]
+    assert post(server, "x" * 20_000)[0] == 413
+    assert [post(server, body)[0] for body in ("", "x" * 1001, b"{", b"[]")] == [422] * 4
+    assert post(server, "who wrote \ud800?")[0] == 200
+    assert post(server, "who?", Host="elsewhere.example")[0] == 400
+
+
+def test_eight_clients_get_the_answers_that_they_get_alone(server):
+    questions = [f"{start} {title}?" for title in TITLES for start in ("who wrote", "price of")]
+    alone = [post(server, question) for question in questions]
+    assert len({json.dumps(reply["answer"]) for _, reply in alone}) > 10
+    with ThreadPoolExecutor(8) as clients:
+        replies = list(clients.map(lambda question: post(server, question), questions * 10))
+        before = server.process.memory_info().rss
+        replies += clients.map(lambda question: post(server, question), questions * 40)
+    assert replies == alone * 50
+    assert server.process.memory_info().rss - before < 20 << 20

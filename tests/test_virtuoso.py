@@ -1,0 +1,114 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import kbqa
+from helpers import PREFIXES, read, write
+from kbqa.forms.literals import XSD
+from kbqa.ontology import read_ontology
+from kbqa.pipeline.prediction import Journal
+from kbqa.testing import check_component, demo_folder
+from servers import Virtuoso
+
+VALUES = """
+:a :v "0.9"^^xsd:float; :d "1999-08:00"^^xsd:gYear; :says "a \\"} <b>" .
+:b :v "1.23456789"^^xsd:double; :d "1999-01-01"^^xsd:date .
+:c :v 3; :d "2001-05-06-08:00"^^xsd:date .
+"""
+BARE = {"kb.namespace": "http://example.org/", "kb.graph": "urn:values"}
+DEMO = {"kb.graph": "urn:demo"}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("virtuoso")
+    many = "".join(f":n{n} :in :box .\n" for n in range(12_000))
+    with Virtuoso(folder) as server:
+        server.load(write(folder / "values.ttl", PREFIXES + VALUES + many), "urn:values")
+        server.load(demo_folder() / "kb.ttl.gz", "urn:demo")
+        server.values = folder / "values.ttl"
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("form", "answers"),
+    [
+        (f"(JOIN v 0.9^^{XSD}float)", ["a"]),
+        (f"(gt v 0.9^^{XSD}float)", ["b", "c"]),
+        ("(JOIN (R v) <http://example.org/b>)", ["1.23456789"]),
+        (f"(JOIN d 1999^^{XSD}gYear)", ["a"]),
+        (f"(JOIN d 2001-05-06^^{XSD}date)", ["c"]),
+        (f"(JOIN (R d) (lt v 2^^{XSD}integer))", ["1999", "1999-01-01"]),
+        (f"(ARGMIN (ge v 0^^{XSD}integer) d)", ["a", "b"]),
+        ('(JOIN says "a \\"} <b>")', ["a"]),
+    ],
+)
+def test_values_mean_the_same_on_both_backends(server, form, answers):
+    assert kbqa.query(server.url, form, overrides=BARE) == answers
+    assert (
+        kbqa.query(server.values, form, overrides=["kb.namespace=http://example.org/"]) == answers
+    )
+
+
+def test_a_result_past_the_row_cap_and_past_10000_rows_comes_whole(server):
+    form = "(JOIN <http://example.org/in> <http://example.org/box>)"
+    assert len(kbqa.query(server.url, form, overrides={"kb.graph": "urn:values"})) == 12_000
+
+
+def test_a_wrong_path_and_an_empty_graph_are_told_apart(server):
+    with pytest.raises(kbqa.KBError, match="no SPARQL endpoint at this path"):
+        kbqa.query(server.url.replace("sparql", "wrong"), "<urn:x>")
+    with pytest.raises(kbqa.KBError, match="<urn:absent> is empty"):
+        kbqa.query(server.url, "<urn:x>", overrides={"kb.graph": "urn:absent"})
+
+
+def test_the_backend_keeps_its_contract(server):
+    check_component("kb", "sparql", {"url": server.url, "graph": "urn:demo"})
+
+
+def test_check_reports_on_the_endpoint(server, spec):
+    found = kbqa.check(spec, kb=server.url, overrides=DEMO)
+    assert found["row cap"].startswith("10,000") and found["gold entities present"] == "100.0%"
+    assert found["gold forms that reproduce their answers"] == "100.0%"
+
+
+def test_init_describes_an_endpoint_as_it_does_the_file(server):
+    kbqa.init(server.url, "remote", overrides=DEMO, questions=20)
+    kbqa.init(demo_folder() / "kb.ttl.gz", "local", questions=20)
+    assert read_ontology(Path("remote/schema.yaml")) == read_ontology(Path("local/schema.yaml"))
+    assert kbqa.check("specs/best.yaml", data="remote")["graph"] == f"{server.url} answers"
+
+
+def test_a_run_survives_a_stopped_server_and_predicts_as_the_file_does(
+    server, spec, cli, monkeypatch
+):
+    kbqa.run(spec, out="file")
+    command = ("run", spec, "--kb", server.url, "--set", "kb.graph=urn:demo", "--out", "endpoint")
+    added, add = [], Journal.add
+
+    def stop_after_five(*arguments):
+        added.append(add(*arguments))
+        if len(added) == 5:
+            server.stop()
+
+    monkeypatch.setattr(Journal, "add", stop_after_five)
+    stopped = cli(*command, "--set", "kb.backoff=0")
+    server.start()
+    assert stopped.status == 1 and server.url in stopped.err
+    kept = len(added)
+    resumed = cli(*command)
+    assert "train model: reused" in resumed.err and f"{kept} of 24 questions reused" in resumed.err
+    assert read("endpoint/predictions.json") == read("file/predictions.json")
+
+
+def test_every_dev_form_gives_its_answers_at_any_row_cap(server, real_data, cli):
+    records = read(real_data / "grailqa" / "dev.json")
+    listed = write("forms.txt", "\n".join(record["s_expression"] for record in records))
+    expected = [sorted({a["answer_argument"] for a in record["answer"]}) for record in records]
+    server.load(real_data / "grailqa" / "kb.nt.gz", "urn:freebase")
+    options = ("--set", "kb.graph=urn:freebase", "--set", "kb.cache=false")
+    for max_rows in (50, 10_000):
+        server.start(max_rows)
+        done = cli("query", "--kb", server.url, "--file", listed, "--json", *options)
+        assert list(map(json.loads, done.out.splitlines())) == expected
