@@ -96,6 +96,10 @@
   target: kbqa_plugins.searches.ranking:Ranking
   summary: Lists candidates from the graph, and lets the model choose.
 - kind: search
+  name: reranking
+  target: kbqa_plugins.searches.reranking:Reranking
+  summary: Ranking, after which a cross-encoder reorders the best few.
+- kind: search
   name: transduction
   target: kbqa_plugins.searches.transduction:Transduction
   summary: Writes a form token by token, with beam search.

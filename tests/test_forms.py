@@ -2,7 +2,7 @@ import gzip
 
 import pyoxigraph
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from helpers import PREFIXES, graph, write
@@ -58,7 +58,7 @@ def by_value(texts):
     return {float(text) if text.replace(".", "").isdigit() else text for text in texts}
 
 
-@settings(max_examples=80)
+@settings(max_examples=80, phases=[Phase.generate])  # shrinking would index thousands of graphs
 @given(facts, st.lists(any_form, min_size=10, max_size=10))
 def test_the_executor_agrees_with_the_generated_sparql(triples, asked):
     kb, store = graph("\n".join(triples)), pyoxigraph.Store()

@@ -71,7 +71,7 @@ def test_init_overwrites_no_questions_of_yours():
 @pytest.mark.parametrize(
     ("turtle", "message"),
     [
-        ("", "no triples"),
+        ("", "the graph is empty"),
         (PREFIXES + ":a :b :c .\n:a :b .\n", "bad.ttl:7"),
         (PREFIXES + ':a rdfs:label "A" .', "nothing to ask"),
     ],

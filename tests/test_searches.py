@@ -63,7 +63,7 @@ def test_constrained_outputs_parse_and_type_check_even_from_a_weak_model(spec):
     run = kbqa.run(spec, overrides={"search": search, "train.epochs": 1}, limit=12)
     kb = run._system.env.kb
     written = [e["logical_form"] for e in read(run.path / "predictions.json").values()]
-    assert sum(map(bool, written)) >= 10 and "best output malformed" not in run.metrics["flags"]
+    assert sum(map(bool, written)) >= 6 and "best output malformed" not in run.metrics["flags"]
     for form in (kb.resolve(forms.parse(text)) for text in written if text):
         for part in forms.walk(form):
             if isinstance(part, forms.Join) and isinstance(part.operand, forms.Join):

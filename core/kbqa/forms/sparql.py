@@ -56,8 +56,9 @@ def _is_date(value: str) -> str:
 def _first_instant(value: str) -> str:
     """SPARQL cannot order dates of different precisions, so each becomes a dateTime."""
     padded = f'CONCAT(REPLACE(STR({value}), "{ZONE_PATTERN}$", ""), "-01-01")'
-    day = f'REPLACE({padded}, "^(-?[0-9]+-[0-9][0-9]-[0-9][0-9]).*$", "$1T00:00:00Z")'
-    zoned = f'REPLACE(STR({value}), "(T[0-9:.]+)$", "$1Z")'
+    # Nothing follows "$1" in a replacement: some engines would take it for part of the name.
+    day = f'CONCAT(REPLACE({padded}, "^(-?[0-9]+-[0-9][0-9]-[0-9][0-9]).*$", "$1"), "T00:00:00Z")'
+    zoned = f'CONCAT(STR({value}), IF(REGEX(STR({value}), "{ZONE_PATTERN}$"), "", "Z"))'
     return f'xsd:dateTime(IF(CONTAINS(STR({value}), "T"), {zoned}, {day}))'
 
 

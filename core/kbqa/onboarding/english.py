@@ -82,7 +82,8 @@ def plural(noun: str) -> str:
 
 
 def singular(noun: str) -> str:
-    return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<=\w[^sui])s$", "", re.sub("ies$", "y", noun))
+    noun = re.sub(r"(?<=\w\w)(?<!mov)(?<!ser)(?<!spec)ies$", "y", noun)
+    return re.sub(r"(?<=ch|sh|ss|do|go)es$|(?<=x)es$|(?<=\w[^sui])s$", "", noun)
 
 
 def bare(label: str) -> str:

@@ -25,10 +25,11 @@ _OPENINGS = (
     "do you know",
     "quick question:",
 )
-_ENDINGS = "we have|in the data|do we have|right now|in total|please|today|that we know of|exactly"
+_ENDINGS = "we have|in the data|right now|in total|please|today|that we know of|exactly"
 # What no form can say. {a} and {b} are plural noun phrases, and {p} and {q} properties.
 _BEYOND_THE_LANGUAGE = (
     "are there any {a}|do we have {a}|is there one of the {a}|does any of the {a} have a {p}",
+    "do we have {a}|is there a {p} for {a}|are the {a} also {b}|do {a} exist|are there {a}",
     "what is the average {p} of {a}|what is the total {p} of {a}|sum up the {p} of {a}",
     "what is the mean {p} over all {a}|which of the {a} has the highest average {p}",
     "for each of the {a}, how many {b} are there|for every one of the {a}, list {p} and {q}",
@@ -56,8 +57,8 @@ def _recipes(sampler: Sampler) -> dict[Callable[[], Group], int]:
         lambda: sampler.narrowed(sampler.further(related())): 2,
         lambda: sampler.ranked(related()): 9,
         lambda: sampler.ranked(whole()): 5,
-        lambda: sampler.further(sampler.ranked(related())): 3,
-        lambda: sampler.further(sampler.ranked(whole())): 2,
+        lambda: sampler.further(sampler.ranked(related())): 6,
+        lambda: sampler.further(sampler.ranked(whole())): 3,
         lambda: sampler.compared(related()): 3,
         lambda: sampler.compared(whole()): 6,
         whole: 3,

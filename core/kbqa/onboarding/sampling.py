@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 
@@ -82,6 +83,7 @@ class Sampler:
     def __init__(self, kb: KnowledgeBase, chance: random.Random, appeal: dict[str, int]) -> None:
         self._kb, self._schema, self._chance, self._appeal = kb, kb.schema, chance, appeal
         self.steps_from = cache(self._steps_from)
+        self.ways_from = cache(self._ways_from)
         self._starts: dict[Relation, list[Named]] = {}
         self._hidden_ends: set[Relation] = set()
         for name in self._schema.offered_relations:
@@ -113,6 +115,11 @@ class Sampler:
 
     def _steps_from(self, form: Form) -> list[Relation]:
         return sorted({self._schema.canonical(step) for (step,) in self._kb.paths(form, 1)})
+
+    def _ways_from(self, form: Form, hops: int) -> Counter[str | None]:
+        """How many chains lead to each class."""
+        chains = {tuple(map(self._schema.canonical, chain)) for chain in self._kb.paths(form, hops)}
+        return Counter(self._schema.end_class(chain[-1]) for chain in chains)
 
     def _draw(self, steps: list[Relation]) -> Relation:
         if not steps:

@@ -91,13 +91,20 @@ class Wording:
 
     def _goes_unsaid(self, condition: Condition, of_class: str | None) -> bool:
         """Whether the classes alone tell the relation, so that people need not name it."""
-        target, schema = condition.target, self._schema
+        target = condition.target
         if isinstance(target, Group):
-            return not schema.value_kind(condition.chain[0].flipped())
+            return len(condition.chain) == 1 and len(self._sampler.steps_from(target.inner)) < 16
         if isinstance(target.form, Literal):
-            return not target.form.datatype
-        ways = [s for s in self._sampler.steps_from(target.form) if schema.end_class(s) == of_class]
-        return of_class is not None and len(ways) <= (len(condition.chain) == 1)
+            return not target.form.datatype and len(condition.chain) <= 2
+        hops = len(condition.chain)
+        if of_class is None or hops > 2:
+            return False
+        direct = self._sampler.ways_from(target.form, 1)[of_class]
+        return (
+            direct <= 1
+            if hops == 1
+            else not direct and self._sampler.ways_from(target.form, 2)[of_class] <= 3
+        )
 
     def _shortened(self, condition: Condition, of_class: str | None) -> Condition:
         """Without the group in the middle, where no shorter path could be meant."""

@@ -22,6 +22,7 @@ _EMBEDDINGS_FORMAT = 1
 _PREFIX_LETTERS = 4
 _STOP_WORD_WEIGHT = 0.1
 _SURE = 0.8
+_ASKS_FOR = {"who": "person", "whom": "person", "where": "location", "when": "date"}
 _PLACEHOLDER = "something"
 _stemmer = snowballstemmer.stemmer("english")
 
@@ -168,7 +169,7 @@ class Topic:
 
     def _likeness(self) -> np.ndarray:
         """[schema words, question words]: the cosine of the two words, each taken alone."""
-        lexicon, listed = self.lexicon, self.sentence.words
+        lexicon, listed = self.lexicon, [_ASKS_FOR.get(word, word) for word in self.sentence.words]
         alone = lexicon.vectors[[lexicon.words.get(word, 0) for word in listed]]
         for number, word in enumerate(listed):
             if word.isalpha() and word not in lexicon.words and self.mentioned[number] < _SURE:

@@ -15,8 +15,6 @@ from kbqa.files import read_lines
 from kbqa.interfaces import Environment
 from kbqa.text import fold, word_spans, words
 
-__all__ = ["Sense", "SurfaceIndex", "surface_key"]
-
 SURFACE_FORMAT = 1
 MAX_SPAN_WORDS = 24
 

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from kbqa.interfaces import Decoding
 
-__all__ = ["rank_sequences"]
-
 _FIRST_DIVE_WIDTH = 24
 _WIDTH = 512
 
