@@ -62,7 +62,7 @@ def test_extended_candidates_work_with_seq2seq(spec):
     ],
 )
 def test_cues(text, function):
-    assert cued_functions(text, has_value=True) == {function}
+    assert cued_functions(text, [(len(text) - 1, len(text))]) == {function}
 
 
 def test_calibration_corrects_overconfidence():

@@ -9,8 +9,9 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from kbqa.interfaces import CandidateGenerator, Scoring
 from kbqa.values import Candidates, Context
 from kbqa_plugins.matching.drafts import Draft, Pool
+from kbqa_plugins.matching.inventory import Inventory
 from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon
-from kbqa_plugins.matching.moves import Inventory, Moves
+from kbqa_plugins.matching.moves import Moves
 
 _SURE_OF_A_MENTION = 0.9
 _SETS_A_REQUEST = 6
@@ -24,7 +25,7 @@ class Extended(UsesLexicon, CandidateGenerator):
     class Options(LexiconOptions):
         beam: PositiveInt = Field(4, description="Forms that grow in each round.")
         rounds: NonNegativeInt = Field(2, description="Of growth, after the paths of two hops.")
-        two_hop_budget: NonNegativeInt = Field(160, description="About how many such paths.")
+        two_hop_budget: NonNegativeInt = Field(200, description="About how many such paths.")
         max_candidates: PositiveInt = Field(3000, description="Growth stops here, and is flagged.")
 
     options: Options
@@ -46,7 +47,7 @@ class Extended(UsesLexicon, CandidateGenerator):
         pool.add(moves.bridges())
         sure = max(topic.span_chances.values(), default=0) >= _SURE_OF_A_MENTION
         pool.add(moves.from_values())
-        if not sure or not pool.drafts:
+        if moves.wants_extreme or not sure or not pool.drafts:
             pool.add(moves.from_schema())
 
         waiting = [number for number in pool.by_promise() if number < first_hops]
@@ -65,7 +66,7 @@ class Extended(UsesLexicon, CandidateGenerator):
             pool.add(moves.hops([pool.drafts[number] for number in beam if number not in hopped]))
 
         order = pool.by_promise()
-        best = [pool.drafts[n] for n in order[: options.beam]]
+        best = [pool.drafts[n] for n in order[: 2 * options.beam]]
         variants = [other for draft in best for other in moves.other_classes(draft)]
         countable: list[Draft] = [*(pool.drafts[n] for n in order[:_COUNTED]), *variants]
         counts = [d._replace(counted=True) for d in countable if not (d.is_value or d.ranked_by)]

@@ -77,11 +77,12 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         self._near_names  # noqa: B018
 
     def _proposals(self, text: str) -> list[_Proposal]:
-        found = {
-            span: _Proposal(span, {s.id: s.probability for s in senses}, True, senses[0].popularity)
-            for span, senses in self.surfaces.matches(text, _MOST_SENSES)
-            if name_words(text[slice(*span)])
-        }
+        found = {}
+        for span, senses in self.surfaces.matches(text, _MOST_SENSES):
+            things = [sense for sense in senses if sense.id not in self.lexicon.items]
+            if things and name_words(text[slice(*span)]):
+                chances: dict[str | Literal, float] = {s.id: s.probability for s in things}
+                found[span] = _Proposal(span, chances, True, things[0].popularity)
         for span, matches in self._near_names.matches(text) if self._near_names else ():
             proposal = found.setdefault(span, _Proposal(span, {}, match=matches[0]))
             for match in matches:

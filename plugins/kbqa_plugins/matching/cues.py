@@ -4,6 +4,7 @@ A few thousand questions hold too few of each wording to learn them all.
 """
 
 import re
+from collections.abc import Sequence
 
 _UP = "more|greater|larger|bigger|higher|longer|heavier|taller|later|faster|wider|deeper|newer"
 _DOWN = "less|fewer|smaller|lower|shorter|lighter|earlier|slower|narrower|cheaper|shallower"
@@ -14,17 +15,19 @@ _EQUAL = r"(?:equal|equals|equal to|equivalent to|the same as|on|in|at|during)"
 # In order: a pattern that matches takes its words away from the later ones.
 _PATTERNS = {
     "ge": rf"at least|at the least|{_NOT} (?:{_BELOW})|(?:{_ABOVE}) or {_EQUAL}|{_EQUAL} or "
-    rf"(?:{_ABOVE})|(?:or|and) (?:{_UP}|over|above|after|up)|(?:a|at) minimum|since",
+    rf"(?:{_ABOVE})|(?:or|and) (?:{_UP}|over|above|after|up)|(?:a|at) minimum of|since",
     "le": rf"at most|at the most|{_NOT} (?:{_ABOVE})|(?:{_BELOW}) or {_EQUAL}|{_EQUAL} or "
-    rf"(?:{_BELOW})|(?:or|and) (?:{_DOWN}|under|below|before)|(?:a|at) maximum|up to|until",
+    rf"(?:{_BELOW})|(?:or|and) (?:{_DOWN}|under|below|before)|(?:a|at) maximum of|up to|until",
     "gt": _ABOVE,
     "lt": _BELOW,
-    "COUNT": r"how many|(?:number|amount|quantity|total|count) of|count",
-    "ARGMIN": r"least|min|minimum|minimal|first|(?:small|low|short|light|earli|slow|narrow|cheap|"
-    r"few|old|shallow|weak|thinn|tini|near|clos|cold)est",
-    "ARGMAX": r"most|max|maximum|maximal|last|top|best|(?!inter|cont|for|prot|requ|dig)\w{3,}est",
+    "COUNT": r"how many|(?:the|what|total) (?:number|amount|quantity|total) of|count",
+    "ARGMIN": r"least|min|minimum|minimal|first|worst|"
+    r"(?:small|low|short|light|earli|slow|narrow|cheap|few|old|shallow|weak|thinn|near|clos|cold)est",
+    "ARGMAX": r"most|max|maximum|maximal|last|top|best|recent\w*|\w+most|"
+    r"(?!inter|cont|for|prot|requ|dig)\w{3,}est",
 }
 _CUES = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in _PATTERNS.items()}
+_REACH = 30  # characters
 _COMPARISONS = ("lt", "le", "gt", "ge")
 _NEAR = {"lt": "le", "le": "lt", "gt": "ge", "ge": "gt", "ARGMAX": "ARGMIN", "ARGMIN": "ARGMAX"}
 _GROUPS = (("COUNT",), ("ARGMAX", "ARGMIN"), _COMPARISONS)
@@ -32,12 +35,16 @@ _GROUPS = (("COUNT",), ("ARGMAX", "ARGMIN"), _COMPARISONS)
 CUE_FEATURES = 4 * len(_GROUPS)
 
 
-def cued_functions(text: str, *, has_value: bool) -> frozenset[str]:
+def cued_functions(text: str, values: Sequence[tuple[int, int]]) -> frozenset[str]:
+    """`values` are the spans of numbers and dates. A comparison's words must stand near one."""
     found = set()
     for name, cue in _CUES.items():
-        if has_value or name not in _COMPARISONS:
-            text, count = cue.subn(";", text)
-            found |= {name} if count else set()
+        for match in cue.finditer(text):
+            start, end = match.span()
+            is_near = any(first - _REACH <= end and start <= last + 3 for first, last in values)
+            if is_near or name not in _COMPARISONS:
+                found.add(name)
+                text = text[:start] + ";" * (end - start) + text[end:]
     return frozenset(found)
 
 

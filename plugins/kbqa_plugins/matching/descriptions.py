@@ -7,9 +7,9 @@ from kbqa.forms import Relation
 from kbqa.schema import Schema
 from kbqa_plugins.matching.lexicon import Lexicon
 from kbqa_plugins.matching.memory import step_key
-from kbqa_plugins.matching.shapes import Shape
+from kbqa_plugins.matching.shapes import BEFORE_EXTREME, Shape
 
-COHERENCE_FEATURES = 10
+COHERENCE_FEATURES = 11
 
 _VALUE_KINDS = ("integer", "float", "date", "text", "boolean")
 _SAME, _ABOVE, _BELOW, _UNRELATED, _UNKNOWN = range(5)
@@ -86,4 +86,9 @@ class Descriptions:
         areas = {step.area for step in steps}
         features[8] = max(len(areas) - 1, 0)
         features[9] = shape.answer_class is None
+        # "The region of the latest version" ranks regions by going back the way it came.
+        walked = [(edge.step, edge.depth) for edge in shape.edges if edge.end != BEFORE_EXTREME]
+        features[10] = any(
+            (e.step, e.depth) in walked for e in shape.edges if e.end == BEFORE_EXTREME
+        )
         return features

@@ -4,6 +4,7 @@ A *unit* is an answer class or an edge. It is described by phrases, and each phr
 matches the question's words. Nothing here counts answers, neighbours or instances.
 """
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,9 +14,9 @@ import numpy as np
 
 from kbqa.forms import Literal
 from kbqa.values import Links
-from kbqa_plugins.matching.cues import CUE_FEATURES, agreement, cued_functions
+from kbqa_plugins.matching.cues import CUE_FEATURES, agreement
 from kbqa_plugins.matching.descriptions import COHERENCE_FEATURES, Descriptions
-from kbqa_plugins.matching.lexicon import Topic
+from kbqa_plugins.matching.lexicon import Topic, stem
 from kbqa_plugins.matching.shapes import ENDS, FUNCTIONS, Anchor, Edge, Shape
 from kbqa_plugins.shared.values_in_text import fitted_to
 
@@ -29,7 +30,7 @@ CHANNELS = 5
 PHRASE_FEATURES = 16
 UNIT_FEATURES = 14
 TRAITS = len(FUNCTIONS) + 2 * (MAX_EDGES + 1) + 4
-FORM_FEATURES = 8 + COHERENCE_FEATURES + CUE_FEATURES
+FORM_FEATURES = 10 + COHERENCE_FEATURES + CUE_FEATURES
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,7 @@ class Featurizer:
                 self._anchors[value] = (link.span, link.score)
             self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
         self._usages: dict[frozenset[Anchor], tuple[np.ndarray, list[float]]] = {}
-        cued = cued_functions(topic.masked_text, has_value=bool(self._valued.any()))
-        self._agreement = cache(lambda functions: agreement(functions, cued))
+        self._agreement = cache(lambda functions: agreement(functions, topic.cued))
         flags = (topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
         self.words = Words(
             sentence.in_context[:size].astype(np.float16),
@@ -105,18 +105,31 @@ class Featurizer:
         """The words that these anchors account for, and how well they were linked."""
         if anchors not in self._usages:
             topic, used = self._topic, np.zeros(self._size, dtype=bool)
-            span_odds = sense_logs = 0.0
+            span_odds = sense_logs = schema_words = least = 0.0
             for anchor in sorted(anchors, key=repr):
                 span, score = self._anchors.get(anchor, (None, 0.5))
                 used |= topic.sentence.within(span)[: self._size]
                 if not (isinstance(anchor, Literal) and anchor.datatype):
                     chance = min(max(topic.span_chances.get(span, 0.5), 0.01), 0.99)
                     span_odds += math.log(chance / (1 - chance))
+                    least = max(least, 1 - chance)
+                    schema_words += self._is_schema_phrase(span)
                     sense_logs += math.log(min(max(score / chance, 1e-3), 1))
             unused = topic.mentioned[: self._size] * ~used
-            left = [unused.max(), unused.sum() / 3, (self._valued & ~used).any()]
+            left = [
+                unused.max(),
+                unused.sum() / 3,
+                (self._valued & ~used).any(),
+                schema_words,
+                least,
+            ]
             self._usages[anchors] = used, [span_odds / 4, sense_logs / 3, *map(float, left)]
         return self._usages[anchors]
+
+    def _is_schema_phrase(self, span: tuple[int, int] | None) -> bool:
+        sentence = self._topic.sentence
+        inside = itertools.compress(sentence.words, sentence.within(span))
+        return tuple(map(stem, inside)) in self._lexicon.runs
 
     def _likeness(self, key: str) -> tuple[float, float]:
         cosine = self._recalled.get(key, 0.0)

@@ -13,6 +13,7 @@ from kbqa.interfaces import Component, ComponentOptions, Environment, NameOrPath
 from kbqa.schema import Schema, local_name
 from kbqa.text import name_words, word_spans, words
 from kbqa.values import Links
+from kbqa_plugins.matching.cues import cued_functions
 from kbqa_plugins.shared.pretrained import MINILM, load_tokenizer
 from kbqa_plugins.shared.stop_words import STOP_WORDS
 
@@ -160,7 +161,11 @@ class Topic:
             for n, word in enumerate(sentence.words)
             if not (hidden[n] and hidden[n + 1])
         ]
-        self.masked_text = " ".join(masked)
+        values = [link.span for link in links.literals if link.span and link.value.datatype]
+        text = sentence.text
+        for start, end in sentence.places[self.mentioned > _SURE].tolist():
+            text = text[:start] + "_" * (end - start) + text[end:]
+        self.cued = cued_functions(text, values)
         self.vector = self.lexicon.encoder.read(masked)[1] if any(hidden) else sentence.vector
         same_stem = self.lexicon.roots[:, :1] == sentence.roots[:, 0]
         self.likeness = self._likeness()

@@ -1,22 +1,20 @@
 """The ways in which `extended` starts a form and makes it larger."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
 
 from kbqa import forms
-from kbqa.forms import And, Chain, Class, Comparison, Entity, Form, Join, Literal, Relation, follow
-from kbqa.forms.literals import DATE_TYPES, XSD
+from kbqa.forms import And, Chain, Comparison, Entity, Form, Join, Relation, follow
 from kbqa.forms.tree import COMPARATORS, EXTREMES
-from kbqa.interfaces import KnowledgeBase, Paths
+from kbqa.interfaces import Paths
 from kbqa.schema import ORDERED_KINDS
 from kbqa.values import EntityLink, Links, LiteralLink
 from kbqa_plugins.matching.drafts import Draft, Span
-from kbqa_plugins.matching.lexicon import Lexicon, Topic
+from kbqa_plugins.matching.inventory import Inventory
+from kbqa_plugins.matching.lexicon import Topic
 from kbqa_plugins.shared.mentions import overlap
 from kbqa_plugins.shared.values_in_text import fitted_to
 
@@ -29,66 +27,12 @@ _BRIDGES_A_PAIR = 8
 _RETRIEVED_FOR_EQUALITY = 60
 _RETRIEVED_RELATIONS = 12
 _RETRIEVED_CLASSES = 4
-_CHAINS_A_SET = 3
+_CHAINS_A_SET = 4
 _STEPS_A_SET = 16
 _LEAST_PAIR_CHANCE = 0.002
 _CLASSES_A_SET = 4
 _VALUES = 4
 _UNLIKELY = 0.05
-_FLOORS = {"date": Literal("-9999", DATE_TYPES[0])} | dict.fromkeys(
-    ("integer", "float"), Literal("-1e30", XSD + "double")
-)
-
-
-@dataclass
-class Inventory:
-    """What the schema offers, and which of it the graph uses. It holds nothing of any question."""
-
-    kb: KnowledgeBase
-    lexicon: Lexicon
-    _in_use: dict[str, bool] = field(default_factory=dict)
-    _class_steps: dict[str, Paths] = field(default_factory=dict)
-
-    def _shelf(self, names: Iterable[str]) -> tuple[list[str], np.ndarray]:
-        listed = sorted(names)
-        return listed, np.array([self.lexicon.items[name] for name in listed], dtype=np.int64)
-
-    @cached_property
-    def shelves(self) -> dict[str, tuple[list[str], np.ndarray]]:
-        schema = self.kb.schema
-        kinds = {name: schema.relations[name].value for name in schema.offered_relations}
-        return {
-            "ordered": self._shelf(name for name in kinds if kinds[name] in ORDERED_KINDS),
-            "text": self._shelf(name for name in kinds if kinds[name] == "text"),
-            "class": self._shelf(
-                c for c in schema.parents if not c.startswith(schema.excluded_prefixes)
-            ),
-        }
-
-    @cached_property
-    def ordered_relations_of(self) -> dict[str | None, list[Relation]]:
-        found: dict[str | None, list[Relation]] = {}
-        for name in self.shelves["ordered"][0]:
-            found.setdefault(self.kb.schema.relations[name].domain, []).append(Relation(name))
-        return found
-
-    def in_use(self, names: Sequence[str]) -> list[str]:
-        """The classes with instances, and the number or date relations with values."""
-        schema = self.kb.schema
-        new = [name for name in dict.fromkeys(names) if name not in self._in_use]
-        probes: list[Form] = [
-            Comparison("ge", (Relation(name),), _FLOORS[schema.relations[name].value])
-            if name in schema.relations
-            else Class(name)
-            for name in new
-        ]
-        self._in_use.update(zip(new, self.kb.have_answers(probes), strict=True))
-        return [name for name in names if self._in_use[name]]
-
-    def steps_of(self, name: str) -> Paths:
-        if name not in self._class_steps:
-            self._class_steps[name] = self.kb.paths(Class(name), 1)
-        return self._class_steps[name]
 
 
 class Moves:
@@ -97,6 +41,7 @@ class Moves:
         self._kb, self._schema = inventory.kb, inventory.kb.schema
         self._entities = links.entities
         self._values = sorted(links.literals, key=lambda link: -link.score)[: 2 * _VALUES]
+        self.wants_extreme = not topic.cued.isdisjoint(EXTREMES)
         self.truncated = False
 
     def _paths(self, requests: Sequence[tuple[Form, int, Form | None]]) -> list[Paths]:
@@ -104,33 +49,25 @@ class Moves:
         self.truncated |= any(paths.truncated for paths in found)
         return found
 
-    def _distinct(self, chains: Iterable[Chain]) -> list[Chain]:
-        """One of each set of chains that differ only in naming a relation or its inverse."""
-        found: dict[Chain, Chain] = {}
-        for chain in chains:
-            key = tuple(map(self._schema.canonical, chain))
-            if key not in found or key == chain:
-                found[key] = chain
-        return list(found.values())
-
-    def _most_relevant(
-        self, things: Sequence[T], items: Callable[[T], Sequence[str]], count: int
-    ) -> list[T]:
-        if len(things) <= count:
-            return list(things)
-        named = [items(thing) for thing in things]
-        numbers = [self._inventory.lexicon.items.get(name, 0) for names in named for name in names]
-        owners = np.repeat(np.arange(len(things)), [len(names) for names in named])
-        scores = np.bincount(owners, self._topic.relevance(np.array(numbers))) / np.bincount(owners)
-        return [things[n] for n in np.argsort(-scores, kind="stable")[:count].tolist()]
-
     def _best_chains(self, chains: Iterable[Chain], count: int) -> list[Chain]:
-        return self._most_relevant(self._distinct(chains), self._items, count)
+        """Of chains that differ only in naming a relation or its inverse, one is kept."""
+        entry, found = self._inventory.entry, dict[tuple[int, ...], Chain]()
+        for chain in chains:
+            key = tuple([entry(step).number for step in chain])
+            if key not in found or all(entry(step).is_canonical for step in chain):
+                found[key] = chain
+        listed = list(found.values())
+        if len(listed) <= count:
+            return listed
+        # A question may name a step by its relation or by the inverse.
+        items = np.array([[entry(step).items for step in chain] for chain in listed])
+        return self._most_relevant(listed, items.reshape(len(listed), -1), count)
 
-    def _items(self, chain: Chain) -> list[str]:
-        """A question may name a step by its relation or by the inverse."""
-        inverses = self._schema.inverses
-        return [name for step in chain for name in (step.id, inverses.get(step.id, step.id))]
+    def _most_relevant(self, things: list[T], items: np.ndarray, count: int) -> list[T]:
+        """`items` has a row of the lexicon's numbers for each thing."""
+        distinct, places = np.unique(items, return_inverse=True)
+        scores = self._topic.relevance(distinct)[places].reshape(items.shape).mean(1)
+        return [things[n] for n in np.argsort(-scores, kind="stable")[:count].tolist()]
 
     def _retrieved(self, shelf: str, count: int) -> list[str]:
         names, numbers = self._inventory.shelves[shelf]
@@ -228,7 +165,7 @@ class Moves:
 
     def from_schema(self) -> Iterator[Draft]:
         """Whole classes, and their extreme members."""
-        for name in self._retrieved("ordered", _RETRIEVED_RELATIONS):
+        for name in self._retrieved("ordered", _RETRIEVED_RELATIONS) if self.wants_extreme else ():
             if domain := self._schema.relations[name].domain:
                 yield from _ranked(Draft(None, domain), (Relation(name),))
         for name in self._retrieved("class", _RETRIEVED_CLASSES):
@@ -259,25 +196,28 @@ class Moves:
                 or not isinstance(draft.core, Join)
                 or not isinstance(draft.core.operand, Entity)
             ):
-                for chain in self._distinct(paths):
+                for chain in self._best_chains(paths, _BRIDGES_A_PAIR):
                     yield from self._linked(draft, chain, link)
 
     def _by_values(self, draft: Draft, paths: Paths) -> Iterator[Draft]:
-        steps = [step for (step,) in self._distinct(paths)]
+        values = [link for link in self._values if _free(link.span, draft)]
+        if not (values or self.wants_extreme):
+            return
+        steps = [step for (step,) in paths]
         kind, onward = self._schema.value_kind, self._inventory.ordered_relations_of
         direct = [(step,) for step in steps if kind(step) in ORDERED_KINDS]
+        leading_on = [(s,) for s in steps if not kind(s) and self._schema.end_class(s) in onward]
         indirect = [
             (step, last)
-            for step in steps
-            if (middle := self._schema.end_class(step))
-            for last in onward.get(middle, ())
+            for (step,) in self._best_chains(leading_on, 2 * _STEPS_A_SET)
+            for last in onward[self._schema.end_class(step)]
         ]
         chains = self._best_chains(direct, _CHAINS_A_SET) + self._best_chains(
             indirect, _CHAINS_A_SET
         )
-        for chain in chains:
+        for chain in chains if self.wants_extreme else ():
             yield from _ranked(draft, chain)
-        for link in (link for link in self._values if _free(link.span, draft)):
+        for link in values:
             if link.value.datatype:
                 tests = [(test, len(c)) for c in chains for test in self._tests(c, link)]
             else:
@@ -289,7 +229,8 @@ class Moves:
         if draft.core is None or draft.is_value:
             return
         names = [name for name in self._kb.classes(draft.core) if name in self._schema.parents]
-        for name in self._most_relevant(names, lambda name: [name], _CLASSES_A_SET):
+        items = np.array([self._inventory.lexicon.items[name] for name in names], dtype=np.int64)
+        for name in self._most_relevant(names, items[:, None], _CLASSES_A_SET):
             yield draft._replace(answer_class=name)
         if draft.answer_class not in names:
             yield draft._replace(answer_class=None)

@@ -111,7 +111,7 @@ class MatcherNetwork(nn.Module):
         )
         self.unit = nn.Sequential(nn.ReLU(), nn.Dropout(0.1), nn.Linear(2 * _UNIT, _UNIT))
         self.novelty = nn.Linear(_WEIGHTS, _UNIT)
-        inputs = 3 * _UNIT + 3 * _WEIGHTS + sizes.FORM_FEATURES + sizes.TRAITS + _QUESTION + 1
+        inputs = 3 * _UNIT + 3 * _WEIGHTS + sizes.FORM_FEATURES + sizes.TRAITS + _QUESTION + 2
         self.form = _mlp(inputs, _FORM, _FORM // 2)
         self.heads = nn.Linear(_FORM // 2 + 2 * _WEIGHTS + sizes.FORM_FEATURES, 2)
 
@@ -171,7 +171,10 @@ class MatcherNetwork(nn.Module):
         slots = x["form_units"][:, : int((x["form_units"] > 0).sum(1).max())]
         present = (slots > 0)[..., None]
         free = 1 - x["usage_words"][x["form_usages"]]
-        each = embedding(slots, explained) * present * free[:, None]  # [forms, units, words]
+        each = embedding(slots, explained) * present  # [forms, units, words]
+        # A mention that the schema's words explain as well may be no mention.
+        twice = (each.amax(1) * (1 - free)).sum(1, keepdim=True) / 2
+        each = each * free[:, None]
         top = torch.cat([each, torch.zeros_like(each[:, :1])], 1).topk(2, dim=1).values
         novel = summed((each - top[:, 1:]).relu(), read.weights, x["forms_of"])
         coverage = summed(
@@ -181,7 +184,7 @@ class MatcherNetwork(nn.Module):
         edges = torch.cat([parts[:, 1:], torch.zeros_like(parts[:, :1])], 1)
         fit = (embedding(x["forms_of"], read.traits) * x["form_traits"]).sum(1, keepdim=True)
         inputs = [parts[:, 0], edges.sum(1), edges.max(1).values, coverage.flatten(1), x["forms"]]
-        inputs += [x["form_traits"], embedding(x["forms_of"], read.summary), fit / 4]
+        inputs += [x["form_traits"], embedding(x["forms_of"], read.summary), fit / 4, twice]
         direct = [self.form(torch.cat(inputs, 1)), coverage[:, :2].flatten(1), x["forms"]]
         scores: torch.Tensor = 2 * self.heads(torch.cat(direct, 1))
         return scores + torch.cat([fit, torch.zeros_like(fit)], 1)
