@@ -1,11 +1,11 @@
 # The most accurate parser, and a fast one. docs/best.md explains it.
 seed: 13
 data: demo
-min_confidence: 0.2
+min_confidence: 0.1
 kb: {use: embedded, exclude_prefixes: []}
 linker: {use: joint}
 vocabulary: null
-model: {use: matcher}
+model: {use: matcher, members: 2}
 search:
   use: ranking
   candidates: {use: extended}
@@ -13,7 +13,7 @@ train:
   linker: {use: joint}
   vocabulary: null
   candidates: {use: extended}
-  epochs: 8
+  epochs: 12
   batch_size: 16
   learning_rate: 4e-3
   decay: true

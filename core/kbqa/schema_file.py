@@ -26,23 +26,22 @@ _HEADER = """\
 """
 
 
-class ClassEntry(Settings):
+class _Entry(Settings):
     label: str = ""
     also: tuple[str, ...] = ()
-    parents: tuple[str, ...] = ()
     hidden: bool = False
     guessed: tuple[str, ...] = ()
 
 
-class RelationEntry(Settings):
-    label: str = ""
-    also: tuple[str, ...] = ()
+class ClassEntry(_Entry):
+    parents: tuple[str, ...] = ()
+
+
+class RelationEntry(_Entry):
     domain: str | None = None
     range: str | None = None
     value: typing.Literal["", "integer", "float", "date", "boolean", "text"] = ""
     inverse: str | None = None
-    hidden: bool = False
-    guessed: tuple[str, ...] = ()
 
 
 class SchemaFile(Settings):
@@ -86,6 +85,7 @@ class SchemaFile(Settings):
             entries = stored.get(section, {})
             lines.append(f"{section}:{'' if entries else ' {}'}")
             for name, entry in entries.items():
+                entry = dict(sorted(entry.items(), key=lambda item: item[0] == "guessed"))
                 lines.append(f"  {_flow([name])[1:-1]}: {_flow(entry)}")
         return "\n".join(lines) + "\n"
 

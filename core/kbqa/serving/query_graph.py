@@ -45,11 +45,9 @@ def query_graph(form: Form, kb: KnowledgeBase) -> QueryGraph:
     def along(node: int, chain: Chain) -> int:
         for step in chain:
             graph.nodes.append(GraphNode("variable", graph.nodes[node].depth + 1))
-            ends = (node, len(graph.nodes) - 1)
-            graph.edges.append(
-                GraphEdge(*ends[:: -1 if step.reverse else 1], kb.schema.text(step.id))
-            )
-            node = ends[1]
+            near, node = node, len(graph.nodes) - 1
+            source, target = (node, near) if step.reverse else (near, node)
+            graph.edges.append(GraphEdge(source, target, kb.schema.text(step.id)))
         return node
 
     def draw(part: Form, node: int) -> None:

@@ -56,7 +56,7 @@ def lesson_for(
         best = [listed[n] for n in np.argsort(-scoring.score(listed))[:negatives].tolist()]
         none = np.zeros(len(best), dtype=bool)
         features = scoring.featurizer.features(scoring.shapes(best)) if best else None
-        return features and Lesson(scoring.featurizer.words, features, none, none)
+        return Lesson(scoring.featurizer.words, features, none, none) if features else None
     teacher = _Teacher(scoring, gold)
     forms = list(generator.generate(context, teacher))
     # A gold form that the links cannot lead to is left out: the right choice is then no form.

@@ -46,7 +46,7 @@ class NearNames:
 
     def _readings(self, word: str) -> dict[str, float]:
         """The stems that a word may stand for, with how well each is spelt."""
-        found = {}
+        found: dict[str, float] = {}
         if word.isalpha() and len(word) >= _SHORTEST_WITH_TYPO and word not in STOP_WORDS:
             known = self._by_initial.get(word[0], {})
             # Adjectives such as "egyptian" and "chinese" begin with most of the name.

@@ -117,7 +117,8 @@ class Matcher(UsesLexicon, Model, Scorer):
             return [lesson for lesson in found if lesson]
 
         passes = [_WARM_UP_QUESTIONS] * (not start) + [len(golds)] * self.options.searches
-        passes[-1:], learnt = [len(golds)], []
+        passes[-1:] = [len(golds)]
+        learnt: list[Lesson] = []
         for number, count in enumerate(passes, 1):
             new = lessons(count)
             learnt = new if number == 2 and not start else learnt + new
