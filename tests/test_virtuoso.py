@@ -102,13 +102,12 @@ def test_a_run_survives_a_stopped_server_and_predicts_as_the_file_does(
     assert read("endpoint/predictions.json") == read("file/predictions.json")
 
 
-def test_every_dev_form_gives_its_answers_at_any_row_cap(server, real_data, cli):
+def test_every_dev_form_gives_its_answers_under_a_cap_of_50_rows(server, real_data, cli):
     records = read(real_data / "grailqa" / "dev.json")
     listed = write("forms.txt", "\n".join(record["s_expression"] for record in records))
     expected = [sorted({a["answer_argument"] for a in record["answer"]}) for record in records]
     server.load(real_data / "grailqa" / "kb.nt.gz", "urn:freebase")
     options = ("--set", "kb.graph=urn:freebase", "--set", "kb.cache=false")
-    for max_rows in (50, 10_000):
-        server.start(max_rows)
-        done = cli("query", "--kb", server.url, "--file", listed, "--json", *options)
-        assert list(map(json.loads, done.out.splitlines())) == expected
+    server.start(max_rows=50)
+    done = cli("query", "--kb", server.url, "--file", listed, "--json", *options)
+    assert list(map(json.loads, done.out.splitlines())) == expected

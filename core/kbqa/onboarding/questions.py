@@ -1,6 +1,7 @@
 """Generates labelled questions for a graph that has none."""
 
 import random
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -25,6 +26,7 @@ _OPENINGS = (
     "do you know",
     "quick question:",
 )
+_FILLERS = "first main current actually originally really exact official usually now".split()
 _ENDINGS = "we have|in the data|right now|in total|please|today|that we know of|exactly"
 # What no form can say. {a} and {b} are plural noun phrases, and {p} and {q} properties.
 _BEYOND_THE_LANGUAGE = (
@@ -119,6 +121,9 @@ class _Generator:
     def _dressed(self, text: str) -> str:
         """With the words that people add and that change nothing."""
         chance = self._chance
+        if chance.random() < 0.1:
+            filler = rf"\g<0>{chance.choice(_FILLERS)} "
+            text = re.sub(r"\b(the|is|was|are|does|has) ", filler, text, count=1)
         if chance.random() < 0.08:
             text = f"{chance.choice(_OPENINGS)} {text}"
         if chance.random() < 0.15:

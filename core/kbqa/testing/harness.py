@@ -57,6 +57,7 @@ def check_component(
         host = {
             "oracle": issubclass(component, ReadsGold),
             "device": "cpu",
+            "data": {"folder": "demo"},
             "model": {"use": "seq2seq", "encoder": {"use": "glove", "vectors": vectors}},
             "search": {"use": "transduction" if steps_only else "ranking"},
             "train": {"epochs": 1, "share": 0.06, "candidates": "two_hop"},
