@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import kbqa
-from helpers import PREFIXES, read, write
+from helpers import PREFIXES, process, read, write
 from kbqa.forms import parse
 from kbqa.ontology import read_ontology
 from kbqa.schema import RelationInfo
@@ -46,7 +46,7 @@ def test_init_finds_what_is_declared_and_guesses_the_rest(cli):
 def test_init_is_repeatable_and_keeps_edits():
     kbqa.init(graph := write("staff.ttl", STAFF), "d", questions=100)
     first, file = read("d/train.json"), Path("d/schema.yaml")
-    kbqa.init(graph, "d", questions=100)
+    process("init", graph, "--out", "d", "--questions", 100, PYTHONHASHSEED=7)
     assert read("d/train.json") == first
 
     edited = file.read_text().replace("{label: manager,", "{label: manager, also: [gaffer],")

@@ -1,5 +1,6 @@
 """People who list a question's answers write names and round numbers, where a graph has ids."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,10 +12,11 @@ from kbqa.text import fold
 from kbqa.values import Gold
 
 _MOST_NAMED = 2000
+_GROUPED = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
 
 
 def _key(text: str) -> str | float:
-    number = as_number(Literal(text))
+    number = as_number(Literal(text.replace(",", "") if _GROUPED.fullmatch(text) else text))
     return fold(text) if number is None else number
 
 

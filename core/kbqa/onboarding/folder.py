@@ -35,13 +35,15 @@ def init(
         raise InputError(f"--questions {questions}: give {_FEWEST_QUESTIONS} or more.")
     folder, registry, block = Path(out), Registry(), kb_block(graph)
     file, source = folder / SCHEMA_FILE, Path(graph) if "path" in block else None
-    copy = source and folder / f"kb{''.join(source.suffixes[-1 - (source.suffix == '.gz') :])}"
+    is_packed = source is not None and source.suffix in (".gz", ".zip")
+    copy = source and folder / f"kb{''.join(source.suffixes[-1 - is_packed :])}"
     _refuse_to_overwrite(folder, source, copy)
     if is_kept := file.exists():
         if overriding(overrides).value:
             raise InputError(f"{file}: exists, and is kept. Edit its kb block in place of --set.")
-        if (url := read_schema_file(file).kb.get("url")) and source:
-            raise InputError(f"{file}: describes the endpoint {url}. Choose another --out.")
+        url = read_schema_file(file).kb.get("url")
+        if url != (None if source else open_kb(graph, registry, file).options.url):
+            raise InputError(f"{file}: describes another graph. Choose another --out.")
     else:
         kb = open_kb(graph, registry, overrides=overrides, find_ontology=False)
         if not kb.schema.relations:

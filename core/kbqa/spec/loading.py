@@ -176,7 +176,9 @@ class SpecSource:
     def validated(self, *, check_files: bool = True) -> Spec:
         context = {"registry": self.registry}
         spec = self.document.validated(Spec, context)
-        ontology = spec.data.ontology or (ontology_in(Path(f)) if (f := spec.data.folder) else None)
+        ontology, folder = spec.data.ontology, spec.data.folder
+        if folder and not ontology:
+            ontology = ontology_in(self.registry.datasets.get(folder, Path(folder)))
         if ontology and ontology.is_file():
             document = with_graph_settings(self.document, ontology, self.registry)
             spec = document.validated(Spec, context)

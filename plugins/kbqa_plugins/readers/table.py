@@ -75,7 +75,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Record]]:
                         f"{place}: more cells than the header has columns. Put quotes around a "
                         f"cell that holds {delimiter!r}."
                     )
-                if header and any(cells) and cells != header:
+                if header and any(cells) and cells not in (header, ["```"]):
                     yield place, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
                 elif not header and _is_header(cells, place):
                     header = cells

@@ -154,6 +154,7 @@ def _entity_id(text: str) -> str:
 
 
 def _columns(path: Path, layout: str, numeric: int) -> Iterator[tuple[list[str], float]]:
+    position = -1
     for position, (number, line) in enumerate(read_lines(path)):
         fields = line.rstrip().split("\t")
         try:
@@ -168,6 +169,8 @@ def _columns(path: Path, layout: str, numeric: int) -> Iterator[tuple[list[str],
                 f"{path}:{number}: expected {layout}, separated by tabs. Correct the line."
             ) from None
         yield fields, value
+    if position < 0:
+        raise InputError(f"{path}: the file is empty. Fetch it again.")
 
 
 def _surface_map(path: Path) -> Iterator[tuple[str, str, float]]:
