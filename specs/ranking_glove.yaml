@@ -20,7 +20,7 @@ search:
 train:
   linker: {use: gold}
   vocabulary: {use: two_step}
-  epochs: 24
+  epochs: 18
   patience: 10
   batch_size: 32
   learning_rate: 5e-3

@@ -20,6 +20,7 @@ from kbqa.interfaces import (
 )
 from kbqa.options import Part, parts_in
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
+from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
 from kbqa.registry import Registry
 from kbqa.spec.model import Spec
 from kbqa.values import MAX_QUESTION_CHARACTERS, Context, Example, Links, Question, SearchResult
@@ -112,7 +113,8 @@ class System:
         if len(question.text) > MAX_QUESTION_CHARACTERS:
             return Outcome(reason=f"longer than the limit of {MAX_QUESTION_CHARACTERS} characters")
         try:
-            return self._answer(question)
+            with one_blas_thread(), collection_deferred():
+                return self._answer(question)
         except (KBError, InputError, MemoryError):
             raise
         except Exception as error:

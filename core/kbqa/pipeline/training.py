@@ -19,6 +19,7 @@ from kbqa.options import Part, parts_in
 from kbqa.pipeline.form_finding import with_found_forms
 from kbqa.pipeline.identity import identity
 from kbqa.pipeline.run_folder import RunFolder
+from kbqa.pipeline.runtime import one_blas_thread
 from kbqa.pipeline.system import System
 from kbqa.values import Context, Example, Question
 
@@ -193,7 +194,8 @@ class Trainer:
         )
         known = len(env.notices)
         component = env.build(stage.part)
-        component.fit(training)
+        with one_blas_thread():
+            component.fit(training)
         make_folder(folder / "component")
         component.save(folder / "component")
         write_json(folder / _NOTICES, env.notices[known:])

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from kbqa.forms import Class, Comparison, Form, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES, XSD
-from kbqa.interfaces import KnowledgeBase
+from kbqa.interfaces import KnowledgeBase, Paths
 from kbqa.schema import ORDERED_KINDS
 from kbqa_plugins.matching.lexicon import Lexicon
 
@@ -17,12 +16,8 @@ _FLOORS = {"date": Literal("-9999", DATE_TYPES[0])} | dict.fromkeys(
 )
 
 
-class Entry(NamedTuple):
-    """`number` is equal for a step and its other spelling. `items` are both in the lexicon."""
-
-    number: int
-    is_canonical: bool
-    items: tuple[int, int]
+# The columns of a table of steps. A step and its other spelling have the same NUMBER.
+NUMBER, IS_CANONICAL, ITEM, INVERSE_ITEM, TO_ORDERED, TO_TEXT, LEADS_ON = range(7)
 
 
 class Inventory:
@@ -30,15 +25,32 @@ class Inventory:
 
     def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         self.kb, self.lexicon = kb, lexicon
-        self.entry = cache(self._entry)
+        self.row = cache(self._row)
+        self._longest: tuple[Sequence[Relation], np.ndarray] = ((), np.zeros((0, LEADS_ON + 1)))
         self.steps_of = cache(lambda name: kb.paths(Class(name), 1))
         self._in_use: dict[str, bool] = {}
 
-    def _entry(self, step: Relation) -> Entry:
+    def _row(self, step: Relation) -> tuple[int, ...]:
         schema, items = self.kb.schema, self.lexicon.items
-        canonical, inverse = schema.canonical(step), schema.inverses.get(step.id, step.id)
-        number = 2 * items.get(canonical.id, 0) + canonical.reverse
-        return Entry(number, canonical == step, (items.get(step.id, 0), items.get(inverse, 0)))
+        canonical, kind = schema.canonical(step), schema.value_kind(step)
+        return (
+            2 * items.get(canonical.id, 0) + canonical.reverse,
+            canonical == step,
+            items.get(step.id, 0),
+            items.get(schema.inverses.get(step.id, step.id), 0),
+            kind in ORDERED_KINDS,
+            kind == "text",
+            not kind and schema.end_class(step) in self.ordered_relations_of,
+        )
+
+    def table(self, paths: Paths) -> np.ndarray:
+        """[chains, hops, columns]. A backend may give the same long list of steps each time."""
+        if paths.steps is not self._longest[0]:
+            rows = np.array([*map(self.row, paths.steps)], dtype=np.int64).reshape(-1, LEADS_ON + 1)
+            if len(rows) < len(self._longest[0]):
+                return np.asarray(rows[paths.rows])
+            self._longest = paths.steps, rows
+        return np.asarray(self._longest[1][paths.rows])
 
     def _shelf(self, names: Iterable[str]) -> tuple[list[str], np.ndarray]:
         listed = sorted(names)

@@ -1,7 +1,7 @@
 """The ways in which `extended` starts a form and makes it larger."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -12,8 +12,8 @@ from kbqa.forms.tree import COMPARATORS, EXTREMES
 from kbqa.interfaces import Paths
 from kbqa.schema import ORDERED_KINDS
 from kbqa.values import EntityLink, Links, LiteralLink
+from kbqa_plugins.matching import inventory
 from kbqa_plugins.matching.drafts import Draft, Span
-from kbqa_plugins.matching.inventory import Inventory
 from kbqa_plugins.matching.lexicon import Topic
 from kbqa_plugins.shared.mentions import overlap
 from kbqa_plugins.shared.values_in_text import fitted_to
@@ -36,9 +36,9 @@ _UNLIKELY = 0.05
 
 
 class Moves:
-    def __init__(self, inventory: Inventory, topic: Topic, links: Links) -> None:
-        self._inventory, self._topic = inventory, topic
-        self._kb, self._schema = inventory.kb, inventory.kb.schema
+    def __init__(self, known: inventory.Inventory, topic: Topic, links: Links) -> None:
+        self._inventory, self._topic = known, topic
+        self._kb, self._schema = known.kb, known.kb.schema
         self._entities = links.entities
         self._values = sorted(links.literals, key=lambda link: -link.score)[: 2 * _VALUES]
         self.wants_extreme = not topic.cued.isdisjoint(EXTREMES)
@@ -49,19 +49,25 @@ class Moves:
         self.truncated |= any(paths.truncated for paths in found)
         return found
 
-    def _best_chains(self, chains: Iterable[Chain], count: int) -> list[Chain]:
-        """Of chains that differ only in naming a relation or its inverse, one is kept."""
-        entry, found = self._inventory.entry, dict[tuple[int, ...], Chain]()
-        for chain in chains:
-            key = tuple([entry(step).number for step in chain])
-            if key not in found or all(entry(step).is_canonical for step in chain):
-                found[key] = chain
-        listed = list(found.values())
-        if len(listed) <= count:
-            return listed
-        # A question may name a step by its relation or by the inverse.
-        items = np.array([[entry(step).items for step in chain] for chain in listed])
-        return self._most_relevant(listed, items.reshape(len(listed), -1), count)
+    def _best_chains(self, paths: Paths, count: int, having: int | None = None) -> list[Chain]:
+        """Of chains that differ only in naming a relation or its inverse, one is kept.
+
+        `having` is a column of the inventory that must hold for the first step.
+        """
+        table, rows = self._inventory.table(paths), paths.rows
+        if having is not None:
+            table, rows = table[kept := table[:, 0, having] > 0], rows[kept]
+        found: dict[tuple[int, ...], int] = {}
+        canonical = table[..., inventory.IS_CANONICAL].all(1).tolist()
+        for number, key in enumerate(map(tuple, table[..., inventory.NUMBER].tolist())):
+            if canonical[number] or key not in found:
+                found[key] = number
+        chosen = list(found.values())
+        if len(chosen) > count:
+            # A question may name a step by its relation or by the inverse.
+            items = table[chosen][..., [inventory.ITEM, inventory.INVERSE_ITEM]]
+            chosen = self._most_relevant(chosen, items.reshape(len(chosen), -1), count)
+        return list(Paths(paths.steps, rows[chosen]))
 
     def _most_relevant(self, things: list[T], items: np.ndarray, count: int) -> list[T]:
         """`items` has a row of the lexicon's numbers for each thing."""
@@ -203,17 +209,16 @@ class Moves:
         values = [link for link in self._values if _free(link.span, draft)]
         if not (values or self.wants_extreme):
             return
-        steps = [step for (step,) in paths]
-        kind, onward = self._schema.value_kind, self._inventory.ordered_relations_of
-        direct = [(step,) for step in steps if kind(step) in ORDERED_KINDS]
-        leading_on = [(s,) for s in steps if not kind(s) and self._schema.end_class(s) in onward]
+        onward = self._inventory.ordered_relations_of
         indirect = [
             (step, last)
-            for (step,) in self._best_chains(leading_on, 2 * _STEPS_A_SET)
+            for (step,) in self._best_chains(paths, 2 * _STEPS_A_SET, inventory.LEADS_ON)
             for last in onward[self._schema.end_class(step)]
         ]
-        chains = self._best_chains(direct, _CHAINS_A_SET) + self._best_chains(
-            indirect, _CHAINS_A_SET
+        steps = [step for chain in indirect for step in chain]
+        chains = self._best_chains(paths, _CHAINS_A_SET, inventory.TO_ORDERED)
+        chains += self._best_chains(
+            Paths(steps, np.arange(len(steps)).reshape(-1, 2)), _CHAINS_A_SET
         )
         for chain in chains if self.wants_extreme else ():
             yield from _ranked(draft, chain)
@@ -221,7 +226,8 @@ class Moves:
             if link.value.datatype:
                 tests = [(test, len(c)) for c in chains for test in self._tests(c, link)]
             else:
-                tests = [(Join(s, link.value), 1) for s in steps if kind(s) == "text"]
+                to_text = self._best_chains(paths, len(paths), inventory.TO_TEXT)
+                tests = [(Join(step, link.value), 1) for (step,) in to_text]
             yield from (_narrowed(draft, test, link.span, size) for test, size in tests)
 
     def other_classes(self, draft: Draft) -> Iterator[Draft]:

@@ -74,13 +74,16 @@ class MatcherScoring(Scoring):
     def _judged(self, forms: Iterable[Form]) -> list[tuple[Form, Shape, list[float]]]:
         import torch
 
+        from kbqa_plugins.networks.matcher import joined
+
         listed = list(forms)
         new = [form for form in listed if id(form) not in self._known]
         for start in range(0, len(new), _FORMS_A_PASS):
             batch = new[start : start + _FORMS_A_PASS]
             shapes = [shape_of(form, self._schema) for form in batch]
             scores = torch.zeros(len(batch), 2)
-            features = [self.featurizer.features(shapes)] if self._reads else []
+            length = len(self.featurizer.words.texts)
+            features = joined([self.featurizer.features(shapes)], length) if self._reads else {}
             with torch.inference_mode():
                 for network, read in self._reads:
                     scores = scores + (network(read, features) - read.no_form) / len(self._reads)

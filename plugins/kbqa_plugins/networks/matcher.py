@@ -57,14 +57,14 @@ def _mlp(*widths: int, dropout: float = 0.0) -> nn.Sequential:
     return nn.Sequential(*layers, *([nn.Dropout(dropout)] if dropout else []))
 
 
-def _joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
+def joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
     """The tables of several questions end to end, with the question that each row belongs to."""
     pointers = {"unit_phrases": "phrases", "form_units": "units"}
     pointers |= dict.fromkeys(("unit_usages", "form_usages"), "usage_words")
     counts = {
         name: [len(getattr(f, name)) for f in batch] for name in (*pointers.values(), "forms")
     }
-    joined = {}
+    tables = {}
     for name in (field.name for field in fields(Features)):
         arrays = [getattr(features, name) for features in batch]
         if name in pointers:
@@ -77,10 +77,11 @@ def _joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
                 np.pad(a, [(0, 0), (0, length - a.shape[1]), (0, 0)][: a.ndim]) for a in arrays
             ]
         tensor = torch.from_numpy(np.concatenate(arrays))
-        joined[name] = tensor if tensor.dtype == torch.int64 else tensor.float()
+        tables[name] = tensor if tensor.dtype == torch.int64 else tensor.float()
     for name in ("phrases", "units", "forms"):
-        joined[f"{name}_of"] = torch.from_numpy(np.repeat(np.arange(len(batch)), counts[name]))
-    return joined
+        tables[f"{name}_of"] = torch.from_numpy(np.repeat(np.arange(len(batch)), counts[name]))
+    tables["beside"] = _closeness(tables["usage_words"])[tables["unit_usages"]]  # [units, words, 2]
+    return tables
 
 
 class MatcherNetwork(nn.Module):
@@ -142,12 +143,13 @@ class MatcherNetwork(nn.Module):
             no_form=3 * whole[:, -1],
         )
 
-    def forward(self, read: Read, batch: Sequence[Features]) -> torch.Tensor:
+    def forward(self, read: Read, x: dict[str, torch.Tensor]) -> torch.Tensor:
         """[forms, 2]: each form's score, and its promise as a part of the right one."""
-        x = _joined(batch, read.gates.shape[1])
 
         def summed(values: torch.Tensor, table: torch.Tensor, owners: torch.Tensor) -> torch.Tensor:
             """Sums over words, weighted by each column of the owning question's table."""
+            if len(table) == 1:
+                return values @ table[0]
             parts = values.split(torch.bincount(owners).tolist())
             return torch.cat([part @ own for part, own in zip(parts, table, strict=True)])
 
@@ -158,10 +160,9 @@ class MatcherNetwork(nn.Module):
         phrases = self.phrase(torch.cat([x["phrases"], 2 * places], 1))
 
         unit_meets = embedding(x["unit_phrases"], meets)  # [units, phrases, words]
-        beside = _closeness(x["usage_words"])[x["unit_usages"]]  # [units, words, 2]
         described = [
             embedding(x["unit_phrases"], phrases).flatten(1),
-            (unit_meets @ beside).flatten(1),
+            (unit_meets @ x["beside"]).flatten(1),
         ]
         units = self.unit_input(torch.cat([*described, x["units"]], 1))
         units = self.unit(units + self.roles(x["unit_roles"]))
@@ -192,7 +193,7 @@ class MatcherNetwork(nn.Module):
     def loss(self, lessons: list[Lesson], chance: random.Random) -> torch.Tensor:
         """Listwise. Now and then the gold form is withheld, and the right choice is no form."""
         read = self.read([lesson.words for lesson in lessons])
-        flat = self.forward(read, [lesson.features for lesson in lessons])
+        flat = self.forward(read, joined([x.features for x in lessons], read.gates.shape[1]))
         counts = [len(lesson.is_gold) for lesson in lessons]
         scores, promise = pad_sequence(list(flat.split(counts)), batch_first=True).unbind(-1)
         gold, part = (
