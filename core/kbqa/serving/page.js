@@ -31,7 +31,7 @@ function draw({ nodes, edges }) {
     const turn = (Math.atan2(to.y - from.y, end - start) * 180) / Math.PI;
     shape("path", { d: `M${start} ${from.y}L${end} ${to.y}` });
     shape("path", { d: "M0 0l-8 -4v8z", transform: `translate(${end} ${to.y}) rotate(${turn})` });
-    shape("text", { x: (start + end) / 2, y: (from.y + to.y) / 2 - 7 }, edge.label);
+    shape("text", { x: (start + end) / 2, y: (from.y + to.y) / 2 - 7, class: "edge" }, edge.label);
   }
   nodes.forEach((node, n) => {
     const { x, y } = places[n];

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from pydantic import Field, PositiveInt
 
-from kbqa.text import word_spans, words
+from kbqa.text import name_words, word_spans, words
 from kbqa.values import EntityLink, Links, Question
 from kbqa_plugins.linkers.base import links_with_values
 from kbqa_plugins.shared.mentions import overlap
+from kbqa_plugins.shared.stop_words import STOP_WORDS
 from kbqa_plugins.shared.surfaces import Sense, Span, surface_key
 from kbqa_plugins.shared.tagging import BEGIN, OUTSIDE, TaggingLinker
 
@@ -32,7 +33,7 @@ class NerFacc1(TaggingLinker):
         )
         per_mention: PositiveInt = Field(4, description="Entities kept for one mention.")
         back_off: bool = Field(
-            True, description="For a span that is no name, take the name that overlaps it best."
+            True, description="Correct a span to a longer name around it, or to the nearest name."
         )
 
         inference_only = frozenset({"min_score", "per_mention", "back_off"})
@@ -57,10 +58,23 @@ class NerFacc1(TaggingLinker):
         key = surface_key(text[slice(*span)])
         retried = key.removeprefix("the ") if key.startswith("the ") else f"the {key}"
         senses = self.surfaces.senses(key) or self.surfaces.senses(retried)
-        if senses or not self.options.back_off:
+        if not self.options.back_off:
             return span, senses
+        near = [match for match in self.surfaces.matches(text) if overlap(match[0], span)]
+        # A tagger often stops short in a name of a kind that it has not met.
+        longer = [
+            ((start, end), found)
+            for (start, end), found in near
+            if start <= span[0]
+            and span[1] <= end
+            and not STOP_WORDS.issuperset(
+                name_words(f"{text[start : span[0]]} {text[span[1] : end]}")
+            )
+        ]
+        if longer or senses:
+            return max(longer, key=lambda match: match[0][1] - match[0][0], default=(span, senses))
         return min(
-            (match for match in self.surfaces.matches(text) if overlap(match[0], span)),
+            near,
             key=lambda match: abs(match[0][0] - span[0]) + abs(match[0][1] - span[1]),
             default=(span, []),
         )
