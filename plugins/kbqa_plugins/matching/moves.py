@@ -58,7 +58,7 @@ class Moves:
         if having is not None:
             table, rows = table[kept := table[:, 0, having] > 0], rows[kept]
         found: dict[tuple[int, ...], int] = {}
-        canonical = table[..., inventory.IS_CANONICAL].all(1).tolist()
+        canonical = table[..., inventory.IS_CANONICAL].min(1).tolist()
         for number, key in enumerate(map(tuple, table[..., inventory.NUMBER].tolist())):
             if canonical[number] or key not in found:
                 found[key] = number
