@@ -5,12 +5,12 @@ min_confidence: 0.1
 kb: {use: embedded, exclude_prefixes: []}
 linker: {use: joint}
 vocabulary: null
-model: {use: matcher, members: 2}
+model: {use: matcher, members: 3}
 search:
   use: ranking
   candidates: {use: extended}
 train:
-  linker: {use: joint}
+  linker: {use: joint, mistakes: 0.3}
   vocabulary: null
   candidates: {use: extended}
   epochs: 12

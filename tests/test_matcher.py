@@ -5,10 +5,11 @@ import kbqa
 from helpers import PREFIXES, write
 from kbqa.evaluation.matching import match_key
 from kbqa.forms import parse
+from kbqa.interfaces import Schedule, Training
 from kbqa.pipeline.system import System
 from kbqa.spec.loading import SpecSource
 from kbqa.values import Question
-from kbqa_plugins.matching.cues import cued_functions
+from kbqa_plugins.matching.cues import agreement, cued_functions
 from kbqa_plugins.matching.scoring import Calibration
 
 FILMS = """
@@ -63,6 +64,43 @@ def test_extended_candidates_work_with_seq2seq(spec):
 )
 def test_cues(text, function):
     assert cued_functions(text, [(len(text) - 1, len(text))]) == {function}
+
+
+def test_only_the_first_cue_feature_tells_strict_from_loose():
+    strict, loose, opposite = (agreement((name,), frozenset({"lt"})) for name in ("lt", "le", "gt"))
+    assert (strict[0], loose[0]) == (1, 0)
+    assert strict[1:] == loose[1:] != opposite[1:]
+
+
+@pytest.fixture
+def joint(tmp_path):
+    """Untrained, and keeping every span."""
+    extra = """:m.7 rdfs:label "Arrival Hall"; :f.mail "arrival.desk@example.org" ."""
+    write("d/kb.ttl", PREFIXES + FILMS + extra)
+
+    def build(**options):
+        linker = {"use": "joint", "min_chance": 0, **options}
+        changes = {"kb.namespace": "http://example.org/", "linker": linker}
+        source = SpecSource.read("best").overridden("d", overrides=changes)
+        system = System(source.validated(), source.registry)
+        built = system.env.build(system.spec.linker)
+        built.fit(Training([], [], Schedule(), 0, tmp_path, context=None))
+        return built
+
+    return build
+
+
+def test_a_whole_name_outweighs_part_of_another_and_an_address_has_no_parts(joint):
+    links = joint().link(Question("1", "how long are arrivals"))
+    scores = {link.id: link.score for link in links.entities}
+    assert scores["m.2"] > 50 * scores["m.7"] > 0
+    assert not links.literals
+
+
+def test_mistakes_for_training_change_a_chance_repeatably(joint):
+    question = Question("1", "did denis make dune in peru")
+    erring = joint(mistakes=1)
+    assert erring.link(question) == erring.link(question) != joint().link(question)
 
 
 def test_calibration_corrects_overconfidence():

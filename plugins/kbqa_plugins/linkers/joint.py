@@ -1,6 +1,8 @@
 """The `joint` linker."""
 
 import math
+import random
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -30,7 +32,10 @@ _FEATURES = 22
 _MOST_SPANS = 60
 _MOST_SENSES = 20
 _NEAR_MISS_WEIGHT = 0.3
+_PART_BESIDE_A_WHOLE = 0.02
+_ADDRESS = re.compile(r"\S(@|://)\S")  # Nobody calls one of these by a part of it.
 _SURE = 0.9
+_MENTIONS_DOUBTED = 0.25
 _SCHEDULE = Schedule(epochs=6, patience=6, batch_size=16, learning_rate=3e-3, decay=True)
 
 
@@ -55,8 +60,13 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             None,
             description="Link partial names, typos and strings. By default, without FACC1.",
         )
+        mistakes: float = Field(
+            0, ge=0, le=1, description="For `train.linker`: the share of questions to mislink."
+        )
 
-        inference_only = frozenset({"max_spans", "per_mention", "max_entities", "min_chance"})
+        inference_only = frozenset(
+            {"max_spans", "per_mention", "max_entities", "min_chance", "mistakes"}
+        )
 
     options: Options
     _scorer: "SpanScorer"
@@ -85,14 +95,20 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
                 found[span] = _Proposal(span, chances, True, things[0].popularity)
         for span, matches in self._near_names.matches(text) if self._near_names else ():
             proposal = found.setdefault(span, _Proposal(span, {}, match=matches[0]))
+            has_whole = any(match.is_whole for match in matches)
             for match in matches:
                 weight = _NEAR_MISS_WEIGHT * (match.share * match.spelling) ** 2
+                if has_whole and not match.is_whole:
+                    weight *= _PART_BESIDE_A_WHOLE
                 if match.key == surface_key(text[slice(*span)]):
                     weight, proposal.exact = 1.0, True
                 for sense in self.surfaces.senses(match.key, _MOST_SENSES):
                     proposal.senses.setdefault(sense.id, weight * sense.probability)
                 for value in self._texts.get(match.key, ()):
-                    proposal.senses.setdefault(value, weight)
+                    if match.is_whole or not _ADDRESS.search(value.text):
+                        proposal.senses.setdefault(value, weight)
+            if not proposal.senses:
+                del found[span]
         ranked = sorted(found.values(), key=lambda p: (not p.exact, p.span[0] - p.span[1], p.span))
         return ranked[:_MOST_SPANS]
 
@@ -197,10 +213,30 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         self._create()
         load_weights(self._scorer, folder)
 
+    def _misjudge(
+        self, text: str, proposals: list[_Proposal], chances: list[float], dice: random.Random
+    ) -> None:
+        """The scorer is never wrong on its own training questions, so no model would doubt it."""
+        sentence = self.lexicon.sentence(text)
+        mentions = [number for number, chance in enumerate(chances) if chance > 0.5]
+        decoys = [
+            number
+            for number, proposal in enumerate(proposals)
+            if sentence.is_content[sentence.within(proposal.span)].any()
+            and not any(overlap(proposal.span, proposals[other].span) for other in mentions)
+        ]
+        if mentions and dice.random() < _MENTIONS_DOUBTED:
+            chances[dice.choice(mentions)] = dice.uniform(0.02, 0.5)
+        elif decoys:
+            weights = [1 + 4 * sentence.is_schema_phrase(proposals[n].span) for n in decoys]
+            chances[dice.choices(decoys, weights)[0]] = dice.random() ** 0.5
+
     def link(self, question: Question) -> Links:
         text, options = question.text, self.options
         proposals = self._proposals(text)
         chances = self._scorer.chances(self._described(text, proposals)) if proposals else []
+        if chances and (dice := random.Random(text)).random() < options.mistakes:
+            self._misjudge(text, proposals, chances, dice)
         ranked = sorted(zip(chances, proposals, strict=True), key=lambda pair: -pair[0])
         kept = [pair for pair in ranked[: options.max_spans] if pair[0] >= options.min_chance]
         entities, texts, cut = [], dict[Literal, LiteralLink](), False

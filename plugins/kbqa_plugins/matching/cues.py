@@ -29,10 +29,11 @@ _PATTERNS = {
 _CUES = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in _PATTERNS.items()}
 _REACH = 30  # characters
 _COMPARISONS = ("lt", "le", "gt", "ge")
-_NEAR = {"lt": "le", "le": "lt", "gt": "ge", "ge": "gt", "ARGMAX": "ARGMIN", "ARGMIN": "ARGMAX"}
-_GROUPS = (("COUNT",), ("ARGMAX", "ARGMIN"), _COMPARISONS)
+_LOOSER = {"lt": "le", "gt": "ge"}
+_OPPOSITE = {"le": "ge", "ge": "le", "ARGMAX": "ARGMIN", "ARGMIN": "ARGMAX"}
+_GROUPS = (("COUNT",), ("ARGMAX", "ARGMIN"), ("le", "ge"))
 
-CUE_FEATURES = 4 * len(_GROUPS)
+CUE_FEATURES = 1 + 4 * len(_GROUPS)
 
 
 def cued_functions(text: str, values: Sequence[tuple[int, int]]) -> frozenset[str]:
@@ -48,12 +49,20 @@ def cued_functions(text: str, values: Sequence[tuple[int, int]]) -> frozenset[st
     return frozenset(found)
 
 
+def loosely(function: str) -> str:
+    return _LOOSER.get(function, function)
+
+
 def agreement(functions: tuple[str, ...], cued: frozenset[str]) -> list[float]:
-    """For each group of functions: used as cued, nearly so, used without a cue, cued but unused."""
-    features = []
+    """First: whether a comparison is exactly as strict as its cue.
+
+    Then, for each group: used as cued, the wrong way, without a cue, or cued and unused.
+    """
+    features = [any(name in cued for name in functions if name in _COMPARISONS)]
+    wanted = frozenset(map(loosely, cued))
     for group in _GROUPS:
-        used = [name for name in functions if name in group]
-        same, near = not cued.isdisjoint(used), any(_NEAR.get(name) in cued for name in used)
-        missed = not used and not cued.isdisjoint(group)
-        features += [same, near and not same, bool(used) and not (same or near), missed]
+        used = [name for name in map(loosely, functions) if name in group]
+        same, opposed = not wanted.isdisjoint(used), any(_OPPOSITE.get(n) in wanted for n in used)
+        missed = not used and not wanted.isdisjoint(group)
+        features += [same, opposed and not same, bool(used) and not (same or opposed), missed]
     return [*map(float, features)]

@@ -4,7 +4,6 @@ A *unit* is an answer class or an edge. It is described by phrases, and each phr
 matches the question's words. Nothing here counts answers, neighbours or instances.
 """
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,9 +13,9 @@ import numpy as np
 
 from kbqa.forms import Literal
 from kbqa.values import Links
-from kbqa_plugins.matching.cues import CUE_FEATURES, agreement
+from kbqa_plugins.matching.cues import CUE_FEATURES, agreement, loosely
 from kbqa_plugins.matching.descriptions import COHERENCE_FEATURES, Descriptions
-from kbqa_plugins.matching.lexicon import Topic, stem
+from kbqa_plugins.matching.lexicon import Topic
 from kbqa_plugins.matching.shapes import ENDS, FUNCTIONS, Anchor, Edge, Shape
 from kbqa_plugins.shared.values_in_text import fitted_to
 
@@ -35,10 +34,8 @@ FORM_FEATURES = 10 + COHERENCE_FEATURES + CUE_FEATURES
 
 @dataclass(frozen=True)
 class Words:
-    vectors: np.ndarray  # [words, width]
     flags: np.ndarray  # [words, WORD_FLAGS]
     texts: Sequence[str]
-    sentence: np.ndarray  # [width]
 
 
 @dataclass(frozen=True)
@@ -55,13 +52,13 @@ class Features:
     form_units: np.ndarray  # [forms, 1 + MAX_EDGES]
     form_usages: np.ndarray  # [forms]
     form_traits: np.ndarray  # [forms, TRAITS]
-    forms: np.ndarray  # [forms, FORM_FEATURES]
+    forms: np.ndarray  # [forms, FORM_FEATURES], starting with `cues.agreement`
 
 
 @lru_cache(maxsize=4096)
 def _traits(functions: tuple[str, ...], size: int, branches: int, anchors: int) -> np.ndarray:
     traits = np.zeros(TRAITS, dtype=np.float32)
-    traits[[FUNCTIONS.index(name) for name in functions]] = 1
+    traits[[FUNCTIONS.index(loosely(name)) for name in functions]] = 1
     first = len(FUNCTIONS)
     traits[first + min(size, MAX_EDGES)] = traits[
         first + MAX_EDGES + 1 + min(branches, MAX_EDGES)
@@ -92,10 +89,8 @@ class Featurizer:
         self._agreement = cache(lambda functions: agreement(functions, topic.cued))
         flags = (topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
         self.words = Words(
-            sentence.in_context[:size].astype(np.float16),
             np.stack([column[:size] for column in flags], 1, dtype=np.float32),
             sentence.words[:size],
-            topic.vector,
         )
 
     def links_all(self, shape: Shape) -> bool:
@@ -113,7 +108,7 @@ class Featurizer:
                     chance = min(max(topic.span_chances.get(span, 0.5), 0.01), 0.99)
                     span_odds += math.log(chance / (1 - chance))
                     least = max(least, 1 - chance)
-                    schema_words += self._is_schema_phrase(span)
+                    schema_words += topic.sentence.is_schema_phrase(span)
                     sense_logs += math.log(min(max(score / chance, 1e-3), 1))
             unused = topic.mentioned[: self._size] * ~used
             left = [
@@ -125,11 +120,6 @@ class Featurizer:
             ]
             self._usages[anchors] = used, [span_odds / 4, sense_logs / 3, *map(float, left)]
         return self._usages[anchors]
-
-    def _is_schema_phrase(self, span: tuple[int, int] | None) -> bool:
-        sentence = self._topic.sentence
-        inside = itertools.compress(sentence.words, sentence.within(span))
-        return tuple(map(stem, inside)) in self._lexicon.runs
 
     def _likeness(self, key: str) -> tuple[float, float]:
         cosine = self._recalled.get(key, 0.0)
@@ -153,7 +143,7 @@ class Featurizer:
             recalled = self._likeness(f"= {shape.template}") if familiar else (0.0, 0.0)
             coherence = self._known.coherence(shape, steps)
             rows.append(
-                [*self._usage(anchors)[1], *recalled, *coherence, *self._agreement(functions)]
+                [*self._agreement(functions), *self._usage(anchors)[1], *recalled, *coherence]
             )
 
         described = [self._unit(unit, usages) for unit in list(units)[1:]]

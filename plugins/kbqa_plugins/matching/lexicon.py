@@ -1,5 +1,6 @@
 """The schema in words and vectors, made once, and its likeness to a question."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -23,6 +24,7 @@ _EMBEDDINGS_FORMAT = 1
 _PREFIX_LETTERS = 4
 _STOP_WORD_WEIGHT = 0.1
 _SURE = 0.8
+_DOUBTED = 0.45  # A name that the schema uses too stays in the question, half free.
 _ASKS_FOR = {"who": "person", "whom": "person", "where": "location", "when": "date"}
 _PLACEHOLDER = "something"
 _stemmer = snowballstemmer.stemmer("english")
@@ -138,6 +140,10 @@ class Sentence:
         start, end = span or (0, 0)
         return np.asarray((self.places[:, 0] < end) & (self.places[:, 1] > start))
 
+    def is_schema_phrase(self, span: tuple[int, int] | None) -> bool:
+        inside = itertools.compress(self.words, self.within(span))
+        return tuple(map(stem, inside)) in self.lexicon.runs
+
 
 class Topic:
     """What a question is about, once its mentions are set aside."""
@@ -152,8 +158,9 @@ class Topic:
             self.span_chances[span] = min(1.0, self.span_chances.get(span, 0.0) + max(score, 0.0))
         self.mentioned = np.zeros(len(sentence.words), dtype=np.float32)
         for span, chance in self.span_chances.items():
+            weight = chance * (_DOUBTED if sentence.is_schema_phrase(span) else 1)
             self.mentioned = np.minimum(
-                1, self.mentioned + chance * sentence.within(span), dtype=np.float32
+                1, self.mentioned + weight * sentence.within(span), dtype=np.float32
             )
         hidden = [False, *(self.mentioned > 0.5).tolist()]
         masked = [

@@ -28,6 +28,10 @@ class NearMatch(NamedTuple):
     spelling: float
     rivals: int
 
+    @property
+    def is_whole(self) -> bool:
+        return math.isclose(self.share, 1)
+
 
 class NearNames:
     def __init__(self, keys: Iterable[str]) -> None:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _FORMS_A_PASS = 2000
 _MERGED = 12
+_PLAUSIBLE = -7.0
 _PRIOR_WEIGHT = 2.0
 
 
@@ -53,8 +54,20 @@ def _logit(share: float) -> float:
     return math.log(share / (1 - share))
 
 
+@dataclass(slots=True)
+class _Judged:
+    form: Form  # kept alive, so that its id stays its own
+    shape: Shape
+    score: float
+    promise: float
+    mean: float | None = None
+
+
 class MatcherScoring(Scoring):
-    """Scores each form once, as the mean of the networks' opinions. With none, all are zero."""
+    """The first network judges every form, and the others join in on the plausible ones.
+
+    With no network, all scores are zero.
+    """
 
     def __init__(
         self,
@@ -68,39 +81,48 @@ class MatcherScoring(Scoring):
         self.featurizer, self._schema, self._calibration = featurizer, schema, calibration
         with torch.inference_mode():
             self._reads = [(network, network.read([featurizer.words])) for network in networks]
-        # By identity, as hashing a tree costs more than all else here. The form is kept alive.
-        self._known: dict[int, tuple[Form, Shape, list[float]]] = {}
+        # By identity, as hashing a tree costs more than all else here.
+        self._known: dict[int, _Judged] = {}
 
-    def _judged(self, forms: Iterable[Form]) -> list[tuple[Form, Shape, list[float]]]:
+    def _opinions(self, shapes: list[Shape], members: slice) -> list[list[float]]:
+        """The score and the promise of each shape, summed over these networks."""
         import torch
 
         from kbqa_plugins.networks.matcher import joined
 
+        reads, sums = self._reads[members], torch.zeros(len(shapes), 2)
+        for start in range(0, len(shapes) if reads else 0, _FORMS_A_PASS):
+            batch = slice(start, start + _FORMS_A_PASS)
+            length = len(self.featurizer.words.texts)
+            features = joined([self.featurizer.features(shapes[batch])], length)
+            with torch.inference_mode():
+                total = sum(network(read, features) - read.no_form for network, read in reads)
+            sums[batch] = total
+        return list(sums.tolist())
+
+    def _judged(self, forms: Iterable[Form]) -> list[_Judged]:
         listed = list(forms)
         new = [form for form in listed if id(form) not in self._known]
-        for start in range(0, len(new), _FORMS_A_PASS):
-            batch = new[start : start + _FORMS_A_PASS]
-            shapes = [shape_of(form, self._schema) for form in batch]
-            scores = torch.zeros(len(batch), 2)
-            length = len(self.featurizer.words.texts)
-            features = joined([self.featurizer.features(shapes)], length) if self._reads else {}
-            with torch.inference_mode():
-                for network, read in self._reads:
-                    scores = scores + (network(read, features) - read.no_form) / len(self._reads)
-            self._known.update(
-                zip(map(id, batch), zip(batch, shapes, scores.tolist(), strict=True), strict=True)
-            )
+        shapes = [shape_of(form, self._schema) for form in new]
+        opinions = self._opinions(shapes, slice(1))
+        for form, shape, (score, promise) in zip(new, shapes, opinions, strict=True):
+            self._known[id(form)] = _Judged(form, shape, score, promise)
         return [self._known[id(form)] for form in listed]
 
     def shapes(self, forms: Iterable[Form]) -> list[Shape]:
-        return [shape for _, shape, _ in self._judged(forms)]
+        return [judged.shape for judged in self._judged(forms)]
 
     def score(self, candidates: Candidates) -> NDArray[np.float64]:
         """The log-odds against "no form"."""
-        return np.array([scores[0] for _, _, scores in self._judged(candidates)])
+        listed = self._judged(candidates)
+        unsettled = [each for each in listed if each.mean is None and each.score > _PLAUSIBLE]
+        others = self._opinions([each.shape for each in unsettled], slice(1, None))
+        for each, (score, _) in zip(unsettled, others, strict=True):
+            each.mean = (each.score + score) / max(len(self._reads), 1)
+        return np.array([each.score if each.mean is None else each.mean for each in listed])
 
     def promise(self, candidates: Candidates) -> NDArray[np.float64]:
-        return np.array([scores[1] for _, _, scores in self._judged(candidates)])
+        return np.array([judged.promise for judged in self._judged(candidates)])
 
     def best(self, candidates: Candidates, count: int) -> list[Hypothesis]:
         """Forms that differ only in their spelling count as one."""

@@ -27,13 +27,14 @@ from kbqa_plugins.matching.lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.matching.memory import Forgetting, Memory, keys_of
 from kbqa_plugins.matching.scoring import Calibration, MatcherScoring
 from kbqa_plugins.matching.shapes import shape_of
+from kbqa_plugins.shared.stop_words import STOP_WORDS
 
 if TYPE_CHECKING:
     from kbqa_plugins.networks.matcher import Lesson, MatcherNetwork
 
 MATCHER_FORMAT = 1
 
-_COMMON_WORDS = 250
+_COMMON_WORDS = 25
 _FEWEST_USES = 4
 _WARM_UP_QUESTIONS = 800
 
@@ -76,7 +77,7 @@ class Matcher(UsesLexicon, Model, Scorer):
     def _network(self) -> "MatcherNetwork":
         from kbqa_plugins.networks.matcher import MatcherNetwork
 
-        return MatcherNetwork(self.lexicon.encoder.width, self._common_words).eval()
+        return MatcherNetwork(self._common_words).eval()
 
     def _gold(self, example: Example) -> Form:
         assert example.form is not None
@@ -197,6 +198,11 @@ class Matcher(UsesLexicon, Model, Scorer):
 
 
 def _common_words(examples: Sequence[Example]) -> list[str]:
-    """Words such as "least" and "many", whose meaning a frozen encoder blurs."""
+    """Those that carry a question's grammar."""
     uses = Counter(word for e in examples for word in dict.fromkeys(words(e.question.text)))
-    return [word for word, count in uses.most_common(_COMMON_WORDS) if count >= _FEWEST_USES]
+    return [
+        word
+        for rank, (word, count) in enumerate(uses.most_common())
+        if count >= _FEWEST_USES
+        and (rank < _COMMON_WORDS or word in STOP_WORDS or not word.isalpha())
+    ]

@@ -23,7 +23,7 @@ _PHRASE = 32
 _UNIT = 64
 _QUESTION = 32
 _FORM = 128
-_WORD_DROPOUT = 0.1
+_WORD_DROPOUT = 0.25
 _PROMISE_WEIGHT = 0.3
 _GOLD_REMOVED = 0.08
 
@@ -85,15 +85,15 @@ def joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
 
 
 class MatcherNetwork(nn.Module):
-    def __init__(self, width: int, common_words: Sequence[str]) -> None:
+    """It reads a question's grammar alone. Given content words, it would learn topics by heart."""
+
+    def __init__(self, common_words: Sequence[str]) -> None:
         super().__init__()
-        self._scale = width**0.5
         self._word_numbers = {word: number for number, word in enumerate(common_words, 1)}
         self.words = nn.Embedding(len(common_words) + 1, 32)
         nn.init.normal_(self.words.weight, std=0.3)
-        self.in_context = nn.Sequential(nn.Dropout(0.3), nn.Linear(width, 48), nn.Tanh())
         self.reader = nn.LSTM(
-            32 + 48 + sizes.WORD_FLAGS, _STATE // 2, batch_first=True, bidirectional=True
+            32 + sizes.WORD_FLAGS, _STATE // 2, batch_first=True, bidirectional=True
         )
         self.per_word = nn.Linear(_STATE + sizes.WORD_FLAGS, 1 + _PLACES + _WEIGHTS)
         self.per_question = nn.Sequential(
@@ -112,9 +112,11 @@ class MatcherNetwork(nn.Module):
         )
         self.unit = nn.Sequential(nn.ReLU(), nn.Dropout(0.1), nn.Linear(2 * _UNIT, _UNIT))
         self.novelty = nn.Linear(_WEIGHTS, _UNIT)
-        inputs = 3 * _UNIT + 3 * _WEIGHTS + sizes.FORM_FEATURES + sizes.TRAITS + _QUESTION + 2
+        inputs = 3 * _UNIT + 3 * _WEIGHTS + sizes.FORM_FEATURES + sizes.TRAITS + _QUESTION + 1
         self.form = _mlp(inputs, _FORM, _FORM // 2)
         self.heads = nn.Linear(_FORM // 2 + 2 * _WEIGHTS + sizes.FORM_FEATURES, 2)
+        with torch.no_grad():
+            self.heads.weight[:, -sizes.FORM_FEATURES] = 0.5
 
     def read(self, questions: Sequence[Words]) -> Read:
         def padded(arrays: Sequence[np.ndarray]) -> torch.Tensor:
@@ -127,8 +129,7 @@ class MatcherNetwork(nn.Module):
         if self.training:
             numbers = numbers * (torch.rand(numbers.shape) > _WORD_DROPOUT)
         flags, present = padded([q.flags for q in questions]), length_mask(lengths, numbers.device)
-        vectors = self.in_context(padded([q.vectors for q in questions]).float() * self._scale)
-        inputs = torch.cat([self.words(numbers), vectors, flags], -1)
+        inputs = torch.cat([self.words(numbers), flags], -1)
         packed = self.reader(pack_padded_sequence(inputs, torch.tensor(lengths), True, False))[0]
         states = pad_packed_sequence(packed, batch_first=True)[0]
         per_word = self.per_word(torch.cat([states, flags], -1))
@@ -184,7 +185,9 @@ class MatcherNetwork(nn.Module):
         parts = (embedding(slots, units) + self.novelty(novel)).relu() * present
         edges = torch.cat([parts[:, 1:], torch.zeros_like(parts[:, :1])], 1)
         fit = (embedding(x["forms_of"], read.traits) * x["form_traits"]).sum(1, keepdim=True)
-        inputs = [parts[:, 0], edges.sum(1), edges.max(1).values, coverage.flatten(1), x["forms"]]
+        inputs = [parts[:, 0], edges.sum(1), edges.max(1).values, coverage.flatten(1)]
+        # Labels often confuse < with <=. Only the last layer sees strictness, so it cannot overfit.
+        inputs.append(x["forms"][:, 1:])
         inputs += [x["form_traits"], embedding(x["forms_of"], read.summary), fit / 4, twice]
         direct = [self.form(torch.cat(inputs, 1)), coverage[:, :2].flatten(1), x["forms"]]
         scores: torch.Tensor = 2 * self.heads(torch.cat(direct, 1))

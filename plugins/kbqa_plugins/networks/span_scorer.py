@@ -10,6 +10,7 @@ from torch import nn
 
 _TOKEN_SIZE = 24
 _HIDDEN_SIZE = 96
+_NAMES_HIDDEN = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class SpanScorer(nn.Module):
 
     def forward(self, questions: Sequence[Spans]) -> torch.Tensor:
         tokens = torch.from_numpy(np.concatenate([q.tokens for q in questions])).float()
+        if self.training:  # so that it learns more than the names that it has seen
+            tokens[torch.rand(len(tokens)) < _NAMES_HIDDEN, 1:4] = 0
         features = torch.from_numpy(np.concatenate([q.features for q in questions]))
         alone = self.alone(torch.cat([self.tokens(tokens * self._scale).flatten(1), features], 1))
         pooled = []
