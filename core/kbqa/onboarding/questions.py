@@ -49,19 +49,21 @@ _BEYOND_THE_LANGUAGE = (
 
 
 def _recipes(sampler: Sampler) -> dict[Callable[[], Group], int]:
-    related, whole = sampler.related, sampler.whole_class
+    related, several, whole = sampler.related, sampler.several, sampler.whole_class
     return {
-        related: 44,
-        lambda: sampler.further(related()): 17,
+        related: 38,
+        several: 6,
+        lambda: sampler.further(related()): 12,
+        lambda: sampler.further(several()): 8,
         lambda: sampler.further(sampler.further(related())): 2,
-        lambda: sampler.narrowed(related()): 10,
-        lambda: sampler.further(sampler.narrowed(related())): 3,
-        lambda: sampler.narrowed(sampler.further(related())): 2,
-        lambda: sampler.ranked(related()): 9,
+        lambda: sampler.narrowed(several()): 10,
+        lambda: sampler.further(sampler.narrowed(several())): 3,
+        lambda: sampler.narrowed(sampler.further(several())): 4,
+        lambda: sampler.ranked(several()): 9,
         lambda: sampler.ranked(whole()): 5,
-        lambda: sampler.further(sampler.ranked(related())): 6,
+        lambda: sampler.further(sampler.ranked(several())): 6,
         lambda: sampler.further(sampler.ranked(whole())): 3,
-        lambda: sampler.compared(related()): 3,
+        lambda: sampler.compared(several()): 3,
         lambda: sampler.compared(whole()): 6,
         whole: 3,
     }

@@ -15,6 +15,7 @@ from kbqa.schema import ORDERED_KINDS
 
 _FACTS_A_RELATION = 60
 _LONGEST_TEXT = 60
+_DISTINCT_KINDS = 0.6  # At most this share of a relation's ends differ, if they are kinds.
 
 
 class DeadEnd(Exception):
@@ -86,6 +87,7 @@ class Sampler:
         self.ways_from = cache(self._ways_from)
         self._starts: dict[Relation, list[Named]] = {}
         self._hidden_ends: set[Relation] = set()
+        self._from_kinds: list[Relation] = []
         for name in self._schema.offered_relations:
             facts = kb.facts(name, _FACTS_A_RELATION)
             for step, ends in (
@@ -93,9 +95,12 @@ class Sampler:
                 (Relation(name, True), [end for _, end in facts]),
             ):
                 named = self._named(ends, self._schema.value_kind(step.flipped()))
+                is_kind = step.reverse and len(set(ends)) <= _DISTINCT_KINDS * len(ends)
+                is_kind &= self._schema.value_kind(step.flipped()) not in ORDERED_KINDS
                 step = self._schema.canonical(step)
                 if 2 * len(named) > len(ends):
                     self._starts[step] = named
+                    self._from_kinds += [step] * is_kind
                 elif ends and isinstance(ends[0], Entity):
                     self._hidden_ends.add(self._schema.canonical(step.flipped()))
         reached = {self._schema.start_class(step) for step in self._starts}
@@ -143,13 +148,21 @@ class Sampler:
     def is_value(self, group: Group) -> bool:
         return any(self._schema.value_kind(c.chain[0].flipped()) for c in group.conditions)
 
-    def related(self) -> Group:
+    def related(self, steps: list[Relation] | None = None) -> Group:
         """The things related to one entity or value."""
-        step = self._draw(list(self._starts))
+        step = self._draw(steps or list(self._starts))
         start = self._chance.choice(self._starts[step])
         if isinstance(start.form, Literal) and start.form.datatype and self._chance.random() < 0.7:
             raise DeadEnd
         return self._reached(start, self._crossing(start.form, step))
+
+    def several(self) -> Group:
+        """Things worth narrowing or ranking: often those of one category or place."""
+        by_kind = self._from_kinds and self._chance.random() < 0.5
+        group = self.related(self._from_kinds if by_kind else None)
+        if len(self._kb.execute(group.form)) < 2:
+            raise DeadEnd
+        return group
 
     def whole_class(self) -> Group:
         if not self._classes:
@@ -180,8 +193,12 @@ class Sampler:
 
     def narrowed(self, group: Group) -> Group:
         """By one more entity or text value, one or two relations away."""
+        dialect = self._kb.dialect
         steps = [
-            s for s in self._steps_of(group) if self._schema.value_kind(s) not in ORDERED_KINDS
+            step
+            for step in self._steps_of(group)
+            if self._schema.value_kind(step) not in ORDERED_KINDS
+            and dialect.iri(step.id) not in dialect.name_predicates
         ]
         chain = self._crossing(group.inner, self._draw(steps))
         condition = Condition(chain, self._target(group, chain))
