@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from kbqa.files import make_folder
 from kbqa.forms import Form
 from kbqa.interfaces import Model, Scorer, Scoring, Training
 from kbqa.text import words
-from kbqa.values import Context, Example
+from kbqa.values import Context, Example, Question
 from kbqa_plugins.matching.descriptions import Descriptions
 from kbqa_plugins.matching.features import Featurizer
 from kbqa_plugins.matching.lessons import lesson_for
@@ -84,7 +84,7 @@ class Matcher(UsesLexicon, Model, Scorer):
         return self.env.kb.schema.with_answer_class(example.form)
 
     def fit(self, training: Training) -> None:
-        self._networks, self._common_words = [], _common_words(training.examples)
+        self._networks, self._common_words = [], _common_words(training)
         if training.start_from:
             self.load(training.start_from)
             if not training.schedule.epochs:
@@ -197,12 +197,20 @@ class Matcher(UsesLexicon, Model, Scorer):
         load_weights(ModuleList(self._networks), folder)
 
 
-def _common_words(examples: Sequence[Example]) -> list[str]:
-    """Those that carry a question's grammar."""
-    uses = Counter(word for e in examples for word in dict.fromkeys(words(e.question.text)))
-    return [
+def _uses(questions: Iterable[Question]) -> Counter[str]:
+    return Counter(word for question in questions for word in dict.fromkeys(words(question.text)))
+
+
+def _common_words(training: Training) -> list[str]:
+    """Those that carry grammar; then, as one entry, those such as "average" that no form says."""
+    uses, beyond = _uses(e.question for e in training.examples), _uses(training.unanswerable)
+    grammar = [
         word
         for rank, (word, count) in enumerate(uses.most_common())
         if count >= _FEWEST_USES
         and (rank < _COMMON_WORDS or word in STOP_WORDS or not word.isalpha())
     ]
+    telling = [
+        word for word, count in beyond.items() if word.isalpha() and count > 1 + 3 * uses[word]
+    ]
+    return [*grammar, " ".join(telling)] if telling else grammar

@@ -89,7 +89,10 @@ class MatcherNetwork(nn.Module):
 
     def __init__(self, common_words: Sequence[str]) -> None:
         super().__init__()
-        self._word_numbers = {word: number for number, word in enumerate(common_words, 1)}
+        # An entry may list several words, which then share one vector.
+        self._word_numbers = {
+            word: number for number, entry in enumerate(common_words, 1) for word in entry.split()
+        }
         self.words = nn.Embedding(len(common_words) + 1, 32)
         nn.init.normal_(self.words.weight, std=0.3)
         self.reader = nn.LSTM(
