@@ -49,7 +49,8 @@ def draw(results, path):
     with (plot := Plot()).drawing(6.4, 3.4) as axes:
         for name, (exact, mean, _) in results.items():
             axes.scatter(mean, exact, 40, COLOURS[name == "best"])
-            axes.annotate(name, (mean, exact), (0, 7), textcoords="offset points", ha="center")
+            rise = -13 if name == "word_overlap" else 7
+            axes.annotate(name, (mean, exact), (0, rise), textcoords="offset points", ha="center")
         axes.set(xscale="log", ylim=(0, 100), ylabel="Exact match")
         axes.set_xlabel("Milliseconds a question")
         axes.xaxis.set_major_formatter("{x:g}")
