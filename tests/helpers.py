@@ -15,6 +15,23 @@ PREFIXES = """@prefix : <http://example.org/> .
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 """
+MARKUP = "<img src=x onerror=document.title=1>"
+TOWNS = ("Lisbon", "Oslo", "Quito")
+AUTHORS = ("Mira Okafor", "Tomas Lindqvist", "Helena Duarte", "Ravi Menon", MARKUP)
+TITLES = (
+    "Glass Harbour|Winter Orchard|Salt Roads|Paper Lanterns|Copper Moon|Quiet Engines|Red Meridian|"
+    "Hollow Crown|Amber Tide|Silent Atlas"
+).split("|")
+GENRES = ("Mystery", "Romance", "Thriller")
+
+
+def library():
+    yield from (f':g{n} a :Genre; rdfs:label "{name}" .' for n, name in enumerate(GENRES))
+    for n, name in enumerate(AUTHORS):
+        yield f':a{n} a :Author; rdfs:label "{name}"; :homeCity "{TOWNS[n % 3]}" .'
+    for n, title in enumerate(TITLES):
+        yield f':b{n} a :Book; rdfs:label "{title}"; :writtenBy :a{n % 5}; :genre :g{n % 3};'
+        yield f':price "{10 + n}.5" .'
 
 
 def read(path):

@@ -12,25 +12,7 @@ import psutil
 import pytest
 
 import kbqa
-from helpers import KBQA, PREFIXES, write
-
-MARKUP = "<img src=x onerror=document.title=1>"
-TOWNS = ("Lisbon", "Oslo", "Quito")
-AUTHORS = ("Mira Okafor", "Tomas Lindqvist", "Helena Duarte", "Ravi Menon", MARKUP)
-TITLES = (
-    "Glass Harbour|Winter Orchard|Salt Roads|Paper Lanterns|Copper Moon|Quiet Engines|Red Meridian|"
-    "Hollow Crown|Amber Tide|Silent Atlas"
-).split("|")
-GENRES = ("Mystery", "Romance", "Thriller")
-
-
-def library():
-    yield from (f':g{n} a :Genre; rdfs:label "{name}" .' for n, name in enumerate(GENRES))
-    for n, name in enumerate(AUTHORS):
-        yield f':a{n} a :Author; rdfs:label "{name}"; :homeCity "{TOWNS[n % 3]}" .'
-    for n, title in enumerate(TITLES):
-        yield f':b{n} a :Book; rdfs:label "{title}"; :writtenBy :a{n % 5}; :genre :g{n % 3};'
-        yield f':price "{10 + n}.5" .'
+from helpers import KBQA, MARKUP, PREFIXES, TITLES, library, write
 
 
 @pytest.fixture(scope="module")

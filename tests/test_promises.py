@@ -1,0 +1,109 @@
+"""Programs written against a release keep working, and what it stored keeps opening.
+
+tests/released/ holds a record of each release. scripts/record_release.py makes one.
+"""
+
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import kbqa
+from helpers import ROOT, read
+from surface import broken_promises, surface
+
+RELEASED = ROOT / "tests" / "released"
+RUNS = ("glove", "bert", "best", "reranking")
+
+
+@pytest.fixture(params=sorted(path.stem for path in RELEASED.glob("*.json")))
+def release(request):
+    return RELEASED / request.param
+
+
+@pytest.fixture
+def recorded(release, tmp_path, monkeypatch):
+    """Unpacks what the release stored into the working folder, its cache included."""
+    with tarfile.open(release.with_suffix(".tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.setenv("KBQA_CACHE", str(tmp_path / "cache"))
+    return read("recorded.json")
+
+
+def test_the_public_surface_only_grows(release):
+    assert not broken_promises(read(release.with_suffix(".json")), surface())
+
+
+def test_a_broken_promise_is_noticed():
+    released = {"f": True, "f(a)": "position 0", "f(b)": "keyword", "f demands": ["a"]}
+    assert not broken_promises(released, released | {"f(c)": "keyword", "f demands": []})
+    assert broken_promises(
+        released, {"f": True, "f(a)": "position 1", "f demands": ["a", "c"]}
+    ) == [
+        "f(a): was position 0, is position 1",
+        "f(b): gone",
+        "f demands c as well",
+    ]
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_stored_run_gives_its_recorded_predictions(recorded, name):
+    run = kbqa.load(f"runs/{name}", data="data")
+    assert run.predict("data/dev.json") == read(f"runs/{name}/predictions.json")
+    assert run.metrics["overall"]["n"] == len(read("data/dev.json"))
+    for expected in recorded["answers"][name]:
+        answer = run.ask(expected["question"])
+        for key in ("answer", "logical_form", "declined", "entities"):
+            assert getattr(answer, key) == expected[key]
+        assert answer.confidence == pytest.approx(expected["confidence"], abs=2e-3)
+        scores = [other["score"] for other in expected["alternatives"]]
+        assert [other.score for other in answer.alternatives] == pytest.approx(scores, abs=0.01)
+
+
+def test_the_stored_runs_cover_every_trained_component(recorded):
+    used = "".join(Path("runs", name, "spec.yaml").read_text() for name in RUNS)
+    for name in ("seq2seq", "glove", "bert", "lstm", "ner_facc1", "joint", "matcher", "reranking"):
+        assert f"use: {name}\n" in used
+
+
+def test_a_stored_run_is_a_start_for_training_and_can_be_replaced(recorded):
+    overrides = {"train.init_from": "runs/best", "train.epochs": 1, "train.share": 0.1}
+    run = kbqa.run("runs/best/spec.yaml", data="data", overrides=overrides, out="runs/glove")
+    assert run.metrics["overall"]["em"] > 50
+
+
+def test_stored_indexes_are_used_as_they_are(recorded, cli):
+    (names,) = Path("cache/index-names").glob("*/surfaces.sqlite")
+    with closing(sqlite3.connect(names)) as database, database:
+        database.execute("UPDATE surfaces SET key = 'planted' WHERE key = 'glass harbour'")
+    done = cli("ask", "runs/glove", "who wrote planted?", "--data", "data")
+    assert "index graph: reused" in done.err and "index names: reused" in done.err
+    assert "<http://example.org/b0>" in done.out
+
+
+def test_stored_endpoint_results_need_no_endpoint(recorded, monkeypatch):
+    monkeypatch.setattr("urllib.request.OpenerDirector.open", lambda *_: pytest.fail("a request"))
+    endpoint = recorded["endpoint"]
+    assert kbqa.query(endpoint["url"], endpoint["form"]) == endpoint["answers"] != []
+
+
+def test_a_stored_data_folder_is_read_and_can_be_made_anew(recorded):
+    assert kbqa.query("data/kb.ttl", "(ARGMAX :Book :price)") == ["http://example.org/b9"]
+    assert kbqa.check("best", data="data")["gold entities present"] == "100.0%"
+    kbqa.init("books.ttl", "data", questions=20)
+    assert len(read("data/train.json")) + len(read("data/dev.json")) == 20
+
+
+def test_a_stored_submission_scores_as_its_run_did(recorded):
+    scored = kbqa.evaluate("data/dev.json", "submission.json")
+    assert scored["overall"]["em"] == read("runs/glove/metrics.json")["overall"]["em"]
+
+
+def test_a_stored_study_can_be_repeated_in_its_folder(recorded):
+    before = read("study/comparison.json")
+    overrides = {"model.encoder.vectors": "./words.txt"}
+    after = kbqa.ablate("study.yaml", data="data", overrides=overrides, out="study", limit=8)
+    assert before.keys() <= after.keys()
+    assert before["variants"]["one"].keys() <= after["variants"]["one"].keys()
