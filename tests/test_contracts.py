@@ -5,7 +5,7 @@ import pytest
 import kbqa
 from helpers import read, write
 from kbqa.testing import ContractError, check_component, demo_folder
-from kbqa_plugins.shared.pretrained import MINILM
+from kbqa_plugins.common.pretrained import MINILM
 from servers import oxigraph
 
 BUILT_IN = [(c.kind, c.name) for c in kbqa.plugins() if c.origin == "kbqa"]

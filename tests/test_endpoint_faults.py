@@ -73,7 +73,7 @@ def test_the_client_has_a_time_out_of_its_own(store):
 @pytest.mark.parametrize("status", [None, 429, 503])
 def test_passing_faults_are_retried_a_bounded_number_of_times(store, status, monkeypatch):
     waits, left = [], [2]
-    monkeypatch.setattr("kbqa_plugins.kbs.endpoint.client.time.sleep", waits.append)
+    monkeypatch.setattr("kbqa_plugins.kbs.sparql.client.time.sleep", waits.append)
 
     def flaky(server, _):
         left[0] -= 1

@@ -9,8 +9,8 @@ from kbqa.interfaces import Schedule, Training
 from kbqa.pipeline.system import System
 from kbqa.spec.loading import SpecSource
 from kbqa.values import Question
-from kbqa_plugins.matching.cues import agreement, cued_functions
-from kbqa_plugins.matching.scoring import Calibration
+from kbqa_plugins.common.cues import agreement, cued_functions
+from kbqa_plugins.models.matcher.scoring import Calibration
 
 FILMS = """
 :m.1 a :f.film; rdfs:label "Dune"; :f.director :m.3; :f.runtime 155; :f.country :m.5 .

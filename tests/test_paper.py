@@ -9,11 +9,11 @@ from helpers import read, write
 from kbqa.neural import masked
 from kbqa.spec.loading import load_spec
 from kbqa.values import Context, Question, Symbol, Vocabulary
-from kbqa_plugins.encoders.bert import Bert
-from kbqa_plugins.linkers.ner_facc1 import tagged_spans
-from kbqa_plugins.networks.bert import BertNetwork
-from kbqa_plugins.shared.pretrained import MINILM, load_encoder, load_tokenizer
-from kbqa_plugins.shared.tagging import BEGIN, INSIDE, OUTSIDE
+from kbqa_plugins.common.pretrained import MINILM, load_encoder, load_tokenizer
+from kbqa_plugins.encoders.bert.encoder import Bert
+from kbqa_plugins.encoders.bert.network import BertNetwork
+from kbqa_plugins.linkers.ner_facc1.linker import tagged_spans
+from kbqa_plugins.linkers.ner_facc1.tagging import BEGIN, INSIDE, OUTSIDE
 
 SPECS = [
     f"{search}_{encoder}" for search in ("ranking", "transduction") for encoder in ("bert", "glove")

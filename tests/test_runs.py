@@ -66,7 +66,7 @@ def test_a_killed_run_resumes_and_ends_the_same(spec):
         assert done.returncode == 9, done.stderr
         return done.stderr.decode()
 
-    killed("kbqa_plugins.networks.training_loop", "_save", "3")
+    killed("kbqa_plugins.common.training_loop", "_save", "3")
     assert "Resuming after epoch 2" in killed("kbqa.pipeline.system:System", "answer", "11")
     done = process("run", spec, "--out", "cut", KBQA_CACHE="cache")
     assert "10 of 24 questions reused" in done.stderr
@@ -140,7 +140,7 @@ def test_an_oracle_marks_every_output_and_answers_no_new_question(spec):
 
 
 def test_fitted_vectors_are_reported_and_only_used_when_allowed(spec, cli, monkeypatch):
-    monkeypatch.setattr("kbqa_plugins.encoders.word_vectors._FITTED_WORD_BUDGET", 1)
+    monkeypatch.setattr("kbqa_plugins.encoders.glove.word_vectors._FITTED_WORD_BUDGET", 1)
     absent = ("--set", "model.encoder.vectors=no-such-vectors", "--set", "train.epochs=1")
     assert "not GloVe" in cli("run", spec, *absent, "--limit", 2, "--out", "run").out
     assert "not GloVe" in cli("ask", "run", "what is the capital of peru?").out

@@ -10,8 +10,8 @@ import kbqa
 from helpers import read
 from kbqa import forms
 from kbqa.interfaces import Decoding
-from kbqa_plugins.searches.transduction import beam_search
-from kbqa_plugins.shared.trie import rank_sequences
+from kbqa_plugins.models.seq2seq.trie import rank_sequences
+from kbqa_plugins.searches.transduction.search import beam_search
 
 
 class Random(Decoding):

@@ -7,11 +7,11 @@ from pydantic import Field, PositiveInt
 from kbqa.interfaces import ComponentOptions
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, Question
-from kbqa_plugins.linkers.base import SurfaceLinker, links_with_values
-from kbqa_plugins.shared.mentions import overlap
-from kbqa_plugins.shared.stop_words import STOP_WORDS
-from kbqa_plugins.shared.surfaces import Span
-from kbqa_plugins.shared.values_in_text import find_values
+from kbqa_plugins.common.mentions import overlap
+from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
+from kbqa_plugins.common.surfaces import Span
+from kbqa_plugins.common.values_in_text import find_values
 
 
 class Aqqu(SurfaceLinker):

@@ -1,1 +1,0 @@
-"""The torch code of the built-in components. They import it only when it is needed."""

@@ -14,7 +14,7 @@ from kbqa.forms.dialect import RDF
 from kbqa.forms.literals import NOW, XSD, overlap_tests
 from kbqa.forms.syntax import MAX_CHARACTERS
 from kbqa.forms.tree import Comparator, Extreme
-from kbqa_plugins.kbs.rdf.graph import FREEBASE
+from kbqa_plugins.common.namespaces import FREEBASE
 
 _IDS = Dialect(FREEBASE)
 _TYPE_PREDICATES = (FREEBASE + "type.object.type", RDF + "type")

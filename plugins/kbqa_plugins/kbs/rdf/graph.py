@@ -19,9 +19,8 @@ from kbqa.interfaces import ComponentOptions, KnowledgeBase
 from kbqa.ontology import read_ontology
 from kbqa.schema import RelationInfo, Schema, local_name
 from kbqa.text import name_words
+from kbqa_plugins.common.namespaces import FREEBASE
 from kbqa_plugins.kbs.rdf.survey import Survey, infer_schema
-
-FREEBASE = "http://rdf.freebase.com/ns/"
 
 _FREEBASE_HOUSEKEEPING = ("common.", "type.", "kg.", "user.", "base.")
 _SCHEMA_ORG = ("http://schema.org/", "https://schema.org/")

@@ -1,0 +1,1 @@
+from kbqa_plugins.candidates.extended.generator import Extended as Extended

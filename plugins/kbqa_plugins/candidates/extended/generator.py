@@ -1,0 +1,86 @@
+"""The `extended` candidate generator."""
+
+import itertools
+from collections.abc import Iterable
+from functools import cached_property
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from kbqa.interfaces import CandidateGenerator, Scoring
+from kbqa.values import Candidates, Context
+from kbqa_plugins.candidates.extended.drafts import Draft, Pool
+from kbqa_plugins.candidates.extended.inventory import Inventory
+from kbqa_plugins.candidates.extended.moves import Moves
+from kbqa_plugins.common.lexicon import LexiconOptions, UsesLexicon
+
+_SURE_OF_A_MENTION = 0.9
+_SETS_A_REQUEST = 6
+_MOST_CHECKED = 80
+_COUNTED = 8
+
+
+class Extended(UsesLexicon, CandidateGenerator):
+    """Grows forms step by step from entities, values and classes, where the model sees promise."""
+
+    class Options(LexiconOptions):
+        beam: PositiveInt = Field(4, description="Forms that grow in each round.")
+        rounds: NonNegativeInt = Field(2, description="Of growth, after the paths of two hops.")
+        two_hop_budget: NonNegativeInt = Field(200, description="About how many such paths.")
+        max_candidates: PositiveInt = Field(3000, description="Growth stops here, and is flagged.")
+
+    options: Options
+
+    @cached_property
+    def _inventory(self) -> Inventory:
+        return Inventory(self.env.kb, self.lexicon)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._inventory.ordered_relations_of  # noqa: B018
+
+    def generate(self, context: Context, guide: Scoring | None = None) -> Candidates:
+        options, links = self.options, context.links
+        topic = self.lexicon.sentence(context.question.text).topic(links)
+        moves, pool = Moves(self._inventory, topic, links), Pool(guide, options.max_candidates)
+        pool.add(moves.one_hop())
+        first_hops = len(pool.drafts)
+        pool.add(moves.bridges())
+        sure = max(topic.span_chances.values(), default=0) >= _SURE_OF_A_MENTION
+        pool.add(moves.from_values())
+        if moves.wants_extreme or not sure or not pool.drafts:
+            pool.add(moves.from_schema())
+
+        waiting = [number for number in pool.by_promise() if number < first_hops]
+        hopped, enough = set[int](), len(pool.drafts) + options.two_hop_budget
+        while waiting and len(pool.drafts) < enough:
+            batch, waiting = waiting[:_SETS_A_REQUEST], waiting[_SETS_A_REQUEST:]
+            hopped.update(batch)
+            pool.add(moves.hops([pool.drafts[number] for number in batch]))
+
+        grown: set[int] = set()
+        for depth in range(options.rounds):
+            fresh = (number for number in pool.by_promise() if number not in grown)
+            beam = self._having_answers(pool, fresh, max(1, options.beam // (1 + depth)))
+            grown.update(beam)
+            pool.add(moves.constraints([pool.drafts[number] for number in beam]))
+            pool.add(moves.hops([pool.drafts[number] for number in beam if number not in hopped]))
+
+        order = pool.by_promise()
+        best = [pool.drafts[n] for n in order[: 2 * options.beam]]
+        variants = [other for draft in best for other in moves.other_classes(draft)]
+        countable: list[Draft] = [*(pool.drafts[n] for n in order[:_COUNTED]), *variants]
+        counts = [d._replace(counted=True) for d in countable if not (d.is_value or d.ranked_by)]
+        pool.add([*variants, *counts], within_budget=False)
+        self._having_answers(pool, pool.by_score(), options.beam)
+        pool.truncated |= moves.truncated
+        return pool.candidates()
+
+    def _having_answers(self, pool: Pool, order: Iterable[int], count: int) -> list[int]:
+        """The first few that have answers. Those found to have none leave the pool."""
+        found: list[int] = []
+        waiting = itertools.islice(order, _MOST_CHECKED)
+        while batch := list(itertools.islice(waiting, count - len(found))):
+            answered = self.env.kb.have_answers([pool.drafts[number].answers for number in batch])
+            found += itertools.compress(batch, answered)
+            pool.dead.update(set(batch) - set(found))
+        return found

@@ -1,0 +1,89 @@
+"""What `extended` knows of a graph before any question."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+
+import numpy as np
+
+from kbqa.forms import Class, Comparison, Form, Literal, Relation
+from kbqa.forms.literals import DATE_TYPES, XSD
+from kbqa.interfaces import KnowledgeBase, Paths
+from kbqa.schema import ORDERED_KINDS
+from kbqa_plugins.common.lexicon import Lexicon
+
+_FLOORS = {"date": Literal("-9999", DATE_TYPES[0])} | dict.fromkeys(
+    ("integer", "float"), Literal("-1e30", XSD + "double")
+)
+
+
+# The columns of a table of steps. A step and its other spelling have the same NUMBER.
+NUMBER, IS_CANONICAL, ITEM, INVERSE_ITEM, TO_ORDERED, TO_TEXT, LEADS_ON = range(7)
+
+
+class Inventory:
+    """What the schema offers, and which of it the graph uses."""
+
+    def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
+        self.kb, self.lexicon = kb, lexicon
+        self.row = cache(self._row)
+        self._longest: tuple[Sequence[Relation], np.ndarray] = ((), np.zeros((0, LEADS_ON + 1)))
+        self.steps_of = cache(lambda name: kb.paths(Class(name), 1))
+        self._in_use: dict[str, bool] = {}
+
+    def _row(self, step: Relation) -> tuple[int, ...]:
+        schema, items = self.kb.schema, self.lexicon.items
+        canonical, kind = schema.canonical(step), schema.value_kind(step)
+        return (
+            2 * items.get(canonical.id, 0) + canonical.reverse,
+            canonical == step,
+            items.get(step.id, 0),
+            items.get(schema.inverses.get(step.id, step.id), 0),
+            kind in ORDERED_KINDS,
+            kind == "text",
+            not kind and schema.end_class(step) in self.ordered_relations_of,
+        )
+
+    def table(self, paths: Paths) -> np.ndarray:
+        """[chains, hops, columns]. A backend may give the same long list of steps each time."""
+        if paths.steps is not self._longest[0]:
+            rows = np.array([*map(self.row, paths.steps)], dtype=np.int64).reshape(-1, LEADS_ON + 1)
+            if len(rows) < len(self._longest[0]):
+                return np.asarray(rows[paths.rows])
+            self._longest = paths.steps, rows
+        return np.asarray(self._longest[1][paths.rows])
+
+    def _shelf(self, names: Iterable[str]) -> tuple[list[str], np.ndarray]:
+        listed = sorted(names)
+        return listed, np.array([self.lexicon.items[name] for name in listed], dtype=np.int64)
+
+    @cached_property
+    def shelves(self) -> dict[str, tuple[list[str], np.ndarray]]:
+        schema = self.kb.schema
+        kinds = {name: schema.relations[name].value for name in schema.offered_relations}
+        return {
+            "ordered": self._shelf(name for name in kinds if kinds[name] in ORDERED_KINDS),
+            "text": self._shelf(name for name in kinds if kinds[name] == "text"),
+            "class": self._shelf(
+                c for c in schema.parents if not c.startswith(schema.excluded_prefixes)
+            ),
+        }
+
+    @cached_property
+    def ordered_relations_of(self) -> dict[str | None, list[Relation]]:
+        found: dict[str | None, list[Relation]] = {}
+        for name in self.shelves["ordered"][0]:
+            found.setdefault(self.kb.schema.relations[name].domain, []).append(Relation(name))
+        return found
+
+    def in_use(self, names: Sequence[str]) -> list[str]:
+        """The classes with instances, and the number or date relations with values."""
+        schema = self.kb.schema
+        new = [name for name in dict.fromkeys(names) if name not in self._in_use]
+        probes: list[Form] = [
+            Comparison("ge", (Relation(name),), _FLOORS[schema.relations[name].value])
+            if name in schema.relations
+            else Class(name)
+            for name in new
+        ]
+        self._in_use.update(zip(new, self.kb.have_answers(probes), strict=True))
+        return [name for name in names if self._in_use[name]]

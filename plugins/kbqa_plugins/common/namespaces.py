@@ -1,0 +1,3 @@
+"""Namespaces that both readers and backends know."""
+
+FREEBASE = "http://rdf.freebase.com/ns/"

@@ -1,0 +1,1 @@
+from kbqa_plugins.decoders.lstm.decoder import Lstm as Lstm

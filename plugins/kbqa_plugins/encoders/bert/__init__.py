@@ -1,0 +1,1 @@
+from kbqa_plugins.encoders.bert.encoder import Bert as Bert

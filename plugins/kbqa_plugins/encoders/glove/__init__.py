@@ -1,0 +1,1 @@
+from kbqa_plugins.encoders.glove.encoder import Glove as Glove

@@ -1,0 +1,1 @@
+from kbqa_plugins.kbs.embedded.backend import Embedded as Embedded

@@ -1,0 +1,165 @@
+"""The `embedded` knowledge base."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import Field
+
+from kbqa.cache import digest
+from kbqa.errors import InputError
+from kbqa.forms import Count, Entity, Form, Literal
+from kbqa.forms.literals import DATE_TYPES
+from kbqa.interfaces import Paths
+from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.kbs.embedded.building import build_index
+from kbqa_plugins.kbs.embedded.executor import Executor
+from kbqa_plugins.kbs.embedded.index import DATE, INDEX_FORMAT, GraphIndex
+from kbqa_plugins.kbs.embedded.parsing import rdf_format
+from kbqa_plugins.kbs.embedded.survey import survey_index
+from kbqa_plugins.kbs.embedded.walking import Walker
+from kbqa_plugins.kbs.rdf.graph import GraphOptions, RdfGraph, describe_dates
+from kbqa_plugins.kbs.rdf.survey import Survey
+
+
+class Embedded(RdfGraph):
+    """An RDF file, served from a memory-mapped index that is built once."""
+
+    class Options(GraphOptions):
+        path: Path | None = Field(None, description="The file. By default the data's kb.*.")
+        lenient: bool = Field(False, description="Accept invalid IRIs and language tags.")
+
+        # The fingerprint covers the file, however it was found.
+        inference_only = frozenset({"path"})
+
+    options: Options
+
+    @property
+    def _source(self) -> Path:
+        path = self.options.path or self.env.data.kb
+        if path is None:
+            raise InputError(
+                f"{self.env.data.folder or 'data'}: no graph here. Add a file named kb.nt, kb.ttl, "
+                "kb.rdf or kb.nq (gzipped or not), or give one with --kb."
+            )
+        return path
+
+    def check(self) -> None:
+        rdf_format(self._source)
+
+    def prepare(self) -> None:
+        self._walker  # noqa: B018
+
+    def _content(self) -> str:
+        content = self.env.cache.content_digest(self._source)
+        return digest(content, rdf_format(self._source).name, self.options.lenient)
+
+    @cached_property
+    def _index(self) -> GraphIndex:
+        def build(folder: Path) -> None:
+            build_index(self._source, folder, lenient=self.options.lenient)
+
+        key = f"v{INDEX_FORMAT}-{self._content()}"
+        return GraphIndex(self.env.cache.folder("index graph", key, build))
+
+    @cached_property
+    def _executor(self) -> Executor:
+        return Executor(self._index, self.dialect)
+
+    @cached_property
+    def _walker(self) -> Walker:
+        return Walker(self._index, self.dialect, self.schema, self.options.max_neighbours)
+
+    def _used(self, predicates: Sequence[str]) -> set[str]:
+        return {iri for iri in predicates if iri in self._index.predicate_numbers}
+
+    def _uses_freebase_ids(self, conventions: set[str]) -> bool:
+        predicates = self._index.predicates
+        mostly = 2 * sum(iri.startswith(FREEBASE) for iri in predicates) > len(predicates)
+        return mostly or super()._uses_freebase_ids(conventions)
+
+    def _declared_prefixes(self) -> dict[str, str]:
+        return self._index.prefixes
+
+    def _survey(self) -> Survey:
+        return survey_index(self._index, self.dialect)
+
+    def execute(self, form: Form) -> tuple[str, ...]:
+        return self._executor.execute(form)
+
+    def have_answers(self, forms: Sequence[Form]) -> list[bool]:
+        return [
+            isinstance(form, Count | Entity | Literal) or len(self._executor.answers(form)) > 0
+            for form in forms
+        ]
+
+    def paths(self, source: Form, hops: int, target: Form | None = None) -> Paths:
+        members = self._executor.members
+        return self._walker.paths(members(source), hops, members(target) if target else None)
+
+    def classes(self, form: Form) -> tuple[str, ...]:
+        index = self._index
+        found = index.follow(self._executor.answers(form), index.step(self.dialect.type_predicate))
+        nodes = found[found >= index.literal_count].tolist()
+        return self.dialect.with_superclasses(self.dialect.id(index.iri(node)) for node in nodes)
+
+    def _stated_labels(self, ids: Sequence[str]) -> dict[str, str]:
+        index = self._index
+        best = {
+            name: self._best_name(
+                (predicate, index.literal(term))
+                for predicate in self.dialect.name_predicates
+                for term in index.follow(self._executor.node(name), index.step(predicate)).tolist()
+                if term < index.literal_count
+            )
+            for name in ids
+        }
+        return {name: label for name, label in best.items() if label}
+
+    def contains(self, ids: Sequence[str]) -> set[str]:
+        return {name for name in ids if len(self._executor.node(name))}
+
+    def _stated_names(self) -> Iterator[tuple[str, str, bool]]:
+        index, dialect = self._index, self.dialect
+        for predicate in (*dialect.name_predicates, *dialect.alias_predicates):
+            nodes, terms = index.all_edges(index.step(predicate))
+            for node, term in zip(nodes.tolist(), terms.tolist(), strict=True):
+                if term < index.literal_count and dialect.speaks(
+                    (n := index.literal(term)).language
+                ):
+                    yield dialect.id(index.iri(node)), n.text, predicate in dialect.alias_predicates
+
+    def _nodes(self) -> Iterator[str]:
+        index = self._index
+        return (self.dialect.id(index.iri(n)) for n in range(index.literal_count, index.term_count))
+
+    def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
+        index, node_id = self._index, self.dialect.id
+        subjects, objects = index.all_edges(index.step(self.dialect.iri(predicate)))
+        spread = slice(None, None, max(1, math.ceil(len(subjects) / most)))
+        found: list[tuple[str, Entity | Literal]] = [
+            (
+                node_id(index.iri(node)),
+                index.literal(term)
+                if term < index.literal_count
+                else Entity(node_id(index.iri(term))),
+            )
+            for node, term in zip(subjects[spread].tolist(), objects[spread].tolist(), strict=True)
+        ]
+        return sorted(found, key=repr)
+
+    def describe(self) -> Mapping[str, str]:
+        index = self._index
+        kinds = index.literal_kinds
+        dates = [
+            index.literal(int((kinds == kind).argmax())).text
+            for kind in range(DATE, DATE + len(DATE_TYPES))
+            if (kinds == kind).any()
+        ]
+        return {
+            "graph": f"{self._source} answers",
+            "size": f"{len(index.subjects):,} triples, {len(index.predicates):,} predicates",
+            "row cap": "none",
+            "dates": describe_dates(dates),
+        }

@@ -1,0 +1,1 @@
+from kbqa_plugins.kbs.sparql.backend import Sparql as Sparql

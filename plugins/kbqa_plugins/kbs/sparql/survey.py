@@ -1,0 +1,66 @@
+"""Surveys a small graph behind an endpoint. Unlike all other queries, these read all of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kbqa.forms import Dialect
+from kbqa.forms.literals import NUMBER_PATTERN
+from kbqa.forms.sparql import iri_term
+from kbqa_plugins.kbs.rdf.survey import Survey, Usage, value_kind
+from kbqa_plugins.kbs.sparql.client import Rows
+from kbqa_plugins.kbs.sparql.results import Results, Select
+
+# Without a named graph, Virtuoso also serves its own housekeeping.
+SERVER_NAMESPACES = ("http://www.openlinksw.com/", "http://www.w3.org/ns/ldp#")
+
+
+def survey_endpoint(results: Results, dialect: Dialect) -> Survey:
+    has_type = iri_term(dialect.type_predicate)
+
+    def counts(keys: str, pattern: str, counted: str = "?s ?o") -> Rows:
+        """A server may hold one fact in several graphs, so rows are made distinct first."""
+        rows = Select.distinct(f"{keys} {counted}", pattern).text
+        text = f"SELECT {keys} (COUNT(*) AS ?n) WHERE {{ {{ {rows} }} }} GROUP BY {keys}"
+        return [
+            [*row[:-1], int(row[-1][0])]
+            for row in results.select(Select(f"{keys} ?n", text))
+            if isinstance(row[0], str) and not row[0].startswith(SERVER_NAMESPACES)
+        ]
+
+    def links(predicate: str) -> Iterator[tuple[str, str]]:
+        pattern = f"?s {iri_term(predicate)} ?o FILTER(!isLiteral(?o))"
+        for subject, other in results.select(Select.distinct("?s ?o", pattern)):
+            if not subject.startswith(SERVER_NAMESPACES):
+                yield subject, other
+
+    usage: defaultdict[str, Usage] = defaultdict(Usage)
+    for predicate, count in counts("?p", "?s ?p ?o"):
+        usage[predicate].facts = count
+    sizes = dict(map(tuple, counts("?c", f"?s {has_type} ?c", "?s")))
+    for end in ("?s", "?o"):
+        for predicate, name, count in counts("?p ?c", f"?s ?p ?o . {end} {has_type} ?c"):
+            if isinstance(name, str) and name in sizes:
+                (usage[predicate].subjects if end == "?s" else usage[predicate].objects)[name] = (
+                    count
+                )
+    shape = (
+        f'IF(DATATYPE(?o) != xsd:string || !REGEX(STR(?o), "^{NUMBER_PATTERN}$"), "other", '
+        'IF(REGEX(STR(?o), "[.eE]"), "number", "whole"))'
+    )
+    values = (
+        '?s ?p ?o FILTER(isLiteral(?o) && LANG(?o) = "") '
+        f"BIND(DATATYPE(?o) AS ?type) BIND({shape} AS ?shape)"
+    )
+    for predicate, datatype, (form, _, _), count in counts("?p ?type ?shape", values):
+        kind = value_kind(datatype, numeric_text=form != "other", whole=form == "whole")
+        usage[predicate].values[kind] += count
+    for predicate, count in counts("?p", '?s ?p ?o FILTER(isLiteral(?o) && LANG(?o) != "")'):
+        usage[predicate].values["text"] += count
+    mirrors = [
+        (first, second)
+        for first, second, count in counts("?p ?q", "?s ?p ?o . ?o ?q ?s FILTER(!isLiteral(?o))")
+        if first <= second
+        and second in usage
+        and usage[first].facts == count == usage[second].facts
+    ]
+    return Survey(sizes, dict(usage), mirrors, links)

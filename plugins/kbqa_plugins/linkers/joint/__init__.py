@@ -1,0 +1,1 @@
+from kbqa_plugins.linkers.joint.linker import Joint as Joint

@@ -1,0 +1,99 @@
+"""Finds names as people type them: in part, in the plural, or with a typo."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from kbqa.text import word_spans, words
+from kbqa_plugins.common.lexicon import stem
+from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.surfaces import Span
+
+_LONGEST_MENTION = 10
+_SHORTEST_WITH_TYPO = 5
+_SHORTEST_WITH_TWO_TYPOS = 9
+_SHORTEST_ROOT = 4
+_LONGEST_ENDING = 4
+_MOST_NAMES = 8
+
+
+class NearMatch(NamedTuple):
+    """`share` is how much of the name was typed, `spelling` how well, `rivals` how many fit."""
+
+    key: str
+    share: float
+    spelling: float
+    rivals: int
+
+    @property
+    def is_whole(self) -> bool:
+        return math.isclose(self.share, 1)
+
+
+class NearNames:
+    def __init__(self, keys: Iterable[str]) -> None:
+        self._keys = list(keys)
+        self._with_stem: dict[str, set[int]] = {}
+        self._by_initial: dict[str, dict[str, None]] = {}
+        for number, key in enumerate(self._keys):
+            for word in filter(str.isalnum, key.split()):
+                self._with_stem.setdefault(stem(word), set()).add(number)
+                if word.isalpha():
+                    self._by_initial.setdefault(word[0], {})[word] = None
+
+    def _weight(self, root: str) -> float:
+        rarity = math.log(1 + len(self._keys) / len(self._with_stem.get(root, "1")))
+        return rarity / 5 if root in STOP_WORDS or len(root) == 1 else rarity
+
+    def _readings(self, word: str) -> dict[str, float]:
+        """The stems that a word may stand for, with how well each is spelt."""
+        found: dict[str, float] = {}
+        if word.isalpha() and len(word) >= _SHORTEST_WITH_TYPO and word not in STOP_WORDS:
+            known = self._by_initial.get(word[0], {})
+            # Adjectives such as "egyptian" and "chinese" begin with most of the name.
+            for end in range(max(_SHORTEST_ROOT, len(word) - _LONGEST_ENDING), len(word)):
+                roots = (word[:end] + last for last in ("", "a", "e", "o", "y", "ia", "ay"))
+                found |= {stem(root): 0.7 for root in roots if root in known}
+            if word not in known:
+                most = 1 + (len(word) >= _SHORTEST_WITH_TWO_TYPOS)
+                near = process.extract(word, known.keys(), scorer=OSA.distance, score_cutoff=most)
+                found |= {stem(other): 1 - 0.2 * edits for other, edits, _ in reversed(near)}
+        return found | ({stem(word): 1.0} if stem(word) in self._with_stem else {})
+
+    def matches(self, text: str) -> Iterator[tuple[Span, list[NearMatch]]]:
+        """Each span whose words all occur in some name, with the names that it fits best."""
+        tokens = [
+            (w, place)
+            for w, place in zip(words(text), word_spans(text), strict=True)
+            if w.isalnum()
+        ]
+        readings = [self._readings(word) for word, _ in tokens]
+        for first, (opening, (start, _)) in enumerate(tokens):
+            names: set[int] | None = None
+            for last in range(first, min(first + _LONGEST_MENTION, len(tokens))):
+                if opening in STOP_WORDS:
+                    break
+                having = [self._with_stem[root] for root in readings[last]]
+                names = set().union(*(having if names is None else (names & h for h in having)))
+                if not names:
+                    break
+                if tokens[last][0] not in STOP_WORDS:
+                    yield (
+                        (start, tokens[last][1][1]),
+                        self._ranked(names, readings[first : last + 1]),
+                    )
+
+    def _ranked(self, names: set[int], readings: list[dict[str, float]]) -> list[NearMatch]:
+        found = []
+        for number in sorted(names, key=lambda n: (len(self._keys[n]), n))[: 4 * _MOST_NAMES]:
+            key = self._keys[number]
+            weights = {
+                root: self._weight(root) for root in map(stem, filter(str.isalnum, key.split()))
+            }
+            typed = sum(w for root, w in weights.items() if any(root in r for r in readings))
+            spelling = math.prod(max(r.get(root, 0.0) for root in weights) for r in readings)
+            found.append(NearMatch(key, typed / sum(weights.values()), spelling, len(names)))
+        return sorted(found, key=lambda match: -match.share * match.spelling)[:_MOST_NAMES]

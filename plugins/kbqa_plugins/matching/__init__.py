@@ -1,1 +1,0 @@
-"""What the `matcher` model, `extended` candidates and the `joint` linker are made of."""

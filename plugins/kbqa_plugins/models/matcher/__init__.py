@@ -1,0 +1,1 @@
+from kbqa_plugins.models.matcher.model import Matcher as Matcher

@@ -1,0 +1,229 @@
+"""Turns a question and candidate shapes into the matcher's inputs.
+
+A *unit* is an answer class or an edge. It is described by phrases, and each phrase by how it
+matches the question's words. Nothing here counts answers, neighbours or instances.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from kbqa.forms import Literal
+from kbqa.values import Links
+from kbqa_plugins.common.cues import CUE_FEATURES, agreement, loosely
+from kbqa_plugins.common.lexicon import Topic
+from kbqa_plugins.common.values_in_text import fitted_to
+from kbqa_plugins.models.matcher.descriptions import COHERENCE_FEATURES, Descriptions
+from kbqa_plugins.models.matcher.shapes import ENDS, FUNCTIONS, Anchor, Edge, Shape
+
+MAX_WORDS = 64
+MAX_EDGES = 5
+UNIT_PHRASES = 5
+DEPTHS = 3
+ROLES = 1 + DEPTHS * len(ENDS)
+WORD_FLAGS = 4
+CHANNELS = 5
+PHRASE_FEATURES = 16
+UNIT_FEATURES = 14
+TRAITS = len(FUNCTIONS) + 2 * (MAX_EDGES + 1) + 4
+FORM_FEATURES = 10 + COHERENCE_FEATURES + CUE_FEATURES
+
+
+@dataclass(frozen=True)
+class Words:
+    flags: np.ndarray  # [words, WORD_FLAGS]
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Features:
+    """Row 0 of the phrases, units and usages is padding. A *usage* is a set of anchors."""
+
+    matches: np.ndarray  # [phrases, words, CHANNELS]
+    phrases: np.ndarray  # [phrases, PHRASE_FEATURES]
+    unit_phrases: np.ndarray  # [units, UNIT_PHRASES]
+    unit_roles: np.ndarray  # [units]
+    unit_usages: np.ndarray  # [units]
+    units: np.ndarray  # [units, UNIT_FEATURES]
+    usage_words: np.ndarray  # [usages, words]
+    form_units: np.ndarray  # [forms, 1 + MAX_EDGES]
+    form_usages: np.ndarray  # [forms]
+    form_traits: np.ndarray  # [forms, TRAITS]
+    forms: np.ndarray  # [forms, FORM_FEATURES], starting with `cues.agreement`
+
+
+@lru_cache(maxsize=4096)
+def _traits(functions: tuple[str, ...], size: int, branches: int, anchors: int) -> np.ndarray:
+    traits = np.zeros(TRAITS, dtype=np.float32)
+    traits[[FUNCTIONS.index(loosely(name)) for name in functions]] = 1
+    first = len(FUNCTIONS)
+    traits[first + min(size, MAX_EDGES)] = traits[
+        first + MAX_EDGES + 1 + min(branches, MAX_EDGES)
+    ] = 1
+    traits[-1 - min(anchors, 3)] = 1
+    return traits
+
+
+class Featurizer:
+    """For one question."""
+
+    def __init__(
+        self, known: Descriptions, topic: Topic, links: Links, recalled: Mapping[str, float]
+    ) -> None:
+        self._known, self._topic, self._recalled = known, topic, recalled
+        self._lexicon, sentence = known.lexicon, topic.sentence
+        self._best_recalled = max(recalled.values(), default=0.0)
+        self._size = size = min(len(sentence.words), MAX_WORDS)
+        self._anchors: dict[Anchor, tuple[tuple[int, int] | None, float]] = {
+            link.id: (link.span, link.score) for link in links.entities
+        }
+        self._valued = np.zeros(size, dtype=bool)
+        for link in reversed(links.literals):
+            for value in (link.value, fitted_to(link.value, "float") or link.value):
+                self._anchors[value] = (link.span, link.score)
+            self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
+        self._usages: dict[frozenset[Anchor], tuple[np.ndarray, list[float]]] = {}
+        self._agreement = cache(lambda functions: agreement(functions, topic.cued))
+        flags = (topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
+        self.words = Words(
+            np.stack([column[:size] for column in flags], 1, dtype=np.float32),
+            sentence.words[:size],
+        )
+
+    def links_all(self, shape: Shape) -> bool:
+        return all(edge.anchor in self._anchors for edge in shape.edges if edge.anchor)
+
+    def _usage(self, anchors: frozenset[Anchor]) -> tuple[np.ndarray, list[float]]:
+        """The words that these anchors account for, and how well they were linked."""
+        if anchors not in self._usages:
+            topic, used = self._topic, np.zeros(self._size, dtype=bool)
+            span_odds = sense_logs = schema_words = least = 0.0
+            for anchor in sorted(anchors, key=repr):
+                span, score = self._anchors.get(anchor, (None, 0.5))
+                used |= topic.sentence.within(span)[: self._size]
+                if not (isinstance(anchor, Literal) and anchor.datatype):
+                    chance = min(max(topic.span_chances.get(span, 0.5), 0.01), 0.99)
+                    span_odds += math.log(chance / (1 - chance))
+                    least = max(least, 1 - chance)
+                    schema_words += topic.sentence.is_schema_phrase(span)
+                    sense_logs += math.log(min(max(score / chance, 1e-3), 1))
+            unused = topic.mentioned[: self._size] * ~used
+            left = [
+                unused.max(),
+                unused.sum() / 3,
+                (self._valued & ~used).any(),
+                schema_words,
+                least,
+            ]
+            self._usages[anchors] = used, [span_odds / 4, sense_logs / 3, *map(float, left)]
+        return self._usages[anchors]
+
+    def _likeness(self, key: str) -> tuple[float, float]:
+        cosine = self._recalled.get(key, 0.0)
+        return cosine, math.exp(10 * (cosine - self._best_recalled)) if cosine else 0.0
+
+    def features(self, shapes: Sequence[Shape]) -> Features:
+        units: dict[Edge | str | int | None, int] = {0: 0}
+        usages: dict[frozenset[Anchor], int] = {frozenset(): 0}
+        form_units = np.zeros((len(shapes), 1 + MAX_EDGES), dtype=np.int64)
+        form_usages, traits, rows = [], [], []
+        for number, shape in enumerate(shapes):
+            name, edges, functions = shape
+            listed = [units.setdefault(unit, len(units)) for unit in (name, *edges[:MAX_EDGES])]
+            form_units[number, : len(listed)] = listed
+            anchors = frozenset([edge.anchor for edge in edges if edge.anchor])
+            form_usages.append(usages.setdefault(anchors, len(usages)))
+            branches = sum([not edge.depth for edge in edges])
+            traits.append(_traits(functions, len(edges), branches, len(anchors)))
+            steps = [self._known.step(edge.step) for edge in edges]
+            familiar = all(step.key in self._recalled for step in steps)
+            recalled = self._likeness(f"= {shape.template}") if familiar else (0.0, 0.0)
+            coherence = self._known.coherence(shape, steps)
+            rows.append(
+                [*self._agreement(functions), *self._usage(anchors)[1], *recalled, *coherence]
+            )
+
+        described = [self._unit(unit, usages) for unit in list(units)[1:]]
+        blank = ([0] * UNIT_PHRASES, [0, 0], [0.0] * (UNIT_FEATURES - 2), 0, 0)
+        phrases, items, fixed, roles, unit_usages = map(
+            np.array, zip(blank, *described, strict=True)
+        )
+        vectors = self._lexicon.vectors[self._lexicon.item_rows[items]]
+        cosines, of_units = vectors @ self._topic.vector, vectors.sum(1)
+        whole = sum(of_units[column] for column in form_units.T if column.any())
+        likeness = whole @ self._topic.vector / (np.linalg.norm(whole, axis=1) + 1e-6)
+        distinct, unit_phrases = np.unique(phrases, return_inverse=True)
+        return Features(
+            *self._phrase_features(distinct),
+            unit_phrases=unit_phrases.reshape(phrases.shape),
+            unit_roles=roles,
+            unit_usages=unit_usages,
+            units=np.concatenate([2 * cosines, fixed], 1, dtype=np.float32),
+            usage_words=np.array([self._usage(anchors)[0] for anchors in usages]),
+            form_units=form_units,
+            form_usages=np.array(form_usages),
+            form_traits=np.array(traits, dtype=bool),
+            forms=np.column_stack([rows, 3 * likeness]).astype(np.float32),
+        )
+
+    def _unit(
+        self, unit: Edge | str | int | None, usages: dict[frozenset[Anchor], int]
+    ) -> tuple[list[int], list[int], list[float], int, int]:
+        if isinstance(unit, Edge):
+            phrases, items, fixed, key, reverse_key, *_ = self._known.step(unit.step)
+            role = 1 + min(unit.depth, DEPTHS - 1) * len(ENDS) + unit.end
+            usage = usages.setdefault(frozenset([unit.anchor]), len(usages)) if unit.anchor else 0
+            return (
+                phrases,
+                items,
+                [*fixed, *self._likeness(key), *self._likeness(reverse_key)],
+                role,
+                usage,
+            )
+        name = unit if isinstance(unit, str) else None
+        fixed = [0.0] * (UNIT_FEATURES - 6)
+        return *self._known.answer_class(name), [*fixed, *self._likeness(name or "?"), 0, 0], 0, 0
+
+    def _phrase_features(self, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        lexicon, sentence, size = self._lexicon, self._topic.sentence, self._size
+        listed = lexicon.phrase_words[phrases]  # [phrases, phrase words]
+        distinct, places = np.unique(listed, return_inverse=True)
+        places = places.reshape(listed.shape)
+        same = lexicon.roots[distinct][:, None] == sentence.roots[:size]
+        per_word = [
+            same[..., 0],
+            same[..., 1],
+            self._topic.likeness[distinct, :size],
+            lexicon.vectors[distinct] @ sentence.in_context[:size].T,
+        ]
+        by_word = np.stack(per_word, dtype=np.float32)  # [4, schema words, question words]
+        by_word[:, distinct == 0] = 0
+        vectors = lexicon.vectors[lexicon.phrase_rows[phrases]]
+        whole = vectors @ sentence.in_context[:size].T
+        best = by_word[:, places[:, 0]]
+        for column in places.T[1:]:
+            np.maximum(best, by_word[:, column], out=best)
+        matches = np.concatenate([best, whole[None]]).transpose(1, 2, 0)
+
+        free = 1 - self._topic.mentioned[:size]
+        found = np.concatenate([(by_word * free).max(2), by_word[2::-2].max(2)])[:, places]
+        weights = lexicon.weights[listed]
+        total = weights.sum(1)
+        stems = by_word[0][places] > 0  # [phrases, phrase words, question words]
+        in_order = (stems[:, :-1, :-1] & stems[:, 1:, 1:]).any(2).sum(1)
+        length = (listed > 0).sum(1)
+        features = [
+            *((found * weights).sum(2) / (total + 1e-6)),
+            *found[[2, 4, 5]][:, np.arange(len(phrases)), lexicon.heads[phrases]],
+            ((1 - found[2]) * weights).max(1),
+            ((1 - found[0]) * weights).sum(1) / 2,
+            (found[0] * weights).sum(1) / 2,
+            in_order / np.maximum(length - 1, 1),
+            length / 3,
+            2 * (vectors @ self._topic.vector),
+            (whole * free).max(1),
+        ]
+        return matches.astype(np.float16), np.stack(features, 1, dtype=np.float32)

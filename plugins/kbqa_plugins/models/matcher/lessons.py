@@ -1,0 +1,87 @@
+"""Runs the real search on a training question, and keeps the wrong forms that teach the most."""
+
+import random
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbqa.evaluation.matching import match_key
+from kbqa.forms import Form
+from kbqa.interfaces import CandidateGenerator, Scoring
+from kbqa.schema import Schema
+from kbqa.values import Candidates, Context, FormList
+from kbqa_plugins.models.matcher.scoring import MatcherScoring
+
+if TYPE_CHECKING:
+    from kbqa_plugins.models.matcher.network import Lesson
+
+_BOOST = 1000.0
+_MOST_PARTS = 14
+
+
+class _Teacher(Scoring):
+    """Steers growth through the gold form's parts, so that its near misses are generated too."""
+
+    def __init__(self, scoring: MatcherScoring, gold: Form) -> None:
+        self._scoring, self._gold = scoring, scoring.shapes([gold])[0]
+
+    def parts(self, candidates: Candidates) -> NDArray[np.bool_]:
+        shapes = self._scoring.shapes(candidates)
+        return np.array([shape.is_part_of(self._gold) for shape in shapes], dtype=bool)
+
+    def score(self, candidates: Candidates) -> NDArray[np.float64]:
+        return self._scoring.score(candidates)
+
+    def promise(self, candidates: Candidates) -> NDArray[np.float64]:
+        sizes = np.array([1 + len(shape.edges) for shape in self._scoring.shapes(candidates)])
+        return np.asarray(
+            self._scoring.promise(candidates) + _BOOST * sizes * self.parts(candidates)
+        )
+
+
+def lesson_for(
+    context: Context,
+    gold: Form | None,
+    scoring: MatcherScoring,
+    generator: CandidateGenerator,
+    schema: Schema,
+    negatives: int,
+    chance: random.Random,
+) -> "Lesson | None":
+    from kbqa_plugins.models.matcher.network import Lesson
+
+    if gold is None:
+        listed = generator.generate(context, scoring)
+        best = [listed[n] for n in np.argsort(-scoring.score(listed))[:negatives].tolist()]
+        none = np.zeros(len(best), dtype=bool)
+        features = scoring.featurizer.features(scoring.shapes(best)) if best else None
+        return Lesson(scoring.featurizer.words, features, none, none) if features else None
+    teacher = _Teacher(scoring, gold)
+    forms = list(generator.generate(context, teacher))
+    # A gold form that the links cannot lead to is left out: the right choice is then no form.
+    if scoring.featurizer.links_all(gold_shape := scoring.shapes([gold])[0]):
+        forms.append(gold)
+    if not forms:
+        return None
+    candidates = FormList.of_distinct(forms)
+    shapes, is_part = scoring.shapes(candidates), teacher.parts(candidates)
+    wanted = match_key(gold, schema, strict=True)
+    parts = sorted(np.flatnonzero(is_part).tolist(), key=lambda n: -len(shapes[n].edges))
+    right = [n for n in parts if match_key(forms[n], schema, strict=True) == wanted]
+
+    steps = {edge.step for edge in gold_shape.edges}
+    shared = np.array([sum(edge.step in steps for edge in shape.edges) for shape in shapes])
+    noise = np.random.default_rng(chance.getrandbits(32)).random(len(forms))
+    by_merit = (
+        (scoring.score(candidates) + 1e-3 * noise, negatives // 2),
+        (scoring.promise(candidates) + 1e-3 * noise, negatives // 4),
+        (shared + 1.5 * noise, negatives // 4),
+        (noise, negatives // 8),
+    )
+    hard = [n for merit, count in by_merit for n in np.argsort(-merit)[:count].tolist()]
+    smallest = parts[-_MOST_PARTS // 2 :]
+    chosen = [*right[:1], *parts[: _MOST_PARTS // 2], *smallest, *hard]
+    kept = [n for n in dict.fromkeys(chosen) if n not in right[1:]]
+    features = scoring.featurizer.features([shapes[n] for n in kept])
+    return Lesson(scoring.featurizer.words, features, np.isin(kept, right), is_part[kept])

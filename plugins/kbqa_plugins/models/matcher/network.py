@@ -1,0 +1,228 @@
+"""The network of the `matcher` model. It sees how schema items match, never which they are."""
+
+import itertools
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.functional import embedding, softplus
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+
+from kbqa.neural import masked
+from kbqa_plugins.common.layers import length_mask
+from kbqa_plugins.models.matcher import features as sizes
+from kbqa_plugins.models.matcher.features import Features, Words
+
+_STATE = 96
+_PLACES = 12
+_WEIGHTS = 4
+_PHRASE = 32
+_UNIT = 64
+_QUESTION = 32
+_FORM = 128
+_WORD_DROPOUT = 0.25
+_PROMISE_WEIGHT = 0.3
+_GOLD_REMOVED = 0.08
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A question's candidates: which are the gold form, and which are parts of it."""
+
+    words: Words
+    features: Features
+    is_gold: np.ndarray
+    is_part: np.ndarray
+
+
+@dataclass(frozen=True)
+class Read:
+    """A batch of questions, as the network has read them."""
+
+    gates: torch.Tensor  # [questions, words]: whether a match on this word counts
+    places: torch.Tensor  # [questions, words, _PLACES]: the part that a word plays
+    weights: torch.Tensor  # [questions, words, _WEIGHTS]: how much it needs explaining
+    summary: torch.Tensor  # [questions, _QUESTION]
+    traits: torch.Tensor  # [questions, TRAITS]
+    no_form: torch.Tensor  # [questions]: the score of giving no form
+
+
+def _mlp(*widths: int, dropout: float = 0.0) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for narrow, wide in itertools.pairwise(widths):
+        layers += [nn.Linear(narrow, wide), nn.ReLU()]
+    return nn.Sequential(*layers, *([nn.Dropout(dropout)] if dropout else []))
+
+
+def joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
+    """The tables of several questions end to end, with the question that each row belongs to."""
+    pointers = {"unit_phrases": "phrases", "form_units": "units"}
+    pointers |= dict.fromkeys(("unit_usages", "form_usages"), "usage_words")
+    counts = {
+        name: [len(getattr(f, name)) for f in batch] for name in (*pointers.values(), "forms")
+    }
+    tables = {}
+    for name in (field.name for field in fields(Features)):
+        arrays = [getattr(features, name) for features in batch]
+        if name in pointers:
+            offsets = np.cumsum([0, *counts[pointers[name]][:-1]])
+            arrays = [
+                np.where(a > 0, a + offset, 0) for a, offset in zip(arrays, offsets, strict=True)
+            ]
+        elif name in ("matches", "usage_words") and len(batch) > 1:
+            arrays = [
+                np.pad(a, [(0, 0), (0, length - a.shape[1]), (0, 0)][: a.ndim]) for a in arrays
+            ]
+        tensor = torch.from_numpy(np.concatenate(arrays))
+        tables[name] = tensor if tensor.dtype == torch.int64 else tensor.float()
+    for name in ("phrases", "units", "forms"):
+        tables[f"{name}_of"] = torch.from_numpy(np.repeat(np.arange(len(batch)), counts[name]))
+    tables["beside"] = _closeness(tables["usage_words"])[tables["unit_usages"]]  # [units, words, 2]
+    return tables
+
+
+class MatcherNetwork(nn.Module):
+    """It reads a question's grammar alone. Given content words, it would learn topics by heart."""
+
+    def __init__(self, common_words: Sequence[str]) -> None:
+        super().__init__()
+        # An entry may list several words, which then share one vector.
+        self._word_numbers = {
+            word: number for number, entry in enumerate(common_words, 1) for word in entry.split()
+        }
+        self.words = nn.Embedding(len(common_words) + 1, 32)
+        nn.init.normal_(self.words.weight, std=0.3)
+        self.reader = nn.LSTM(
+            32 + sizes.WORD_FLAGS, _STATE // 2, batch_first=True, bidirectional=True
+        )
+        self.per_word = nn.Linear(_STATE + sizes.WORD_FLAGS, 1 + _PLACES + _WEIGHTS)
+        self.per_question = nn.Sequential(
+            nn.Dropout(0.2), nn.Linear(_STATE, _QUESTION + sizes.TRAITS + 1)
+        )
+        self.match = nn.Linear(sizes.CHANNELS, 1)
+        with torch.no_grad():
+            self.match.weight[0], self.match.bias[0] = torch.tensor([2.0, 1.0, 4.0, 1.0, 1.0]), -4.5
+        self.phrase = _mlp(sizes.PHRASE_FEATURES + _PLACES, _PHRASE)
+        self.roles = nn.Embedding(sizes.ROLES, 2 * _UNIT)
+        nn.init.normal_(self.roles.weight, std=0.3)
+        self.explains = nn.Embedding(sizes.ROLES, sizes.UNIT_PHRASES)
+        nn.init.constant_(self.explains.weight, 1.5)
+        self.unit_input = nn.Linear(
+            sizes.UNIT_PHRASES * (_PHRASE + 2) + sizes.UNIT_FEATURES, 2 * _UNIT
+        )
+        self.unit = nn.Sequential(nn.ReLU(), nn.Dropout(0.1), nn.Linear(2 * _UNIT, _UNIT))
+        self.novelty = nn.Linear(_WEIGHTS, _UNIT)
+        inputs = 3 * _UNIT + 3 * _WEIGHTS + sizes.FORM_FEATURES + sizes.TRAITS + _QUESTION + 1
+        self.form = _mlp(inputs, _FORM, _FORM // 2)
+        self.heads = nn.Linear(_FORM // 2 + 2 * _WEIGHTS + sizes.FORM_FEATURES, 2)
+        with torch.no_grad():
+            self.heads.weight[:, -sizes.FORM_FEATURES] = 0.5
+
+    def read(self, questions: Sequence[Words]) -> Read:
+        def padded(arrays: Sequence[np.ndarray]) -> torch.Tensor:
+            return pad_sequence([torch.from_numpy(array) for array in arrays], batch_first=True)
+
+        lengths = [len(question.texts) for question in questions]
+        numbers = padded(
+            [np.array([self._word_numbers.get(w, 0) for w in q.texts]) for q in questions]
+        )
+        if self.training:
+            numbers = numbers * (torch.rand(numbers.shape) > _WORD_DROPOUT)
+        flags, present = padded([q.flags for q in questions]), length_mask(lengths, numbers.device)
+        inputs = torch.cat([self.words(numbers), flags], -1)
+        packed = self.reader(pack_padded_sequence(inputs, torch.tensor(lengths), True, False))[0]
+        states = pad_packed_sequence(packed, batch_first=True)[0]
+        per_word = self.per_word(torch.cat([states, flags], -1))
+        gates, places, weights = per_word.split([1, _PLACES, _WEIGHTS], -1)
+        whole = self.per_question(masked(states, present[..., None]).amax(1))
+        return Read(
+            gates=(gates[..., 0] + 2).sigmoid() * present,
+            places=places.tanh(),
+            weights=(weights + 2 * flags[..., 2:3] - 2).sigmoid() * present[..., None],
+            summary=whole[:, :_QUESTION].tanh(),
+            traits=3 * whole[:, _QUESTION:-1],
+            no_form=3 * whole[:, -1],
+        )
+
+    def forward(self, read: Read, x: dict[str, torch.Tensor]) -> torch.Tensor:
+        """[forms, 2]: each form's score, and its promise as a part of the right one."""
+
+        def summed(values: torch.Tensor, table: torch.Tensor, owners: torch.Tensor) -> torch.Tensor:
+            """Sums over words, weighted by each column of the owning question's table."""
+            if len(table) == 1:
+                return values @ table[0]
+            parts = values.split(torch.bincount(owners).tolist())
+            return torch.cat([part @ own for part, own in zip(parts, table, strict=True)])
+
+        # How each phrase meets each word, and what part those words play.
+        meets = self.match(x["matches"])[..., 0].sigmoid() * embedding(x["phrases_of"], read.gates)
+        meets = meets * (x["phrases"].abs().sum(1, keepdim=True) > 0)
+        places = summed(meets, read.places, x["phrases_of"]) / (meets.sum(1, keepdim=True) + 0.5)
+        phrases = self.phrase(torch.cat([x["phrases"], 2 * places], 1))
+
+        unit_meets = embedding(x["unit_phrases"], meets)  # [units, phrases, words]
+        described = [
+            embedding(x["unit_phrases"], phrases).flatten(1),
+            (unit_meets @ x["beside"]).flatten(1),
+        ]
+        units = self.unit_input(torch.cat([*described, x["units"]], 1))
+        units = self.unit(units + self.roles(x["unit_roles"]))
+        explained = (unit_meets * self.explains(x["unit_roles"]).sigmoid()[..., None]).max(1).values
+
+        # What the form leaves unexplained, and what only one of its units explains.
+        slots = x["form_units"][:, : int((x["form_units"] > 0).sum(1).max())]
+        present = (slots > 0)[..., None]
+        free = 1 - x["usage_words"][x["form_usages"]]
+        each = embedding(slots, explained) * present  # [forms, units, words]
+        # A mention that the schema's words explain as well may be no mention.
+        twice = (each.amax(1) * (1 - free)).sum(1, keepdim=True) / 2
+        each = each * free[:, None]
+        top = torch.cat([each, torch.zeros_like(each[:, :1])], 1).topk(2, dim=1).values
+        novel = summed((each - top[:, 1:]).relu(), read.weights, x["forms_of"])
+        coverage = summed(
+            torch.stack([free - top[:, 0], top[:, 0], top[:, 1]], 1), read.weights, x["forms_of"]
+        )
+        parts = (embedding(slots, units) + self.novelty(novel)).relu() * present
+        edges = torch.cat([parts[:, 1:], torch.zeros_like(parts[:, :1])], 1)
+        fit = (embedding(x["forms_of"], read.traits) * x["form_traits"]).sum(1, keepdim=True)
+        inputs = [parts[:, 0], edges.sum(1), edges.max(1).values, coverage.flatten(1)]
+        # Labels often confuse < with <=. Only the last layer sees strictness, so it cannot overfit.
+        inputs.append(x["forms"][:, 1:])
+        inputs += [x["form_traits"], embedding(x["forms_of"], read.summary), fit / 4, twice]
+        direct = [self.form(torch.cat(inputs, 1)), coverage[:, :2].flatten(1), x["forms"]]
+        scores: torch.Tensor = 2 * self.heads(torch.cat(direct, 1))
+        return scores + torch.cat([fit, torch.zeros_like(fit)], 1)
+
+    def loss(self, lessons: list[Lesson], chance: random.Random) -> torch.Tensor:
+        """Listwise. Now and then the gold form is withheld, and the right choice is no form."""
+        read = self.read([lesson.words for lesson in lessons])
+        flat = self.forward(read, joined([x.features for x in lessons], read.gates.shape[1]))
+        counts = [len(lesson.is_gold) for lesson in lessons]
+        scores, promise = pad_sequence(list(flat.split(counts)), batch_first=True).unbind(-1)
+        gold, part = (
+            pad_sequence([torch.from_numpy(getattr(x, name)) for x in lessons], batch_first=True)
+            for name in ("is_gold", "is_part")
+        )
+        listed = length_mask(counts, flat.device)
+        rivals = masked(promise, listed & ~part).logsumexp(1, keepdim=True)
+        growth = (softplus(rivals - promise) * part).sum(1) / part.sum(1).clamp(min=1)
+
+        withheld = torch.tensor(
+            [self.training and chance.random() < _GOLD_REMOVED for _ in lessons]
+        )
+        listed, gold = listed & ~(gold & withheld[:, None]), gold & ~withheld[:, None]
+        options = torch.cat([masked(scores, listed), read.no_form[:, None]], 1)
+        right = torch.cat([gold, ~gold.any(1, keepdim=True)], 1)
+        choice = options.logsumexp(1) - masked(options, right).logsumexp(1)
+        return (choice + _PROMISE_WEIGHT * growth).mean()
+
+
+def _closeness(used: torch.Tensor) -> torch.Tensor:
+    """[usages, words, 2]: how closely each word precedes, and follows, the used words."""
+    positions = torch.arange(used.shape[1])
+    gaps = positions[:, None] - positions  # [word, used word]
+    kernel = torch.stack([gaps < 0, gaps > 0], -1) * torch.exp(-(gaps.abs() - 1) / 3)[..., None]
+    return (used[:, None, :, None] * kernel).amax(2)

@@ -1,0 +1,1 @@
+from kbqa_plugins.searches.reranking.search import Reranking as Reranking

@@ -1,0 +1,1 @@
+from kbqa_plugins.searches.transduction.search import Transduction as Transduction
