@@ -12,12 +12,12 @@ import pyoxigraph
 import yaml
 from demo_facts import PREFIXES, collect, node
 
+from kbqa.data.records import as_record
+from kbqa.discovery.registry import Registry
 from kbqa.evaluation.levels import Seen
 from kbqa.forms import Count, parse
 from kbqa.interfaces import KnowledgeBase
-from kbqa.querying import open_kb
-from kbqa.registry import Registry
-from kbqa.splitting import as_record
+from kbqa.pipeline.graphs import open_kb
 from kbqa.values import Example, Gold, Question
 
 HERE = Path(__file__).parent

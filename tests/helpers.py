@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from kbqa.querying import open_kb
-from kbqa.registry import Registry
+from kbqa.discovery.registry import Registry
+from kbqa.pipeline.graphs import open_kb
 
 ROOT = Path(__file__).parents[1]
 KBQA = [sys.executable, "-m", "kbqa"]

@@ -5,8 +5,8 @@ import pytest
 
 import kbqa
 from helpers import PREFIXES, process, read, write
+from kbqa.data.ontology import read_ontology
 from kbqa.forms import parse
-from kbqa.ontology import read_ontology
 from kbqa.schema import RelationInfo
 from kbqa_plugins.readers.table import Table
 

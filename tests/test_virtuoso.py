@@ -5,8 +5,8 @@ import pytest
 
 import kbqa
 from helpers import PREFIXES, read, write
+from kbqa.data.ontology import read_ontology
 from kbqa.forms.literals import XSD
-from kbqa.ontology import read_ontology
 from kbqa.pipeline.prediction import Journal
 from kbqa.testing import check_component, demo_folder
 from servers import Virtuoso

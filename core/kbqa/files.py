@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import os
 import re
 import shutil
 import uuid
@@ -17,6 +18,8 @@ from typing import IO, Any, cast
 from kbqa.errors import InputError
 
 __all__ = ["open_binary", "read_json_values", "read_lines", "read_text", "staged_folder"]
+
+PathLike = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1 << 30
 MAX_LINE_CHARACTERS = 1 << 24

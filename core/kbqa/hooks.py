@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pluggy
-
-if TYPE_CHECKING:
-    from kbqa.spec import Spec
 
 __all__ = ["Event", "Registration", "hookimpl"]
 
@@ -44,8 +41,8 @@ class Hooks:
         """Name data folders that a spec can choose with `data: NAME`."""
 
     @_hookspec
-    def kbqa_check_spec(self, spec: "Spec") -> Iterable[str] | None:
-        """Give reasons to refuse a spec, before any work."""
+    def kbqa_check_spec(self, spec: Any) -> Iterable[str] | None:
+        """Give reasons to refuse a `kbqa.spec.Spec`, before any work."""
 
     @_hookspec
     def kbqa_event(self, event: Event) -> None:

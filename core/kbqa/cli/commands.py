@@ -10,12 +10,13 @@ import typer
 
 import kbqa
 from kbqa import console
+from kbqa.api.querying import parsed_forms
 from kbqa.cli import output
 from kbqa.cli.prompt import converse
+from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, KbqaError
 from kbqa.files import read_lines
-from kbqa.querying import open_kb, parsed_forms
-from kbqa.registry import Registry
+from kbqa.pipeline.graphs import open_kb
 from kbqa.reports.study_tables import sections
 from kbqa.spec.json_schema import spec_schema
 from kbqa.values import LEVELS

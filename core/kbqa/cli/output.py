@@ -9,9 +9,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from kbqa.answers import Answer
-from kbqa.catalogue import ComponentInfo
 from kbqa.console import printable
+from kbqa.discovery.catalogue import ComponentInfo
+from kbqa.pipeline.answers import Answer
 from kbqa.pipeline.system import GENERATED_NOTICE, ORACLE_NOTICE
 from kbqa.reports.pages import figure
 

@@ -1,0 +1,1 @@
+"""Scores, levels and the analysis of errors."""

@@ -4,20 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kbqa import forms
 from kbqa.evaluation.answer_names import spelt_as_in
 from kbqa.evaluation.levels import template, undirected
 from kbqa.evaluation.matching import match_key
+from kbqa.evaluation.predictions import Prediction
 from kbqa.evaluation.scoring import Score, is_scorable, percent, score, summary
 from kbqa.forms import Form
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import Schema
 from kbqa.values import Example
-
-if TYPE_CHECKING:
-    from kbqa.pipeline.prediction import Prediction
 
 ERROR_KINDS = ("linking", "coverage", "relation", "other")
 
@@ -29,12 +27,12 @@ class Result:
     """One question of a run. `score` is None if it has no labels, and `error` empty if exact."""
 
     example: Example
-    prediction: "Prediction"
+    prediction: Prediction
     score: Score | None = None
     error: str = ""
 
 
-def judge(example: Example, prediction: "Prediction", kb: KnowledgeBase) -> Result:
+def judge(example: Example, prediction: Prediction, kb: KnowledgeBase) -> Result:
     if example.gold is None or not is_scorable(example):
         return Result(example, prediction)
     predicted = forms.parse(prediction.logical_form) if prediction.logical_form else None
@@ -47,7 +45,7 @@ def judge(example: Example, prediction: "Prediction", kb: KnowledgeBase) -> Resu
 
 
 def _error_kind(
-    gold: Form | None, predicted: Form | None, prediction: "Prediction", schema: Schema
+    gold: Form | None, predicted: Form | None, prediction: Prediction, schema: Schema
 ) -> str:
     """The first stage at which the right answer was lost."""
 

@@ -1,12 +1,13 @@
 """The base classes of plugins. Importing this does not import torch."""
 
-from kbqa.datafiles import DataFiles
+from kbqa.config.options import ComponentOptions, NameOrPath
+from kbqa.config.parts import Part, use
+from kbqa.data.folders import DataFiles
 from kbqa.interfaces.component import Component, Environment, ReadsGold
 from kbqa.interfaces.kb import KnowledgeBase, Paths
 from kbqa.interfaces.models import Decoder, Decoding, Encoder, Model, Scorer, Scoring, Stepper
 from kbqa.interfaces.stages import CandidateGenerator, Linker, Reader, Search, VocabularyBuilder
 from kbqa.interfaces.training import Schedule, Trainable, Training
-from kbqa.options import ComponentOptions, NameOrPath, Part, use
 
 __all__ = [
     "KINDS",

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from kbqa import console
 from kbqa.cache import Cache, digest
-from kbqa.datafiles import DataFiles
+from kbqa.config.options import ComponentOptions
+from kbqa.config.parts import Part
+from kbqa.data.folders import DataFiles
 from kbqa.errors import InputError
-from kbqa.options import ComponentOptions, Part
 from kbqa.values import Gold, Question
 
 if TYPE_CHECKING:

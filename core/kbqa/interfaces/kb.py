@@ -5,16 +5,16 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kbqa.config.options import ComponentOptions
 from kbqa.forms import Chain, Class, Dialect, Entity, Form, Literal, Relation, rewrite, to_sparql
 from kbqa.forms.dialect import OWL, RDFS
 from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Environment
-from kbqa.options import ComponentOptions
 from kbqa.schema import Schema
 
 _CLASS_MARKS = frozenset({f"<{RDFS}Class>", f"<{OWL}Class>"})
@@ -57,6 +57,13 @@ class KnowledgeBase(Component):
     """A graph. A failure raises `KBError`; it never returns as an empty result."""
 
     kind = "kb"
+    location_option: ClassVar[str] = "path"
+    """The option that `--kb` fills: `path` for a file, and any other for a service."""
+
+    @classmethod
+    def recognises(cls, location: str) -> bool:
+        """Whether this is the backend for a file name or a URL given with `--kb`."""
+        return False
 
     def __init__(self, options: ComponentOptions, env: Environment) -> None:
         super().__init__(options, env)

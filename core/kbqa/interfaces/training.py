@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from kbqa.options import Settings
+from kbqa.config.options import Settings
 from kbqa.values import Context, Example, Question
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Surveys a graph, and writes a data folder for it."""

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kbqa.document import read_yaml
+from kbqa.config.document import read_yaml
 
 PREPOSITIONS = frozenset("of in by to for at on with from as into about under over".split())
 

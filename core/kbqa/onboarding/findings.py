@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from kbqa.data.schema_file import ClassEntry, RelationEntry, SchemaFile
 from kbqa.forms import Class, Entity, Literal
 from kbqa.forms.dialect import OWL, RDFS
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import Schema, local_name
-from kbqa.schema_file import ClassEntry, RelationEntry, SchemaFile
 from kbqa.text import name_words
 
 _SAMPLE = 200

@@ -5,15 +5,17 @@ import json
 import shutil
 from pathlib import Path
 
-from kbqa.datafiles import find_one
+from kbqa.config.merging import Overrides, overriding
+from kbqa.data.folders import find_one
+from kbqa.data.schema_file import SCHEMA_FILE, read_schema_file
+from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
-from kbqa.files import make_folder, read_json_values, temporary_name, write_text
+from kbqa.files import PathLike, make_folder, read_json_values, temporary_name, write_text
+from kbqa.interfaces import KnowledgeBase
 from kbqa.onboarding.findings import describe, summary
 from kbqa.onboarding.questions import Record, generated_questions
-from kbqa.querying import open_kb
-from kbqa.registry import Registry
-from kbqa.schema_file import SCHEMA_FILE, read_schema_file
-from kbqa.spec.loading import Overrides, PathLike, kb_block, overriding
+from kbqa.pipeline.graphs import open_kb
+from kbqa.spec.backends import kb_block
 
 _DEV_SHARE = 0.06
 _FEWEST_QUESTIONS = 10
@@ -33,7 +35,8 @@ def init(
     """
     if questions < _FEWEST_QUESTIONS:
         raise InputError(f"--questions {questions}: give {_FEWEST_QUESTIONS} or more.")
-    folder, registry, block = Path(out), Registry(), kb_block(graph)
+    folder, registry = Path(out), Registry()
+    block = kb_block(graph, registry).plain()
     file, source = folder / SCHEMA_FILE, Path(graph) if "path" in block else None
     is_packed = source is not None and source.suffix in (".gz", ".zip")
     copy = source and folder / f"kb{''.join(source.suffixes[-1 - is_packed :])}"
@@ -41,8 +44,9 @@ def init(
     if is_kept := file.exists():
         if overriding(overrides).value:
             raise InputError(f"{file}: exists, and is kept. Edit its kb block in place of --set.")
-        url = read_schema_file(file).kb.get("url")
-        if url != (None if source else open_kb(graph, registry, file).options.url):
+        described, kb = read_schema_file(file).kb, open_kb(graph, registry, file)
+        address = _address(kb, block)
+        if described.get("use") != address.get("use") or described | address != described:
             raise InputError(f"{file}: describes another graph. Choose another --out.")
     else:
         kb = open_kb(graph, registry, overrides=overrides, find_ontology=False)
@@ -53,7 +57,7 @@ def init(
             )
         given = overriding(overrides).plain().get("kb", {})
         settings = {key: kb.options.model_dump(mode="json")[key] for key in given if key != "use"}
-        settings |= {} if source else {"use": "sparql", "url": kb.options.url}
+        settings |= _address(kb, block)
         write_text(file, describe(kb, settings).as_text())
     if source and copy and not (copy.exists() and filecmp.cmp(source, copy, shallow=False)):
         shutil.copyfile(source, temporary := temporary_name(copy))
@@ -74,6 +78,13 @@ def init(
         "schema": f"{file} ({'kept as it was' if is_kept else 'edit it to correct a guess'})",
         "generated questions": f"{len(records) - len(dev):,} to train on, {len(dev):,} for dev",
     }
+
+
+def _address(kb: KnowledgeBase, block: dict[str, str]) -> dict[str, str]:
+    """Where a service is, as its backend stores that. A file is found in the folder."""
+    if "path" in block:
+        return {}
+    return {"use": block["use"], kb.location_option: getattr(kb.options, kb.location_option)}
 
 
 def _refuse_to_overwrite(folder: Path, source: Path | None, copy: Path | None) -> None:

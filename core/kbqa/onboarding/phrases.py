@@ -3,11 +3,11 @@
 import random
 from dataclasses import dataclass, field
 
+from kbqa.data.schema_file import SchemaFile
 from kbqa.forms import Chain, Relation
 from kbqa.onboarding import english
 from kbqa.onboarding.english import Adjective, Concept, plural, singular
 from kbqa.schema import Schema, local_name
-from kbqa.schema_file import SchemaFile
 from kbqa.text import name_words
 
 _SAY_NOTHING = frozenset({"amount", "value", "number", "quantity", "magnitude", "numeric value"})

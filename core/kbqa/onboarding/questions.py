@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from kbqa import console, forms
+from kbqa.data.schema_file import SchemaFile
 from kbqa.errors import FormError
 from kbqa.interfaces import KnowledgeBase
 from kbqa.onboarding.phrases import Phrasebook
 from kbqa.onboarding.sampling import DeadEnd, Group, Sampler
 from kbqa.onboarding.wording import Wording
-from kbqa.schema_file import SchemaFile
 
 Record = dict[str, Any]
 

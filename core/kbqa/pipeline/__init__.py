@@ -1,0 +1,1 @@
+"""Puts a spec's components together, trains them, and answers with them."""

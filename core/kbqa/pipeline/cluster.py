@@ -17,15 +17,16 @@ from typing import Any
 import ray
 
 from kbqa import console
-from kbqa.document import Node
+from kbqa.config.document import Node
+from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, KbqaError
+from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder
 from kbqa.neural import thread_count
-from kbqa.pipeline.prediction import Prediction, predict_each
+from kbqa.pipeline.prediction import predict_each
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Stage, Trainer
 from kbqa.pipeline.workers import Workers
-from kbqa.registry import Registry
 from kbqa.spec.loading import SpecSource
 from kbqa.values import Example
 

@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 
 from kbqa import console, forms
 from kbqa.cache import digest
+from kbqa.config.options import Settings
+from kbqa.config.parts import use
 from kbqa.errors import some
 from kbqa.evaluation.answer_names import spelt_as_in
 from kbqa.evaluation.scoring import overlap
 from kbqa.files import read_json_values, write_json
 from kbqa.forms import Form
 from kbqa.interfaces import CandidateGenerator, KnowledgeBase, Linker, Part, Scoring
-from kbqa.options import Settings, use
 from kbqa.pipeline.identity import identity
 from kbqa.pipeline.system import System
+from kbqa.spec import defaults
 from kbqa.text import name_words
 from kbqa.values import Candidates, Context, Example, Gold
 
@@ -26,8 +28,8 @@ _STEM_LETTERS = 5
 
 
 class _Untrained(Settings):
-    linker: Part[Linker] = use("aqqu")
-    candidates: Part[CandidateGenerator] = use("two_hop")
+    linker: Part[Linker] = use(defaults.FORM_FINDING_LINKER)
+    candidates: Part[CandidateGenerator] = use(defaults.FORM_FINDING_CANDIDATES)
 
 
 class _ByAnswers(Scoring):

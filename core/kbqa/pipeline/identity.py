@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from kbqa.cache import digest
+from kbqa.config.parts import Part
 from kbqa.interfaces import Environment, Trainable
-from kbqa.options import Part
 
 # Raise it when a change to the core alters what any stage stores.
 STAGE_FORMAT = 1

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from kbqa import console
 from kbqa.cache import digest
 from kbqa.errors import KbqaError, some
 from kbqa.evaluation.matching import match_key
+from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder, write_text
 from kbqa.forms import Form, relations_of, to_text
 from kbqa.pipeline.system import System
@@ -18,23 +19,6 @@ from kbqa.schema import Schema
 from kbqa.values import Candidates, EntityLink, Example
 
 STAGE = "predict"
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """`covered` says whether the gold form was a candidate, where both are known."""
-
-    qid: str
-    logical_form: str = ""
-    answer: list[str] = field(default_factory=list)
-    confidence: float | None = None
-    entities: dict[str, dict[str, Any]] = field(default_factory=dict)
-    reason: str = ""
-    flags: list[str] = field(default_factory=list)
-    failed: bool = False
-    candidates: int | None = None
-    covered: bool | None = None
-    milliseconds: dict[str, float] = field(default_factory=dict)
 
 
 Predictor = Callable[[System, Sequence[Example]], Iterable[Prediction]]

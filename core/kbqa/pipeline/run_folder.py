@@ -8,11 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from kbqa.document import dump_yaml
+from kbqa.config.document import dump_yaml
+from kbqa.config.parts import Part
 from kbqa.errors import InputError
 from kbqa.files import make_folder, read_json_values, staged_folder, write_json, write_text
 from kbqa.interfaces import Trainable
-from kbqa.options import Part
 from kbqa.spec.model import Spec
 
 RUN_FORMAT = 1

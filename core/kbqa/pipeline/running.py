@@ -10,8 +10,8 @@ from kbqa.errors import InputError
 from kbqa.evaluation.analysis import Result, judge
 from kbqa.evaluation.levels import Seen
 from kbqa.evaluation.metrics import run_metrics
-from kbqa.examples import report_problems, resolved
 from kbqa.files import write_json, write_text
+from kbqa.pipeline.examples import report_problems, resolved
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import predict_all, write_links, write_submission
 from kbqa.pipeline.run_folder import RunFolder

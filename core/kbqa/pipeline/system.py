@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kbqa import datafiles
 from kbqa.cache import Cache, digest
+from kbqa.config.parts import Part, parts_in
+from kbqa.data import folders
+from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, KBError
-from kbqa.examples import read_examples
 from kbqa.interfaces import (
     Environment,
     Linker,
@@ -18,10 +19,9 @@ from kbqa.interfaces import (
     Trainable,
     VocabularyBuilder,
 )
-from kbqa.options import Part, parts_in
+from kbqa.pipeline.examples import read_examples
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
 from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
-from kbqa.registry import Registry
 from kbqa.spec.model import Spec
 from kbqa.values import MAX_QUESTION_CHARACTERS, Context, Example, Links, Question, SearchResult
 
@@ -51,7 +51,7 @@ class System:
         files = {key: value for key, value in spec.data if key not in ("folder", "reader")}
         name = spec.data.folder
         folder = None if name is None else registry.datasets.get(name, Path(name))
-        data = datafiles.in_folder(folder, **files)
+        data = folders.in_folder(folder, **files)
         self.env = Environment(data, spec.kb, cache or Cache(), spec.seed, spec.device)
         self.trained: dict[str, Path] = {}
         self._loaded: dict[int, Path] = {}

@@ -10,12 +10,12 @@ from typing import Any
 
 from kbqa import console
 from kbqa.cache import digest
+from kbqa.config.parts import Part, parts_in
 from kbqa.errors import InputError
-from kbqa.examples import report_problems, resolved
 from kbqa.files import make_folder, read_json_values, write_json
 from kbqa.forms import to_text
 from kbqa.interfaces import Trainable, Training
-from kbqa.options import Part, parts_in
+from kbqa.pipeline.examples import report_problems, resolved
 from kbqa.pipeline.form_finding import with_found_forms
 from kbqa.pipeline.identity import identity
 from kbqa.pipeline.run_folder import RunFolder

@@ -1,0 +1,1 @@
+"""HTML, Markdown, LaTeX and CSV for runs and studies."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kbqa.document import dump_yaml
+from kbqa.config.document import dump_yaml
 from kbqa.evaluation.analysis import Result
 from kbqa.forms import to_text
 from kbqa.reports.pages import Plot, bars, render

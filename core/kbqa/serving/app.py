@@ -15,8 +15,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kbqa import forms
-from kbqa.answers import Answer, answer_question
 from kbqa.errors import InputError, KBError, KbqaError
+from kbqa.pipeline.answers import Answer, answer_question
 from kbqa.pipeline.system import System
 from kbqa.serving.query_graph import QueryGraph, query_graph
 from kbqa.values import MAX_QUESTION_CHARACTERS

@@ -5,9 +5,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from kbqa import console
+from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
 from kbqa.interfaces import KINDS
-from kbqa.registry import Registry
 from kbqa.spec.model import Spec
 
 _TEXT = {"type": "string"}

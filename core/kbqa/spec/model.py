@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from kbqa.config.options import Settings, locate
+from kbqa.config.parts import Part, parts_in, use
 from kbqa.interfaces import (
     CandidateGenerator,
     KnowledgeBase,
@@ -17,7 +19,7 @@ from kbqa.interfaces import (
     Search,
     VocabularyBuilder,
 )
-from kbqa.options import Part, Settings, locate, parts_in, use
+from kbqa.spec import defaults
 
 INFERENCE_SLOTS = ("linker", "vocabulary", "model", "search")
 
@@ -44,8 +46,8 @@ class Data(Settings):
 
 
 class Train(Schedule):
-    linker: Part[Linker] = use("gold")
-    vocabulary: Part[VocabularyBuilder] | None = use("two_step")
+    linker: Part[Linker] = use(defaults.TRAINING_LINKER)
+    vocabulary: Part[VocabularyBuilder] | None = use(defaults.VOCABULARY)
     candidates: Part[CandidateGenerator] | None = Field(
         None, description="The source of wrong forms, for a model that learns to tell them apart."
     )
@@ -60,9 +62,9 @@ class Spec(Settings):
     oracle: bool = Field(False, description="Allow components that read labels at inference.")
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     data: Data = Field(default={"folder": "demo"}, validate_default=True)
-    kb: Part[KnowledgeBase] = use("embedded")
-    linker: Part[Linker] = use("aqqu")
-    vocabulary: Part[VocabularyBuilder] | None = use("two_step")
+    kb: Part[KnowledgeBase] = use(defaults.KB)
+    linker: Part[Linker] = use(defaults.LINKER)
+    vocabulary: Part[VocabularyBuilder] | None = use(defaults.VOCABULARY)
     model: Part[Model]
     search: Part[Search]
     train: Train = Field(default={}, validate_default=True)

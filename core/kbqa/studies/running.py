@@ -10,16 +10,17 @@ from typing import Any
 
 from kbqa import console
 from kbqa.cache import digest
+from kbqa.config.merging import Overrides
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.levels import template
 from kbqa.evaluation.scoring import is_scorable
-from kbqa.files import make_folder
+from kbqa.files import PathLike, make_folder
+from kbqa.pipeline.dispatch import workers
 from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
-from kbqa.pipeline.workers import Workers, workers
+from kbqa.pipeline.workers import Workers
 from kbqa.reports.study_files import check_study_folder, write_comparison
-from kbqa.spec.loading import Overrides, PathLike
 from kbqa.studies.comparison import Outcomes, compare
 from kbqa.studies.study import Study, Variant, load_study
 

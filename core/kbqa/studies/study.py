@@ -6,11 +6,14 @@ from typing import Any
 
 from pydantic import Field
 
-from kbqa.document import Node, read_yaml
+from kbqa.config.document import Node, read_yaml
+from kbqa.config.merging import Overrides, nested
+from kbqa.config.options import Settings
+from kbqa.config.parts import Part, parts_in
+from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
-from kbqa.options import Part, Settings, parts_in
-from kbqa.registry import Registry
-from kbqa.spec.loading import Overrides, PathLike, SpecSource, find_spec, nested
+from kbqa.files import PathLike
+from kbqa.spec.loading import SpecSource, find_spec
 from kbqa.spec.model import Spec
 
 BASE = "base"

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from kbqa.cache import Cache
-from kbqa.document import Node
+from kbqa.config.document import Node
+from kbqa.config.parts import parts_in
+from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, suggest
-from kbqa.examples import resolved
+from kbqa.files import PathLike
 from kbqa.interfaces import ReadsGold, Scorer
-from kbqa.options import parts_in
+from kbqa.pipeline.examples import resolved
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
-from kbqa.registry import Registry
-from kbqa.spec.loading import PathLike, SpecSource
+from kbqa.spec.loading import SpecSource
 from kbqa.testing.contracts import CONTRACTS, Subject, require
 
 _PLACES = {

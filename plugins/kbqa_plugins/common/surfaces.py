@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kbqa import console
 from kbqa.cache import digest
-from kbqa.datafiles import find_one
+from kbqa.data import find_one
 from kbqa.errors import InputError
 from kbqa.files import read_lines
 from kbqa.interfaces import Environment

@@ -16,10 +16,10 @@ from kbqa_plugins.common.namespaces import FREEBASE
 from kbqa_plugins.kbs.embedded.building import build_index
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import DATE, INDEX_FORMAT, GraphIndex
-from kbqa_plugins.kbs.embedded.parsing import rdf_format
+from kbqa_plugins.kbs.embedded.parsing import has_rdf_name, rdf_format
 from kbqa_plugins.kbs.embedded.survey import survey_index
 from kbqa_plugins.kbs.embedded.walking import Walker
-from kbqa_plugins.kbs.rdf.graph import GraphOptions, RdfGraph, describe_dates
+from kbqa_plugins.kbs.rdf.graph import GraphOptions, RdfGraph, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
 
 
@@ -34,6 +34,10 @@ class Embedded(RdfGraph):
         inference_only = frozenset({"path"})
 
     options: Options
+
+    @classmethod
+    def recognises(cls, location: str) -> bool:
+        return not is_url(location) and has_rdf_name(Path(location))
 
     @property
     def _source(self) -> Path:

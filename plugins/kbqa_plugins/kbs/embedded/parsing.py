@@ -28,6 +28,10 @@ _HEAD_BYTES = 1 << 20
 MAX_XML_ENTITY_BYTES = 10_000
 
 
+def has_rdf_name(path: Path) -> bool:
+    return any(suffix.lower() in _FORMATS for suffix in path.suffixes)
+
+
 def rdf_format(path: Path) -> RdfFormat:
     for suffix in reversed(path.suffixes):
         if suffix.lower() in _FORMATS:

@@ -11,12 +11,12 @@ from pathlib import Path
 from pydantic import Field, PositiveInt
 
 from kbqa.cache import digest
+from kbqa.data import read_ontology
 from kbqa.errors import InputError
 from kbqa.forms import Dialect, Literal
 from kbqa.forms.dialect import RDF, RDFS, SKOS
 from kbqa.forms.literals import ZONE_PATTERN
 from kbqa.interfaces import ComponentOptions, KnowledgeBase
-from kbqa.ontology import read_ontology
 from kbqa.schema import RelationInfo, Schema, local_name
 from kbqa.text import name_words
 from kbqa_plugins.common.namespaces import FREEBASE
@@ -194,3 +194,7 @@ def describe_dates(samples: Sequence[str]) -> str:
         return "none found"
     zoned = any(re.search(f"{ZONE_PATTERN}$", text) for text in samples if "T" not in text)
     return f"stored {'with' if zoned else 'without'} a zone, such as {', '.join(samples[:3])}"
+
+
+def is_url(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))

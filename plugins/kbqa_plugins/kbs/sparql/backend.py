@@ -14,7 +14,7 @@ from kbqa.cache import digest
 from kbqa.forms import Count, Entity, Form, Literal, literals
 from kbqa.forms.sparql import Patterns, iri_term
 from kbqa.interfaces import Paths
-from kbqa_plugins.kbs.rdf.graph import GraphOptions, RdfGraph, describe_dates
+from kbqa_plugins.kbs.rdf.graph import GraphOptions, RdfGraph, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.sparql.client import Cell, Client, EndpointUnusable, Rows, without_credentials
 from kbqa_plugins.kbs.sparql.results import RESULTS_FORMAT, Results, Select
@@ -63,6 +63,11 @@ class Sparql(RdfGraph):
             return url
 
     options: Options
+    location_option = "url"
+
+    @classmethod
+    def recognises(cls, location: str) -> bool:
+        return is_url(location)
 
     def _content(self) -> str:
         return digest(self.options.url, self.options.graph, self.options.snapshot)

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from kbqa.config.options import SpecText
 from kbqa.errors import InputError
 from kbqa.files import read_text
-from kbqa.options import SpecText
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -4,20 +4,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kbqa import console, datafiles
+from kbqa import console
 from kbqa.cache import Cache
+from kbqa.data import folders
+from kbqa.data.ontology import read_ontology
+from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError, InputError, some
 from kbqa.evaluation.answer_names import spelt_as_in
 from kbqa.evaluation.scoring import Score, is_scorable, score, summarise
-from kbqa.examples import read_examples, report_problems, resolved
-from kbqa.files import read_json_values
+from kbqa.files import PathLike, read_json_values
 from kbqa.forms import parse
 from kbqa.interfaces import Environment, KnowledgeBase
-from kbqa.ontology import read_ontology
-from kbqa.querying import open_kb
-from kbqa.registry import Registry
+from kbqa.pipeline.examples import read_examples, report_problems, resolved
+from kbqa.pipeline.graphs import open_kb
 from kbqa.schema import Schema
-from kbqa.spec.loading import PathLike
 from kbqa.values import Example
 
 
@@ -33,12 +33,12 @@ class Labelled:
 def read_labelled(path: Path, ontology: PathLike | None, kb: PathLike | None = None) -> Labelled:
     """The schema is the given one, or else the ontology or the graph that lies by the file."""
     registry = Registry()
-    examples = read_examples(path, registry, Environment(datafiles.DataFiles(), None, Cache()))
+    examples = read_examples(path, registry, Environment(folders.DataFiles(), None, Cache()))
     folder = Path(ontology) if ontology else None
     if folder is None and kb is None:
-        folder = next(filter(None, map(datafiles.ontology_in, path.absolute().parents[:2])), None)
+        folder = next(filter(None, map(folders.ontology_in, path.absolute().parents[:2])), None)
         if folder is None or folder.is_file():
-            kb = datafiles.find_one(path.absolute().parent, "kb.*")
+            kb = folders.find_one(path.absolute().parent, "kb.*")
         if folder or kb:
             console.info(f"Using the schema of {folder or kb}")
         else:

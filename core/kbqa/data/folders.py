@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbqa.data.schema_file import SCHEMA_FILE
 from kbqa.errors import InputError
-from kbqa.schema_file import SCHEMA_FILE
 
 _SCRATCH_SUFFIXES = (".bak", ".orig", ".tmp", ".lock", ".swp", ".md5", ".sha256", "~")
 _PATTERNS = {

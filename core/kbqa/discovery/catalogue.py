@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from kbqa.discovery.registry import Registry, clash_message
 from kbqa.errors import InputError, suggest
-from kbqa.registry import Registry, clash_message
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import Field
 
-from kbqa.document import Node, dump_yaml, parse_yaml
+from kbqa.config.document import Node, dump_yaml, parse_yaml
+from kbqa.config.options import Settings
 from kbqa.errors import FormError, InputError, suggest
 from kbqa.files import read_text
 from kbqa.forms import Dialect
-from kbqa.options import Settings
 from kbqa.schema import RelationInfo, Schema
 
 SCHEMA_FILE = "schema.yaml"

@@ -5,30 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from kbqa import console
+from kbqa.config.parts import Part
+from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError, InputError, some
 from kbqa.files import open_binary
 from kbqa.interfaces import Environment, KnowledgeBase, Reader
-from kbqa.options import Part
-from kbqa.registry import Registry
+from kbqa.spec import defaults
 from kbqa.values import Example, Gold
 
-_DEFAULT_READER = "grailqa"
 _SNIFFED_BYTES = 1 << 16
 
 
 def _detect_reader(path: Path, registry: Registry, env: Environment) -> Reader:
     with open_binary(path) as stream:
         start = stream.read(_SNIFFED_BYTES).decode(errors="replace")
-    chosen = registry.choose("reader", _DEFAULT_READER)[1]
-    for entry in registry.of_kind("reader"):
-        try:
-            candidate = entry.load()
-        except InputError as error:
-            console.warn(str(error))
-            continue
-        if issubclass(candidate, Reader) and candidate.recognises(path, start):
-            chosen = candidate
-            break
+    name = registry.recognising("reader", path, start) or defaults.READER
+    chosen = registry.choose("reader", name)[1]
     assert issubclass(chosen, Reader)
     return chosen(chosen.Options(), env)
 

@@ -8,20 +8,18 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import entrypoints
 import pluggy
 
 from kbqa import console
 from kbqa.cache import digest
+from kbqa.config.options import locate
+from kbqa.config.parts import fall_back_on
 from kbqa.errors import InputError, suggest
 from kbqa.hooks import Event, Hooks, Registration
 from kbqa.interfaces import KINDS, Component, ComponentOptions
-from kbqa.options import locate
-
-if TYPE_CHECKING:
-    from kbqa.spec import Spec
 
 _GROUP = "kbqa"
 # A plugin that calls sys.exit while it is imported is as broken as one that raises.
@@ -153,7 +151,21 @@ class Registry:
             raise InputError(clash_message(found))
         return str(name), found[0].load()
 
-    def objections(self, spec: "Spec") -> list[str]:
+    def recognising(self, kind: str, *clues: object) -> str | None:
+        """The name of the first component whose `recognises` takes these clues for its own."""
+        for entry in self.of_kind(kind):
+            try:
+                component: Any = entry.load()
+            except InputError as error:
+                console.warn(str(error))
+                continue
+            if component.recognises(*clues):
+                name = entry.registration.name
+                is_shared = sum(e.registration.name == name for e in self.of_kind(kind)) > 1
+                return f"{entry.origin}/{name}" if is_shared else name
+        return None
+
+    def objections(self, spec: object) -> list[str]:
         return [
             f"{origin}: {reason}" for origin, reason in self._call("kbqa_check_spec", spec=spec)
         ]
@@ -177,3 +189,6 @@ def clash_message(entries: list[Entry]) -> str:
     origins = " and ".join(entry.origin for entry in entries)
     choices = " or ".join(f"'{entry.origin}/{name}'" for entry in entries)
     return f"{origins} each offer a {kind} named '{name}'. Write {choices}, or uninstall one."
+
+
+fall_back_on(Registry)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from kbqa.data.schema_file import read_schema_file
 from kbqa.errors import InputError
 from kbqa.files import read_json_values, read_lines
 from kbqa.schema import RelationInfo, Schema
-from kbqa.schema_file import read_schema_file
 
 _VALUE_RANGES = {
     "type.int": "integer",

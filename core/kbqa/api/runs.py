@@ -3,21 +3,22 @@
 from pathlib import Path
 from typing import Any
 
-from kbqa.answers import Answer, answer_question
+from kbqa.config.merging import Overrides
 from kbqa.errors import InputError
 from kbqa.evaluation.scoring import is_scorable
-from kbqa.examples import report_problems, resolved
-from kbqa.files import check_writable, read_json_values
+from kbqa.files import PathLike, check_writable, read_json_values
 from kbqa.interfaces import ReadsGold
+from kbqa.pipeline.answers import Answer, answer_question
+from kbqa.pipeline.dispatch import workers
+from kbqa.pipeline.examples import report_problems, resolved
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import predict_all, write_links, write_submission
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
-from kbqa.pipeline.workers import workers
 from kbqa.serving.server import serve_system
-from kbqa.spec.loading import Overrides, PathLike, SpecSource
+from kbqa.spec.loading import SpecSource
 
 
 class Run:

@@ -1,0 +1,1 @@
+"""YAML with line numbers, and the options and parts that it describes."""

@@ -1,0 +1,42 @@
+"""Opens a graph without a spec."""
+
+from pathlib import Path
+
+from kbqa.cache import Cache
+from kbqa.config.document import Node
+from kbqa.config.merging import Overrides, merged, overriding
+from kbqa.config.options import Settings
+from kbqa.config.parts import Part
+from kbqa.data import folders
+from kbqa.discovery.registry import Registry
+from kbqa.errors import InputError
+from kbqa.files import PathLike
+from kbqa.interfaces import Environment, KnowledgeBase
+from kbqa.spec.backends import kb_block, with_graph_settings
+
+
+class _Graph(Settings):
+    kb: Part[KnowledgeBase]
+
+
+def open_kb(
+    location: PathLike,
+    registry: Registry,
+    ontology: Path | None = None,
+    overrides: Overrides = (),
+    *,
+    find_ontology: bool = True,
+) -> KnowledgeBase:
+    """A graph without a spec. A file's ontology is by default the one beside it."""
+    block = kb_block(location, registry)
+    if block.get("path"):
+        path = Path(location)
+        if not path.is_file():
+            raise InputError(f"{path}: no such file. Give an RDF file, or an http(s) URL.")
+        ontology = ontology or (folders.ontology_in(path.parent) if find_ontology else None)
+    document = merged(Node({"kb": block}, "--kb"), overriding(overrides))
+    document = with_graph_settings(document, ontology, registry)
+    part = document.validated(_Graph, {"registry": registry}).kb
+    kb = Environment(folders.DataFiles(ontology=ontology), part, Cache()).kb
+    kb.check()
+    return kb

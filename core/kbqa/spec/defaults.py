@@ -1,0 +1,14 @@
+"""The components that serve where a spec is silent, or where a command has no spec.
+
+No other part of the core names a plugin.
+"""
+
+KB = "embedded"
+LINKER = "aqqu"
+VOCABULARY = "two_step"
+TRAINING_LINKER = "gold"
+# For a file that no reader recognises.
+READER = "grailqa"
+# For training questions that have answers and no form.
+FORM_FINDING_LINKER = "aqqu"
+FORM_FINDING_CANDIDATES = "two_hop"
