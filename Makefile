@@ -14,6 +14,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/api_reference.py --check
 
 install: .venv/installed
 

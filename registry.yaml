@@ -103,3 +103,11 @@
   name: transduction
   target: kbqa_plugins.searches.transduction:Transduction
   summary: Writes a form token by token, with beam search.
+- kind: search
+  name: proposal
+  target: kbqa_plugins.searches.proposal:Proposal
+  summary: Takes the whole forms that the model proposes.
+- kind: generator
+  name: templates
+  target: kbqa_plugins.generators.templates:Templates
+  summary: Forms sampled from the graph, worded in English from its labels.

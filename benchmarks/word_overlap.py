@@ -29,13 +29,7 @@ class Overlap(Scoring):
 
 
 class WordOverlap(Model, Scorer):
-    def fit(self, training):
-        """There is nothing to learn, or to save."""
-
-    def save(self, folder):
-        pass
-
-    def load(self, folder):
+    def prepare(self):
         schema = self.env.kb.schema
         self._words = {
             item: stems(schema.text(item)) for item in (*schema.relations, *schema.parents)

@@ -14,6 +14,7 @@ train:
   vocabulary: null
   candidates: {use: extended}
   epochs: 12
+  patience: 12
   batch_size: 16
   learning_rate: 4e-3
   decay: true

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
+from helpers import write
 from kbqa.cli import main
 from kbqa.testing import demo_folder
 from kbqa.text import fold, words
@@ -95,6 +96,23 @@ def cli(monkeypatch, capsys):
         return SimpleNamespace(status=exit_.value.code or 0, out=out, err=err)
 
     return call
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Makes a module look like an installed package."""
+    (site := tmp_path / "site").mkdir()
+    monkeypatch.syspath_prepend(site)
+
+    def add(name, source, entry_points=None):
+        write(site / f"{name}.py", source)
+        write(site / f"{name}-1.0.dist-info/METADATA", f"Name: {name}\nVersion: 1.0\n")
+        write(
+            site / f"{name}-1.0.dist-info/entry_points.txt", entry_points or f"[kbqa]\nx = {name}"
+        )
+        monkeypatch.syspath_prepend(site)
+
+    return add
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.pipeline.graphs import open_kb
 
@@ -48,7 +49,7 @@ def write(path, content):
 def graph(turtle, **options):
     overrides = {f"kb.{key}": value for key, value in options.items()}
     overrides.setdefault("kb.namespace", "http://example.org/")
-    return open_kb(write("graph.ttl", PREFIXES + turtle), Registry(), overrides=overrides)
+    return open_kb(write("graph.ttl", PREFIXES + turtle), Registry(), changes=overriding(overrides))
 
 
 def process(*arguments, command=KBQA, **variables):

@@ -3,13 +3,14 @@ import gzip
 import pytest
 
 import kbqa
-from helpers import read, write
+from helpers import ROOT, read, write
 from kbqa.testing import ContractError, check_component, demo_folder
 from kbqa_plugins.common.pretrained import MINILM
 from servers import oxigraph
 
 BUILT_IN = [(c.kind, c.name) for c in kbqa.plugins() if c.origin == "kbqa"]
 OPTIONS = {"bert": {"pretrained": MINILM}, "ner_facc1": {"epochs": 4, "learning_rate": 5e-4}}
+AROUND = {"proposal": {"model": {"use": f"{ROOT}/tests/plugins/untrained.py:Named"}}}
 SAMPLES = {
     "webqsp": ("sample.json", '{"Questions": [\n{"QuestionId": "a", "RawQuestion": "who?"}]}'),
     "table": ("sample.csv", "question,answer\nwho?,me\n"),
@@ -25,7 +26,8 @@ def test_every_built_in_keeps_its_contract(kind, name, small):
         first = read(demo_folder() / "dev.json")[0]
         node = first["graph_query"]["nodes"][0]
         options = {"path": write("links.json", {first["qid"]: {node["id"]: node["friendly_name"]}})}
-    check_component(kind, name, options, sample=write(*SAMPLES[name]) if name in SAMPLES else None)
+    sample = write(*SAMPLES[name]) if name in SAMPLES else None
+    check_component(kind, name, options, sample=sample, overrides=AROUND.get(name))
 
 
 def test_the_sparql_backend_keeps_its_contract_on_oxigraph(tmp_path):

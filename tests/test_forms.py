@@ -109,6 +109,11 @@ def test_a_malformed_form_is_refused(text):
         (f"(le r.d 1999^^{XSD}gYear)", ("m.1", "m.2")),
         ("(JOIN (R r.d) c.a)", ("1999", "1999-01-01")),
         ("(JOIN (R r.t) m.1)", ("hello",)),
+        ("(TC c.term r.from 1994)", ("m.early", "m.undated")),
+        ("(TC c.term r.from 1995)", ("m.early", "m.late", "m.undated")),
+        ("(TC c.term r.to 2001)", ("m.late", "m.open", "m.undated")),
+        ("(TC c.term r.from NOW)", ("m.open", "m.undated")),
+        ("(TC c.term r.from 1989)", ("m.undated",)),
     ],
 )
 def test_the_meaning_of_forms(form, answers):
@@ -116,6 +121,10 @@ def test_the_meaning_of_forms(form, answers):
         :m.1 a :c.a; :r.v 5; :r.p :m.4; :r.d "1999-08:00"^^xsd:gYear; :r.t "hello"@en, "salut"@fr .
         :m.2 a :c.a; :r.v 5.0; :r.p :m.4; :r.d "1999-01-01"^^xsd:date .
         :m.3 a :c.a; :r.v "0.9"^^xsd:float .
+        :m.early a :c.term; :r.from "1990"^^xsd:gYear; :r.to "1995-01-20"^^xsd:date .
+        :m.late a :c.term; :r.from "1995-12-31"^^xsd:date; :r.to "2001"^^xsd:gYear .
+        :m.open a :c.term; :r.from "2001-06"^^xsd:gYearMonth .
+        :m.undated a :c.term .
     """)
     assert kb.execute(parse(form)) == answers
 

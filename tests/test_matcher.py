@@ -9,7 +9,8 @@ from kbqa.interfaces import Schedule, Training
 from kbqa.pipeline.system import System
 from kbqa.spec.loading import SpecSource
 from kbqa.values import Question
-from kbqa_plugins.common.cues import agreement, cued_functions
+from kbqa_plugins.common.cues import cued_functions
+from kbqa_plugins.models.matcher.agreement import agreement
 from kbqa_plugins.models.matcher.scoring import Calibration
 
 FILMS = """

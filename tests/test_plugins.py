@@ -23,23 +23,6 @@ def kbqa_components():
 """
 
 
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Makes a module look like an installed package."""
-    (site := tmp_path / "site").mkdir()
-    monkeypatch.syspath_prepend(site)
-
-    def add(name, source, entry_points=None):
-        write(site / f"{name}.py", source)
-        write(site / f"{name}-1.0.dist-info/METADATA", f"Name: {name}\nVersion: 1.0\n")
-        write(
-            site / f"{name}-1.0.dist-info/entry_points.txt", entry_points or f"[kbqa]\nx = {name}"
-        )
-        monkeypatch.syspath_prepend(site)
-
-    return add
-
-
 def test_help_and_plugins_do_not_import_torch():
     for command in ("--help", "plugins"):
         imports = process(command, PYTHONPROFILEIMPORTTIME=1).stderr

@@ -2,13 +2,20 @@
 
 import gzip
 import json
+import re
 
+import pyoxigraph
 import pytest
 
 import kbqa
 from helpers import read, write
-from kbqa.forms import parse, to_text
+from kbqa.discovery.registry import Registry
+from kbqa.forms import classes_of, parse, to_text
+from kbqa.forms.literals import XSD
+from kbqa.pipeline.graphs import open_kb
 from kbqa.testing import check_component
+from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.readers.from_sparql import converted
 from kbqa_plugins.readers.graphquestions import GraphQuestions
 
 
@@ -52,11 +59,73 @@ def test_readers_keep_their_contract_on_real_files(real_data, reader, name):
     check_component("reader", reader, sample=real_data / "formats" / name)
 
 
-def test_graphquestions_records_without_a_form_get_one_from_sparql(real_data):
-    records = read(real_data / "formats" / "graphquestions.json")
+def from_sparql(records):
     bare = write("bare.json", [record | {"s_expression": None} for record in records])
-    examples = GraphQuestions(GraphQuestions.Options(), None).read(bare)
-    assert all(example.form for example in examples)
+    return [example.form for example in GraphQuestions(GraphQuestions.Options(), None).read(bare)]
+
+
+def listed_answers(record):
+    return tuple(sorted({answer["answer_argument"] for answer in record["answer"]}))
+
+
+def test_forms_converted_from_grailqas_sparql_give_the_listed_answers(real_data):
+    folder = real_data / "grailqa"
+    records = [record for record in read(folder / "dev.json") if "sparql_query" in record]
+    kb = open_kb(folder / "kb.nt.gz", Registry())
+    assert len(records) > 400
+    narrower = 0
+    for record, form in zip(records, from_sparql(records), strict=True):
+        found, listed = kb.execute(form), listed_answers(record)
+        # The listed answers are those of the form, which omits the inner classes of its SPARQL.
+        assert set(found) <= set(listed)
+        narrower += found != listed
+        assert found == listed or len(classes_of(form)) > 1
+    assert narrower < 10
+
+
+def planted(record):
+    """The facts that a question implies, and for each a near miss that lacks it."""
+    query, lines = record["graph_query"], []
+    tries = [(answer, None) for answer in listed_answers(record)]
+    tries += [(f"m.miss{number}", edge) for number, edge in enumerate(query["edges"])]
+    for answer, lacking in tries:
+        names = {}
+        for node in query["nodes"]:
+            names[node["nid"]] = node["id"]
+            if node["node_type"] == "class":
+                names[node["nid"]] = answer + ("" if node["question_node"] else f"_{node['nid']}")
+                lines.append(f":{names[node['nid']]} :type.object.type :{node['id']} .")
+        for edge in (edge for edge in query["edges"] if edge is not lacking):
+            lines.append(f":{names[edge['start']]} :{edge['relation']} :{names[edge['end']]} .")
+    return "@prefix : <http://rdf.freebase.com/ns/> .\n" + "\n".join(lines)
+
+
+def test_forms_converted_from_graphquestions_give_the_listed_answers(real_data):
+    records, checked = read(real_data / "formats" / "graphquestions.json"), 0
+    for record, form in zip(records, from_sparql(records), strict=True):
+        kinds = {node["node_type"] for node in record["graph_query"]["nodes"]}
+        kinds |= {answer["answer_type"] for answer in record["answer"]}
+        if record["function"] == "none" and kinds == {"class", "entity", "Entity"}:
+            found = kbqa.query(write("planted.ttl", planted(record)), to_text(form))
+            assert tuple(found) == listed_answers(record)
+            checked += 1
+    assert checked >= 10
+
+
+def test_forms_converted_from_webqsp_give_what_their_sparql_gives(real_data):
+    file, store = real_data / "webqsp" / "kb.nt.gz", pyoxigraph.Store()
+    store.bulk_load(gzip.decompress(file.read_bytes()), pyoxigraph.RdfFormat.N_TRIPLES)
+    kb, answered = open_kb(file, Registry()), 0
+    records = read(real_data / "formats" / "webqsp_with_sexpr.json")
+    records = records["Questions"] if isinstance(records, dict) else records
+    for sparql in (each["Sparql"] for record in records for each in record["Parses"]):
+        if form := converted(sparql)[0]:
+            standard = re.sub(r"ns:([\w.]+\w)", rf"<{FREEBASE}\1>", sparql.replace(" OR ", " || "))
+            rows = store.query(standard, prefixes={"xsd": XSD})
+            expected = tuple(sorted({kb.dialect.answer(x.value) for (x,) in rows}))
+            assert kb.execute(form) == expected, sparql
+            answered += bool(expected)
+    assert answered >= 3
 
 
 def test_a_split_has_three_levels_and_holds_out_domains(real_data):

@@ -60,6 +60,7 @@ class Cache:
         return result
 
     def path(self, stage: str, key: str) -> Path:
+        """Where a stage keeps the result for a key. It may not exist."""
         return self.root / stage.replace(" ", "-") / key
 
     def folder(self, stage: str, key: str, build: Callable[[Path], None]) -> Path:

@@ -37,10 +37,12 @@ def printable(text: str) -> str:
 
 
 def info(message: str) -> None:
+    """Print a line of progress."""
     _stderr.print(printable(message))
 
 
 def warn(message: str) -> None:
+    """Print a warning. For a fallback, use `Environment.notice`, which every output repeats."""
     if not _quiet.get():
         _stderr.print(f"Warning: {printable(message)}", style="yellow")
 

@@ -17,7 +17,15 @@ from typing import IO, Any, cast
 
 from kbqa.errors import InputError
 
-__all__ = ["open_binary", "read_json_values", "read_lines", "read_text", "staged_folder"]
+__all__ = [
+    "make_folder",
+    "open_binary",
+    "read_json_values",
+    "read_lines",
+    "read_text",
+    "staged_folder",
+    "write_text",
+]
 
 PathLike = str | os.PathLike[str]
 
@@ -154,6 +162,7 @@ def temporary_name(path: Path) -> Path:
 
 
 def make_folder(folder: Path) -> None:
+    """Create a folder and its parents, or raise `InputError`."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

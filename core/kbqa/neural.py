@@ -12,25 +12,36 @@ from kbqa.values import Context
 __all__ = ["DecoderNetwork", "DecoderState", "Encoded", "EncoderNetwork", "masked"]
 
 DecoderState = tuple[torch.Tensor, ...]
+"""Tensors shaped [batch, beam, ...]."""
 
 
 @dataclass(frozen=True)
 class Encoded:
     """A batch of contexts. A mask is true where there is no padding."""
 
-    states: torch.Tensor  # [batch, words, state_size]
-    state_mask: torch.Tensor  # [batch, words]
-    summary: torch.Tensor  # [batch, state_size]
-    symbols: torch.Tensor  # [batch, symbols, symbol_size]
-    symbol_mask: torch.Tensor  # [batch, symbols]
+    states: torch.Tensor
+    """[batch, words, state_size]: what the decoder attends to."""
+    state_mask: torch.Tensor
+    """[batch, words]"""
+    summary: torch.Tensor
+    """[batch, state_size]: each question as a whole."""
+    symbols: torch.Tensor
+    """[batch, symbols, symbol_size]: each context's vocabulary, in its order."""
+    symbol_mask: torch.Tensor
+    """[batch, symbols]"""
 
 
 class EncoderNetwork(torch.nn.Module, ABC):
+    """Turns contexts into question states and symbol embeddings."""
+
     state_size: int
+    """The width of `Encoded.states`."""
     symbol_size: int
+    """The width of `Encoded.symbols`."""
 
     @abstractmethod
-    def forward(self, contexts: Sequence[Context]) -> Encoded: ...
+    def forward(self, contexts: Sequence[Context]) -> Encoded:
+        """Row `i` of the symbols follows the order of `contexts[i].vocabulary.symbols`."""
 
     def pretrained_parameters(self) -> Iterable[torch.nn.Parameter]:
         """The weights that train at `pretrained_learning_rate`."""
@@ -41,7 +52,7 @@ class EncoderNetwork(torch.nn.Module, ABC):
 
 
 class DecoderNetwork(torch.nn.Module, ABC):
-    """A state is a tuple of tensors shaped [batch, beam, ...]."""
+    """Steps through a form by symbols. The beam is 1 in training, the batch in search."""
 
     @abstractmethod
     def start(self, encoded: Encoded) -> DecoderState:
@@ -58,7 +69,7 @@ class DecoderNetwork(torch.nn.Module, ABC):
         """
 
     def reorder(self, state: DecoderState, parents: torch.Tensor) -> DecoderState:
-        """Choose and repeat entries of the beam."""
+        """Choose and repeat entries of the beam. `parents` is [new beam]."""
         return tuple(part.index_select(1, parents) for part in state)
 
 

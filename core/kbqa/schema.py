@@ -4,35 +4,60 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import assert_never
 from urllib.parse import unquote
 
-from kbqa.forms import And, Class, Comparison, Count, During, Form, Join, Relation, Superlative
+from kbqa.forms import (
+    And,
+    Class,
+    Comparison,
+    Count,
+    During,
+    Entity,
+    Form,
+    Join,
+    Literal,
+    Relation,
+    Superlative,
+)
 from kbqa.text import fold, name_words
 
-__all__ = ["RelationInfo", "Schema"]
+__all__ = ["ORDERED_KINDS", "RelationInfo", "Schema", "local_name"]
 
 ORDERED_KINDS = ("integer", "float", "date")
+"""The kinds of value that comparisons and superlatives apply to."""
 
 
 @dataclass(frozen=True, slots=True)
 class RelationInfo:
-    """`value` is empty if the objects are nodes; else integer, float, date, boolean or text."""
+    """What a relation connects."""
 
     domain: str | None = None
+    """A class that every subject has."""
     range: str | None = None
+    """A class that every object has."""
     value: str = ""
+    """Empty if the objects are nodes; else integer, float, date, boolean or text."""
 
 
 @dataclass(frozen=True)
 class Schema:
-    """Keyed by the ids that forms use. `parents` has every class, with its direct parents."""
+    """A graph's classes and relations. An *item* is either, known by its id in forms."""
 
     relations: Mapping[str, RelationInfo] = field(default_factory=dict)
+    """Each relation's classes and kind of value."""
     parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Every class, with its direct parents."""
     inverses: Mapping[str, str] = field(default_factory=dict)
+    """For a relation, the one that has the same facts reversed."""
     labels: Mapping[str, str] = field(default_factory=dict)
+    """The words for the items that have a label."""
     domains: Mapping[str, str] = field(default_factory=dict)
+    """Each item's subject area, where an ontology declares those."""
     excluded_prefixes: tuple[str, ...] = ()
+    """Items whose ids start so are never proposed."""
+    wordings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Other words for an item: `also` in schema.yaml."""
 
     def offers(self, relation: str) -> bool:
         """Whether a parser may propose the relation. Any relation can be executed."""
@@ -40,6 +65,7 @@ class Schema:
 
     @cached_property
     def offered_relations(self) -> tuple[str, ...]:
+        """Those that `offers` allows, sorted."""
         return tuple(sorted(filter(self.offers, self.relations)))
 
     @cached_property
@@ -67,6 +93,7 @@ class Schema:
         return info.range if step.reverse else info.domain
 
     def end_class(self, step: Relation) -> str | None:
+        """The class that a step leads to. None if it is unknown, or a value."""
         return self.start_class(step.flipped())
 
     def value_kind(self, step: Relation) -> str:
@@ -91,19 +118,28 @@ class Schema:
         """An item in words: its label, or else its name split into words."""
         return fold(self.labels.get(item, "")) or " ".join(name_words(local_name(item)))
 
+    def own_name(self, item: str) -> str:
+        """An item in words, without the subject area and class that a dotted id starts with."""
+        return " ".join(name_words(self.labels.get(item) or local_name(item).rpartition(".")[2]))
+
     def answer_class(self, form: Form) -> str | None:
         """The class of a form's answers, as stated or as its outermost relation implies."""
         match form:
             case Class(name):
                 return name
-            case Join(step) | Comparison(_, (step, *_)):
+            case Join(step):
                 return self.start_class(step)
+            case Comparison(_, chain):
+                return self.start_class(chain[0])
             case And(left, right):
                 first, second = (right, left) if isinstance(right, Class) else (left, right)
                 return self.answer_class(first) or self.answer_class(second)
             case Count(operand) | Superlative(_, operand) | During(operand):
                 return self.answer_class(operand)
-        return None
+            case Entity() | Literal():
+                return None
+            case _:
+                assert_never(form)
 
     def with_answer_class(self, form: Form) -> Form:
         """The form with the class that it leaves unsaid spelt out, as GrailQA writes forms."""
@@ -114,8 +150,11 @@ class Schema:
                 return Superlative(operator, self.with_answer_class(operand), chain)
             case Class() | And(Class(), _) | And(_, Class()):
                 return form
-        name = self.answer_class(form)
-        return And(Class(name), form) if name else form
+            case And() | Join() | Comparison() | During() | Entity() | Literal():
+                name = self.answer_class(form)
+                return And(Class(name), form) if name else form
+            case _:
+                assert_never(form)
 
 
 def local_name(item: str) -> str:

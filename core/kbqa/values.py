@@ -1,14 +1,15 @@
 """The frozen values that pass between components."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from kbqa.forms import Form, Literal, relations_of, to_tokens
 from kbqa.text import fold
 
 __all__ = [
+    "LEVELS",
     "Candidates",
     "Context",
     "EntityLink",
@@ -24,7 +25,10 @@ __all__ = [
     "Vocabulary",
 ]
 
+T = TypeVar("T")
+
 LEVELS = ("i.i.d.", "compositional", "zero-shot")
+"""GrailQA's levels of generalisation."""
 MAX_QUESTION_CHARACTERS = 1000
 
 
@@ -34,10 +38,29 @@ class Question:
 
     id: str
     original: str
+    """As it was typed."""
 
     @cached_property
     def text(self) -> str:
         return fold(self.original)
+
+    @cached_property
+    def _shared(self) -> dict[Hashable, Any]:
+        return {}
+
+    def shared(self, key: Hashable, create: Callable[[], T]) -> T:
+        """One object, such as an encoding, for all the components that ask for it by `key`.
+
+        It lives as long as this object. The pipeline hands out a copy, and drops it once answered.
+        """
+        if key not in self._shared:
+            self._shared[key] = create()
+        found: T = self._shared[key]
+        return found
+
+    def afresh(self) -> "Question":
+        """An equal question, about which nothing is shared yet."""
+        return replace(self)
 
 
 @dataclass(frozen=True)
@@ -52,24 +75,31 @@ class Gold:
     level: str | None = None
     domains: tuple[str, ...] = ()
     mentions: Mapping[str, str] = field(default_factory=dict)
+    """For an entity's id, the words of the question that mention it."""
     problem: str = ""
     alternatives: tuple["Gold", ...] = ()
+    """Other parses, each of which counts as right."""
     answerable: bool = True
     generated: bool = False
 
 
 @dataclass(frozen=True)
 class Example:
+    """A question, with its labels if it has any."""
+
     question: Question
     gold: Gold | None = None
 
     @property
     def form(self) -> Form | None:
+        """The gold form, if there is one."""
         return self.gold.form if self.gold else None
 
 
 @dataclass(frozen=True, slots=True)
 class EntityLink:
+    """An entity that `question.text[start:end]` may mention. `span` is None if it is not known."""
+
     id: str
     mention: str
     span: tuple[int, int] | None = None
@@ -78,6 +108,8 @@ class EntityLink:
 
 @dataclass(frozen=True, slots=True)
 class LiteralLink:
+    """A value that the question mentions, with its place as for an `EntityLink`."""
+
     value: Literal
     mention: str
     span: tuple[int, int] | None = None
@@ -94,11 +126,14 @@ class Links:
 
 
 class Symbol(NamedTuple):
-    """A token of a form, with its words. `kind`: syntax, entity, literal, class or relation."""
+    """One thing that a decoder can write."""
 
     token: str
+    """As it stands in a form, such as `JOIN` or `film.film.directed_by`."""
     text: str
+    """Its words, for an encoder to read."""
     kind: str
+    """`syntax`, `entity`, `literal`, `class` or `relation`."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +157,7 @@ class Candidates:
     """Distinct forms in a fixed order. A subclass may build each tree only when asked."""
 
     truncated = False
+    """Whether a budget left some out."""
 
     def __len__(self) -> int:
         raise NotImplementedError

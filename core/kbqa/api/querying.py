@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from kbqa.config.merging import Overrides
+from kbqa.config.merging import Overrides, overriding
 from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError
 from kbqa.files import PathLike
@@ -27,5 +27,5 @@ def parsed_forms(texts: Sequence[tuple[str, str]], kb: KnowledgeBase) -> list[Fo
 
 def query(kb: PathLike, form: str, *, overrides: Overrides = ()) -> list[str]:
     """The sorted answers of a logical form on an RDF file or an endpoint."""
-    graph = open_kb(kb, Registry(), overrides=overrides)
+    graph = open_kb(kb, Registry(), changes=overriding(overrides))
     return list(graph.execute(parsed_forms([("the form", form)], graph)[0]))

@@ -30,6 +30,7 @@ class Run:
 
     @property
     def metrics(self) -> dict[str, Any]:
+        """The contents of metrics.json."""
         metrics: dict[str, Any] = read_json_values(self.path / "metrics.json")[0]
         return metrics
 
@@ -42,6 +43,7 @@ class Run:
                 )
 
     def ask(self, question: str) -> Answer:
+        """Answer one question, or say why not."""
         self._refuse_oracle()
         return answer_question(self._system, question)
 

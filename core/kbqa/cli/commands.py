@@ -13,6 +13,7 @@ from kbqa import console
 from kbqa.api.querying import parsed_forms
 from kbqa.cli import output
 from kbqa.cli.prompt import converse
+from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, KbqaError
 from kbqa.files import read_lines
@@ -160,7 +161,7 @@ def query(
     if (form is None) == (file is None) or (json and sparql):
         raise InputError("give either a FORM or --file, and at most one of --json and --sparql.")
     texts = [(f"{file}:{n}", text) for n, text in read_lines(file)] if file else []
-    graph = open_kb(kb, Registry(), overrides=sets or ())
+    graph = open_kb(kb, Registry(), changes=overriding(sets or ()))
     forms = parsed_forms(texts if file else [("the form", form or "")], graph)
     for start in range(0, len(forms), _FORMS_AT_ONCE):
         batch = forms[start : start + _FORMS_AT_ONCE]

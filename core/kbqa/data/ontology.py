@@ -18,6 +18,7 @@ _VALUE_RANGES = {
 
 
 def read_ontology(path: Path) -> Schema:
+    """The schema in a schema.yaml, or in a folder in GrailQA's layout."""
     return read_schema_file(path).as_schema() if path.is_file() else _read_folder(path)
 
 

@@ -15,8 +15,12 @@ def as_record(example: Example) -> dict[str, Any]:
     optional = {
         "level": gold.level,
         "domains": list(gold.domains),
-        "graph_query": nodes and {"nodes": nodes},
+        "graph_query": not gold.generated and nodes and {"nodes": nodes},
+        "mentions": gold.generated and dict(gold.mentions),
+        "generated": gold.generated,
     }
+    if not gold.answerable:
+        record["answerable"] = False
     if gold.answers is not None:
         record["answer"] = [{"answer_argument": answer} for answer in gold.answers]
     if gold.form or gold.problem:

@@ -63,6 +63,7 @@ class SchemaFile(Settings):
         def shown(name: str | None) -> str | None:
             return self.id(name) if name and self.id(name) in classes else None
 
+        items = (*classes.items(), *relations.items())
         inverses: dict[str, str] = {}
         for name, entry in relations.items():
             if entry.inverse and (other := self.id(entry.inverse)) in relations:
@@ -74,7 +75,8 @@ class SchemaFile(Settings):
             },
             {name: tuple(filter(None, map(shown, e.parents))) for name, e in classes.items()},
             inverses,
-            {n: e.label for entries in (classes, relations) for n, e in entries.items() if e.label},
+            {name: entry.label for name, entry in items if entry.label},
+            wordings={name: entry.also for name, entry in items if entry.also},
         )
 
     def as_text(self) -> str:

@@ -19,7 +19,8 @@ from kbqa.config.options import locate
 from kbqa.config.parts import fall_back_on
 from kbqa.errors import InputError, suggest
 from kbqa.hooks import Event, Hooks, Registration
-from kbqa.interfaces import KINDS, Component, ComponentOptions
+from kbqa.interfaces import KINDS, Component, ComponentOptions, Model
+from kbqa.interfaces.models import is_trained
 
 _GROUP = "kbqa"
 # A plugin that calls sys.exit while it is imported is as broken as one that raises.
@@ -72,7 +73,12 @@ def _checked(load: Callable[[], object], kind: str, label: str) -> type[Componen
         raise InputError(f"{label} must be a subclass of kbqa.interfaces.{base.__name__}.")
     if not issubclass(found.Options, ComponentOptions):
         raise InputError(f"{label}: its Options must be a subclass of ComponentOptions.")
-    if missing := sorted(found.__abstractmethods__):
+    missing = sorted(found.__abstractmethods__)
+    if base is Model and is_trained(found):
+        missing += [
+            name for name in ("save", "load") if getattr(found, name) is getattr(base, name)
+        ]
+    if missing:
         raise InputError(f"{label} must implement: {', '.join(missing)}.")
     return found
 

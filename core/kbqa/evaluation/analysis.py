@@ -19,7 +19,7 @@ from kbqa.values import Example
 
 ERROR_KINDS = ("linking", "coverage", "relation", "other")
 
-_FUNCTIONS = {"COUNT": "count", "TC": "time"} | dict.fromkeys(forms.tree.EXTREMES, "superlative")
+_FUNCTIONS = {"COUNT": "count", "TC": "time"} | dict.fromkeys(forms.EXTREMES, "superlative")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Exact match: whether two forms have the same query graph."""
 
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from kbqa.forms import tree
 from kbqa.forms.tree import Chain, Form, Relation
@@ -72,6 +73,8 @@ class _QueryGraph:
                 self.add(operand, node).functions.append("COUNT")
             case tree.During(operand, relation, when):
                 self.add(operand, node).functions.append(f"TC {relation} {when}")
+            case _:
+                assert_never(form)
         return node
 
     def _lead(self, start: _Node, chain: Chain, end: _Node) -> None:

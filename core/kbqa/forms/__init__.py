@@ -2,15 +2,26 @@
 
 from kbqa.forms.dialect import Dialect
 from kbqa.forms.sparql import to_sparql
-from kbqa.forms.syntax import parse, to_text, to_tokens
+from kbqa.forms.syntax import (
+    MAX_CHARACTERS,
+    literal_token,
+    parse,
+    relation_tokens,
+    to_text,
+    to_tokens,
+)
 from kbqa.forms.tree import (
+    COMPARATORS,
+    EXTREMES,
     And,
     Chain,
     Class,
+    Comparator,
     Comparison,
     Count,
     During,
     Entity,
+    Extreme,
     Form,
     Join,
     Literal,
@@ -27,14 +38,19 @@ from kbqa.forms.tree import (
 )
 
 __all__ = [
+    "COMPARATORS",
+    "EXTREMES",
+    "MAX_CHARACTERS",
     "And",
     "Chain",
     "Class",
+    "Comparator",
     "Comparison",
     "Count",
     "Dialect",
     "During",
     "Entity",
+    "Extreme",
     "Form",
     "Join",
     "Literal",
@@ -44,8 +60,10 @@ __all__ = [
     "entities_of",
     "follow",
     "functions_of",
+    "literal_token",
     "literals_of",
     "parse",
+    "relation_tokens",
     "relations_of",
     "rewrite",
     "to_sparql",

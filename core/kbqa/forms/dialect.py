@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from kbqa.errors import FormError, suggest
 
+__all__ = ["OWL", "RDF", "RDFS", "SKOS"]
+
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -31,11 +33,13 @@ class Dialect:
     subclasses: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def with_superclasses(self, classes: Iterable[str]) -> tuple[str, ...]:
+        """These classes and all above them, sorted."""
         stated = set(classes)
         above = (name for name, below in self.subclasses.items() if not stated.isdisjoint(below))
         return tuple(sorted({*stated, *above}))
 
     def id(self, iri: str) -> str:
+        """The id of an IRI."""
         if iri.startswith("_:"):
             return iri
         local = iri[len(self.namespace) :]

@@ -9,7 +9,26 @@ import numpy as np
 
 from kbqa.forms.tree import Comparison, Literal, Relation
 
-__all__ = ["XSD", "Date", "Interval", "as_date", "as_number", "equal_numbers", "plain_text"]
+__all__ = [
+    "BOOLEAN",
+    "DATE_TYPES",
+    "FLOAT",
+    "INTEGER_TYPES",
+    "NOW",
+    "NUMBER_PATTERN",
+    "NUMBER_TYPES",
+    "XSD",
+    "ZONE_PATTERN",
+    "Date",
+    "Interval",
+    "as_date",
+    "as_number",
+    "equal_numbers",
+    "overlap_tests",
+    "plain_text",
+    "spellings",
+    "stored_number",
+]
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 FLOAT = XSD + "float"
@@ -21,12 +40,14 @@ _INTEGERS = (
 INTEGER_TYPES = frozenset(XSD + name for name in _INTEGERS.split())
 NUMBER_TYPES = INTEGER_TYPES | {FLOAT, XSD + "double", XSD + "decimal"}
 DATE_TYPES = tuple(XSD + name for name in ("gYear", "gYearMonth", "date", "dateTime"))
+"""By rising precision."""
 
 # These two are also pasted into SPARQL, so they keep to syntax that every engine knows.
 NUMBER_PATTERN = "[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?"
 ZONE_PATTERN = "(Z|[+-][0-9][0-9]:[0-9][0-9])"
 
 NOW = "2015-08-10"
+"""The day that `NOW` stands for in `TC`."""
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _DATE = re.compile(
     r"(-?\d{1,9})(?:-(\d\d)(?:-(\d\d)(?:T(\d\d):(\d\d)(?::(\d\d(?:\.\d+)?))?)?)?)?"
@@ -45,6 +66,8 @@ _INTERVAL_ENDS = (
 
 
 class Interval(NamedTuple):
+    """The numbers from `low` to `high`, both included."""
+
     low: float
     high: float
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+from typing import assert_never
 
 from kbqa.errors import FormError
 from kbqa.forms import literals, tree
@@ -13,6 +14,7 @@ from kbqa.forms.tree import Chain, Form, Literal
 __all__ = ["PROLOGUE", "Patterns", "iri_term", "to_sparql"]
 
 PROLOGUE = f"PREFIX xsd: <{XSD}>\n"
+"""The prefixes that patterns rely on."""
 _SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
 _DATE_TYPES = ", ".join(name.replace(XSD, "xsd:") for name in literals.DATE_TYPES)
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
@@ -27,6 +29,7 @@ def to_sparql(form: Form, dialect: Dialect) -> str:
 
 
 def iri_term(iri: str) -> str:
+    """An IRI as a SPARQL term, escaped so that it cannot end early."""
     if iri.startswith("_:"):
         raise FormError(f"SPARQL cannot name the blank node {iri}. Reach it through a relation.")
     return "<" + _NOT_IN_IRI.sub(lambda match: f"%{ord(match[0]):02X}", iri) + ">"
@@ -73,6 +76,7 @@ class Patterns:
         return f"?x{next(self._numbers)}"
 
     def term(self, name: str) -> str:
+        """An id as a SPARQL term."""
         return iri_term(self._dialect.iri(name))
 
     def answers(self, form: Form, node: str) -> list[str]:
@@ -85,6 +89,7 @@ class Patterns:
         return [*self._unnamed_members(form, node), spoken]
 
     def spoken(self, value: str) -> str:
+        """A test that a literal has no language, or the graph's."""
         language = _string(self._dialect.language)
         return f'(LANG({value}) = "" || langMatches(LANG({value}), {language}))'
 
@@ -117,7 +122,10 @@ class Patterns:
             case tree.During(operand, relation, when):
                 tests = literals.overlap_tests(relation, when)
                 return [*self.members(operand, node), *(self._missing_or(node, t) for t in tests)]
-        raise FormError("COUNT can only be the outermost operator.")
+            case tree.Count():
+                raise FormError("COUNT can only be the outermost operator.")
+            case _:
+                assert_never(form)
 
     def _unnamed_members(self, form: Form, node: str) -> list[str]:
         named = [f"FILTER({node} != {self.term(name)})" for name in tree.entities_of(form)]

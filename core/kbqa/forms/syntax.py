@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import cast
+from typing import assert_never, cast
 
 from kbqa.errors import FormError, suggest
 from kbqa.forms import tree
@@ -12,6 +12,7 @@ from kbqa.forms.tree import Chain, Form, Literal, Relation
 
 MAX_DEPTH = 40
 MAX_CHARACTERS = 20_000
+"""The longest text that `parse` takes."""
 # The SPARQL of a superlative holds its operand twice, so it doubles with each one.
 MAX_SUPERLATIVES = 6
 
@@ -127,11 +128,10 @@ def _set(node: _Node) -> Form:
 def _conjunction(left: Form, right: Form) -> Form:
     """Some WebQSP files spell TC as `(AND (JOIN class.time_macro year) set)`."""
     for macro, other in ((left, right), (right, left)):
-        match macro:
-            case tree.Join(Relation(name), Literal(year)) if (
-                name.endswith(".time_macro") and year[:4].isdigit()
-            ):
-                return tree.During(other, Relation(name.replace(".time_macro", ".from")), year[:4])
+        if isinstance(macro, tree.Join) and isinstance(macro.operand, Literal):
+            name, year = macro.relation.id, macro.operand.text[:4]
+            if name.endswith(".time_macro") and year.isdigit():
+                return tree.During(other, Relation(name.replace(".time_macro", ".from")), year)
     return tree.And(left, right)
 
 
@@ -206,6 +206,7 @@ def _typed(node: _Node, value: str, datatype: str) -> Literal:
 
 
 def literal_token(literal: Literal) -> str:
+    """A value as it is written in a form."""
     datatype = f"<{literal.datatype}>" if re.search("[()]", literal.datatype) else literal.datatype
     if datatype and _UNQUOTED_VALUE.fullmatch(literal.text):
         return f"{literal.text}^^{datatype}"
@@ -214,6 +215,7 @@ def literal_token(literal: Literal) -> str:
 
 
 def relation_tokens(relation: Relation) -> tuple[str, ...]:
+    """A step as it is written in a form: `r`, or `( R r )`."""
     return ("(", "R", relation.id, ")") if relation.reverse else (relation.id,)
 
 
@@ -240,10 +242,14 @@ def to_tokens(form: Form) -> tuple[str, ...]:
             return ("(", operator, *_chain_tokens(chain), literal_token(value), ")")
         case tree.During(operand, relation, when):
             return ("(", "TC", *to_tokens(operand), *relation_tokens(relation), when, ")")
-    return (literal_token(form),)
+        case Literal():
+            return (literal_token(form),)
+        case _:
+            assert_never(form)
 
 
 def to_text(form: Form) -> str:
+    """The S-expression that `parse` reads back as this form."""
     pieces, previous = [], "("
     for token in to_tokens(form):
         pieces.append(token if previous == "(" or token == ")" else f" {token}")

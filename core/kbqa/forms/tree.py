@@ -3,7 +3,7 @@
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 Comparator: TypeAlias = typing.Literal["lt", "le", "gt", "ge"]
 Extreme: TypeAlias = typing.Literal["ARGMAX", "ARGMIN"]
@@ -18,122 +18,189 @@ class Relation(NamedTuple):
     reverse: bool = False
 
     def flipped(self) -> "Relation":
+        """The same relation, the other way."""
         return Relation(self.id, not self.reverse)
 
 
 Chain: TypeAlias = tuple[Relation, ...]
+"""Relations to follow one after another."""
+
+
+class Node:
+    """Base of every form. A node declares what it holds, so `walk` and `rewrite` serve them all."""
+
+    __slots__ = ()
+
+    child_fields: ClassVar[tuple[str, ...]]
+    """The fields that hold forms, in the order of the text. No node may leave it unsaid."""
+    step_fields: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold a relation or a chain."""
+
+    @property
+    def function(self) -> str | None:
+        """The operator, unless it is AND or JOIN."""
+        return None
+
+    def children(self) -> "list[Form]":
+        """The forms directly inside this one."""
+        return [getattr(self, name) for name in self.child_fields]
+
+    def steps(self) -> list[Relation]:
+        """The relations that this node itself follows."""
+        found: list[Relation] = []
+        for name in self.step_fields:
+            held = getattr(self, name)
+            found += [held] if isinstance(held, Relation) else held
+        return found
 
 
 @dataclass(frozen=True, slots=True)
-class Class:
+class Class(Node):
+    """The instances of a class."""
+
     id: str
 
+    child_fields = ()
+
 
 @dataclass(frozen=True, slots=True)
-class Entity:
+class Entity(Node):
+    """One node of the graph."""
+
     id: str
 
+    child_fields = ()
+
 
 @dataclass(frozen=True, slots=True)
-class Literal:
+class Literal(Node):
     """A value. `datatype` is an IRI, and empty for a quoted string."""
 
     text: str
     datatype: str = ""
     language: str = ""
 
+    child_fields = ()
+
 
 @dataclass(frozen=True, slots=True)
-class And:
+class And(Node):
+    """The members of both sets."""
+
     left: "Form"
     right: "Form"
 
+    child_fields = ("left", "right")
+
 
 @dataclass(frozen=True, slots=True)
-class Join:
+class Join(Node):
     """Whatever `relation` leads from, into `operand`."""
 
     relation: Relation
     operand: "Form"
 
+    child_fields = ("operand",)
+    step_fields = ("relation",)
+
 
 @dataclass(frozen=True, slots=True)
-class Count:
+class Count(Node):
+    """The number of distinct answers."""
+
     operand: "Form"
 
+    child_fields = ("operand",)
+
+    @property
+    def function(self) -> str:
+        return "COUNT"
+
 
 @dataclass(frozen=True, slots=True)
-class Superlative:
+class Superlative(Node):
+    """The members whose value along `chain` is the greatest or the least."""
+
     operator: Extreme
     operand: "Form"
     chain: Chain
 
+    child_fields = ("operand",)
+    step_fields = ("chain",)
+
+    @property
+    def function(self) -> str:
+        return self.operator
+
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Node):
+    """The things that have a value along `chain` which passes against `value`."""
+
     operator: Comparator
     chain: Chain
     value: Literal
 
+    child_fields = ("value",)
+    step_fields = ("chain",)
+
+    @property
+    def function(self) -> str:
+        return self.operator
+
 
 @dataclass(frozen=True, slots=True)
-class During:
+class During(Node):
     """`(TC operand relation when)`, where `when` is a year or `NOW`."""
 
     operand: "Form"
     relation: Relation
     when: str
 
+    child_fields = ("operand",)
+    step_fields = ("relation",)
+
+    @property
+    def function(self) -> str:
+        return "TC"
+
 
 Leaf: TypeAlias = Class | Entity | Literal
 Form: TypeAlias = Leaf | And | Join | Count | Superlative | Comparison | During
+"""Any logical form. Later releases add members, so end a `match` in `assert_never`."""
 
 
 def walk(form: Form) -> Iterator[Form]:
     """The form and everything in it, in the order of its text."""
-    yield form
-    match form:
-        case And(left, right):
-            yield from walk(left)
-            yield from walk(right)
-        case Join() | Count() | Superlative() | During():
-            yield from walk(form.operand)
-        case Comparison():
-            yield form.value
+    pending = [form]
+    while pending:
+        yield (part := pending.pop())
+        pending += reversed(part.children())
 
 
 def entities_of(form: Form) -> list[str]:
+    """The distinct ids of the entities that a form names, in order."""
     return list(dict.fromkeys(part.id for part in walk(form) if isinstance(part, Entity)))
 
 
 def classes_of(form: Form) -> list[str]:
+    """The distinct ids of the classes that a form names, in order."""
     return list(dict.fromkeys(part.id for part in walk(form) if isinstance(part, Class)))
 
 
 def literals_of(form: Form) -> list[Literal]:
+    """The distinct values in a form, in order."""
     return list(dict.fromkeys(part for part in walk(form) if isinstance(part, Literal)))
 
 
 def relations_of(form: Form) -> list[Relation]:
     """Every use of a relation, repeats included."""
-    found: list[Relation] = []
-    for part in walk(form):
-        if isinstance(part, Join | During):
-            found.append(part.relation)
-        elif isinstance(part, Superlative | Comparison):
-            found.extend(part.chain)
-    return found
+    return [step for part in walk(form) for step in part.steps()]
 
 
 def functions_of(form: Form) -> list[str]:
     """The operators other than AND and JOIN."""
-    found: list[str] = []
-    for part in walk(form):
-        if isinstance(part, Superlative | Comparison):
-            found.append(part.operator)
-        elif isinstance(part, Count | During):
-            found.append("COUNT" if isinstance(part, Count) else "TC")
-    return found
+    return [part.function for part in walk(form) if part.function]
 
 
 def rewrite(
@@ -141,23 +208,18 @@ def rewrite(
     leaf: Callable[[Leaf], Leaf] = lambda same: same,
     relation: Callable[[Relation], Relation] = lambda same: same,
 ) -> Form:
-    """A copy with each leaf and relation replaced."""
-    match form:
-        case And(left, right):
-            return And(rewrite(left, leaf, relation), rewrite(right, leaf, relation))
-        case Join() | During():
-            operand = rewrite(form.operand, leaf, relation)
-            return replace(form, relation=relation(form.relation), operand=operand)
-        case Count(operand):
-            return Count(rewrite(operand, leaf, relation))
-        case Superlative(operator, operand, chain):
-            operand = rewrite(operand, leaf, relation)
-            return Superlative(operator, operand, tuple(map(relation, chain)))
-        case Comparison(operator, chain, value):
-            new = leaf(value)
-            value = new if isinstance(new, Literal) else value
-            return Comparison(operator, tuple(map(relation, chain)), value)
-    return leaf(form)
+    """A copy with each leaf and relation replaced. A comparison's bound stays a value."""
+    if isinstance(form, Leaf):
+        return leaf(form)
+    new: dict[str, Any] = {}
+    for name, child in zip(form.child_fields, form.children(), strict=True):
+        new[name] = rewrite(child, leaf, relation)
+    for name in form.step_fields:
+        held = getattr(form, name)
+        new[name] = relation(held) if isinstance(held, Relation) else tuple(map(relation, held))
+    if isinstance(form, Comparison) and not isinstance(new["value"], Literal):
+        del new["value"]
+    return replace(form, **new)
 
 
 def follow(source: Form, chain: Chain) -> Form:

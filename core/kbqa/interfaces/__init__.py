@@ -5,15 +5,32 @@ from kbqa.config.parts import Part, use
 from kbqa.data.folders import DataFiles
 from kbqa.interfaces.component import Component, Environment, ReadsGold
 from kbqa.interfaces.kb import KnowledgeBase, Paths
-from kbqa.interfaces.models import Decoder, Decoding, Encoder, Model, Scorer, Scoring, Stepper
-from kbqa.interfaces.stages import CandidateGenerator, Linker, Reader, Search, VocabularyBuilder
-from kbqa.interfaces.training import Schedule, Trainable, Training
+from kbqa.interfaces.models import (
+    Decoder,
+    Decoding,
+    Encoder,
+    Model,
+    Proposer,
+    Scorer,
+    Scoring,
+    Stepper,
+)
+from kbqa.interfaces.stages import (
+    CandidateGenerator,
+    Linker,
+    QuestionGenerator,
+    Reader,
+    Search,
+    VocabularyBuilder,
+)
+from kbqa.interfaces.training import Corpus, Schedule, Trainable, Training
 
 __all__ = [
     "KINDS",
     "CandidateGenerator",
     "Component",
     "ComponentOptions",
+    "Corpus",
     "DataFiles",
     "Decoder",
     "Decoding",
@@ -25,6 +42,8 @@ __all__ = [
     "NameOrPath",
     "Part",
     "Paths",
+    "Proposer",
+    "QuestionGenerator",
     "Reader",
     "ReadsGold",
     "Schedule",
@@ -50,5 +69,7 @@ KINDS: dict[str, type[Component]] = {
         Decoder,
         Model,
         Search,
+        QuestionGenerator,
     )
 }
+"""The base class of each kind of component."""

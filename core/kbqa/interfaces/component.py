@@ -25,7 +25,9 @@ class Component(ABC):
 
     kind: ClassVar[str]
     version: ClassVar[int] = 1
+    """Raise it to invalidate cached stages, when something outside the source has changed."""
     Options: ClassVar[type[ComponentOptions]] = ComponentOptions
+    """The component's keys in a spec. `self.options` holds their values."""
 
     def __init__(self, options: ComponentOptions, env: "Environment") -> None:
         self.options: Any = options
@@ -48,9 +50,11 @@ class ReadsGold:
     _labels: Mapping[Question, Gold] = {}
 
     def reveal(self, labels: Mapping[Question, Gold]) -> None:
+        """The pipeline calls this with the labels that may be read."""
         self._labels = {**self._labels, **labels}
 
     def gold(self, question: Question) -> Gold:
+        """A question's labels; empty if they were not revealed."""
         return self._labels.get(question, Gold())
 
 
@@ -76,12 +80,14 @@ class Environment:
 
     @cached_property
     def kb(self) -> "KnowledgeBase":
+        """The graph."""
         if self._kb_part is None:
             raise InputError("this step needs a graph. Give one with --kb.")
         return self.build(self._kb_part)
 
     @property
     def offline(self) -> bool:
+        """Whether `KBQA_OFFLINE` forbids downloads."""
         return os.environ.get("KBQA_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
     def build(self, part: Part[C]) -> C:

@@ -32,14 +32,17 @@ _TIMED = (
 
 @dataclass(frozen=True)
 class Paths:
-    """Distinct chains of one length, sorted. Each of `rows` is a chain of indexes into `steps`."""
+    """Distinct chains of one length, sorted."""
 
     steps: Sequence[Relation]
     rows: NDArray[np.integer[Any]]
+    """[chains, hops]: indexes into `steps`."""
     truncated: bool = False
+    """Whether a budget may have left some out."""
 
     @classmethod
     def of(cls, chains: Iterable[Chain], hops: int, truncated: bool = False) -> "Paths":
+        """From chains in any order, with repeats."""
         distinct = set(chains)
         steps = sorted({step for chain in distinct for step in chain})
         number = {step: index for index, step in enumerate(steps)}
@@ -88,11 +91,13 @@ class KnowledgeBase(Component):
 
     @property
     @abstractmethod
-    def schema(self) -> Schema: ...
+    def schema(self) -> Schema:
+        """The classes and relations."""
 
     @property
     @abstractmethod
-    def dialect(self) -> Dialect: ...
+    def dialect(self) -> Dialect:
+        """How ids map to IRIs, and which predicates give types and names."""
 
     @abstractmethod
     def fingerprint(self) -> str:
@@ -130,9 +135,11 @@ class KnowledgeBase(Component):
         """Subjects and objects of a predicate, sorted: all of them, if there are at most `most`."""
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
+        """`execute` for each. A backend may work on them at once."""
         return [self.execute(form) for form in forms]
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
+        """Whether each has an answer. Override it to stop at the first."""
         return [bool(answers) for answers in self.execute_many(forms)]
 
     def paths_many(self, requests: Sequence[tuple[Form, int, Form | None]]) -> list[Paths]:
@@ -141,6 +148,10 @@ class KnowledgeBase(Component):
 
     def describe(self) -> Mapping[str, str]:
         """Facts about the graph, for `kbqa check`."""
+        return {}
+
+    def suggest_options(self, relations: Sequence[str]) -> Mapping[str, Any]:
+        """Options for `kbqa init` to store in schema.yaml, where it shows these relations."""
         return {}
 
     def bypass_cache(self) -> None:
@@ -172,4 +183,5 @@ class KnowledgeBase(Component):
         return rewrite(form, leaf, lambda r: Relation(dialect.id(dialect.iri(r.id)), r.reverse))
 
     def sparql(self, form: Form) -> str:
+        """The query for a form."""
         return to_sparql(form, self.dialect)

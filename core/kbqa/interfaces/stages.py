@@ -1,6 +1,7 @@
-"""The kinds of component that a question passes through."""
+"""The kinds of component that make questions, and that a question passes through."""
 
 from abc import abstractmethod
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -24,35 +25,74 @@ class Reader(Component):
         """The examples, in order. Without `labels`, no label is looked at."""
 
 
+class QuestionGenerator(Component):
+    """Makes up labelled questions about `env.kb`, for `kbqa init`."""
+
+    kind = "generator"
+
+    @abstractmethod
+    def generate(self, count: int, seed: int) -> Iterable[Example]:
+        """Up to `count` distinct questions, the same for the same seed. Their ids are ignored.
+
+        Each has a gold form, or is marked as not `answerable`.
+        """
+
+
 class Linker(Component):
+    """Finds what a question mentions."""
+
     kind = "linker"
 
     @abstractmethod
     def link(self, question: Question) -> Links:
         """The entities and literals that the question mentions, best first."""
 
+    def link_many(self, questions: Sequence[Question]) -> list[Links]:
+        """`link` for each of a batch. Override it to read them in one pass."""
+        return [self.link(question) for question in questions]
+
 
 class VocabularyBuilder(Component):
+    """Chooses the part of the schema that a model sees."""
+
     kind = "vocabulary"
 
     @abstractmethod
     def build(self, context: Context) -> Vocabulary:
         """The symbols that a decoder may write for this question, in a fixed order."""
 
+    def build_many(self, contexts: Sequence[Context]) -> list[Vocabulary]:
+        """`build` for each of a batch. Override it to work on them at once."""
+        return [self.build(context) for context in contexts]
+
 
 class CandidateGenerator(Component):
+    """Lists the forms that a question might mean, for a model to score."""
+
     kind = "candidates"
 
     @abstractmethod
     def generate(self, context: Context, guide: Scoring | None = None) -> Candidates:
         """Distinct forms. A step-wise generator asks `guide` which of them to grow."""
 
+    def generate_many(
+        self, contexts: Sequence[Context], guides: Sequence[Scoring | None]
+    ) -> list[Candidates]:
+        """`generate` for each of a batch, with its guide. Override it to work on them at once."""
+        return [self.generate(*pair) for pair in zip(contexts, guides, strict=True)]
+
 
 class Search(Component):
-    """`needs` is the ability that the model must have: `Scorer` or `Stepper`."""
+    """Finds a question's best forms with a model."""
 
     kind = "search"
     needs: ClassVar[type] = Model
+    """The ability that the model must have: `Scorer`, `Stepper` or `Proposer`."""
 
     @abstractmethod
-    def search(self, context: Context, model: Model) -> SearchResult: ...
+    def search(self, context: Context, model: Model) -> SearchResult:
+        """Hypotheses, best first, or the reason that there is none."""
+
+    def search_many(self, contexts: Sequence[Context], model: Model) -> list[SearchResult]:
+        """`search` for each of a batch. Override it to use the model's own batch methods."""
+        return [self.search(context, model) for context in contexts]

@@ -5,11 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from kbqa.config.options import Settings
+from kbqa.interfaces.component import Environment
 from kbqa.values import Context, Example, Question
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class EarlyStopping(Settings):
 
 
 class Schedule(Settings):
+    """How long and how fast to train: the keys under a spec's `train`."""
+
     epochs: NonNegativeInt = 10
     patience: PositiveInt = Field(3, description="Stop after so many epochs without a gain.")
     batch_size: PositiveInt = 32
@@ -38,36 +41,60 @@ class Schedule(Settings):
 
 
 @dataclass(frozen=True)
-class Training:
-    """Every example has a gold form.
+class Corpus:
+    """The questions about one of the graphs that `train.graphs` lists. See `Training`."""
 
-    `context` applies the linker and vocabulary under `train:`. `checkpoints` is a folder that
-    outlives a killed run. `start_from` holds what this component saved in the run that
-    `train.init_from` names. `model` is the trained model, for a search and its parts.
-    `unanswerable` are questions that the file marks as having no form.
-    """
-
+    env: Environment
+    """Holds this graph, as `env.kb`."""
     examples: Sequence[Example]
     validation: Sequence[Example]
-    schedule: Schedule
-    seed: int
-    checkpoints: Path
     context: Callable[[Question], Context]
     candidates: "CandidateGenerator | None" = None
-    start_from: Path | None = None
-    model: "Model | None" = None
     unanswerable: Sequence[Question] = ()
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that `fit` is given. Its questions are about the component's own `env.kb`."""
+
+    examples: Sequence[Example]
+    """To learn from. Each has a gold form."""
+    validation: Sequence[Example]
+    """Held out, to choose an epoch or to calibrate. It may be empty."""
+    schedule: Schedule
+    """The spec's `train` block. With 0 epochs, make the first weights and learn nothing."""
+    seed: int
+    """For all that is random, so that a run can be repeated."""
+    checkpoints: Path
+    """A folder that outlives a killed run."""
+    context: Callable[[Question], Context]
+    """Applies the linker and the vocabulary under `train:`. Not for a linker."""
+    candidates: "CandidateGenerator | None" = None
+    """The generator that `train.candidates` names."""
+    start_from: Path | None = None
+    """What this component saved in the run that `train.init_from` names."""
+    model: "Model | None" = None
+    """The trained model, for a search and its parts."""
+    unanswerable: Sequence[Question] = ()
+    """The questions that the file marks as having no form."""
+    other_graphs: Sequence[Corpus] = ()
+    """For a component that declares `many_graphs`. `examples` may then be empty."""
 
 
 class Trainable(ABC):
     """Any component may be trainable. It is fitted once, then always loaded from its folder."""
 
+    many_graphs: ClassVar[bool] = False
+    """Whether `fit` also learns from `Training.other_graphs`."""
+
     @abstractmethod
-    def fit(self, training: Training) -> None: ...
+    def fit(self, training: Training) -> None:
+        """Learn from the examples."""
 
     @abstractmethod
     def save(self, folder: Path) -> None:
         """Write all that `load` needs, as JSON or safetensors."""
 
     @abstractmethod
-    def load(self, folder: Path) -> None: ...
+    def load(self, folder: Path) -> None:
+        """Become what `save` wrote, perhaps in another process and with another graph."""

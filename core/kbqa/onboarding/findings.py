@@ -5,18 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from kbqa.data.schema_file import ClassEntry, RelationEntry, SchemaFile
-from kbqa.forms import Class, Entity, Literal
+from kbqa.forms import Class, Entity
 from kbqa.forms.dialect import OWL, RDFS
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import Schema, local_name
-from kbqa.text import name_words
 
 _SAMPLE = 200
 _ALL = 1_000_000
-_NAME_WORDS = frozenset({"name", "title", "label", "fullname", "caption"})
-_NAME_PARTS = frozenset({"first", "last", "given", "family", "middle", "job", "file", "user"})
-_CODE_WORDS = frozenset({"id", "identifier", "code", "sku", "isbn", "abbreviation", "acronym"})
-_NEARLY_ALL = 0.9
 _ABOUT_THE_FILE = (f"<{RDFS}", f"<{OWL}Ontology", f"<{OWL}Class", "<http://rdfs.org/ns/void#")
 
 
@@ -41,25 +36,6 @@ class _Surveyor:
 
     def _short(self, name: str | None) -> str | None:
         return name and self._kb.dialect.shortened(name)
-
-    def _words(self, item: str) -> list[str]:
-        return name_words(self._schema.labels.get(item) or local_name(item).rpartition(".")[2])
-
-    def naming(self) -> tuple[list[str], list[str]]:
-        """The IRIs of the relations that seem to give names, and codes that people use as names."""
-        names, codes = [], []
-        for name, facts in self._facts.items():
-            texts = [value.text for _, value in facts if isinstance(value, Literal)]
-            if self._schema.relations[name].value != "text" or self._is_about_the_file(name):
-                continue
-            said, is_unique = self._words(name), len(set(texts)) >= _NEARLY_ALL * len(texts)
-            if said and said[-1] in _NAME_WORDS and _NAME_PARTS.isdisjoint(said):
-                owner = self._schema.relations[name].domain
-                if is_unique or len(said) == 1 or (owner and said[:-1] == self._words(owner)):
-                    names.append(self._kb.dialect.iri(name))
-            elif said and said[-1] in _CODE_WORDS and is_unique:
-                codes.append(self._kb.dialect.iri(name))
-        return names, codes
 
     def _is_about_the_file(self, relation: str) -> bool:
         """Whether it describes the vocabulary or the data set, and not the things in it."""
@@ -97,7 +73,7 @@ class _Surveyor:
             if other and key in self._declared and (item, other) not in self._declared[key]
         ]
         short = {key: self._short(other) for key, other in stated.items()}
-        return {"label": " ".join(self._words(item)), "guessed": guessed, **short}
+        return {"label": self._schema.own_name(item), "guessed": guessed, **short}
 
     def relations(self) -> dict[str, RelationEntry]:
         found = {}
@@ -126,22 +102,16 @@ class _Surveyor:
 
 def describe(kb: KnowledgeBase, settings: dict[str, Any]) -> SchemaFile:
     """`settings` is the `kb` block that the graph was opened with. It wins over any guess."""
-    surveyor, dialect = _Surveyor(kb), kb.dialect
-    names, codes = surveyor.naming()
+    surveyor = _Surveyor(kb)
     classes, relations = surveyor.classes(), surveyor.relations()
+    entries = zip(kb.schema.relations, relations.values(), strict=True)
+    shown = [name for name, entry in entries if not entry.hidden]
     used = {name.partition(":")[0] for name in (*classes, *relations)}
-    detected: dict[str, Any] = {
-        "namespace": dialect.namespace,
-        "prefixes": {p: iri for p, iri in sorted(dialect.prefixes.items()) if p in used},
-        "type_predicate": dialect.type_predicate,
-        "name_predicates": [*dialect.name_predicates, *names],
-        "alias_predicates": [*dialect.alias_predicates, *codes],
-        "names_from_iris": True,
-        "subclasses": True,
-    }
-    block = {key: value for key, value in detected.items() if value}
-    prefixes = detected["prefixes"] | settings.get("prefixes", {})
-    block |= settings | ({"prefixes": prefixes} if prefixes else {})
+    prefixes = {p: iri for p, iri in sorted(kb.dialect.prefixes.items()) if p in used}
+    found = {"namespace": kb.dialect.namespace, "prefixes": prefixes, **kb.suggest_options(shown)}
+    block = {key: value for key, value in found.items() if value} | settings
+    if prefixes := prefixes | settings.get("prefixes", {}):
+        block["prefixes"] = prefixes
     return SchemaFile(kb=block, classes=classes, relations=relations)
 
 

@@ -5,19 +5,21 @@ import json
 import shutil
 from pathlib import Path
 
+from kbqa.config.document import Node
 from kbqa.config.merging import Overrides, overriding
 from kbqa.data.folders import find_one
+from kbqa.data.records import as_record
 from kbqa.data.schema_file import SCHEMA_FILE, read_schema_file
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
 from kbqa.files import PathLike, make_folder, read_json_values, temporary_name, write_text
 from kbqa.interfaces import KnowledgeBase
 from kbqa.onboarding.findings import describe, summary
-from kbqa.onboarding.questions import Record, generated_questions
+from kbqa.onboarding.questions import Generating, generated, train_and_dev
 from kbqa.pipeline.graphs import open_kb
 from kbqa.spec.backends import kb_block
+from kbqa.values import Example
 
-_DEV_SHARE = 0.06
 _FEWEST_QUESTIONS = 10
 
 
@@ -31,31 +33,34 @@ def init(
 ) -> dict[str, str]:
     """Describe an RDF file or an endpoint in `out`, and generate questions to train on.
 
-    A schema.yaml that is there already is kept and used. Returns what was found.
+    `overrides` sets keys under `kb` and `generator`. A schema.yaml that is there already is kept
+    and used. Returns what was found.
     """
     if questions < _FEWEST_QUESTIONS:
         raise InputError(f"--questions {questions}: give {_FEWEST_QUESTIONS} or more.")
     folder, registry = Path(out), Registry()
-    block = kb_block(graph, registry).plain()
+    block, changes = kb_block(graph, registry).plain(), overriding(overrides)
+    chosen = {key: changes.value.pop(key) for key in Generating.model_fields if changes.get(key)}
+    part = Node(chosen, "--set").validated(Generating, {"registry": registry}).generator
     file, source = folder / SCHEMA_FILE, Path(graph) if "path" in block else None
     is_packed = source is not None and source.suffix in (".gz", ".zip")
     copy = source and folder / f"kb{''.join(source.suffixes[-1 - is_packed :])}"
     _refuse_to_overwrite(folder, source, copy)
     if is_kept := file.exists():
-        if overriding(overrides).value:
+        if changes.value:
             raise InputError(f"{file}: exists, and is kept. Edit its kb block in place of --set.")
         described, kb = read_schema_file(file).kb, open_kb(graph, registry, file)
         address = _address(kb, block)
         if described.get("use") != address.get("use") or described | address != described:
             raise InputError(f"{file}: describes another graph. Choose another --out.")
     else:
-        kb = open_kb(graph, registry, overrides=overrides, find_ontology=False)
+        kb = open_kb(graph, registry, changes=changes, find_ontology=False)
         if not kb.schema.relations:
             raise InputError(
                 f"{graph if source else 'the endpoint'}: the graph has no facts besides names and "
                 "types, so there is nothing to ask. Give one with relations or values."
             )
-        given = overriding(overrides).plain().get("kb", {})
+        given = changes.plain().get("kb", {})
         settings = {key: kb.options.model_dump(mode="json")[key] for key in given if key != "use"}
         settings |= _address(kb, block)
         write_text(file, describe(kb, settings).as_text())
@@ -64,19 +69,23 @@ def init(
         temporary.replace(copy)
 
     stored, kb = read_schema_file(file), open_kb(graph, registry, file)
-    records = list(generated_questions(kb, stored, questions, seed))
-    if sum("s_expression" in record for record in records) < _FEWEST_QUESTIONS:
+    generator = kb.env.build(part)
+    generator.check()
+    generator.prepare()
+    examples = generated(generator, questions, seed)
+    if sum(example.form is not None for example in examples) < min(
+        _FEWEST_QUESTIONS, questions / 2
+    ):
         raise InputError(
             f"{file}: too few questions can be made, since hardly any related node has a name. "
             "List the relation that gives names under kb.name_predicates there."
         )
-    held_out = max(1, round(_DEV_SHARE * len(records)))
-    dev = [record for record in records if "s_expression" in record][:held_out]
-    _write(folder / "train.json", [record for record in records if record not in dev])
+    train, dev = train_and_dev(examples)
+    _write(folder / "train.json", train)
     _write(folder / "dev.json", dev)
     return summary(stored, kb.schema) | {
         "schema": f"{file} ({'kept as it was' if is_kept else 'edit it to correct a guess'})",
-        "generated questions": f"{len(records) - len(dev):,} to train on, {len(dev):,} for dev",
+        "generated questions": f"{len(train):,} to train on, {len(dev):,} for dev",
     }
 
 
@@ -108,6 +117,6 @@ def _is_generated(path: Path) -> bool:
     )
 
 
-def _write(path: Path, records: list[Record]) -> None:
-    lines = (json.dumps(record, ensure_ascii=False) for record in records)
+def _write(path: Path, examples: list[Example]) -> None:
+    lines = (json.dumps(as_record(example), ensure_ascii=False) for example in examples)
     write_text(path, "[\n" + ",\n".join(lines) + "\n]\n")

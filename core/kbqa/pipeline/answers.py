@@ -12,6 +12,8 @@ _MOST_NAMED = 200
 
 @dataclass(frozen=True)
 class Alternative:
+    """Another form that the question might mean."""
+
     logical_form: str
     score: float
     confidence: float | None

@@ -74,7 +74,7 @@ def with_found_forms(system: System, path: Path, examples: Sequence[Example]) ->
 
     def find(example: Example) -> dict[str, Any] | None:
         assert example.gold is not None
-        context = Context(example.question, system.link(example.question, parts.linker))
+        context = Context(example.question.afresh(), system.link(example.question, parts.linker))
         scoring = _ByAnswers(context, example.gold, env.kb)
         candidates = env.build(generator).generate(context, scoring)
         for best in scoring.best(candidates, 1):

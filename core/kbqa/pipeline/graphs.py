@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kbqa.cache import Cache
 from kbqa.config.document import Node
-from kbqa.config.merging import Overrides, merged, overriding
+from kbqa.config.merging import merged
 from kbqa.config.options import Settings
 from kbqa.config.parts import Part
 from kbqa.data import folders
@@ -23,7 +23,7 @@ def open_kb(
     location: PathLike,
     registry: Registry,
     ontology: Path | None = None,
-    overrides: Overrides = (),
+    changes: Node | None = None,
     *,
     find_ontology: bool = True,
 ) -> KnowledgeBase:
@@ -34,7 +34,7 @@ def open_kb(
         if not path.is_file():
             raise InputError(f"{path}: no such file. Give an RDF file, or an http(s) URL.")
         ontology = ontology or (folders.ontology_in(path.parent) if find_ontology else None)
-    document = merged(Node({"kb": block}, "--kb"), overriding(overrides))
+    document = merged(Node({"kb": block}, "--kb"), changes or Node({}, ""))
     document = with_graph_settings(document, ontology, registry)
     part = document.validated(_Graph, {"registry": registry}).kb
     kb = Environment(folders.DataFiles(ontology=ontology), part, Cache()).kb

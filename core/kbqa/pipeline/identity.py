@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from kbqa.cache import digest
 from kbqa.config.parts import Part
-from kbqa.interfaces import Environment, Trainable
+from kbqa.interfaces import Environment
+from kbqa.interfaces.models import is_trained
 
 # Raise it when a change to the core alters what any stage stores.
 STAGE_FORMAT = 1
@@ -28,7 +29,7 @@ def identity(
     the caller adds the digest of its weights.
     """
     if isinstance(value, Part):
-        trained = not training and issubclass(value.component, Trainable)
+        trained = not training and is_trained(value.component)
         live = value.options.inference_only
         options = {
             key: identity(

@@ -14,7 +14,7 @@ from kbqa.evaluation.matching import match_key
 from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder, write_text
 from kbqa.forms import Form, relations_of, to_text
-from kbqa.pipeline.system import System
+from kbqa.pipeline.system import Outcome, System
 from kbqa.schema import Schema
 from kbqa.values import Candidates, EntityLink, Example
 
@@ -36,12 +36,17 @@ def _stored(link: EntityLink) -> dict[str, Any]:
     return {"mention": link.mention, **span, "score": link.score}
 
 
+def _outcomes(system: System, examples: Sequence[Example]) -> Iterator[tuple[Example, Outcome]]:
+    size = system.spec.batch_size
+    for batch in (examples[start : start + size] for start in range(0, len(examples), size)):
+        yield from zip(batch, system.answer_many([e.question for e in batch]), strict=True)
+
+
 def predict_each(system: System, examples: Sequence[Example]) -> Iterator[Prediction]:
     if system.spec.oracle:
         system.reveal(system.spec.inference_parts(), examples)
     system.prepare(system.spec.inference_parts())
-    for example in examples:
-        outcome = system.answer(example.question)
+    for example, outcome in _outcomes(system, examples):
         best = next(iter(outcome.result.hypotheses), None)
         candidates, covered = outcome.result.candidates, None
         if example.form and candidates is not None:

@@ -12,7 +12,7 @@ from kbqa.config.document import dump_yaml
 from kbqa.config.parts import Part
 from kbqa.errors import InputError
 from kbqa.files import make_folder, read_json_values, staged_folder, write_json, write_text
-from kbqa.interfaces import Trainable
+from kbqa.interfaces.models import is_trained
 from kbqa.spec.model import Spec
 
 RUN_FORMAT = 1
@@ -65,7 +65,7 @@ class RunFolder:
         """The stored weights, provided that the changes need no others."""
         before, folders = dict(stored.inference_parts()), self.trained()
         for place, part in changed.inference_parts():
-            if issubclass(part.component, Trainable) and (
+            if is_trained(part.component) and (
                 place not in folders or _learnt_options(part) != _learnt_options(before[place])
             ):
                 raise InputError(

@@ -73,7 +73,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         "generated": GENERATED_NOTICE in notices,
         "notices": notices,
         "gold": gold.summary,
-        "gold_problems": {"train": trainer.problems, "dev": problems},
+        "gold_problems": {"train": trainer.data.problems, "dev": problems},
         "kb": dict(system.env.kb.statistics()),
         "stages": stages,
     }
@@ -93,7 +93,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
 def _with_levels(examples: list[Example], system: System, trainer: Trainer) -> list[Example]:
     if system.env.data.train is None or all(e.gold.level for e in examples if e.gold and e.form):
         return examples
-    seen = Seen((e.form for e in trainer.training_set if e.form), system.env.kb.schema)
+    seen = Seen((e.form for e in trainer.data.training_set if e.form), system.env.kb.schema)
     console.info("Questions without a level get one from the training set.")
     return [seen.levelled(example) for example in examples]
 

@@ -1,8 +1,8 @@
 """A spec's components, put together to answer questions."""
 
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,9 @@ from kbqa.interfaces import (
     Environment,
     Linker,
     ReadsGold,
-    Trainable,
     VocabularyBuilder,
 )
+from kbqa.interfaces.models import is_trained
 from kbqa.pipeline.examples import read_examples
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
 from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
@@ -54,7 +54,7 @@ class System:
         data = folders.in_folder(folder, **files)
         self.env = Environment(data, spec.kb, cache or Cache(), spec.seed, spec.device)
         self.trained: dict[str, Path] = {}
-        self._loaded: dict[int, Path] = {}
+        self._prepared: set[tuple[int, Path | None]] = set()
         if spec.oracle:
             self.env.notice(ORACLE_NOTICE)
 
@@ -81,64 +81,95 @@ class System:
         slots = (self.spec.linker, self.spec.vocabulary, self.spec.model, self.spec.search)
         places = [place for place, _ in self.spec.inference_parts() if place in self.trained]
         weights = [self.env.cache.content_digest(self.trained[place]) for place in places]
-        return digest(self.graph_key, self.spec.seed, identity(slots, self.env), weights)
+        settings = (self.spec.seed, self.spec.batch_size)
+        return digest(self.graph_key, settings, identity(slots, self.env), weights)
 
     def prepare(self, parts: Iterable[tuple[str, Part[Any]]]) -> None:
-        """Load the trained parts among these, and let each part open what it needs."""
+        """Load the trained parts among these, and let each part open what it needs, once."""
         self.env.kb.prepare()
         for place, part in parts:
             component = self.env.build(part)
-            if isinstance(component, Trainable):
-                if self._loaded.get(id(component)) == self.trained[place]:
-                    continue
-                component.load(self.trained[place])
-                self._loaded[id(component)] = self.trained[place]
-            component.prepare()
+            weights = self.trained[place] if is_trained(part.component) else None
+            if (id(component), weights) not in self._prepared:
+                if weights:
+                    component.load(weights)
+                component.prepare()
+                self._prepared.add((id(component), weights))
 
     def context(
         self, question: Question, links: Links, vocabulary: Part[VocabularyBuilder] | None
     ) -> Context:
-        context = Context(question, links)
-        if vocabulary is None:
-            return context
-        return Context(question, links, self.env.build(vocabulary).build(context))
+        return self._with_vocabularies([Context(question, links)], vocabulary)[0]
+
+    def _with_vocabularies(
+        self, contexts: list[Context], builder: Part[VocabularyBuilder] | None
+    ) -> list[Context]:
+        if builder is None:
+            return contexts
+        built = zip(contexts, self.env.build(builder).build_many(contexts), strict=True)
+        return [replace(context, vocabulary=vocabulary) for context, vocabulary in built]
 
     def link(self, question: Question, linker: Part[Linker]) -> Links:
-        return self.env.build(linker).link(question)
+        return self.env.build(linker).link(question.afresh())
 
     def answer(self, question: Question) -> Outcome:
+        return self.answer_many([question])[0]
+
+    def answer_many(self, questions: Sequence[Question]) -> list[Outcome]:
+        refusals = [_refusal(question) for question in questions]
+        asked = [q for q, refusal in zip(questions, refusals, strict=True) if not refusal]
+        outcomes = iter(self._guarded(asked) if asked else ())
+        return [Outcome(reason=refusal) if refusal else next(outcomes) for refusal in refusals]
+
+    def _guarded(self, questions: list[Question]) -> list[Outcome]:
         """A fault of the graph or of an input file stops the run; any other is recorded."""
-        if not question.text:
-            return Outcome(reason="the question is empty")
-        if len(question.text) > MAX_QUESTION_CHARACTERS:
-            return Outcome(reason=f"longer than the limit of {MAX_QUESTION_CHARACTERS} characters")
         try:
             with one_blas_thread(), collection_deferred():
-                return self._answer(question)
+                return self._answer([question.afresh() for question in questions])
         except (KBError, InputError, MemoryError):
             raise
         except Exception as error:
-            return Outcome(reason=f"failed: {type(error).__name__}: {error}", failed=True)
+            fault = f"{type(error).__name__}: {error}"
+        if len(questions) == 1:
+            return [Outcome(reason=f"failed: {fault}", failed=True)]
+        self.env.notice(f"A batch failed ({fault}), so its questions were answered one by one.")
+        return [self.answer(question) for question in questions]
 
-    def _answer(self, question: Question) -> Outcome:
-        kb, spec = self.env.kb, self.spec
+    def _answer(self, questions: list[Question]) -> list[Outcome]:
+        """The questions of a batch share its time equally."""
+        env, kb, spec = self.env, self.env.kb, self.spec
         start, kb_start = time.perf_counter(), kb.seconds
-        links = self.link(question, spec.linker)
+        linked = zip(questions, env.build(spec.linker).link_many(questions), strict=True)
         linking = time.perf_counter() - start - (kb.seconds - kb_start)
-        context = self.context(question, links, spec.vocabulary)
-        result = self.env.build(spec.search).search(context, self.env.build(spec.model))
-        answers = kb.execute(result.hypotheses[0].form) if result.hypotheses else ()
+        contexts = self._with_vocabularies([Context(*pair) for pair in linked], spec.vocabulary)
+        results = env.build(spec.search).search_many(contexts, env.build(spec.model))
+        answers = iter(kb.execute_many([r.hypotheses[0].form for r in results if r.hypotheses]))
         total, in_kb = time.perf_counter() - start, kb.seconds - kb_start
         seconds = {"linking": linking, "kb": in_kb, "model": total - linking - in_kb}
+        each = {name: round(1000 * value / len(questions), 3) for name, value in seconds.items()}
+        return [
+            _outcome(context, result, next(answers) if result.hypotheses else (), each)
+            for context, result in zip(contexts, results, strict=True)
+        ]
 
-        conditions = {
-            "no entity": not links.entities,
-            "vocabulary budget": context.vocabulary.truncated,
-            "candidate budget": result.candidates is not None and result.candidates.truncated,
-        }
-        flags = (*links.flags, *(flag for flag, holds in conditions.items() if holds))
-        reason = "" if result.hypotheses else result.reason or "the search found no form"
-        if reason and not links.entities:
-            reason = f"no entity was linked, and {reason}"
-        milliseconds = {name: round(1000 * value, 3) for name, value in seconds.items()}
-        return Outcome(links, result, answers, reason, (*flags, *result.flags), False, milliseconds)
+
+def _refusal(question: Question) -> str:
+    if len(question.text) > MAX_QUESTION_CHARACTERS:
+        return f"longer than the limit of {MAX_QUESTION_CHARACTERS} characters"
+    return "" if question.text else "the question is empty"
+
+
+def _outcome(
+    context: Context, result: SearchResult, answers: tuple[str, ...], milliseconds: dict[str, float]
+) -> Outcome:
+    links = context.links
+    conditions = {
+        "no entity": not links.entities,
+        "vocabulary budget": context.vocabulary.truncated,
+        "candidate budget": result.candidates is not None and result.candidates.truncated,
+    }
+    flags = (*links.flags, *(flag for flag, holds in conditions.items() if holds), *result.flags)
+    reason = "" if result.hypotheses else result.reason or "the search found no form"
+    if reason and not links.entities:
+        reason = f"no entity was linked, and {reason}"
+    return Outcome(links, result, answers, reason, flags, False, milliseconds)

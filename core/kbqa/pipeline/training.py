@@ -1,4 +1,4 @@
-"""The training stages: one for each trainable component, cached by content."""
+"""The training stages: one for each trained component, cached by content."""
 
 import random
 import shutil
@@ -13,103 +13,63 @@ from kbqa.cache import digest
 from kbqa.config.parts import Part, parts_in
 from kbqa.errors import InputError
 from kbqa.files import make_folder, read_json_values, write_json
-from kbqa.forms import to_text
-from kbqa.interfaces import Trainable, Training
-from kbqa.pipeline.examples import report_problems, resolved
-from kbqa.pipeline.form_finding import with_found_forms
-from kbqa.pipeline.identity import identity
+from kbqa.interfaces import Corpus, Training
+from kbqa.interfaces.models import is_trained
+from kbqa.pipeline.identity import STAGE_FORMAT, identity
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.runtime import one_blas_thread
 from kbqa.pipeline.system import System
-from kbqa.values import Context, Example, Question
+from kbqa.pipeline.training_data import TrainingData
 
 _NOTICES = "notices.json"
+
+Placed = tuple[str, Part[Any]]
 
 
 @dataclass(frozen=True)
 class Stage:
+    """`needs` are the parts that it uses. `adopted` are weights to take in place of training."""
+
     place: str
     part: Part[Any]
     key: str
-    needs: tuple[tuple[str, Part[Any]], ...]
+    needs: tuple[Placed, ...] = ()
+    adopted: Path | None = None
 
     @property
     def name(self) -> str:
         return f"train {self.part.component.kind}"
 
 
-def labelled_digest(examples: list[Example]) -> str:
-    return digest(
-        [
-            (e.question.id, e.question.text, to_text(e.form), e.gold.domains, e.gold.mentions)
-            for e in examples
-            if e.gold and e.form
-        ]
-    )
-
-
 class Trainer:
     def __init__(self, system: System) -> None:
-        self._system = system
-        self._settings = system.spec.train
-        self.problems: dict[str, str] = {}
+        self._system, self._settings = system, system.spec.train
+        parts = system.spec.inference_parts()
+        self._trained = [(place, part) for place, part in parts if is_trained(part.component)]
+        self._learns = bool(self._trained and self._settings.epochs)
+        others_suffice = self._settings.graphs and all(
+            part.component.many_graphs for _, part in self._trained
+        )
+        self.data = TrainingData(system, needed=self._learns and not others_suffice)
 
     @classmethod
     def of(cls, system: System) -> "Trainer":
         trainer: Trainer = system.env.shared("trainer", lambda: cls(system))
         return trainer
 
+    @cached_property
+    def _other_graphs(self) -> list[TrainingData]:
+        return list(map(self.data.on_graph, self._settings.graphs)) if self._learns else []
+
     def check(self) -> None:
         """Name a missing or malformed file before any slow step."""
-        system = self._system
-        if any(isinstance(system.env.build(p), Trainable) for _, p in parts_in(system.spec)):
-            self._read("train")
-            self._read(self._settings.early_stopping.data)
-        self._start_from("model")
-
-    def _read(self, split: str) -> tuple[Path, list[Example]]:
-        env = self._system.env
-        path = getattr(env.data, split)
-        if path is None:
-            raise InputError(
-                f"{env.data.folder or 'data'}: training needs a {split} file. "
-                f"Add {split}.json to the folder, or set data.{split}."
-            )
-        return path, env.shared(f"examples in {path}", partial(self._system.read, path))
-
-    def _labelled(self, split: str) -> list[Example]:
-        path, examples = self._read(split)
-        examples = resolved(examples, self._system.env.kb)
-        self.problems |= report_problems(path, examples)
-        examples = with_found_forms(self._system, path, examples)
-        usable = [example for example in examples if example.form and example.question.text]
-        if not usable:
-            raise InputError(
-                f"{path}: no question has a form, or answers that a form gives. Add some."
-            )
-        return usable
-
-    @cached_property
-    def training_set(self) -> list[Example]:
-        return self._labelled("train")
-
-    @cached_property
-    def _unanswerable(self) -> list[Question]:
-        found = [e.question for e in self._read("train")[1] if e.gold and not e.gold.answerable]
-        return [question for question in found if question.text][
-            : round(len(found) * self._settings.share)
-        ]
-
-    @cached_property
-    def _splits(self) -> tuple[list[Example], list[Example]]:
-        """Drawn by the question, not the seed, so that all seeds of a study see the same data."""
-        stopping = self._settings.early_stopping
-        examples = sorted(self.training_set, key=lambda e: digest(e.question.id, e.question.text))
-        examples = examples[: max(1, round(len(examples) * self._settings.share))]
-        if stopping.data == "dev":
-            return examples, self._labelled("dev")[: stopping.limit]
-        held_out = min(int(len(examples) * stopping.share), stopping.limit or len(examples))
-        return examples[held_out:], examples[:held_out]
+        if self._trained:
+            self.data.check()
+        for other in self._other_graphs:
+            other.check()
+            other.system.env.kb.check()
+        for place, _ in self._trained:
+            self._start_from(place)
 
     def _start_from(self, place: str) -> Path | None:
         if self._settings.init_from is None:
@@ -119,30 +79,44 @@ class Trainer:
             raise InputError(f"{self._settings.init_from}: this run holds no trained model.")
         return folder
 
+    def _graphs_for(self, part: Part[Any]) -> list[TrainingData]:
+        return self._other_graphs if part.component.many_graphs else []
+
     @cached_property
     def stages(self) -> list[Stage]:
-        """In order. A linker learns from the examples alone; the rest also from `train:`."""
-        system, env = self._system, self._system.env
-        for_training = tuple(parts_in(self._settings, "train"))
-        examples, validation = self._splits
-        shared = (system.graph_key, env.seed, *map(labelled_digest, (examples, validation)))
-        shared += tuple(question.text for question in self._unanswerable)
-        settings = {k: v for k, v in self._settings if k not in ("init_from", "share")}
+        """In order. A part under `train:` is trained only if another stage uses it."""
         stages: list[Stage] = []
-        for place, part in (*for_training, *system.spec.inference_parts()):
-            if not isinstance(env.build(part), Trainable):
-                continue
-            needs = tuple(parts_in(part.options, place))
-            inputs: list[object] = [shared, identity(part, env, training=True)]
-            if part.component.kind != "linker" and not place.startswith("train."):
-                needs = (*for_training, *needs)
-                inputs.append(identity(settings, env))
-            if place.partition(".")[0] == "search":
-                needs = (*needs, *parts_in(system.spec.model, "model"))
-                inputs.append([stage.key for stage in stages if stage.place == "model"])
-            inputs.append(identity(self._start_from(place), env))
-            stages.append(Stage(place, part, digest(inputs), needs))
-        return stages
+        for place, part in self._trained:
+            stages.append(self._stage(place, part, stages))
+        used = {place for stage in stages for place, _ in stage.needs}
+        helpers = [(place, part) for place, part in self._for_training if place in used]
+        return [
+            self._stage(*pair, []) for pair in helpers if is_trained(pair[1].component)
+        ] + stages
+
+    @cached_property
+    def _for_training(self) -> tuple[Placed, ...]:
+        return tuple(parts_in(self._settings, "train"))
+
+    def _stage(self, place: str, part: Part[Any], earlier: list[Stage]) -> Stage:
+        """A linker learns from the examples alone; the rest also from the parts under `train:`."""
+        env, start = self._system.env, self._start_from(place)
+        if start and not self._learns:
+            return Stage(place, part, digest(STAGE_FORMAT, identity(start, env)), adopted=start)
+        needs = tuple(parts_in(part.options, place))
+        inputs: list[object] = [data.key for data in (self.data, *self._graphs_for(part))]
+        inputs += [env.seed, self._learns, identity(part, env, training=True), identity(start, env)]
+        if part.component.kind != "linker" and not place.startswith("train."):
+            needs = (*self._for_training, *needs)
+            settings = {
+                k: v for k, v in self._settings if k not in ("init_from", "share", "graphs")
+            }
+            inputs.append(identity(settings, env))
+        if place.partition(".")[0] == "search":
+            model = self._system.spec.model
+            needs = (*needs, *parts_in(model, "model"))
+            inputs += [identity(model, env), [s.key for s in earlier if s.place == "model"]]
+        return Stage(place, part, digest(inputs), needs)
 
     def folder(self, stage: Stage) -> Path:
         return self._system.env.cache.path(stage.name, stage.key)
@@ -156,7 +130,7 @@ class Trainer:
         """Fit what is not cached, and tell the system where each trained part lies."""
         system = self._system
         for stage in self.stages if stages is None else stages:
-            folder = system.env.cache.folder(stage.name, stage.key, partial(self._fit, stage))
+            folder = system.env.cache.folder(stage.name, stage.key, partial(self._build, stage))
             shutil.rmtree(self._checkpoints(stage), ignore_errors=True)
             system.trained[stage.place] = folder / "component"
             for message in read_json_values(folder / _NOTICES)[0]:
@@ -165,37 +139,62 @@ class Trainer:
     def _checkpoints(self, stage: Stage) -> Path:
         return self._system.env.cache.path("checkpoints", stage.key)
 
-    def _context(self, question: Question) -> Context:
-        links = self._system.link(question, self._settings.linker)
-        return self._system.context(question, links, self._settings.vocabulary)
+    def _build(self, stage: Stage, folder: Path) -> None:
+        notices = self._system.env.notices
+        known = len(notices)
+        if stage.adopted:
+            console.info(f"{stage.name}: no epochs, so {stage.adopted} is taken as it is")
+            shutil.copytree(stage.adopted, folder / "component")
+        else:
+            make_folder(folder / "component")
+            self._fit(stage, folder / "component")
+        write_json(folder / _NOTICES, notices[known:])
+
+    def _corpus(self, stage: Stage, data: TrainingData) -> Corpus:
+        corpus = data.corpus()
+        readers = [*stage.needs, (stage.place, stage.part)]
+        data.system.reveal(readers, (*corpus.examples, *corpus.validation))
+        data.system.prepare(stage.needs)
+        return corpus
 
     def _fit(self, stage: Stage, folder: Path) -> None:
         system, env = self._system, self._system.env
-        examples, validation = self._splits
-        system.reveal([*stage.needs, (stage.place, stage.part)], (*examples, *validation))
-        system.prepare(stage.needs)
-        console.info(f"{stage.name}: {len(examples):,} questions, {len(validation):,} held out")
+        corpora = [self._corpus(stage, d) for d in (self.data, *self._graphs_for(stage.part))]
+        own, *others = corpora
+        self._report(stage, corpora)
         seed = int(digest(env.seed, stage.name), 16) % 2**31
         random.seed(seed)
         make_folder(self._checkpoints(stage))
-        candidates = self._settings.candidates
         has_model = any(place == "model" for place, _ in stage.needs)
         training = Training(
-            examples=examples,
-            validation=validation,
+            examples=own.examples,
+            validation=own.validation,
             schedule=self._settings,
             seed=seed,
             checkpoints=self._checkpoints(stage),
-            context=self._context,
-            candidates=env.build(candidates) if candidates else None,
+            context=own.context,
+            candidates=own.candidates,
             start_from=self._start_from(stage.place),
             model=env.build(system.spec.model) if has_model else None,
-            unanswerable=self._unanswerable,
+            unanswerable=own.unanswerable,
+            other_graphs=others,
         )
-        known = len(env.notices)
         component = env.build(stage.part)
         with one_blas_thread():
             component.fit(training)
-        make_folder(folder / "component")
-        component.save(folder / "component")
-        write_json(folder / _NOTICES, env.notices[known:])
+        component.save(folder)
+
+    def _report(self, stage: Stage, corpora: list[Corpus]) -> None:
+        env, kind = self._system.env, stage.part.component.kind
+        if not self._learns:
+            env.notice(
+                f"The {kind} had no epoch of training: train.epochs is 0, and train.init_from "
+                "gives it no weights."
+            )
+            return
+        if self._other_graphs and len(corpora) == 1:
+            env.notice(f"The {kind} learns from one graph only, so train.graphs did not reach it.")
+        learnt = sum(len(corpus.examples) for corpus in corpora)
+        held_out = sum(len(corpus.validation) for corpus in corpora)
+        graphs = f", on {len(corpora)} graphs" if len(corpora) > 1 else ""
+        console.info(f"{stage.name}: {learnt:,} questions, {held_out:,} held out{graphs}")

@@ -93,7 +93,7 @@ def create_app(system: System, hosts: frozenset[str]) -> FastAPI:
     """`hosts` are the names that the server answers to; if empty, any."""
     app = FastAPI(title="kbqa", version=version("kbqa"), docs_url=None, redoc_url=None)
     app.add_middleware(_Guard, hosts=hosts)
-    # Components keep state for the question in hand, so one thread answers them all in turn.
+    # Components need not be safe for threads, so one answers all the questions in turn.
     worker = ThreadPoolExecutor(1)
 
     def answered(question: str) -> Answered:

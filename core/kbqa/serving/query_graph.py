@@ -1,6 +1,7 @@
 """A form as nodes and edges, for drawing."""
 
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from kbqa import forms
 from kbqa.forms import Chain, Form
@@ -74,6 +75,8 @@ def query_graph(form: Form, kb: KnowledgeBase) -> QueryGraph:
             case forms.During(operand, step, when):
                 draw(operand, node)
                 say(along(node, (step,)), f"during {when}", "value")
+            case _:
+                assert_never(part)
 
     draw(form, 0)
     return graph

@@ -12,3 +12,5 @@ READER = "grailqa"
 # For training questions that have answers and no form.
 FORM_FINDING_LINKER = "aqqu"
 FORM_FINDING_CANDIDATES = "two_hop"
+# For `kbqa init`.
+GENERATOR = "templates"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator
 
 from kbqa.config.options import Settings, locate
 from kbqa.config.parts import Part, parts_in, use
@@ -53,6 +53,29 @@ class Train(Schedule):
     )
     share: float = Field(1.0, gt=0, le=1, description="Train on this share of the questions.")
     init_from: Path | None = Field(None, description="A run whose weights are the start.")
+    graphs: tuple[Path, ...] = Field(
+        (), description="More data folders to train on, each with its graph. `*` lists several."
+    )
+
+    @field_validator("graphs", mode="before")
+    @classmethod
+    def _list_folders(cls, given: object) -> object:
+        listed = [given] if isinstance(given, str) else given
+        if not isinstance(listed, list | tuple) or not all(
+            isinstance(x, str | Path) for x in listed
+        ):
+            return given
+        return [folder for written in listed for folder in _folders(written)]
+
+
+def _folders(written: str | Path) -> list[Path]:
+    path = Path(written)
+    if "*" not in path.name:
+        return [locate(written, path)]
+    found = sorted(p for p in locate(written, path.parent).glob(path.name) if p.is_dir())
+    if not found:
+        raise ValueError(f"no folder matches {written}. Check the path.")
+    return found
 
 
 class Spec(Settings):
@@ -71,6 +94,9 @@ class Spec(Settings):
     min_confidence: float = Field(
         0.0, ge=0, le=1, description="Below this confidence, `ask` says that it does not know."
     )
+    batch_size: PositiveInt = Field(
+        1, description="Questions that `run` and `predict` give each stage at once."
+    )
     published: dict[str, Any] | None = Field(
         None, description="Figures to compare with. Never read."
     )
@@ -84,12 +110,22 @@ class Spec(Settings):
         """The place and the reason, for each part that cannot work with the rest."""
         needs = self.search.component.needs
         if not issubclass(self.model.component, needs):
-            ability = {"Stepper": "step through tokens", "Scorer": "score forms"}
+            ability = {
+                "Stepper": "step through tokens",
+                "Scorer": "score forms",
+                "Proposer": "propose whole forms",
+            }
             yield (
                 "search.use",
                 f"'{self.search.name}' needs a model that can "
                 f"{ability.get(needs.__name__, f'act as a {needs.__name__}')}, and "
                 f"'{self.model.name}' cannot. Choose another search or model.",
+            )
+        if self.train.graphs and not self.model.component.many_graphs:
+            yield (
+                "train.graphs",
+                f"the model '{self.model.name}' cannot learn from more than one graph. Remove "
+                "this key, or choose another model.",
             )
         for key in self.model.component.requires:
             block, _, name = key.rpartition(".")

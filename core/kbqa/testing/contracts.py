@@ -12,13 +12,14 @@ import numpy as np
 from kbqa import forms
 from kbqa.files import read_text
 from kbqa.forms import Count, Entity, Form, follow
-from kbqa.interfaces import KnowledgeBase, Linker, ReadsGold, Scorer, Stepper
+from kbqa.interfaces import KnowledgeBase, Linker, Proposer, ReadsGold, Scorer, Stepper
 from kbqa.pipeline.system import System
-from kbqa.values import Context, Example, FormList, Question
+from kbqa.values import Context, Example, FormList, Question, SearchResult
 
 _AWKWARD = ("?", 'who wrote "<b>{x}</b>" \\ 100%?', "où est Zürich 北京 🙂", "the " * 200)
 _WALKED_ENTITIES = 4
 _CHECKED_FORMS = 40
+_GENERATED = 30
 
 
 class ContractError(AssertionError):
@@ -124,6 +125,12 @@ def _linker(subject: Subject) -> object:
             require(
                 linker.link(shouted) == links, f"capitals changed the links of {question.text!r}"
             )
+    together = linker.link_many(subject.questions)
+    require(
+        [[link.id for link in links.entities] for links in together]
+        == [[link.id for link in links.entities] for links in seen.values()],
+        "`link_many` and `link` differ",
+    )
     require(any(links.entities for links in seen.values()), "no question had an entity linked")
     return seen
 
@@ -157,7 +164,6 @@ def _candidates(subject: Subject) -> object:
 def _model(subject: Subject) -> object:
     """Encoders and decoders are checked through the model that holds them."""
     model = subject.system.env.build(subject.system.spec.model)
-    require(isinstance(model, Scorer | Stepper), "a model must be a Scorer, a Stepper or both")
     known = FormList(sorted((e.form for e in subject.examples if e.form), key=forms.to_text))
     seen: dict[str, list[Any]] = {}
     for context in subject.contexts():
@@ -180,19 +186,51 @@ def _model(subject: Subject) -> object:
             require(np.allclose(np.exp(both).sum(1), 1, atol=1e-2), "probabilities must sum to 1")
             require(np.allclose(both[0], alone[0], atol=1e-2), "`advance` mixes the beam's outputs")
             found.append(alone.round(3).tolist())
+        if isinstance(model, Proposer):
+            result = model.propose(context, 2)
+            require(len(result.hypotheses) <= 2, "`propose` gave more forms than were asked for")
+            found.append(_forms_of(result))
     return seen
+
+
+def _forms_of(result: SearchResult) -> list[Form]:
+    require(result.hypotheses or result.reason, "a search that finds nothing must say why")
+    for hypothesis in result.hypotheses:
+        _require_printable(hypothesis.form)
+        require(0 <= (hypothesis.confidence or 0) <= 1, "a confidence is between 0 and 1")
+    return [hypothesis.form for hypothesis in result.hypotheses]
 
 
 def _search(subject: Subject) -> object:
-    model, seen = subject.system.env.build(subject.system.spec.model), {}
-    for context in subject.contexts():
-        result = subject.component.search(context, model)
-        require(result.hypotheses or result.reason, "a search that finds nothing must say why")
-        seen[context.question.id] = [hypothesis.form for hypothesis in result.hypotheses]
-        for hypothesis in result.hypotheses:
-            _require_printable(hypothesis.form)
-            require(0 <= (hypothesis.confidence or 0) <= 1, "a confidence is between 0 and 1")
+    model, contexts = subject.system.env.build(subject.system.spec.model), list(subject.contexts())
+    seen = {c.question.id: _forms_of(subject.component.search(c, model)) for c in contexts}
+    together = map(_forms_of, subject.component.search_many(contexts, model))
+    require(
+        [found[:1] for found in together] == [found[:1] for found in seen.values()],
+        "`search_many` and `search` differ",
+    )
     return seen
+
+
+def _generator(subject: Subject) -> object:
+    kb = subject.system.env.kb
+    subject.component.check()
+    subject.component.prepare()
+    examples = list(subject.component.generate(_GENERATED, 1))
+    texts = [example.question.text for example in examples]
+    require(len(texts) <= _GENERATED, "more questions were made than were asked for")
+    require(
+        all(texts) and len({e.question.original for e in examples}) == len(texts),
+        "a question is empty, or given twice",
+    )
+    require(any(example.form for example in examples), "no question had a form")
+    for example in examples:
+        declined = example.gold and not example.gold.answerable
+        require(example.form or declined, f"{example.question.text!r} has no labels")
+        if example.form:
+            _require_printable(example.form)
+            require(kb.resolve(example.form) == example.form, "a form is not in the graph's ids")
+    return examples
 
 
 CONTRACTS: dict[str, Callable[[Subject], object]] = {
@@ -205,4 +243,5 @@ CONTRACTS: dict[str, Callable[[Subject], object]] = {
     "decoder": _model,
     "model": _model,
     "search": _search,
+    "generator": _generator,
 }

@@ -3,15 +3,16 @@
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from kbqa.cache import Cache
 from kbqa.config.document import Node
-from kbqa.config.parts import parts_in
+from kbqa.config.parts import Part, parts_in
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, suggest
 from kbqa.files import PathLike
-from kbqa.interfaces import ReadsGold, Scorer
+from kbqa.interfaces import ReadsGold, Search
+from kbqa.onboarding.questions import Generating
 from kbqa.pipeline.examples import resolved
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
@@ -25,7 +26,6 @@ _PLACES = {
     "decoder": "model.decoder",
 }
 _QUESTIONS = 12
-_VECTORS = "".join(f"{word} {n} 1 0 -1\n" for n, word in enumerate(("what", "city", "country")))
 
 
 def demo_folder() -> Path:
@@ -51,34 +51,42 @@ def check_component(
         raise InputError(f"no kind of component '{kind}'. {suggest(kind, CONTRACTS)}")
     registry, place = Registry(), _PLACES.get(kind, kind)
     component = registry.choose(kind, use)[1]
+    block, nested = {"use": use, **(options or {})}, {"registry": registry}
+    changes: dict[str, Any] = {"oracle": issubclass(component, ReadsGold)}
+    changes |= {} if kind == "generator" else {place: block}
+    source = SpecSource.read(demo_folder() / "checks" / "host.yaml", registry)
+    if kind == "model":
+        changes["search"] = {"use": _search_for(component, registry)}
+    source = source.overridden(overrides=changes).overridden(overrides=overrides or {})
+    spec = source.validated()
+    if kind == "generator":
+        part = Node.of({place: block}, "check_component").validated(Generating, nested).generator
+    else:
+        part = dict(parts_in(spec))[place]
     with tempfile.TemporaryDirectory() as scratch:
-        vectors = Path(scratch, "vectors.txt")
-        vectors.write_text(_VECTORS)
-        steps_only = kind == "model" and not issubclass(component, Scorer)
-        host = {
-            "oracle": issubclass(component, ReadsGold),
-            "device": "cpu",
-            "data": {"folder": "demo"},
-            "model": {"use": "seq2seq", "encoder": {"use": "glove", "vectors": vectors}},
-            "search": {"use": "transduction" if steps_only else "ranking"},
-            "train": {"epochs": 1, "share": 0.06, "candidates": "two_hop"},
-        }
-        source = SpecSource(Node.of(host, "check_component"), registry)
-        source = source.overridden(overrides={place: {"use": use, **(options or {})}})
-        spec = source.overridden(overrides=overrides or {}).validated()
         observed = []
         for order in (1, -1):
             system = System(spec, registry, Cache(Path(scratch, "cache")))
-            observed.append(_observe(system, kind, place, order, sample))
+            observed.append(_observe(system, part, place, order, sample))
     require(
         observed[0] == observed[1],
         f"'{use}' gave other results when built afresh and asked in another order",
     )
 
 
-def _observe(system: System, kind: str, place: str, order: int, sample: PathLike | None) -> object:
+def _search_for(model: type, registry: Registry) -> str:
+    """The first built-in search that can use the model."""
+    searches = [entry for entry in registry.of_kind("search") if entry.origin == "kbqa"]
+    fitting = [e for e in searches if issubclass(model, cast(type[Search], e.load()).needs)]
+    require(fitting, "a model must be a Scorer, a Stepper or a Proposer")
+    return f"kbqa/{fitting[0].registration.name}"
+
+
+def _observe(
+    system: System, part: Part[Any], place: str, order: int, sample: PathLike | None
+) -> object:
     """Runs the contract, and returns what the component produced."""
-    env, parts = system.env, dict(parts_in(system.spec))
+    env, kind = system.env, part.component.kind
     system.check()
     examples = []
     if kind != "reader":
@@ -92,7 +100,5 @@ def _observe(system: System, kind: str, place: str, order: int, sample: PathLike
         system.reveal(used, examples)
         system.prepare(used)
     chosen = examples if kind == "kb" else examples[:_QUESTIONS]
-    subject = Subject(
-        system, env.build(parts[place]), chosen[::order], Path(sample or env.data.dev or "")
-    )
+    subject = Subject(system, env.build(part), chosen[::order], Path(sample or env.data.dev or ""))
     return CONTRACTS[kind](subject)

@@ -6,6 +6,8 @@ A few thousand questions hold too few of each wording to learn them all.
 import re
 from collections.abc import Sequence
 
+from kbqa.forms import COMPARATORS
+
 _UP = "more|greater|larger|bigger|higher|longer|heavier|taller|later|faster|wider|deeper|newer"
 _DOWN = "less|fewer|smaller|lower|shorter|lighter|earlier|slower|narrower|cheaper|shallower"
 _ABOVE = rf"(?:{_UP})(?: \w+){{0,2}} than|{_UP}|over|above|after|exceed\w*|beyond|past|in excess"
@@ -28,12 +30,6 @@ _PATTERNS = {
 }
 _CUES = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in _PATTERNS.items()}
 _REACH = 30  # characters
-_COMPARISONS = ("lt", "le", "gt", "ge")
-_LOOSER = {"lt": "le", "gt": "ge"}
-_OPPOSITE = {"le": "ge", "ge": "le", "ARGMAX": "ARGMIN", "ARGMIN": "ARGMAX"}
-_GROUPS = (("COUNT",), ("ARGMAX", "ARGMIN"), ("le", "ge"))
-
-CUE_FEATURES = 1 + 4 * len(_GROUPS)
 
 
 def cued_functions(text: str, values: Sequence[tuple[int, int]]) -> frozenset[str]:
@@ -43,26 +39,7 @@ def cued_functions(text: str, values: Sequence[tuple[int, int]]) -> frozenset[st
         for match in cue.finditer(text):
             start, end = match.span()
             is_near = any(first - _REACH <= end and start <= last + 3 for first, last in values)
-            if is_near or name not in _COMPARISONS:
+            if is_near or name not in COMPARATORS:
                 found.add(name)
                 text = text[:start] + ";" * (end - start) + text[end:]
     return frozenset(found)
-
-
-def loosely(function: str) -> str:
-    return _LOOSER.get(function, function)
-
-
-def agreement(functions: tuple[str, ...], cued: frozenset[str]) -> list[float]:
-    """First: whether a comparison is exactly as strict as its cue.
-
-    Then, for each group: used as cued, the wrong way, without a cue, or cued and unused.
-    """
-    features = [any(name in cued for name in functions if name in _COMPARISONS)]
-    wanted = frozenset(map(loosely, cued))
-    for group in _GROUPS:
-        used = [name for name in map(loosely, functions) if name in group]
-        same, opposed = not wanted.isdisjoint(used), any(_OPPOSITE.get(n) in wanted for n in used)
-        missed = not used and not wanted.isdisjoint(group)
-        features += [same, opposed and not same, bool(used) and not (same or opposed), missed]
-    return [*map(float, features)]

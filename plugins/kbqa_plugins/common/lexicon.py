@@ -11,9 +11,9 @@ from pydantic import Field
 
 from kbqa.cache import digest
 from kbqa.interfaces import Component, ComponentOptions, Environment, NameOrPath
-from kbqa.schema import Schema, local_name
-from kbqa.text import name_words, word_spans, words
-from kbqa.values import Links
+from kbqa.schema import Schema
+from kbqa.text import word_spans, words
+from kbqa.values import Context, Links, Question
 from kbqa_plugins.common.cues import cued_functions
 from kbqa_plugins.common.pretrained import MINILM, load_tokenizer
 from kbqa_plugins.common.stop_words import STOP_WORDS
@@ -35,12 +35,6 @@ def stem(word: str) -> str:
     return str(_stemmer.stemWord(word))
 
 
-def own_name(item: str, schema: Schema) -> str:
-    """An item's label, or the last part of its name, in words."""
-    text = schema.labels.get(item) or local_name(item).rpartition(".")[2]
-    return " ".join(name_words(text))
-
-
 def _numbered(keys: Sequence[str]) -> dict[str, int]:
     return {key: number for number, key in enumerate(dict.fromkeys(keys))}
 
@@ -58,9 +52,9 @@ class Lexicon:
         }
         listed = sorted({*schema.relations, *schema.parents, *filter(None, ends)})
         self.items = _numbered(["", *listed])
-        names = [own_name(item, schema) for item in self.items]
+        names = [schema.own_name(item) for item in self.items]
         areas = [
-            "" if item.startswith("<") else own_name(schema.domain_of(item), Schema())
+            "" if item.startswith("<") else Schema().own_name(schema.domain_of(item))
             for item in self.items
         ]
         owners = [
@@ -94,7 +88,15 @@ class Lexicon:
         self.vectors = self._embedded(env, pretrained, list(texts))
         self.phrase_rows = np.array([texts[phrase] for phrase in phrases])
         self.item_rows = np.array([texts[text] for text in described])
-        self.sentence = lru_cache(maxsize=1)(lambda text: Sentence(self, text))
+
+    def sentence(self, question: Question) -> "Sentence":
+        """The question's words as the encoder reads them, once for all components."""
+        return question.shared(self, lambda: Sentence(self, question.text))
+
+    def topic(self, context: Context) -> "Topic":
+        """What the question is about under these links, once for all components."""
+        question, links = context.question, context.links
+        return question.shared((self, links), lambda: Topic(self.sentence(question), links))
 
     def _embedded(self, env: Environment, pretrained: str | Path, texts: list[str]) -> np.ndarray:
         def build(folder: Path) -> None:
@@ -134,7 +136,6 @@ class Sentence:
         self.in_context, self.vector = lexicon.encoder.read(self.words)
         self.roots = lexicon.roots_of(self.words)
         self.is_content = np.array([w.isalnum() and w not in STOP_WORDS for w in self.words])
-        self.topic = lru_cache(maxsize=1)(lambda links: Topic(self, links))
 
     def within(self, span: tuple[int, int] | None) -> np.ndarray:
         start, end = span or (0, 0)
@@ -193,8 +194,12 @@ class Topic:
         weights = self.lexicon.weights[listed]
         return np.asarray((self._found[listed] * weights).sum(1) / (weights.sum(1) + 0.3))
 
+    def resemblance(self, items: Sequence[str]) -> np.ndarray:
+        """[items]: how like the question each class or relation is, well enough to shortlist."""
+        return self.relevance(np.array([self.lexicon.items[item] for item in items], np.int64))
+
     def relevance(self, items: np.ndarray) -> np.ndarray:
-        """An untrained estimate for schema items, good enough to shortlist them."""
+        """`resemblance`, for the lexicon's numbers of the items."""
         lexicon = self.lexicon
         named = 0.5 * self._coverage(lexicon.names[items]) + 0.25 * self._coverage(
             lexicon.owners[items]
@@ -203,14 +208,21 @@ class Topic:
 
 
 class LexiconOptions(ComponentOptions):
+    """The `Options` of a component that `UsesLexicon`, or their base."""
+
     pretrained: NameOrPath = Field(MINILM, description="The frozen sentence encoder.")
 
 
 class UsesLexicon(Component):
-    """Components that name the same encoder share it, and their reading of each question."""
+    """Mix it in to compare a question with the schema, under a frozen sentence encoder.
+
+    `self.lexicon.topic(context).resemblance(ids)` gives a number for each class or relation.
+    Components that name the same encoder share it, and their reading of each question.
+    """
 
     @cached_property
     def lexicon(self) -> Lexicon:
+        """The schema in words and vectors."""
         name = self.options.pretrained
         lexicon: Lexicon = self.env.shared(f"lexicon {name}", lambda: Lexicon(self.env, name))
         return lexicon

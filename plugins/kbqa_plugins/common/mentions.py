@@ -19,6 +19,7 @@ def find_span(text: str, mention: str) -> Span | None:
 
 
 def overlap(first: Span | None, second: Span | None) -> bool:
+    """Whether two spans share a character. None overlaps nothing."""
     return bool(first and second and first[0] < second[1] and second[0] < first[1])
 
 

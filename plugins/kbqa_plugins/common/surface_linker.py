@@ -9,6 +9,8 @@ from kbqa_plugins.common.values_in_text import find_values
 
 
 class SurfaceLinker(Linker):
+    """A linker that has the index of names, as `surfaces`."""
+
     @property
     def surfaces(self) -> SurfaceIndex:
         return SurfaceIndex.of(self.env)

@@ -56,6 +56,8 @@ def surfaces_fingerprint(env: Environment) -> str:
 
 
 class SurfaceIndex:
+    """Looks up the entities that a text names."""
+
     def __init__(self, path: Path) -> None:
         uri = f"{path.as_uri()}?mode=ro&immutable=1"
         self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from kbqa.forms import Form, classes_of, relations_of
-from kbqa.forms.syntax import literal_token
+from kbqa.forms import Form, classes_of, literal_token, relations_of
 from kbqa.interfaces import Environment
 from kbqa.schema import Schema
 from kbqa.values import Links, Symbol, Vocabulary

@@ -3,7 +3,7 @@
 import json
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -14,13 +14,16 @@ from safetensors.torch import load_file, save_file
 
 from kbqa import console
 from kbqa.errors import InputError, KbqaError
+from kbqa.files import read_json_values, write_text
 from kbqa.interfaces import Schedule
 
 T = TypeVar("T")
 Weights = dict[str, torch.Tensor]
+FeatureNames = Mapping[str, Sequence[str]]
 
 WEIGHTS_FILE = "weights.safetensors"
 WEIGHTS_FORMAT = "1"
+FEATURES_FILE = "features.json"
 
 _MAX_GRADIENT_NORM = 5.0
 _BATCHES_SORTED_TOGETHER = 16
@@ -28,6 +31,7 @@ _WARM_UP_SHARE = 0.05
 
 
 def choose_device(name: str) -> torch.device:
+    """The device for a spec's `device`, which a component finds in `env.device`."""
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     device = torch.device(name)
@@ -40,11 +44,40 @@ def _copied(weights: Weights) -> Weights:
     return {name: value.detach().cpu().contiguous().clone() for name, value in weights.items()}
 
 
-def save_weights(network: torch.nn.Module, folder: Path) -> None:
+def save_weights(
+    network: torch.nn.Module, folder: Path, features: FeatureNames | None = None
+) -> None:
+    """`features` names the columns of each of the network's inputs."""
     save_file(_copied(network.state_dict()), folder / WEIGHTS_FILE, {"kbqa": WEIGHTS_FORMAT})
+    if features:
+        write_text(folder / FEATURES_FILE, json.dumps({"format": 1, "features": features}))
 
 
-def load_weights(network: torch.nn.Module, folder: Path) -> None:
+def _check_features(folder: Path, features: FeatureNames, unnamed: Path | None) -> None:
+    file = folder / FEATURES_FILE
+    stored = read_json_values(file if file.exists() or unnamed is None else unnamed)[0]
+    for table in sorted({*features, *stored["features"]}):
+        trained, today = list(stored["features"].get(table, ())), list(features.get(table, ()))
+        if trained != today:
+            differing = sorted(set(trained) ^ set(today))
+            raise InputError(
+                f"{folder}: these weights were trained on other features than this version "
+                f"computes ({table}: {', '.join(differing) or 'another order'}). Train them again."
+            )
+
+
+def load_weights(
+    network: torch.nn.Module,
+    folder: Path,
+    features: FeatureNames | None = None,
+    unnamed: Path | None = None,
+) -> None:
+    """Refuses weights that were saved with other `features`.
+
+    `unnamed` is a features.json that stands in for weights that were saved without one.
+    """
+    if features:
+        _check_features(folder, features, unnamed)
     path = folder / WEIGHTS_FILE
     try:
         network.load_state_dict(load_file(path))

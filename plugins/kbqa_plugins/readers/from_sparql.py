@@ -9,11 +9,9 @@ from typing import Any
 
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.forms import Dialect, Form, Literal, Relation
+from kbqa.forms import MAX_CHARACTERS, Comparator, Dialect, Extreme, Form, Literal, Relation
 from kbqa.forms.dialect import RDF
 from kbqa.forms.literals import NOW, XSD, overlap_tests
-from kbqa.forms.syntax import MAX_CHARACTERS
-from kbqa.forms.tree import Comparator, Extreme
 from kbqa_plugins.common.namespaces import FREEBASE
 
 _IDS = Dialect(FREEBASE)

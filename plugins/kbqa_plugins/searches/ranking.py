@@ -1,5 +1,7 @@
 """The `ranking` search."""
 
+from collections.abc import Sequence
+
 from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import CandidateGenerator, ComponentOptions, Model, Part, Scorer, Search, use
@@ -18,9 +20,20 @@ class Ranking(Search):
     options: Options
 
     def search(self, context: Context, model: Model) -> SearchResult:
+        return self._ranked([context], model)[0]
+
+    def search_many(self, contexts: Sequence[Context], model: Model) -> list[SearchResult]:
+        if type(self).search is not Ranking.search:
+            return super().search_many(contexts, model)  # a subclass's `search` has the last word
+        return self._ranked(contexts, model)
+
+    def _ranked(self, contexts: Sequence[Context], model: Model) -> list[SearchResult]:
         assert isinstance(model, Scorer)
-        scoring = model.scoring(context)
-        candidates = self.env.build(self.options.candidates).generate(context, scoring)
-        if not len(candidates):
-            return SearchResult(candidates=candidates, reason="there is no candidate form")
-        return SearchResult(tuple(scoring.best(candidates, self.options.keep)), candidates)
+        scorings = model.scoring_many(contexts)
+        listed = self.env.build(self.options.candidates).generate_many(contexts, scorings)
+        return [
+            SearchResult(tuple(scoring.best(candidates, self.options.keep)), candidates)
+            if len(candidates)
+            else SearchResult(candidates=candidates, reason="there is no candidate form")
+            for scoring, candidates in zip(scorings, listed, strict=True)
+        ]

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbqa.forms import And, Chain, Class, Count, Form, Superlative
-from kbqa.forms.tree import Extreme
+from kbqa.forms import And, Chain, Class, Count, Extreme, Form, Superlative
 from kbqa.interfaces import Scoring
 from kbqa.values import FormList
 

@@ -40,7 +40,7 @@ class Extended(UsesLexicon, CandidateGenerator):
 
     def generate(self, context: Context, guide: Scoring | None = None) -> Candidates:
         options, links = self.options, context.links
-        topic = self.lexicon.sentence(context.question.text).topic(links)
+        topic = self.lexicon.topic(context)
         moves, pool = Moves(self._inventory, topic, links), Pool(guide, options.max_candidates)
         pool.add(moves.one_hop())
         first_hops = len(pool.drafts)

@@ -7,8 +7,18 @@ from typing import TypeVar
 import numpy as np
 
 from kbqa import forms
-from kbqa.forms import And, Chain, Comparison, Entity, Form, Join, Relation, follow
-from kbqa.forms.tree import COMPARATORS, EXTREMES
+from kbqa.forms import (
+    COMPARATORS,
+    EXTREMES,
+    And,
+    Chain,
+    Comparison,
+    Entity,
+    Form,
+    Join,
+    Relation,
+    follow,
+)
 from kbqa.interfaces import Paths
 from kbqa.schema import ORDERED_KINDS
 from kbqa.values import EntityLink, Links, LiteralLink

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
-from kbqa.forms import And, Class, Count, Form, follow, to_tokens
-from kbqa.forms.syntax import relation_tokens
+from kbqa.forms import And, Class, Count, Form, follow, relation_tokens, to_tokens
 from kbqa.interfaces import Paths
 from kbqa.schema import Schema
 from kbqa.values import Candidates

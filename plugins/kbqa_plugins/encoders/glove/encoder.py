@@ -1,6 +1,7 @@
 """The `glove` encoder."""
 
 import itertools
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, PositiveInt
 
 from kbqa.errors import InputError
-from kbqa.interfaces import ComponentOptions, Encoder, NameOrPath, Training
+from kbqa.interfaces import ComponentOptions, Encoder, KnowledgeBase, NameOrPath, Training
 from kbqa.text import fold, words
+from kbqa.values import Example
 from kbqa_plugins.encoders.glove import word_vectors
 
 if TYPE_CHECKING:
@@ -72,13 +74,9 @@ class Glove(Encoder):
         if self._file:
             vectors = word_vectors.read_vectors(self._file)
         else:
-            kb = self.env.kb
-            names = itertools.islice(kb.names(), _MOST_FITTED_NAMES)
-            texts = [
-                *sorted(fold(name) for _, name, _ in names),
-                *map(kb.schema.text, kb.schema.items),
-                *(example.question.text for example in training.examples),
-            ]
+            texts = _texts(self.env.kb, training.examples)
+            for corpus in training.other_graphs:
+                texts += _texts(corpus.env.kb, corpus.examples)
             vectors = word_vectors.fit_vectors([words(text) for text in texts], training.seed)
         return GloveNetwork(vectors.index_to_key, vectors.vectors, self.options)
 
@@ -86,3 +84,12 @@ class Glove(Encoder):
         from kbqa_plugins.encoders.glove.network import GloveNetwork
 
         return GloveNetwork.from_assets(folder, self.options)
+
+
+def _texts(kb: KnowledgeBase, examples: Sequence[Example]) -> list[str]:
+    names = itertools.islice(kb.names(), _MOST_FITTED_NAMES)
+    return [
+        *sorted(fold(name) for _, name, _ in names),
+        *map(kb.schema.text, kb.schema.items),
+        *(example.question.text for example in examples),
+    ]

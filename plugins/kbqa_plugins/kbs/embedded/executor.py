@@ -1,6 +1,7 @@
 """Executes logical forms on the index."""
 
 from functools import lru_cache
+from typing import assert_never
 
 import numpy as np
 
@@ -27,15 +28,13 @@ class Executor:
         return self._index.step(self._dialect.iri(relation.id), relation.reverse)
 
     def execute(self, form: Form) -> tuple[str, ...]:
-        match form:
-            case forms.Count(forms.Entity()):
-                return ("1",)
-            case forms.Count(operand):
-                return (str(len(self.answers(operand))),)
-            case forms.Entity(name):
-                return (self._dialect.answer(self._dialect.iri(name)),)
-            case Literal():
-                return (literals.plain_text(form),)
+        if isinstance(form, forms.Count):
+            is_one = isinstance(form.operand, forms.Entity)
+            return (str(1 if is_one else len(self.answers(form.operand))),)
+        if isinstance(form, forms.Entity):
+            return (self._dialect.answer(self._dialect.iri(form.id)),)
+        if isinstance(form, Literal):
+            return (literals.plain_text(form),)
         return tuple(sorted({self._text(term) for term in self.answers(form).tolist()}))
 
     def _text(self, term: int) -> str:
@@ -92,7 +91,10 @@ class Executor:
                     dated = self._index.edges(terms, self.step(test.chain[0]))[0]
                     terms = terms[among(terms, self.members(test)) | ~np.isin(terms, dated)]
                 return terms
-        raise FormError("COUNT can only be the outermost operator.")
+            case forms.Count():
+                raise FormError("COUNT can only be the outermost operator.")
+            case _:
+                assert_never(form)
 
     def _back(self, terms: Ints, chain: Chain) -> Ints:
         for relation in reversed(chain):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field, PositiveInt
 
@@ -20,6 +21,7 @@ from kbqa.interfaces import ComponentOptions, KnowledgeBase
 from kbqa.schema import RelationInfo, Schema, local_name
 from kbqa.text import name_words
 from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.kbs.rdf.naming import naming_predicates
 from kbqa_plugins.kbs.rdf.survey import Survey, infer_schema
 
 _FREEBASE_HOUSEKEEPING = ("common.", "type.", "kg.", "user.", "base.")
@@ -104,6 +106,16 @@ class RdfGraph(KnowledgeBase):
         for node in self._nodes() if self.options.names_from_iris else ():
             if node not in labelled and (name := _iri_name(node)):
                 yield node, name, False
+
+    def suggest_options(self, relations: Sequence[str]) -> dict[str, Any]:
+        names, codes = naming_predicates(self, relations)
+        return {
+            "type_predicate": self.dialect.type_predicate,
+            "name_predicates": [*self.dialect.name_predicates, *names],
+            "alias_predicates": [*self.dialect.alias_predicates, *codes],
+            "names_from_iris": True,
+            "subclasses": True,
+        }
 
     def _declared_prefixes(self) -> dict[str, str]:
         return {}

@@ -1,9 +1,8 @@
 """The `joint` linker."""
 
-import math
 import random
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,19 +15,19 @@ from kbqa.forms import Literal, entities_of, literals_of
 from kbqa.interfaces import Schedule, Trainable, Training
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Example, Links, LiteralLink, Question
-from kbqa_plugins.common.lexicon import LexiconOptions, UsesLexicon, stem
+from kbqa_plugins.common.lexicon import LexiconOptions, Sentence, UsesLexicon
 from kbqa_plugins.common.mentions import find_span, overlap
-from kbqa_plugins.common.stop_words import STOP_WORDS
 from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
-from kbqa_plugins.common.surfaces import Span, surface_key
-from kbqa_plugins.common.values_in_text import find_values
-from kbqa_plugins.linkers.joint.near_names import NearMatch, NearNames
+from kbqa_plugins.common.surfaces import surface_key
+from kbqa_plugins.linkers.joint.features import NAMES, Proposal, Spans, describe
+from kbqa_plugins.linkers.joint.near_names import NearNames
 from kbqa_plugins.linkers.joint.text_values import text_values
 
 if TYPE_CHECKING:
-    from kbqa_plugins.linkers.joint.network import Spans, SpanScorer
+    from kbqa_plugins.linkers.joint.network import SpanScorer
 
-_FEATURES = 22
+# What the weights read that were saved before features had names.
+_UNNAMED = Path(__file__).with_name("first_features.json")
 _MOST_SPANS = 60
 _MOST_SENSES = 20
 _NEAR_MISS_WEIGHT = 0.3
@@ -37,15 +36,6 @@ _ADDRESS = re.compile(r"\S(@|://)\S")  # Nobody calls one of these by a part of 
 _SURE = 0.9
 _MENTIONS_DOUBTED = 0.25
 _SCHEDULE = Schedule(epochs=6, patience=6, batch_size=16, learning_rate=3e-3, decay=True)
-
-
-@dataclass
-class _Proposal:
-    span: Span
-    senses: dict[str | Literal, float]
-    exact: bool = False
-    popularity: float = 0.0
-    match: NearMatch = NearMatch("", 1.0, 1.0, 1)  # noqa: RUF009
 
 
 class Joint(UsesLexicon, SurfaceLinker, Trainable):
@@ -86,15 +76,15 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         super().prepare()
         self._near_names  # noqa: B018
 
-    def _proposals(self, text: str) -> list[_Proposal]:
+    def _proposals(self, text: str) -> list[Proposal]:
         found = {}
         for span, senses in self.surfaces.matches(text, _MOST_SENSES):
             things = [sense for sense in senses if sense.id not in self.lexicon.items]
             if things and name_words(text[slice(*span)]):
                 chances: dict[str | Literal, float] = {s.id: s.probability for s in things}
-                found[span] = _Proposal(span, chances, True, things[0].popularity)
+                found[span] = Proposal(span, chances, True, things[0].popularity)
         for span, matches in self._near_names.matches(text) if self._near_names else ():
-            proposal = found.setdefault(span, _Proposal(span, {}, match=matches[0]))
+            proposal = found.setdefault(span, Proposal(span, {}, match=matches[0]))
             has_whole = any(match.is_whole for match in matches)
             for match in matches:
                 weight = _NEAR_MISS_WEIGHT * (match.share * match.spelling) ** 2
@@ -112,55 +102,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         ranked = sorted(found.values(), key=lambda p: (not p.exact, p.span[0] - p.span[1], p.span))
         return ranked[:_MOST_SPANS]
 
-    def _described(self, text: str, proposals: list[_Proposal]) -> "Spans":
-        from kbqa_plugins.linkers.joint.network import Spans
-
-        sentence = self.lexicon.sentence(text)
-        padded = np.pad(sentence.in_context, ((1, 1), (0, 0)))
-        values = [value.span for value in find_values(text)]
-        overlaps = np.array([[overlap(a.span, b.span) for b in proposals] for a in proposals])
-        tokens, features = [], []
-        for proposal, rivals in zip(proposals, overlaps, strict=True):
-            inside = np.flatnonzero(sentence.within(proposal.span))
-            first, last, (start, end) = inside[0], inside[-1], proposal.span
-            mean = sentence.in_context[inside].mean(0)
-            tokens.append(
-                [padded[first], padded[first + 1], mean, padded[last + 1], padded[last + 2]]
-            )
-            listed = sentence.words[first : last + 1]
-            stems, runs = tuple(map(stem, listed)), self.lexicon.runs
-            before = tuple(map(stem, sentence.words[max(first - 2, 0) : first]))
-            after = tuple(map(stem, sentence.words[last + 1 : last + 2]))
-            grown = (before[-1:] + stems, before + stems, stems + after, stems + before[:1])
-            longer = [
-                p
-                for p, met in zip(proposals, rivals, strict=True)
-                if met and p.span[1] - p.span[0] > end - start
-            ]
-            features.append(
-                [
-                    *(proposal.exact, proposal.match.share, proposal.match.spelling),
-                    math.log(proposal.match.rivals) / 4,
-                    math.log1p(proposal.popularity) / 5,
-                    max(proposal.senses.values()),
-                    *(math.log(len(listed)), math.log(end - start) / 2),
-                    *(bool(longer), any(p.exact for p in longer)),
-                    *(listed[0] in STOP_WORDS, listed[-1] in STOP_WORDS),
-                    sentence.is_content[inside].mean(),
-                    (sentence.roots[inside, 0] >= 0).mean(),
-                    " ".join(listed).removesuffix("s") in self.lexicon.phrase_texts,
-                    *(stems in runs, (stems in runs) * math.log(len(stems))),
-                    *(
-                        any(run in runs for run in part if run != stems)
-                        for part in (grown[:3], grown[3:])
-                    ),
-                    *(proposal.span in values, any(overlap(proposal.span, v) for v in values)),
-                    any(map(str.isdigit, text[start:end])),
-                ]
-            )
-        return Spans(np.array(tokens, np.float16), np.array(features, np.float32), overlaps)
-
-    def _lesson(self, example: Example) -> "tuple[Spans, np.ndarray] | None":
+    def _lesson(self, example: Example) -> tuple[Spans, np.ndarray] | None:
         assert example.gold is not None and example.form is not None
         text = example.question.text
         if not (proposals := self._proposals(text)):
@@ -179,12 +121,12 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             ]
             if fits:
                 is_gold[max(fits)[-1]] = True
-        return self._described(text, proposals), is_gold
+        return describe(Sentence(self.lexicon, text), proposals), is_gold
 
     def _create(self) -> None:
         from kbqa_plugins.linkers.joint.network import SpanScorer
 
-        self._scorer = SpanScorer(self.lexicon.encoder.width, _FEATURES).eval()
+        self._scorer = SpanScorer(self.lexicon.encoder.width).eval()
 
     def fit(self, training: Training) -> None:
         import torch
@@ -197,6 +139,8 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             self.load(training.start_from)
         else:
             self._create()
+        if not training.schedule.epochs:
+            return
         examples = console.track(training.examples, "Spans")
         if lessons := [lesson for example in examples if (lesson := self._lesson(example))]:
             task = Task(lessons, self._scorer.loss)
@@ -205,19 +149,22 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     def save(self, folder: Path) -> None:
         from kbqa_plugins.common.training_loop import save_weights
 
-        save_weights(self._scorer, folder)
+        save_weights(self._scorer, folder, NAMES)
 
     def load(self, folder: Path) -> None:
         from kbqa_plugins.common.training_loop import load_weights
 
         self._create()
-        load_weights(self._scorer, folder)
+        load_weights(self._scorer, folder, NAMES, _UNNAMED)
 
     def _misjudge(
-        self, text: str, proposals: list[_Proposal], chances: list[float], dice: random.Random
+        self,
+        sentence: Sentence,
+        proposals: list[Proposal],
+        chances: list[float],
+        dice: random.Random,
     ) -> None:
         """The scorer is never wrong on its own training questions, so no model would doubt it."""
-        sentence = self.lexicon.sentence(text)
         mentions = [number for number, chance in enumerate(chances) if chance > 0.5]
         decoys = [
             number
@@ -234,9 +181,13 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     def link(self, question: Question) -> Links:
         text, options = question.text, self.options
         proposals = self._proposals(text)
-        chances = self._scorer.chances(self._described(text, proposals)) if proposals else []
+        chances = (
+            self._scorer.chances(describe(self.lexicon.sentence(question), proposals))
+            if proposals
+            else []
+        )
         if chances and (dice := random.Random(text)).random() < options.mistakes:
-            self._misjudge(text, proposals, chances, dice)
+            self._misjudge(self.lexicon.sentence(question), proposals, chances, dice)
         ranked = sorted(zip(chances, proposals, strict=True), key=lambda pair: -pair[0])
         kept = [pair for pair in ranked[: options.max_spans] if pair[0] >= options.min_chance]
         entities, texts, cut = [], dict[Literal, LiteralLink](), False

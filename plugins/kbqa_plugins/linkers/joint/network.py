@@ -2,32 +2,26 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import nn
 
+from kbqa_plugins.linkers.joint.features import SpanFeatures, Spans, SpanVectors
+
 _TOKEN_SIZE = 24
 _HIDDEN_SIZE = 96
 _NAMES_HIDDEN = 0.5
-
-
-@dataclass(frozen=True)
-class Spans:
-    tokens: (
-        np.ndarray
-    )  # [spans, 5, width]: the word before, the first, the mean, the last, the next
-    features: np.ndarray  # [spans, features]
-    overlaps: np.ndarray  # [spans, spans]
+_OWN_WORDS = slice(SpanVectors._fields.index("first"), SpanVectors._fields.index("after"))
 
 
 class SpanScorer(nn.Module):
-    def __init__(self, width: int, features: int) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
         self._scale = width**0.5
         self.tokens = nn.Sequential(nn.Dropout(0.3), nn.Linear(width, _TOKEN_SIZE), nn.Tanh())
-        self.alone = nn.Sequential(nn.Linear(5 * _TOKEN_SIZE + features, _HIDDEN_SIZE), nn.GELU())
+        inputs = len(SpanVectors._fields) * _TOKEN_SIZE + len(SpanFeatures._fields)
+        self.alone = nn.Sequential(nn.Linear(inputs, _HIDDEN_SIZE), nn.GELU())
         self.among_rivals = nn.Sequential(
             nn.Dropout(0.1),
             nn.Linear(3 * _HIDDEN_SIZE, _HIDDEN_SIZE),
@@ -36,9 +30,9 @@ class SpanScorer(nn.Module):
         )
 
     def forward(self, questions: Sequence[Spans]) -> torch.Tensor:
-        tokens = torch.from_numpy(np.concatenate([q.tokens for q in questions])).float()
+        tokens = torch.from_numpy(np.concatenate([q.vectors for q in questions])).float()
         if self.training:  # so that it learns more than the names that it has seen
-            tokens[torch.rand(len(tokens)) < _NAMES_HIDDEN, 1:4] = 0
+            tokens[torch.rand(len(tokens)) < _NAMES_HIDDEN, _OWN_WORDS] = 0
         features = torch.from_numpy(np.concatenate([q.features for q in questions]))
         alone = self.alone(torch.cat([self.tokens(tokens * self._scale).flatten(1), features], 1))
         pooled = []

@@ -62,6 +62,8 @@ class TaggingLinker(SurfaceLinker, Trainable):
         options, examples = self.options, training.examples
         torch.manual_seed(training.seed)
         self._create(training.start_from or options.pretrained, trained=bool(training.start_from))
+        if not training.schedule.epochs:
+            return
         items = [(words(e.question.text), tags) for e in examples if (tags := self._tags(e))]
         if len(items) < len(examples) / 2:
             self.env.notice(

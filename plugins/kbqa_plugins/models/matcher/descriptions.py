@@ -6,21 +6,19 @@ from typing import NamedTuple
 from kbqa.forms import Relation
 from kbqa.schema import Schema
 from kbqa_plugins.common.lexicon import Lexicon
+from kbqa_plugins.models.matcher.columns import Coherence, StepFacts, UnitItems, UnitPhrases
 from kbqa_plugins.models.matcher.memory import step_key
 from kbqa_plugins.models.matcher.shapes import BEFORE_EXTREME, Shape
 
-COHERENCE_FEATURES = 11
-
-_VALUE_KINDS = ("integer", "float", "date", "text", "boolean")
 _SAME, _ABOVE, _BELOW, _UNRELATED, _UNKNOWN = range(5)
 
 
 class StepInfo(NamedTuple):
-    """`items` are the relation's rows in both directions, and `key` its name in the memory."""
+    """`key` is the step's name in the memory. `near` and `far` are the classes at its ends."""
 
-    phrases: list[int]
-    items: list[int]
-    fixed: list[float]
+    phrases: UnitPhrases
+    items: UnitItems
+    facts: StepFacts
     key: str
     reverse_key: str
     near: str | None
@@ -43,11 +41,13 @@ class Descriptions:
         near, far = schema.start_class(step), schema.end_class(step)
         area = int(self.lexicon.areas[items.get(step.id, 0)])
         kind = schema.value_kind(Relation(step.id))
-        fixed = [bool(outward), bool(inward), near == far, *(kind == k for k in _VALUE_KINDS)]
+        facts = StepFacts(bool(outward), bool(inward), same_class_at_both_ends=near == far)
         return StepInfo(
-            [*map(self._name, (outward, inward, near, far)), area],
-            [items.get(outward or "", 0), items.get(inward or "", 0)],
-            [*map(float, fixed)],
+            UnitPhrases(
+                self._name(outward), self._name(inward), self._name(near), self._name(far), area
+            ),
+            UnitItems(items.get(outward or "", 0), items.get(inward or "", 0)),
+            facts._replace(**{f"to_{kind}": 1.0}) if f"to_{kind}" in facts._fields else facts,
             step_key(step),
             step_key(schema.canonical(step.flipped())),
             near,
@@ -55,9 +55,9 @@ class Descriptions:
             area,
         )
 
-    def answer_class(self, name: str | None) -> tuple[list[int], list[int]]:
+    def answer_class(self, name: str | None) -> tuple[UnitPhrases, UnitItems]:
         item = self.lexicon.items.get(name or "", 0)
-        return [self._name(name), 0, 0, 0, int(self.lexicon.areas[item])], [item, 0]
+        return UnitPhrases(self._name(name), area=int(self.lexicon.areas[item])), UnitItems(item)
 
     def _kinship(self, first: str | None, second: str | None) -> int:
         if first == second:
@@ -68,27 +68,35 @@ class Descriptions:
             return _ABOVE
         return _BELOW if second in self.schema.parents.get(first, ()) else _UNRELATED
 
-    def coherence(self, shape: Shape, steps: list[StepInfo]) -> list[float]:
-        """How the classes that meet at each node are related, and whether the path turns back."""
-        features = [0.0] * COHERENCE_FEATURES
+    def coherence(self, shape: Shape, steps: list[StepInfo]) -> Coherence:
+        at_answer: set[int] = set()
+        related = unrelated = back = repeated = 0
         path: list[StepInfo] = []
         for edge, step in zip(shape.edges, steps, strict=True):
             del path[edge.depth :]
             if path:
                 kinship = self._kinship(path[-1].far, step.near)
-                features[4] += kinship in (_ABOVE, _BELOW)
-                features[5] += kinship == _UNRELATED
-                features[6] += path[-1].reverse_key == step.key
-                features[7] += path[-1].key == step.key
-            elif (kinship := self._kinship(shape.answer_class, step.near)) != _UNKNOWN:
-                features[kinship] = 1
+                related += kinship in (_ABOVE, _BELOW)
+                unrelated += kinship == _UNRELATED
+                back += path[-1].reverse_key == step.key
+                repeated += path[-1].key == step.key
+            else:
+                at_answer.add(self._kinship(shape.answer_class, step.near))
             path.append(step)
-        areas = {step.area for step in steps}
-        features[8] = max(len(areas) - 1, 0)
-        features[9] = shape.answer_class is None
         # "The region of the latest version" ranks regions by going back the way it came.
         walked = [(edge.step, edge.depth) for edge in shape.edges if edge.end != BEFORE_EXTREME]
-        features[10] = any(
-            (e.step, e.depth) in walked for e in shape.edges if e.end == BEFORE_EXTREME
+        return Coherence(
+            answer_class_same=_SAME in at_answer,
+            answer_class_above=_ABOVE in at_answer,
+            answer_class_below=_BELOW in at_answer,
+            answer_class_unrelated=_UNRELATED in at_answer,
+            related_joints=related,
+            unrelated_joints=unrelated,
+            steps_back=back,
+            steps_repeated=repeated,
+            other_areas=max(len({step.area for step in steps}) - 1, 0),
+            no_answer_class=shape.answer_class is None,
+            ranks_by_its_own_path=any(
+                (e.step, e.depth) in walked for e in shape.edges if e.end == BEFORE_EXTREME
+            ),
         )
-        return features

@@ -1,35 +1,40 @@
 """Turns a question and candidate shapes into the matcher's inputs.
 
 A *unit* is an answer class or an edge. It is described by phrases, and each phrase by how it
-matches the question's words. Nothing here counts answers, neighbours or instances.
+matches the question's words. Nothing here counts answers, neighbours or instances. `columns.py`
+names what each table holds.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from kbqa.forms import Literal
 from kbqa.values import Links
-from kbqa_plugins.common.cues import CUE_FEATURES, agreement, loosely
 from kbqa_plugins.common.lexicon import Topic
 from kbqa_plugins.common.values_in_text import fitted_to
-from kbqa_plugins.models.matcher.descriptions import COHERENCE_FEATURES, Descriptions
-from kbqa_plugins.models.matcher.shapes import ENDS, FUNCTIONS, Anchor, Edge, Shape
+from kbqa_plugins.models.matcher.agreement import agreement, loosely
+from kbqa_plugins.models.matcher.columns import (
+    DEPTHS,
+    MAX_ANCHORS,
+    MAX_EDGES,
+    TRAITS,
+    Recalled,
+    StepFacts,
+    UnitItems,
+    UnitPhrases,
+    Usage,
+    WordFlags,
+)
+from kbqa_plugins.models.matcher.descriptions import Descriptions
+from kbqa_plugins.models.matcher.phrases import phrase_features
+from kbqa_plugins.models.matcher.shapes import ENDS, Anchor, Edge, Shape
 
 MAX_WORDS = 64
-MAX_EDGES = 5
-UNIT_PHRASES = 5
-DEPTHS = 3
-ROLES = 1 + DEPTHS * len(ENDS)
-WORD_FLAGS = 4
-CHANNELS = 5
-PHRASE_FEATURES = 16
-UNIT_FEATURES = 14
-TRAITS = len(FUNCTIONS) + 2 * (MAX_EDGES + 1) + 4
-FORM_FEATURES = 10 + COHERENCE_FEATURES + CUE_FEATURES
 
 
 @dataclass(frozen=True)
@@ -52,18 +57,27 @@ class Features:
     form_units: np.ndarray  # [forms, 1 + MAX_EDGES]
     form_usages: np.ndarray  # [forms]
     form_traits: np.ndarray  # [forms, TRAITS]
-    forms: np.ndarray  # [forms, FORM_FEATURES], starting with `cues.agreement`
+    forms: np.ndarray  # [forms, FORM_FEATURES]
+
+
+class _Unit(NamedTuple):
+    phrases: UnitPhrases = UnitPhrases()
+    items: UnitItems = UnitItems()
+    numbers: tuple[float, ...] = (*StepFacts(), *Recalled(), *Recalled())
+    role: int = 0
+    usage: int = 0
 
 
 @lru_cache(maxsize=4096)
 def _traits(functions: tuple[str, ...], size: int, branches: int, anchors: int) -> np.ndarray:
-    traits = np.zeros(TRAITS, dtype=np.float32)
-    traits[[FUNCTIONS.index(loosely(name)) for name in functions]] = 1
-    first = len(FUNCTIONS)
-    traits[first + min(size, MAX_EDGES)] = traits[
-        first + MAX_EDGES + 1 + min(branches, MAX_EDGES)
-    ] = 1
-    traits[-1 - min(anchors, 3)] = 1
+    held = {
+        *map(loosely, functions),
+        f"edges {min(size, MAX_EDGES)}",
+        f"branches {min(branches, MAX_EDGES)}",
+        f"anchors {min(anchors, MAX_ANCHORS)}",
+    }
+    traits = np.zeros(len(TRAITS), dtype=np.float32)
+    traits[[TRAITS.index(name) for name in held]] = 1
     return traits
 
 
@@ -85,9 +99,9 @@ class Featurizer:
             for value in (link.value, fitted_to(link.value, "float") or link.value):
                 self._anchors[value] = (link.span, link.score)
             self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
-        self._usages: dict[frozenset[Anchor], tuple[np.ndarray, list[float]]] = {}
+        self._usages: dict[frozenset[Anchor], tuple[np.ndarray, Usage]] = {}
         self._agreement = cache(lambda functions: agreement(functions, topic.cued))
-        flags = (topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
+        flags = WordFlags(topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
         self.words = Words(
             np.stack([column[:size] for column in flags], 1, dtype=np.float32),
             sentence.words[:size],
@@ -96,7 +110,7 @@ class Featurizer:
     def links_all(self, shape: Shape) -> bool:
         return all(edge.anchor in self._anchors for edge in shape.edges if edge.anchor)
 
-    def _usage(self, anchors: frozenset[Anchor]) -> tuple[np.ndarray, list[float]]:
+    def _usage(self, anchors: frozenset[Anchor]) -> tuple[np.ndarray, Usage]:
         """The words that these anchors account for, and how well they were linked."""
         if anchors not in self._usages:
             topic, used = self._topic, np.zeros(self._size, dtype=bool)
@@ -111,19 +125,23 @@ class Featurizer:
                     schema_words += topic.sentence.is_schema_phrase(span)
                     sense_logs += math.log(min(max(score / chance, 1e-3), 1))
             unused = topic.mentioned[: self._size] * ~used
-            left = [
-                unused.max(),
-                unused.sum() / 3,
-                (self._valued & ~used).any(),
-                schema_words,
-                least,
-            ]
-            self._usages[anchors] = used, [span_odds / 4, sense_logs / 3, *map(float, left)]
+            self._usages[anchors] = (
+                used,
+                Usage(
+                    mention_odds=span_odds / 4,
+                    sense_chances=sense_logs / 3,
+                    surest_unused_word=float(unused.max()),
+                    unused_words=float(unused.sum() / 3),
+                    unused_value=float((self._valued & ~used).any()),
+                    schema_phrases=float(schema_words),
+                    greatest_doubt=least,
+                ),
+            )
         return self._usages[anchors]
 
-    def _likeness(self, key: str) -> tuple[float, float]:
+    def _likeness(self, key: str) -> Recalled:
         cosine = self._recalled.get(key, 0.0)
-        return cosine, math.exp(10 * (cosine - self._best_recalled)) if cosine else 0.0
+        return Recalled(cosine, math.exp(10 * (cosine - self._best_recalled)) if cosine else 0.0)
 
     def features(self, shapes: Sequence[Shape]) -> Features:
         units: dict[Edge | str | int | None, int] = {0: 0}
@@ -140,16 +158,15 @@ class Featurizer:
             traits.append(_traits(functions, len(edges), branches, len(anchors)))
             steps = [self._known.step(edge.step) for edge in edges]
             familiar = all(step.key in self._recalled for step in steps)
-            recalled = self._likeness(f"= {shape.template}") if familiar else (0.0, 0.0)
+            recalled = self._likeness(f"= {shape.template}") if familiar else Recalled()
             coherence = self._known.coherence(shape, steps)
             rows.append(
                 [*self._agreement(functions), *self._usage(anchors)[1], *recalled, *coherence]
             )
 
         described = [self._unit(unit, usages) for unit in list(units)[1:]]
-        blank = ([0] * UNIT_PHRASES, [0, 0], [0.0] * (UNIT_FEATURES - 2), 0, 0)
         phrases, items, fixed, roles, unit_usages = map(
-            np.array, zip(blank, *described, strict=True)
+            np.array, zip(_Unit(), *described, strict=True)
         )
         vectors = self._lexicon.vectors[self._lexicon.item_rows[items]]
         cosines, of_units = vectors @ self._topic.vector, vectors.sum(1)
@@ -157,7 +174,7 @@ class Featurizer:
         likeness = whole @ self._topic.vector / (np.linalg.norm(whole, axis=1) + 1e-6)
         distinct, unit_phrases = np.unique(phrases, return_inverse=True)
         return Features(
-            *self._phrase_features(distinct),
+            *phrase_features(self._topic, distinct, self._size),
             unit_phrases=unit_phrases.reshape(phrases.shape),
             unit_roles=roles,
             unit_usages=unit_usages,
@@ -169,61 +186,13 @@ class Featurizer:
             forms=np.column_stack([rows, 3 * likeness]).astype(np.float32),
         )
 
-    def _unit(
-        self, unit: Edge | str | int | None, usages: dict[frozenset[Anchor], int]
-    ) -> tuple[list[int], list[int], list[float], int, int]:
+    def _unit(self, unit: Edge | str | int | None, usages: dict[frozenset[Anchor], int]) -> _Unit:
         if isinstance(unit, Edge):
-            phrases, items, fixed, key, reverse_key, *_ = self._known.step(unit.step)
+            step = self._known.step(unit.step)
+            recalled = (*self._likeness(step.key), *self._likeness(step.reverse_key))
             role = 1 + min(unit.depth, DEPTHS - 1) * len(ENDS) + unit.end
             usage = usages.setdefault(frozenset([unit.anchor]), len(usages)) if unit.anchor else 0
-            return (
-                phrases,
-                items,
-                [*fixed, *self._likeness(key), *self._likeness(reverse_key)],
-                role,
-                usage,
-            )
+            return _Unit(step.phrases, step.items, (*step.facts, *recalled), role, usage)
         name = unit if isinstance(unit, str) else None
-        fixed = [0.0] * (UNIT_FEATURES - 6)
-        return *self._known.answer_class(name), [*fixed, *self._likeness(name or "?"), 0, 0], 0, 0
-
-    def _phrase_features(self, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        lexicon, sentence, size = self._lexicon, self._topic.sentence, self._size
-        listed = lexicon.phrase_words[phrases]  # [phrases, phrase words]
-        distinct, places = np.unique(listed, return_inverse=True)
-        places = places.reshape(listed.shape)
-        same = lexicon.roots[distinct][:, None] == sentence.roots[:size]
-        per_word = [
-            same[..., 0],
-            same[..., 1],
-            self._topic.likeness[distinct, :size],
-            lexicon.vectors[distinct] @ sentence.in_context[:size].T,
-        ]
-        by_word = np.stack(per_word, dtype=np.float32)  # [4, schema words, question words]
-        by_word[:, distinct == 0] = 0
-        vectors = lexicon.vectors[lexicon.phrase_rows[phrases]]
-        whole = vectors @ sentence.in_context[:size].T
-        best = by_word[:, places[:, 0]]
-        for column in places.T[1:]:
-            np.maximum(best, by_word[:, column], out=best)
-        matches = np.concatenate([best, whole[None]]).transpose(1, 2, 0)
-
-        free = 1 - self._topic.mentioned[:size]
-        found = np.concatenate([(by_word * free).max(2), by_word[2::-2].max(2)])[:, places]
-        weights = lexicon.weights[listed]
-        total = weights.sum(1)
-        stems = by_word[0][places] > 0  # [phrases, phrase words, question words]
-        in_order = (stems[:, :-1, :-1] & stems[:, 1:, 1:]).any(2).sum(1)
-        length = (listed > 0).sum(1)
-        features = [
-            *((found * weights).sum(2) / (total + 1e-6)),
-            *found[[2, 4, 5]][:, np.arange(len(phrases)), lexicon.heads[phrases]],
-            ((1 - found[2]) * weights).max(1),
-            ((1 - found[0]) * weights).sum(1) / 2,
-            (found[0] * weights).sum(1) / 2,
-            in_order / np.maximum(length - 1, 1),
-            length / 3,
-            2 * (vectors @ self._topic.vector),
-            (whole * free).max(1),
-        ]
-        return matches.astype(np.float16), np.stack(features, 1, dtype=np.float32)
+        numbers = (*StepFacts(), *self._likeness(name or "?"), *Recalled())
+        return _Unit(*self._known.answer_class(name), numbers)

@@ -1,11 +1,12 @@
 """The `matcher` model."""
 
+import itertools
 import json
 import random
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
-from functools import cached_property
+from dataclasses import asdict, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ from kbqa.text import words
 from kbqa.values import Context, Example, Question
 from kbqa_plugins.common.lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.models.matcher.columns import NAMES
 from kbqa_plugins.models.matcher.descriptions import Descriptions
 from kbqa_plugins.models.matcher.features import Featurizer
 from kbqa_plugins.models.matcher.lessons import lesson_for
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from kbqa_plugins.models.matcher.network import Lesson, MatcherNetwork
 
 MATCHER_FORMAT = 1
+# What the weights read that were saved before features had names.
+_UNNAMED = Path(__file__).with_name("first_features.json")
 
 _COMMON_WORDS = 25
 _FEWEST_USES = 4
@@ -69,7 +73,7 @@ class Matcher(UsesLexicon, Model, Scorer):
         return self._scoring(context)
 
     def _scoring(self, context: Context, hidden: np.ndarray | None = None) -> MatcherScoring:
-        topic = self.lexicon.sentence(context.question.text).topic(context.links)
+        topic = self.lexicon.topic(context)
         recalled = self._memory.recall(topic.vector, hidden) if self.options.memory else {}
         featurizer = Featurizer(self._descriptions, topic, context.links, recalled)
         return MatcherScoring(self._networks, featurizer, self.env.kb.schema, self._calibration)
@@ -84,13 +88,18 @@ class Matcher(UsesLexicon, Model, Scorer):
         return self.env.kb.schema.with_answer_class(example.form)
 
     def fit(self, training: Training) -> None:
+        import torch
+
         self._networks, self._common_words = [], _common_words(training)
         if training.start_from:
             self.load(training.start_from)
-            if not training.schedule.epochs:
-                return
-        with self.lexicon.encoder.remembering():
-            self._learn(training)
+        if training.schedule.epochs:
+            with self.lexicon.encoder.remembering():
+                self._learn(training)
+        elif not training.start_from:
+            self._memory = Memory(np.zeros((0, self.lexicon.encoder.width), np.float32), [])
+            torch.manual_seed(training.seed)
+            self._networks = [self._network()]
 
     def _learn(self, training: Training) -> None:
         self._calibration, start = Calibration(), self._networks
@@ -102,19 +111,16 @@ class Matcher(UsesLexicon, Model, Scorer):
         contexts, vectors = [], []
         for question in console.track(questions, "Linking"):
             contexts.append(context := training.context(question))
-            vectors.append(self.lexicon.sentence(question.text).topic(context.links).vector)
+            vectors.append(self.lexicon.topic(_afresh(context)).vector)
         self._memory = Memory(np.array(vectors[: len(shapes)]), [keys_of(s) for s in shapes])
         forgetting = Forgetting(self._memory, schema, self.options.unseen_share)
 
         def lessons(count: int) -> "list[Lesson]":
-            assert training.candidates is not None
             found = []
             chosen = chance.sample(range(len(golds)), min(count, len(golds)))
             for n in console.track(chosen, "Searching"):
                 hidden = forgetting.hidden(shapes[n], n, chance) if golds[n] else None
-                scoring = self._scoring(contexts[n], hidden)
-                arguments = (training.candidates, schema, self.options.negatives, chance)
-                found.append(lesson_for(contexts[n], golds[n], scoring, *arguments))
+                found.append(self._lesson(_afresh(contexts[n]), golds[n], hidden, training, chance))
             return [lesson for lesson in found if lesson]
 
         passes = [_WARM_UP_QUESTIONS] * (not start) + [len(golds)] * self.options.searches
@@ -123,18 +129,45 @@ class Matcher(UsesLexicon, Model, Scorer):
         for number, count in enumerate(passes, 1):
             new = lessons(count)
             learnt = new if number == 2 and not start else learnt + new
-            members = self.options.members if number == len(passes) else 1
+            held_out = self._held_out(training, forgetting)
+            starts = itertools.cycle(start or [None])
             self._networks = [
-                self._trained(
-                    learnt, training, f"{number}-{m}", start[m % len(start)] if start else None
-                )
-                for m in range(members)
+                self._trained(learnt, held_out, training, f"{number}-{member}", next(starts))
+                for member in range(self.options.members if number == len(passes) else 1)
             ]
         self._calibrate(training, forgetting, chance)
 
+    def _lesson(
+        self,
+        context: Context,
+        gold: Form | None,
+        hidden: np.ndarray | None,
+        training: Training,
+        chance: random.Random,
+    ) -> "Lesson | None":
+        assert training.candidates is not None
+        scoring, schema = self._scoring(context, hidden), self.env.kb.schema
+        negatives = self.options.negatives
+        return lesson_for(context, gold, scoring, training.candidates, schema, negatives, chance)
+
+    def _held_out(self, training: Training, forgetting: Forgetting) -> "list[Lesson]":
+        """They have their own chance, so that they do not change what is learnt."""
+        chance, found = random.Random(f"{training.seed} held out"), []
+        for example in console.track(training.validation, "Searching held-out questions"):
+            context, gold = training.context(example.question), self._gold(example)
+            hidden = forgetting.hidden(shape_of(gold, self.env.kb.schema), None, chance)
+            found.append(self._lesson(context, gold, hidden, training, chance))
+        return [lesson for lesson in found if lesson]
+
     def _trained(
-        self, lessons: "list[Lesson]", training: Training, name: str, start: "MatcherNetwork | None"
+        self,
+        lessons: "list[Lesson]",
+        held_out: "list[Lesson]",
+        training: Training,
+        name: str,
+        start: "MatcherNetwork | None",
     ) -> "MatcherNetwork":
+
         import torch
 
         from kbqa_plugins.common.training_loop import Task, train
@@ -149,7 +182,15 @@ class Matcher(UsesLexicon, Model, Scorer):
         if start:
             network.load_state_dict(start.state_dict())
         make_folder(checkpoints := training.checkpoints / name)
-        task = Task(lessons, network.loss, size=lambda lesson: len(lesson.words.texts))
+        validate = partial(
+            network.held_out_score, held_out, training.schedule.early_stopping.metric
+        )
+        task = Task(
+            lessons,
+            network.loss,
+            validate if held_out else None,
+            size=lambda lesson: len(lesson.words.texts),
+        )
         train(network, task, training.schedule, seed, checkpoints)
         return network
 
@@ -172,7 +213,7 @@ class Matcher(UsesLexicon, Model, Scorer):
 
         from kbqa_plugins.common.training_loop import save_weights
 
-        save_weights(ModuleList(self._networks), folder)
+        save_weights(ModuleList(self._networks), folder, NAMES)
         self._memory.save(folder)
         stored = {
             "format": MATCHER_FORMAT,
@@ -194,7 +235,12 @@ class Matcher(UsesLexicon, Model, Scorer):
         self._common_words, self._memory = stored["common_words"], Memory.load(folder)
         self._calibration = Calibration(**stored["calibration"])
         self._networks = [self._network() for _ in range(stored["members"])]
-        load_weights(ModuleList(self._networks), folder)
+        load_weights(ModuleList(self._networks), folder, NAMES, _UNNAMED)
+
+
+def _afresh(context: Context) -> Context:
+    """What is worked out about a question is too large to keep for all of them."""
+    return replace(context, question=context.question.afresh())
 
 
 def _uses(questions: Iterable[Question]) -> Counter[str]:

@@ -1,4 +1,4 @@
-"""The network of the `matcher` model. It sees how schema items match, never which they are."""
+"""The network of the `matcher` model. It sees how schema items match, and not their ids."""
 
 import itertools
 import random
@@ -13,7 +13,17 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 
 from kbqa.neural import masked
 from kbqa_plugins.common.layers import length_mask
-from kbqa_plugins.models.matcher import features as sizes
+from kbqa_plugins.models.matcher.columns import (
+    CHANNELS,
+    FORM_FEATURES,
+    PHRASE_FEATURES,
+    ROLES,
+    STRICTNESS,
+    TRAITS,
+    UNIT_FEATURES,
+    UNIT_PHRASES,
+    WORD_FLAGS,
+)
 from kbqa_plugins.models.matcher.features import Features, Words
 
 _STATE = 96
@@ -26,6 +36,10 @@ _FORM = 128
 _WORD_DROPOUT = 0.25
 _PROMISE_WEIGHT = 0.3
 _GOLD_REMOVED = 0.08
+_FIRST_TRUST = {"same_stem": 2.0, "cosine": 4.0}
+_IS_CONTENT = WORD_FLAGS.index("is_content")
+# Labels often confuse < with <=. Only the last layer sees strictness, so it cannot overfit.
+_BESIDES_STRICTNESS = [column for column, name in enumerate(FORM_FEATURES) if name != STRICTNESS]
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,7 @@ def joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
 
 
 class MatcherNetwork(nn.Module):
-    """It reads a question's grammar alone. Given content words, it would learn topics by heart."""
+    """It reads only the common words. Given all the rest, it would learn topics by heart."""
 
     def __init__(self, common_words: Sequence[str]) -> None:
         super().__init__()
@@ -96,30 +110,31 @@ class MatcherNetwork(nn.Module):
         self.words = nn.Embedding(len(common_words) + 1, 32)
         nn.init.normal_(self.words.weight, std=0.3)
         self.reader = nn.LSTM(
-            32 + sizes.WORD_FLAGS, _STATE // 2, batch_first=True, bidirectional=True
+            32 + len(WORD_FLAGS), _STATE // 2, batch_first=True, bidirectional=True
         )
-        self.per_word = nn.Linear(_STATE + sizes.WORD_FLAGS, 1 + _PLACES + _WEIGHTS)
+        self.per_word = nn.Linear(_STATE + len(WORD_FLAGS), 1 + _PLACES + _WEIGHTS)
         self.per_question = nn.Sequential(
-            nn.Dropout(0.2), nn.Linear(_STATE, _QUESTION + sizes.TRAITS + 1)
+            nn.Dropout(0.2), nn.Linear(_STATE, _QUESTION + len(TRAITS) + 1)
         )
-        self.match = nn.Linear(sizes.CHANNELS, 1)
+        self.match = nn.Linear(len(CHANNELS), 1)
         with torch.no_grad():
-            self.match.weight[0], self.match.bias[0] = torch.tensor([2.0, 1.0, 4.0, 1.0, 1.0]), -4.5
-        self.phrase = _mlp(sizes.PHRASE_FEATURES + _PLACES, _PHRASE)
-        self.roles = nn.Embedding(sizes.ROLES, 2 * _UNIT)
+            self.match.weight[0] = torch.tensor([_FIRST_TRUST.get(name, 1.0) for name in CHANNELS])
+            self.match.bias[0] = -4.5
+        self.phrase = _mlp(len(PHRASE_FEATURES) + _PLACES, _PHRASE)
+        self.roles = nn.Embedding(len(ROLES), 2 * _UNIT)
         nn.init.normal_(self.roles.weight, std=0.3)
-        self.explains = nn.Embedding(sizes.ROLES, sizes.UNIT_PHRASES)
+        self.explains = nn.Embedding(len(ROLES), len(UNIT_PHRASES))
         nn.init.constant_(self.explains.weight, 1.5)
         self.unit_input = nn.Linear(
-            sizes.UNIT_PHRASES * (_PHRASE + 2) + sizes.UNIT_FEATURES, 2 * _UNIT
+            len(UNIT_PHRASES) * (_PHRASE + 2) + len(UNIT_FEATURES), 2 * _UNIT
         )
         self.unit = nn.Sequential(nn.ReLU(), nn.Dropout(0.1), nn.Linear(2 * _UNIT, _UNIT))
         self.novelty = nn.Linear(_WEIGHTS, _UNIT)
-        inputs = 3 * _UNIT + 3 * _WEIGHTS + sizes.FORM_FEATURES + sizes.TRAITS + _QUESTION + 1
+        inputs = 3 * _UNIT + 3 * _WEIGHTS + len(_BESIDES_STRICTNESS) + len(TRAITS) + _QUESTION + 2
         self.form = _mlp(inputs, _FORM, _FORM // 2)
-        self.heads = nn.Linear(_FORM // 2 + 2 * _WEIGHTS + sizes.FORM_FEATURES, 2)
+        self.heads = nn.Linear(_FORM // 2 + 2 * _WEIGHTS + len(FORM_FEATURES), 2)
         with torch.no_grad():
-            self.heads.weight[:, -sizes.FORM_FEATURES] = 0.5
+            self.heads.weight[:, FORM_FEATURES.index(STRICTNESS) - len(FORM_FEATURES)] = 0.5
 
     def read(self, questions: Sequence[Words]) -> Read:
         def padded(arrays: Sequence[np.ndarray]) -> torch.Tensor:
@@ -141,7 +156,8 @@ class MatcherNetwork(nn.Module):
         return Read(
             gates=(gates[..., 0] + 2).sigmoid() * present,
             places=places.tanh(),
-            weights=(weights + 2 * flags[..., 2:3] - 2).sigmoid() * present[..., None],
+            weights=(weights + 2 * flags[..., _IS_CONTENT, None] - 2).sigmoid()
+            * present[..., None],
             summary=whole[:, :_QUESTION].tanh(),
             traits=3 * whole[:, _QUESTION:-1],
             no_form=3 * whole[:, -1],
@@ -189,12 +205,24 @@ class MatcherNetwork(nn.Module):
         edges = torch.cat([parts[:, 1:], torch.zeros_like(parts[:, :1])], 1)
         fit = (embedding(x["forms_of"], read.traits) * x["form_traits"]).sum(1, keepdim=True)
         inputs = [parts[:, 0], edges.sum(1), edges.max(1).values, coverage.flatten(1)]
-        # Labels often confuse < with <=. Only the last layer sees strictness, so it cannot overfit.
-        inputs.append(x["forms"][:, 1:])
+        inputs.append(x["forms"][:, _BESIDES_STRICTNESS])
         inputs += [x["form_traits"], embedding(x["forms_of"], read.summary), fit / 4, twice]
         direct = [self.form(torch.cat(inputs, 1)), coverage[:, :2].flatten(1), x["forms"]]
         scores: torch.Tensor = 2 * self.heads(torch.cat(direct, 1))
         return scores + torch.cat([fit, torch.zeros_like(fit)], 1)
+
+    def held_out_score(self, lessons: Sequence[Lesson], metric: str) -> tuple[float, ...]:
+        """Higher is better. Ties in exact match go to the lower loss."""
+        exact, loss = 0, 0.0
+        for lesson in lessons:
+            read = self.read([lesson.words])
+            scores = self.forward(read, joined([lesson.features], read.gates.shape[1]))[:, 0]
+            options = torch.cat([scores, read.no_form])
+            right = torch.from_numpy(np.append(lesson.is_gold, not lesson.is_gold.any()))
+            exact += bool(right[options.argmax()])
+            loss += float(options.logsumexp(0) - options[right].logsumexp(0))
+        by_loss = (-loss / len(lessons),)
+        return by_loss if metric == "loss" else (exact / len(lessons), *by_loss)
 
     def loss(self, lessons: list[Lesson], chance: random.Random) -> torch.Tensor:
         """Listwise. Now and then the gold form is withheld, and the right choice is no form."""

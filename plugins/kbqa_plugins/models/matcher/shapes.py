@@ -1,6 +1,6 @@
 """A form as the matcher sees it: an answer class, edges that lead away from it, and functions."""
 
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from kbqa.forms import (
     And,
@@ -18,13 +18,14 @@ from kbqa.forms import (
 from kbqa.schema import Schema
 
 FUNCTIONS = ("COUNT", "ARGMAX", "ARGMIN", "lt", "le", "gt", "ge", "equal", "TC", "inner")
-MIDDLE, ENTITY, VALUE, COMPARED, EXTREME, BEFORE_EXTREME = ENDS = range(6)
+ENDS = ("middle", "entity", "value", "compared", "extreme", "before extreme")
+MIDDLE, ENTITY, VALUE, COMPARED, EXTREME, BEFORE_EXTREME = range(len(ENDS))
 
 Anchor = str | Literal | None
 
 
 class Edge(NamedTuple):
-    """`end` is one of `ENDS`, and `anchor` the entity or value there, if any."""
+    """`end` is a place in `ENDS`, and `anchor` the entity or value there, if any."""
 
     step: Relation
     depth: int
@@ -95,3 +96,5 @@ def _collect(
         else:
             edges += [Edge(step, n, MIDDLE) for n, step in enumerate(before, depth)]
             edges.append(Edge(last, depth + len(before), COMPARED, form.value))
+    elif not isinstance(form, Class | Entity | Literal):
+        assert_never(form)

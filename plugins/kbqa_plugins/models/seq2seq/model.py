@@ -15,6 +15,7 @@ from kbqa import console
 from kbqa.forms import to_tokens
 from kbqa.interfaces import (
     ComponentOptions,
+    Corpus,
     Decoder,
     Decoding,
     Encoder,
@@ -26,6 +27,7 @@ from kbqa.interfaces import (
     Training,
     use,
 )
+from kbqa.schema import Schema
 from kbqa.values import Candidates, Context, Example, Hypothesis, Vocabulary
 from kbqa_plugins.common.symbols import END, Symbols
 from kbqa_plugins.models.seq2seq.trie import rank_sequences
@@ -43,12 +45,26 @@ _ITEM_KINDS = ("class", "relation")
 class _Pair:
     context: Context
     tokens: tuple[str, ...]
+    schema: Schema
+
+
+def _pairs(examples: list[tuple[Corpus, Example]]) -> list[_Pair]:
+    pairs = []
+    for corpus, example in console.track(examples, "Vocabularies"):
+        assert example.form is not None
+        schema, context = corpus.env.kb.schema, corpus.context(example.question)
+        # Candidates always name their class, so targets do too.
+        tokens = to_tokens(schema.with_answer_class(example.form))
+        vocabulary = Symbols.of(corpus.env).including(context.vocabulary, (*tokens, END))
+        pairs.append(_Pair(replace(context, vocabulary=vocabulary), tokens, schema))
+    return pairs
 
 
 class Seq2Seq(Model, Scorer, Stepper):
     """The paper's parser: a decoder that writes a form in each question's own vocabulary."""
 
     requires = ("vocabulary", "train.vocabulary")
+    many_graphs = True
 
     class Options(ComponentOptions):
         encoder: Part[Encoder] = use("glove")
@@ -89,9 +105,10 @@ class Seq2Seq(Model, Scorer, Stepper):
             self._assemble(self.env.build(self.options.encoder).create(training), None)
         if not training.schedule.epochs:
             return
-        examples = console.track([*training.examples, *training.validation], "Vocabularies")
-        pairs = [self._pair(example, training) for example in examples]
-        learnt, held_out = pairs[: len(training.examples)], pairs[len(training.examples) :]
+        own = Corpus(self.env, training.examples, training.validation, training.context)
+        corpora = (own, *training.other_graphs)
+        learnt = _pairs([(c, example) for c in corpora for example in c.examples])
+        held_out = _pairs([(c, example) for c in corpora for example in c.validation])
 
         def validate() -> tuple[float, ...]:
             size, chance = training.schedule.batch_size, random.Random(training.seed)
@@ -112,14 +129,6 @@ class Seq2Seq(Model, Scorer, Stepper):
         )
         train(self.network, task, training.schedule, training.seed, training.checkpoints)
 
-    def _pair(self, example: Example, training: Training) -> _Pair:
-        assert example.form is not None
-        # Candidates always name their class, so targets do too.
-        tokens = to_tokens(self.env.kb.schema.with_answer_class(example.form))
-        context = training.context(example.question)
-        vocabulary = Symbols.of(self.env).including(context.vocabulary, (*tokens, END))
-        return _Pair(replace(context, vocabulary=vocabulary), tokens)
-
     def _force(
         self, pairs: Sequence[_Pair], chance: random.Random
     ) -> "tuple[torch.Tensor, torch.Tensor]":
@@ -130,7 +139,7 @@ class Seq2Seq(Model, Scorer, Stepper):
         most, symbols = self.options.negatives, pair.context.vocabulary.symbols
         if most is None:
             return pair.context
-        domain_of = self.env.kb.schema.domain_of
+        domain_of = pair.schema.domain_of
         gold = [s for s in symbols if s.kind in _ITEM_KINDS and s.token in pair.tokens]
         wrong = [s for s in symbols if s.kind in _ITEM_KINDS and s.token not in pair.tokens]
         chance.shuffle(wrong)

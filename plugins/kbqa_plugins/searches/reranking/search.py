@@ -92,6 +92,8 @@ class Reranking(Ranking, Trainable):
 
         torch.manual_seed(training.seed)
         self._create(self.options.pretrained, weights=True)
+        if not training.schedule.epochs:
+            return
         network = self._network
         if lessons := [
             c for c, _ in self._contests(training.examples[: self.options.questions], training)

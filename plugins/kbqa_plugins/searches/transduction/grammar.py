@@ -9,9 +9,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kbqa.errors import FormError
-from kbqa.forms import Literal, Relation, parse
+from kbqa.forms import COMPARATORS, EXTREMES, Literal, Relation, parse
 from kbqa.forms.literals import DATE_TYPES
-from kbqa.forms.tree import COMPARATORS, EXTREMES
 from kbqa.schema import ORDERED_KINDS, Schema
 from kbqa_plugins.common.values_in_text import fitted_to
 

@@ -1,4 +1,6 @@
-# How people talk about properties that graphs often have. Model-written, for no one graph.
+# How people talk about properties that graphs often have. Model-written, while reading errors on
+# WebQSP and ck25: it holds some of Freebase's property names ("containedby", "places lived") and
+# phrasings like those of both sets, so scores on them flatter it.
 # `|` separates choices. {s} is the subject of the property and {o} its object.
 #   key:  words for the same thing       ask:  questions for the object
 #   have: said of the subject            do:   said of the object

@@ -7,9 +7,22 @@ from dataclasses import dataclass, replace
 from functools import cache, reduce
 
 from kbqa import forms
-from kbqa.forms import And, Chain, Class, Entity, Form, Join, Literal, Relation, Superlative
+from kbqa.forms import (
+    COMPARATORS,
+    EXTREMES,
+    And,
+    Chain,
+    Class,
+    Comparator,
+    Entity,
+    Extreme,
+    Form,
+    Join,
+    Literal,
+    Relation,
+    Superlative,
+)
 from kbqa.forms.literals import DATE_TYPES, FLOAT, XSD, plain_text
-from kbqa.forms.tree import COMPARATORS, EXTREMES, Comparator, Extreme
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import ORDERED_KINDS
 

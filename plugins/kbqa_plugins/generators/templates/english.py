@@ -6,7 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kbqa.config.document import read_yaml
+import yaml
+
+from kbqa.files import read_text
 
 PREPOSITIONS = frozenset("of in by to for at on with from as into about under over".split())
 
@@ -58,7 +60,7 @@ def adjective(text: str) -> Adjective:
 @cache
 def _concepts() -> dict[str, Concept]:
     found: dict[str, Concept] = {}
-    for key, entry in read_yaml(Path(__file__).with_suffix(".yaml")).plain().items():
+    for key, entry in yaml.safe_load(read_text(Path(__file__).with_suffix(".yaml"))).items():
         lists = {name: tuple(text.split("|")) for name, text in entry.items()}
         lists |= {end: tuple(map(adjective, lists.get(end, ()))) for end in ("high", "low")}
         concept = Concept(tuple(key.split("|")), **lists)

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from kbqa.forms import Entity, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES
-from kbqa.onboarding.english import plural, singular
-from kbqa.onboarding.phrases import Phrasebook, Phrases
-from kbqa.onboarding.sampling import Condition, Group, Named, Sampler
 from kbqa.schema import Schema
+from kbqa_plugins.generators.templates.english import plural, singular
+from kbqa_plugins.generators.templates.phrases import Phrasebook, Phrases
+from kbqa_plugins.generators.templates.sampling import Condition, Group, Named, Sampler
 
 T = TypeVar("T")
 

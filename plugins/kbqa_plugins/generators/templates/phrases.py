@@ -3,12 +3,10 @@
 import random
 from dataclasses import dataclass, field
 
-from kbqa.data.schema_file import SchemaFile
 from kbqa.forms import Chain, Relation
-from kbqa.onboarding import english
-from kbqa.onboarding.english import Adjective, Concept, plural, singular
-from kbqa.schema import Schema, local_name
-from kbqa.text import name_words
+from kbqa.schema import Schema
+from kbqa_plugins.generators.templates import english
+from kbqa_plugins.generators.templates.english import Adjective, Concept, plural, singular
 
 _SAY_NOTHING = frozenset({"amount", "value", "number", "quantity", "magnitude", "numeric value"})
 _FOR_DATES = Concept(
@@ -33,14 +31,11 @@ class Phrases:
 class Phrasebook:
     """Each call draws one wording among many."""
 
-    def __init__(self, schema: Schema, stored: SchemaFile, chance: random.Random) -> None:
+    def __init__(self, schema: Schema, chance: random.Random) -> None:
         self._schema, self._chance = schema, chance
-        entries = (*stored.classes.items(), *stored.relations.items())
-        self._also = {stored.id(name): entry.also for name, entry in entries if entry.also}
 
     def label(self, item: str) -> str:
-        text = self._schema.labels.get(item) or local_name(item).rpartition(".")[2]
-        return english.bare(" ".join(name_words(text))) or "thing"
+        return english.bare(self._schema.own_name(item)) or "thing"
 
     def concept(self, item: str) -> Concept:
         return english.concept_of(self.label(item))[0]
@@ -48,8 +43,8 @@ class Phrasebook:
     def word(self, item: str) -> str:
         """The item's label, a part of it, or another word for it."""
         chance, label = self._chance, self.label(item)
-        if item in self._also and chance.random() < 0.5:
-            return english.bare(chance.choice(self._also[item]).lower())
+        if (also := self._schema.wordings.get(item)) and chance.random() < 0.5:
+            return english.bare(chance.choice(also).lower())
         concept, matched = english.concept_of(label)
         if concept.names and chance.random() < 0.35:
             other = chance.choice(concept.names)

@@ -1,0 +1,1 @@
+from kbqa_plugins.generators.templates.generator import Templates as Templates
