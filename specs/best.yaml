@@ -18,4 +18,4 @@ train:
   batch_size: 16
   learning_rate: 4e-3
   decay: true
-  early_stopping: {share: 0.06}
+  early_stopping: {share: 0.06, keep: last}  # the epoch of least held-out loss is a point worse

@@ -25,6 +25,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["KBQA_OFFLINE"] = "1"
+# Keeps Ray on loopback. Ray reads it on import, whichever test does that first.
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 # The tests run two at a time, and threads that wait for a busy core make torch crawl.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 

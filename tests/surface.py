@@ -1,9 +1,10 @@
 """Everything that a program may be written against, as a flat table of facts."""
 
-import importlib
+import importlib.util
 import inspect
 import pkgutil
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 
 import typer
 from pydantic import BaseModel
@@ -25,10 +26,8 @@ def public_modules():
     for package in map(importlib.import_module, PACKAGES):
         inside = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
         for name in (package.__name__, *(found.name for found in inside)):
-            if not name.endswith("__main__"):
-                module = importlib.import_module(name)
-                if hasattr(module, "__all__"):
-                    yield module
+            if "\n__all__" in Path(importlib.util.find_spec(name).origin).read_text():
+                yield importlib.import_module(name)
 
 
 def _plain(value):

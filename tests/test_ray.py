@@ -28,8 +28,6 @@ class Doomed(Aqqu):
 @pytest.fixture
 def cluster(monkeypatch, tmp_path):
     """Two nodes on loopback, with a cache apart from the driver's."""
-    # Without this, Ray would listen on every interface.
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests would starve the workers
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("KBQA_CACHE", str(tmp_path / "nodes-cache"))

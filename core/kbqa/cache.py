@@ -4,17 +4,21 @@ import glob
 import hashlib
 import json
 import os
+import re
 import shutil
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import filelock
+import numpy as np
 import platformdirs
+from safetensors import SafetensorError, safe_open
 
 from kbqa import console
-from kbqa.errors import InputError
+from kbqa.errors import InputError, KbqaError
 from kbqa.files import make_folder, staged_folder, write_text
 
 __all__ = ["Cache", "digest"]
@@ -22,12 +26,70 @@ __all__ = ["Cache", "digest"]
 _REMEMBER_ABOVE_BYTES = 1 << 23
 _SETTLED_SECONDS = 2
 _SECONDS = ".seconds"
+_SIZES = ".sizes"
+_DIGITS = 24
+# As the system, SQLite and numpy each say it.
+_NO_ROOM = re.compile(
+    "No space left|quota exceeded|File too large|disk is full|disk I/O|requested and"
+)
 
 
 def digest(*values: object) -> str:
     """A short stable name for JSON-like values."""
     text = json.dumps(values, sort_keys=True, default=str)
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    """Says so if the cache's disk is full, whichever library found out."""
+    try:
+        yield
+    except Exception as error:
+        if not _NO_ROOM.search(str(error)):
+            raise
+        raise KbqaError(
+            f"{folder}: there is no room to write the cache. Free some space, or move the cache "
+            "with KBQA_CACHE, and repeat the command: finished work is kept."
+        ) from None
+
+
+def is_damaged(path: Path) -> bool:
+    """Whether a file fails to open, if its name tells its format."""
+    try:
+        if path.suffix == ".json":
+            json.loads(path.read_bytes())
+        elif path.suffix == ".npy":
+            np.load(path, mmap_mode="r")
+        elif path.suffix == ".safetensors":
+            safe_open(path, "numpy")
+        elif path.suffix == ".sqlite":
+            uri = f"{path.as_uri()}?immutable=1"
+            with closing(sqlite3.connect(uri, uri=True)) as database:
+                pages, size = (
+                    database.execute(f"PRAGMA page_{k}").fetchone()[0] for k in ("count", "size")
+                )
+            return bool(not pages or pages * size != path.stat().st_size)
+    except (OSError, ValueError, EOFError, SafetensorError, sqlite3.Error):
+        return True
+    return False
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name[0] != ".")
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+
+
+def _damage(folder: Path, check: Callable[[Path], Path | None] | None) -> Path | None:
+    """A file that is not as it was built. An earlier release kept no sizes."""
+    if not (folder / _SIZES).exists():
+        return next(filter(is_damaged, folder.rglob("*")), None) or (check and check(folder))
+    try:
+        built = json.loads((folder / _SIZES).read_bytes())["sizes"]
+    except ValueError:
+        return folder / _SIZES
+    present = _sizes(folder)
+    return next((folder / name for name in built if present.get(name) != built[name]), None)
 
 
 class Cache:
@@ -47,10 +109,10 @@ class Cache:
             status = path.stat()
             stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             memo = self.root / "digests" / digest(path.resolve(), stamp)
-            if memo.exists():
-                return memo.read_text()
+            if memo.exists() and len(known := memo.read_text()) == _DIGITS:
+                return known
             with path.open("rb") as stream:
-                result = hashlib.file_digest(stream, "sha256").hexdigest()[:24]
+                result = hashlib.file_digest(stream, "sha256").hexdigest()[:_DIGITS]
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Check the path.") from None
         # A file changed a moment ago could change again without a new time stamp.
@@ -63,22 +125,45 @@ class Cache:
         """Where a stage keeps the result for a key. It may not exist."""
         return self.root / stage.replace(" ", "-") / key
 
-    def folder(self, stage: str, key: str, build: Callable[[Path], None]) -> Path:
-        """The folder for `key`, which `build` fills unless a complete one is there already."""
+    def has(self, stage: str, key: str) -> bool:
+        """Whether `folder` would find a whole result."""
+        return self.path(stage, key).exists() and not _damage(self.path(stage, key), None)
+
+    def folder(
+        self,
+        stage: str,
+        key: str,
+        build: Callable[[Path], None],
+        check: Callable[[Path], Path | None] | None = None,
+    ) -> Path:
+        """The folder for `key`, which `build` fills unless a whole one is there already.
+
+        `check` names a damaged file, in a folder that was stored without its files' sizes.
+        """
         folder = self.path(stage, key)
-        if not folder.exists():
-            with self._lock(folder):
-                if not folder.exists():
-                    for abandoned in folder.parent.glob(f".{glob.escape(key)}.*.tmp"):
-                        shutil.rmtree(abandoned, ignore_errors=True)
-                    with console.stage(stage), staged_folder(folder) as temporary:
-                        start = time.perf_counter()
-                        build(temporary)
-                        (temporary / _SECONDS).write_text(str(time.perf_counter() - start))
+        if not folder.exists() or _damage(folder, check):
+            with writing_to(folder.parent), self._lock(folder):
+                damaged = folder.exists() and _damage(folder, check)
+                if damaged:
+                    console.warn(f"{damaged}: damaged, so its folder is built again.")
+                if damaged or not folder.exists():
+                    self._build(stage, folder, build)
                     return folder
-        took = folder / _SECONDS
-        console.reused(stage, float(took.read_text()) if took.exists() else 0.0)
+        try:
+            seconds = float((folder / _SECONDS).read_text())
+        except (OSError, ValueError):
+            seconds = 0.0  # It only feeds the report of times.
+        console.reused(stage, seconds)
         return folder
+
+    def _build(self, stage: str, folder: Path, build: Callable[[Path], None]) -> None:
+        for abandoned in folder.parent.glob(f".{glob.escape(folder.name)}.*.tmp"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with console.stage(stage), staged_folder(folder) as temporary:
+            start = time.perf_counter()
+            build(temporary)
+            (temporary / _SECONDS).write_text(str(time.perf_counter() - start))
+            (temporary / _SIZES).write_text(json.dumps({"format": 1, "sizes": _sizes(temporary)}))
 
     @contextmanager
     def _lock(self, folder: Path) -> Iterator[None]:

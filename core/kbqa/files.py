@@ -1,25 +1,29 @@
 """Reading files as people really save them, and writing files that are never half there."""
 
-import codecs
-import gzip
 import io
 import json
+import lzma
 import os
 import re
 import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
+import webencodings
+from xopen import xopen
+
 from kbqa.errors import InputError
 
 __all__ = [
+    "PACKED_SUFFIXES",
     "make_folder",
     "open_binary",
+    "open_unpacked",
     "read_json_values",
     "read_lines",
     "read_text",
@@ -31,41 +35,75 @@ PathLike = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1 << 30
 MAX_LINE_CHARACTERS = 1 << 24
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
+"""The endings of the files that `open_unpacked` unpacks."""
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _BLANK = re.compile(r"\s*")
 
 
 @contextmanager
-def open_binary(path: Path) -> Iterator[IO[bytes]]:
-    """Open a plain, gzipped or zipped file as UTF-8 without a byte-order mark.
+def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """The bytes of a plain file, or of one packed with gzip, bzip2, xz, zstd or zip.
 
     The packing is told from the content, as browsers unpack downloads without renaming them.
     """
     with ExitStack() as stack:
         try:
-            stream: IO[bytes] = stack.enter_context(path.open("rb"))
+            file = stack.enter_context(path.open("rb"))
         except FileNotFoundError:
             raise InputError(f"{path}: no such file. Check the path.") from None
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Give a readable file.") from None
         try:
-            yield _as_utf8(_unpacked(stream, path, stack))
-        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            if file.peek(4).startswith(b"PK\x03\x04"):
+                yield stack.enter_context(_only_member(zipfile.ZipFile(file), path))
+            else:
+                nameless = io.BufferedReader(
+                    _Chunks(_chunks(file))
+                )  # or xopen would go by the name
+                yield stack.enter_context(xopen(nameless, "rb", threads=0))
+        except _DAMAGE as error:
+            if isinstance(error, OSError) and error.errno:
+                raise
             raise InputError(
                 f"{path}: the archive is damaged or cut short ({error}). Fetch it again."
             ) from None
 
 
-def _peek(stream: IO[bytes]) -> bytes:
-    return cast(io.BufferedReader, stream).peek(4)[:4]
+@contextmanager
+def open_binary(path: Path) -> Iterator[IO[bytes]]:
+    """`open_unpacked`, as UTF-8 without a byte-order mark. Bytes that are no text pass through."""
+    with open_unpacked(path) as stream:
+        try:
+            texts, _ = webencodings.iter_decode(_chunks(stream), "utf-8", "surrogateescape")
+            yield io.BufferedReader(_Chunks(t.encode("utf-8", "surrogateescape") for t in texts))
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{path}: this is not valid {error.encoding.upper()}. Save the file as UTF-8."
+            ) from None
 
 
-def _unpacked(stream: IO[bytes], path: Path, stack: ExitStack) -> IO[bytes]:
-    magic = _peek(stream)
-    if magic.startswith(b"\x1f\x8b"):
-        return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
-    if magic != b"PK\x03\x04":
-        return stream
-    archive = stack.enter_context(zipfile.ZipFile(stream))
+class _Chunks(io.RawIOBase):
+    """A stream of what an iterator yields."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks, self._rest = filter(None, chunks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(1 << 18), b"")
+
+
+def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
     members = [
         name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name
     ]
@@ -74,16 +112,7 @@ def _unpacked(stream: IO[bytes], path: Path, stack: ExitStack) -> IO[bytes]:
             f"{path}: the archive holds {len(members)} files ({', '.join(members[:6])}). "
             "Unpack it and give the one to use."
         )
-    return stack.enter_context(archive.open(members[0]))
-
-
-def _as_utf8(stream: IO[bytes]) -> IO[bytes]:
-    magic = _peek(stream)
-    if magic.startswith(codecs.BOM_UTF8):
-        stream.read(len(codecs.BOM_UTF8))
-    elif magic.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return io.BytesIO(stream.read(MAX_TEXT_BYTES).decode("utf-16", "replace").encode())
-    return stream
+    return archive.open(members[0])
 
 
 def _not_utf8(path: Path, line: int) -> InputError:
@@ -171,20 +200,38 @@ def make_folder(folder: Path) -> None:
         ) from None
 
 
-def write_text(path: Path, text: str) -> None:
-    """Replace a file in one step."""
+@contextmanager
+def staged_file(path: Path) -> Iterator[Path]:
+    """Fill a temporary file that replaces `path` only if the block ends well."""
     make_folder(path.parent)
     temporary = temporary_name(path)
     try:
-        temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+        yield temporary
         temporary.replace(path)
     except OSError as error:
+        raise InputError(
+            f"{path}: cannot write ({error.strerror}). Free some space, or choose another path."
+        ) from None
+    finally:
         temporary.unlink(missing_ok=True)
-        raise InputError(f"{path}: cannot write ({error.strerror}). Choose another path.") from None
+
+
+def encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file in one step. It is for a component's own folder, and asks no questions."""
+    with staged_file(path) as temporary:
+        temporary.write_bytes(encoded(text))
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, indent=1, ensure_ascii=False) + "\n"
 
 
 def write_json(path: Path, value: object) -> None:
-    write_text(path, json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+    write_text(path, json_text(value))
 
 
 @contextmanager
@@ -201,10 +248,3 @@ def staged_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(outdated, ignore_errors=True)
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
-
-
-def check_writable(target: Path, *inputs: Path) -> None:
-    """Refuse an output path that cannot be written or would destroy an input."""
-    if target.is_dir() or any(target.resolve() == source.resolve() for source in inputs):
-        raise InputError(f"{target}: this is a folder, or an input file. Choose another output.")
-    make_folder(target.parent)

@@ -1,7 +1,7 @@
 """A graph's classes and relations, whether an ontology declares them or the data implies them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import assert_never
@@ -15,16 +15,18 @@ from kbqa.forms import (
     During,
     Entity,
     Form,
+    Hierarchy,
     Join,
     Literal,
     Relation,
     Superlative,
 )
+from kbqa.forms.hierarchy import reached
 from kbqa.text import fold, name_words
 
-__all__ = ["ORDERED_KINDS", "RelationInfo", "Schema", "local_name"]
+__all__ = ["ORDERED_KINDS", "RelationInfo", "Schema", "included_steps", "local_name"]
 
-ORDERED_KINDS = ("integer", "float", "date")
+ORDERED_KINDS = ("integer", "float", "date", "duration", "time")
 """The kinds of value that comparisons and superlatives apply to."""
 
 
@@ -37,7 +39,7 @@ class RelationInfo:
     range: str | None = None
     """A class that every object has."""
     value: str = ""
-    """Empty if the objects are nodes; else integer, float, date, boolean or text."""
+    """Empty for nodes; else integer, float, date, duration, time, boolean or text."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,14 @@ class Schema:
     """Items whose ids start so are never proposed."""
     wordings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Other words for an item: `also` in schema.yaml."""
+    uses: Mapping[str, tuple[tuple[str | None, str | None], ...]] = field(default_factory=dict)
+    """For a relation that several classes use: each class of subject, with a class of object."""
+    units: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a relation whose numbers have units: those, as in `kbqa.forms.quantities.Reading`."""
+    broader: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For a relation, those that it is directly a kind of."""
+    includes: Mapping[str, tuple[Relation, ...]] = field(default_factory=dict)
+    """For a relation, the other steps whose facts count as its own. See `included_steps`."""
 
     def offers(self, relation: str) -> bool:
         """Whether a parser may propose the relation. Any relation can be executed."""
@@ -76,14 +86,7 @@ class Schema:
 
     def descendants(self) -> dict[str, tuple[str, ...]]:
         """For each class that has any, all the classes below it."""
-        below: dict[str, list[str]] = {}
-        for name in sorted(self.parents):
-            above = [name]
-            for reached in above:
-                above += [parent for parent in self.parents.get(reached, ()) if parent not in above]
-            for ancestor in above[1:]:
-                below.setdefault(ancestor, []).append(name)
-        return {name: tuple(names) for name, names in below.items()}
+        return dict(Hierarchy(self.parents))
 
     def start_class(self, step: Relation) -> str | None:
         """The class that a step leads from. None if it is unknown, or a value."""
@@ -95,6 +98,16 @@ class Schema:
     def end_class(self, step: Relation) -> str | None:
         """The class that a step leads to. None if it is unknown, or a value."""
         return self.start_class(step.flipped())
+
+    def start_classes(self, step: Relation, end: str | None = None) -> tuple[str, ...]:
+        """The classes that use a step, where several do; only those that it leads from to `end`."""
+        pairs = [pair[::-1] if step.reverse else pair for pair in self.uses.get(step.id, ())]
+        fitting = [pair for pair in pairs if pair[1] == end] if end else []
+        return tuple(dict.fromkeys(start for start, _ in fitting or pairs if start))
+
+    def end_classes(self, step: Relation, start: str | None = None) -> tuple[str, ...]:
+        """The classes that a step leads to, where several use it; from `start`, if that does."""
+        return self.start_classes(step.flipped(), start)
 
     def value_kind(self, step: Relation) -> str:
         """The kind of value that a step leads to; empty if it leads to nodes."""
@@ -155,6 +168,20 @@ class Schema:
                 return And(Class(name), form) if name else form
             case _:
                 assert_never(form)
+
+
+def included_steps(
+    broader: Mapping[str, Iterable[str]], inverses: Iterable[tuple[str, str]]
+) -> dict[str, tuple[Relation, ...]]:
+    """For each relation, the steps that imply it: its inverses reversed, and its narrower kinds."""
+    direct: dict[Relation, list[Relation]] = {}
+    links = [(wide, Relation(name)) for name, listed in broader.items() for wide in listed]
+    links += [(a, Relation(b, True)) for pair in inverses for a, b in (pair, pair[::-1])]
+    for name, step in links:
+        direct.setdefault(Relation(name), []).append(step)
+        direct.setdefault(Relation(name, True), []).append(step.flipped())
+    found = {name: tuple(sorted(reached([Relation(name)], direct)[1:])) for name, _ in links}
+    return {name: steps for name, steps in found.items() if steps}
 
 
 def local_name(item: str) -> str:

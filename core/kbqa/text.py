@@ -12,7 +12,10 @@ _TYPOGRAPHY = str.maketrans(
 )
 _WORD = re.compile(r"[^\W_]+|\S")
 _NAME_WORD = re.compile(r"[^\W_]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# After an acronym, the last capital starts the next word only if a word can start so.
+_ONSET = r"[AEIOUY]|[A-Z][aeiouy]|[BCFGKPS][hlr]|[DTW][hrw]|[GKP]n|Ps|Rh|S[ckmnpqtw]"
+_CAMEL_HUMP = re.compile(rf"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{{2}})(?={_ONSET})")
+_AFTER_ACRONYM = re.compile("[A-Z]{2}(?=[a-z]{3})")
 
 
 def fold(text: str) -> str:
@@ -35,4 +38,5 @@ def word_spans(text: str) -> list[tuple[int, int]]:
 
 def name_words(name: str) -> list[str]:
     """The words of an identifier such as `film.film.directed_by` or `hasManager`."""
-    return _NAME_WORD.findall(fold(_CAMEL_HUMP.sub(" ", name)))
+    parted = _AFTER_ACRONYM.sub(r"\g<0> ", _CAMEL_HUMP.sub(" ", name))
+    return _NAME_WORD.findall(fold(parted))

@@ -1,10 +1,10 @@
 """The parts of the built-in components that other plugins may build on. No torch is imported."""
 
-from kbqa_plugins.common.lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.common.mentions import overlap
 from kbqa_plugins.common.stop_words import STOP_WORDS
 from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
 from kbqa_plugins.common.surfaces import Sense, SurfaceIndex, surface_key
+from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.common.values_in_text import find_values, fitted_to
 
 __all__ = [

@@ -38,7 +38,7 @@ def read_labelled(path: Path, ontology: PathLike | None, kb: PathLike | None = N
     if folder is None and kb is None:
         folder = next(filter(None, map(folders.ontology_in, path.absolute().parents[:2])), None)
         if folder is None or folder.is_file():
-            kb = folders.find_one(path.absolute().parent, "kb.*")
+            kb = folders.graph_in(path.absolute().parent)
         if folder or kb:
             console.info(f"Using the schema of {folder or kb}")
         else:

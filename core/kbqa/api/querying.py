@@ -9,6 +9,7 @@ from kbqa.errors import FormError
 from kbqa.files import PathLike
 from kbqa.forms import Form, parse
 from kbqa.interfaces import KnowledgeBase
+from kbqa.pipeline.comparisons import why_inapplicable
 from kbqa.pipeline.graphs import open_kb
 
 
@@ -25,7 +26,17 @@ def parsed_forms(texts: Sequence[tuple[str, str]], kb: KnowledgeBase) -> list[Fo
     return list(each(kb.resolve, list(each(parse, [text for _, text in texts]))))
 
 
+def executed(
+    forms: Sequence[Form], places: Sequence[str], kb: KnowledgeBase
+) -> list[tuple[str, ...]]:
+    results = kb.execute_many(forms)
+    for form, place, answers in zip(forms, places, results, strict=True):
+        if reason := why_inapplicable(form, answers, kb):
+            raise FormError(f"{place}: {reason}.")
+    return results
+
+
 def query(kb: PathLike, form: str, *, overrides: Overrides = ()) -> list[str]:
     """The sorted answers of a logical form on an RDF file or an endpoint."""
     graph = open_kb(kb, Registry(), changes=overriding(overrides))
-    return list(graph.execute(parsed_forms([("the form", form)], graph)[0]))
+    return list(executed(parsed_forms([("the form", form)], graph), ["the form"], graph)[0])

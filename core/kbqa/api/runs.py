@@ -1,18 +1,21 @@
 """The verbs that work with a spec or a run."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from kbqa.config.merging import Overrides
+from kbqa.data.folders import ontology_in
 from kbqa.errors import InputError
 from kbqa.evaluation.scoring import is_scorable
-from kbqa.files import PathLike, check_writable, read_json_values
+from kbqa.files import PathLike, read_json_values
 from kbqa.interfaces import ReadsGold
+from kbqa.outputs import Outputs
 from kbqa.pipeline.answers import Answer, answer_question
 from kbqa.pipeline.dispatch import workers
 from kbqa.pipeline.examples import report_problems, resolved
 from kbqa.pipeline.gold_check import check_gold
-from kbqa.pipeline.prediction import predict_all, write_links, write_submission
+from kbqa.pipeline.prediction import notices_name, predict_all, write_links, write_submission
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
@@ -60,14 +63,39 @@ class Run:
         It is also written to `out`, and the linked entities to `links`, if those are given.
         """
         self._refuse_oracle()
-        for target in filter(None, (out, links)):
-            check_writable(Path(target), Path(questions))
+        targets = [Path(out), Path(notices_name(os.fspath(out)))] if out else []
+        targets += [Path(links)] if links else []
+        if len({path.resolve() for path in (*targets, Path(questions))}) <= len(targets):
+            raise InputError(
+                f"{links or out}: the questions, the submission and the links each need a file of "
+                "their own. Choose another output."
+            )
+        for target in targets:
+            _outputs(target).claim(target.name)
         predictions = predict_all(self._system, self._system.read(Path(questions), labels=False))
         if out:
-            write_submission(Path(out), predictions, self._system)
+            write_submission(_outputs(Path(out)), Path(out).name, predictions, self._system)
         if links:
-            write_links(Path(links), predictions)
+            write_links(_outputs(Path(links)), Path(links).name, predictions)
         return {p.qid: {"logical_form": p.logical_form, "answer": p.answer} for p in predictions}
+
+
+def _outputs(file: Path) -> Outputs:
+    return Outputs(file.parent, "predict")
+
+
+def _moved(source: SpecSource, kb: PathLike) -> SpecSource:
+    """If the stored data folder is gone, what belongs to a graph is looked for beside it."""
+    block = source.document.plain().get("data") or {}
+    name = block.get("folder")
+    if name is None or name in source.registry.datasets or Path(name).is_dir():
+        return source
+    beside = Path(kb).parent if Path(kb).exists() else None
+    facc1 = beside / "facc1" if beside and (beside / "facc1").is_dir() else None
+    found = {"data.ontology": beside and ontology_in(beside), "data.facc1": facc1}
+    return source.overridden(
+        overrides={"data.folder": None} | {k: v for k, v in found.items() if v}
+    )
 
 
 def _system(
@@ -109,8 +137,8 @@ def load(
     """Open a run folder. Give `data` or `kb` if the graph has moved, or to use another."""
     folder = RunFolder(Path(run))
     notices = folder.manifest()["notices"]
-    stored = SpecSource.read(folder.spec_file)
-    source = stored.overridden(data, kb, overrides)
+    stored = folder.spec_source()
+    source = (_moved(stored, kb) if kb and not data else stored).overridden(data, kb, overrides)
     system = System(source.validated(check_files=False), source.registry)
     system.trained = folder.trained_for(stored.validated(check_files=False), system.spec)
     system.env.kb.check()

@@ -1,5 +1,6 @@
 """Splits a labelled set into train, dev and test, at the three levels of generalisation."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +13,8 @@ from kbqa.data.records import as_record
 from kbqa.errors import InputError, suggest
 from kbqa.evaluation.levels import Seen
 from kbqa.evaluation.pool import Pool
-from kbqa.files import PathLike, write_json
+from kbqa.files import PathLike, json_text
+from kbqa.outputs import Outputs
 from kbqa.values import LEVELS, Example
 
 _ZERO_SHOT_SHARE = 0.5
@@ -37,7 +39,7 @@ def split(
     if min(dev, test) < 0 or not 0 < dev + test < 1:
         raise InputError(f"--dev {dev} and --test {test} must add up to between 0 and 1.")
     targets = {name: Path(out, f"{name}.json") for name in ("train", "dev", "test")}
-    if taken := [path for path in targets.values() if path.exists()]:
+    if taken := [path for path in targets.values() if os.path.lexists(path)]:
         raise InputError(f"{taken[0]}: exists already. Remove it, or choose another --out.")
     labelled = read_labelled(Path(questions), ontology)
     usable = [example for example in labelled.examples if example.form]
@@ -74,7 +76,8 @@ def split(
     for name, examples in parts.items():
         if examples:
             pool.chance.shuffle(examples)
-            write_json(targets[name], [as_record(example) for example in examples])
+            records = [as_record(example) for example in examples]
+            Outputs(Path(out), "split").write(targets[name].name, json_text(records))
             levels = Counter(e.gold.level for e in examples if e.gold and e.gold.level)
             counts[name] = {"n": len(examples), **{k: levels[k] for k in LEVELS if levels}}
     if (got := sum(map(len, drawn))) < 0.9 * wanted:

@@ -1,5 +1,6 @@
 """The command line."""
 
+import io
 import sys
 
 from kbqa import console
@@ -8,6 +9,9 @@ from kbqa.errors import KbqaError
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # What the terminal's encoding lacks is shown as its escape, not lost or fatal.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="kbqa")
     except KbqaError as error:

@@ -10,7 +10,7 @@ import typer
 
 import kbqa
 from kbqa import console
-from kbqa.api.querying import parsed_forms
+from kbqa.api.querying import executed, parsed_forms
 from kbqa.cli import output
 from kbqa.cli.prompt import converse
 from kbqa.config.merging import overriding
@@ -161,11 +161,13 @@ def query(
     if (form is None) == (file is None) or (json and sparql):
         raise InputError("give either a FORM or --file, and at most one of --json and --sparql.")
     texts = [(f"{file}:{n}", text) for n, text in read_lines(file)] if file else []
+    texts = texts if file else [("the form", form or "")]
     graph = open_kb(kb, Registry(), changes=overriding(sets or ()))
-    forms = parsed_forms(texts if file else [("the form", form or "")], graph)
+    forms = parsed_forms(texts, graph)
     for start in range(0, len(forms), _FORMS_AT_ONCE):
         batch = forms[start : start + _FORMS_AT_ONCE]
-        results = [(graph.sparql(one),) for one in batch] if sparql else graph.execute_many(batch)
+        places = [place for place, _ in texts[start : start + _FORMS_AT_ONCE]]
+        results = [(graph.sparql(f),) for f in batch] if sparql else executed(batch, places, graph)
         for lines in results:
             if json:
                 output.as_json(lines, indent=None)

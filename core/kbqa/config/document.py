@@ -85,12 +85,12 @@ def parse_yaml(text: str, source: str, folder: Path | None = None) -> Node:
     """Scalars follow YAML 1.2, so `2e-5` is a number and `no` is a word."""
     try:
         depth = 0
-        for event in yaml.parse(text, Loader=yaml.BaseLoader):
+        for event in yaml.parse(text, Loader=yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
                 raise InputError(f"{source}: nested past the limit of {MAX_DEPTH} levels.")
-        root = yaml.compose(text, Loader=yaml.BaseLoader)
+        root = yaml.compose(text, Loader=yaml.CBaseLoader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}:{mark.line + 1}" if mark and folder else source
@@ -98,11 +98,16 @@ def parse_yaml(text: str, source: str, folder: Path | None = None) -> Node:
         raise InputError(
             f"{place}: not valid YAML ({problem}). Check the quotes, and indent with spaces."
         ) from None
-    return Node(None, source) if root is None else _Converter(source, folder).convert(root, 0)
+    return (
+        Node(None, source)
+        if root is None
+        else _Converter(source, folder, len(text)).convert(root, 0)
+    )
 
 
 class _Converter:
-    def __init__(self, source: str, folder: Path | None) -> None:
+    def __init__(self, source: str, folder: Path | None, characters: int) -> None:
+        self._most = max(MAX_VALUES, characters)
         self._source = source
         self._folder = folder
         self._values = 0
@@ -113,9 +118,9 @@ class _Converter:
     def convert(self, node: yaml.Node, depth: int) -> Node:
         place = self._place(node)
         self._values += 1
-        if depth > MAX_DEPTH or self._values > MAX_VALUES:
+        if depth > MAX_DEPTH or self._values > self._most:
             raise InputError(
-                f"{place}: aliases expand past the limit of {MAX_VALUES:,} values or "
+                f"{place}: aliases expand past the limit of {self._most:,} values or "
                 f"{MAX_DEPTH} levels. Write the values out."
             )
         if isinstance(node, yaml.ScalarNode):
@@ -136,7 +141,7 @@ class _Converter:
 
     def _scalar(self, node: yaml.ScalarNode) -> object:
         text = node.value
-        if node.style is None:
+        if not node.style:
             if text.lower() in _WORDS:
                 return _WORDS[text.lower()]
             if _INTEGER.fullmatch(text):
@@ -150,10 +155,10 @@ def _merges(items: dict[str, Node]) -> bool:
     return "<<" in items and isinstance(items["<<"].value, dict)
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
         ambiguous = _FLOAT.fullmatch(text) or text.lower() in _WORDS
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "'" if ambiguous else None)
+        return self.represent_scalar("tag:yaml.org,2002:str", str(text), "'" if ambiguous else None)
 
 
 _Dumper.add_multi_representer(str, _Dumper.represent_text)
@@ -168,5 +173,5 @@ def dump_yaml(value: object, *, flow: bool = False) -> str:
         sort_keys=False,
         allow_unicode=True,
         default_flow_style=flow,
-        width=MAX_BYTES if flow else 100,
+        width=1 << 30 if flow else 100,
     )

@@ -5,10 +5,22 @@ from pathlib import Path
 
 from kbqa.data.schema_file import SCHEMA_FILE
 from kbqa.errors import InputError
+from kbqa.files import PACKED_SUFFIXES
 
-_SCRATCH_SUFFIXES = (".bak", ".orig", ".tmp", ".lock", ".swp", ".md5", ".sha256", "~")
+_SCRATCH_SUFFIXES = (
+    ".bak",
+    ".orig",
+    ".tmp",
+    ".lock",
+    ".swp",
+    ".md5",
+    ".sha256",
+    "~",
+    "-wal",
+    "-shm",
+    "-journal",
+)
 _PATTERNS = {
-    "kb": ("kb.*",),
     "train": ("train.*", "grailqa_v*_train.json*"),
     "dev": ("dev.*", "grailqa_v*_dev.json*"),
     "test": ("test.*", "grailqa_v*_test_public.json*"),
@@ -36,7 +48,9 @@ def find_one(folder: Path, *patterns: str) -> Path | None:
         for path in folder.glob(pattern)
         if path.is_file() and not path.name.endswith(_SCRATCH_SUFFIXES)
     }
-    unpacked = sorted(p for p in found if p.suffix != ".gz" or p.with_suffix("") not in found)
+    unpacked = sorted(
+        p for p in found if p.suffix not in PACKED_SUFFIXES or p.with_suffix("") not in found
+    )
     if len(unpacked) > 1:
         names = " and ".join(path.name for path in unpacked)
         raise InputError(f"{folder}: {names} could each be the file meant. Keep one here.")
@@ -52,11 +66,18 @@ def in_folder(folder: Path | None, **given: Path | None) -> DataFiles:
         for name, patterns in _PATTERNS.items():
             if name not in found and (path := find_one(folder, *patterns)):
                 found[name] = path
+        if "kb" not in found and (graph := graph_in(folder)):
+            found["kb"] = graph
         if ontology := ontology_in(folder):
             found.setdefault("ontology", ontology)
         if (folder / "facc1").is_dir():
             found.setdefault("facc1", folder / "facc1")
     return DataFiles(folder, **found)
+
+
+def graph_in(folder: Path) -> Path | None:
+    """A file named kb.*, or else a folder of tables named kb."""
+    return find_one(folder, "kb.*") or (folder / "kb" if (folder / "kb").is_dir() else None)
 
 
 def ontology_in(folder: Path) -> Path | None:

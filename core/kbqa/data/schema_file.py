@@ -1,7 +1,8 @@
 """schema.yaml: the description of a graph that `kbqa init` writes and its owner may edit."""
 
 import typing
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,22 @@ from kbqa.config.options import Settings
 from kbqa.errors import FormError, InputError, suggest
 from kbqa.files import read_text
 from kbqa.forms import Dialect
-from kbqa.schema import RelationInfo, Schema
+from kbqa.schema import RelationInfo, Schema, included_steps
 
 SCHEMA_FILE = "schema.yaml"
-MAX_BYTES = 1 << 23
+MAX_BYTES = 1 << 26
+SECTIONS = ("classes", "relations")
 
 _HEADER = """\
 # What kbqa knows of the graph. Edit it freely, then repeat `kbqa init` to word the
-# training questions anew; that keeps this file.
+# training questions anew; that keeps your edits.
 #   label    the words for an item        also     other words that people use for it
 #   hidden   never use this item          guessed  the keys that the graph does not declare
-#   value    integer, float, date, boolean or text, if the relation leads to values
+#   value    integer, float, date, duration, time, boolean or text, if it leads to values
+#   units    of its numbers               uses     [class of subject, class of object] pairs
+#   parents  have this item's instances or facts too
+#   inverse, symmetric   its facts also count the other way round, unless that is guessed
+# Delete one of the last three, on every line that has it, to turn it off.
 """
 
 
@@ -31,30 +37,47 @@ class _Entry(Settings):
     also: tuple[str, ...] = ()
     hidden: bool = False
     guessed: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
 
 
 class ClassEntry(_Entry):
-    parents: tuple[str, ...] = ()
+    """A class has no keys of its own."""
 
 
 class RelationEntry(_Entry):
     domain: str | None = None
     range: str | None = None
-    value: typing.Literal["", "integer", "float", "date", "boolean", "text"] = ""
+    value: typing.Literal["", "integer", "float", "date", "duration", "time", "boolean", "text"] = (
+        ""
+    )
+    units: tuple[str, ...] = ()
+    uses: tuple[tuple[str | None, str | None], ...] = ()
     inverse: str | None = None
+    symmetric: bool = False
 
 
 class SchemaFile(Settings):
     """Names are written as in forms, with the prefixes and namespace of the `kb` block."""
 
-    format: typing.Literal[1] = 1
+    format: typing.Literal[1, 2] = 2
     kb: dict[str, Any] = Field({})
     classes: dict[str, ClassEntry] = Field({})
     relations: dict[str, RelationEntry] = Field({})
 
+    @cached_property
+    def dialect(self) -> Dialect:
+        return Dialect(self.kb.get("namespace") or "", prefixes=self.kb.get("prefixes") or {})
+
     def id(self, name: str) -> str:
-        dialect = Dialect(self.kb.get("namespace") or "", prefixes=self.kb.get("prefixes") or {})
-        return dialect.id(dialect.iri(name))
+        return self.dialect.id(self.dialect.iri(name))
+
+    def _opposites(self, *, guessed: bool) -> Iterator[tuple[str, str]]:
+        """A guess is made only where the facts mirror each other, so it need not join them."""
+        for name, entry in self.relations.items():
+            stated = (("inverse", entry.inverse), ("symmetric", entry.symmetric and name))
+            for key, other in stated:
+                if other and (guessed or key not in entry.guessed):
+                    yield self.id(name), self.id(other)
 
     def as_schema(self) -> Schema:
         classes = {self.id(name): e for name, e in self.classes.items() if not e.hidden}
@@ -65,9 +88,12 @@ class SchemaFile(Settings):
 
         items = (*classes.items(), *relations.items())
         inverses: dict[str, str] = {}
-        for name, entry in relations.items():
-            if entry.inverse and (other := self.id(entry.inverse)) in relations:
+        for name, other in self._opposites(guessed=True):
+            if name in relations and other in relations:
                 inverses |= {name: other, other: name}
+        broader = {
+            self.id(n): (*map(self.id, e.parents),) for n, e in self.relations.items() if e.parents
+        }
         return Schema(
             {
                 n: RelationInfo(shown(e.domain), shown(e.range), e.value)
@@ -77,18 +103,30 @@ class SchemaFile(Settings):
             inverses,
             {name: entry.label for name, entry in items if entry.label},
             wordings={name: entry.also for name, entry in items if entry.also},
+            uses={
+                name: tuple((shown(first), shown(second)) for first, second in entry.uses)
+                for name, entry in relations.items()
+                if entry.uses
+            },
+            units={name: entry.units for name, entry in relations.items() if entry.units},
+            broader=broader,
+            includes=included_steps(broader, self._opposites(guessed=False)),
         )
 
+    def lines(self, section: str) -> list[str]:
+        """One for each class or relation, without its indentation."""
+        found = []
+        for name, entry in getattr(self, section).items():
+            keys = entry.model_dump(mode="json", exclude_defaults=True)
+            keys = dict(sorted(keys.items(), key=lambda item: item[0] == "guessed"))
+            found.append(f"{_flow([name])[1:-1]}: {_flow(keys)}")
+        return found
+
     def as_text(self) -> str:
-        """One line an item."""
-        stored = self.model_dump(mode="json", exclude_defaults=True)
         lines = [_HEADER + dump_yaml({"format": self.format, "kb": self.kb}).rstrip()]
-        for section in ("classes", "relations"):
-            entries = stored.get(section, {})
-            lines.append(f"{section}:{'' if entries else ' {}'}")
-            for name, entry in entries.items():
-                entry = dict(sorted(entry.items(), key=lambda item: item[0] == "guessed"))
-                lines.append(f"  {_flow([name])[1:-1]}: {_flow(entry)}")
+        for section in SECTIONS:
+            entries = self.lines(section)
+            lines += [f"{section}:{'' if entries else ' {}'}", *(f"  {line}" for line in entries)]
         return "\n".join(lines) + "\n"
 
 
@@ -104,20 +142,31 @@ def read_schema_file(path: Path) -> SchemaFile:
     return _parsed(read_text(path, MAX_BYTES), path)[1]
 
 
-@lru_cache(maxsize=1)
+def parse_schema_file(text: str, path: Path) -> SchemaFile:
+    return _parsed(text, path)[1]
+
+
+def _references(stored: SchemaFile) -> Iterator[tuple[tuple[str, ...], str, str | None]]:
+    """The place of each mention of an item, and the section that must have that item."""
+    for section in SECTIONS:
+        for name, entry in getattr(stored, section).items():
+            yield from (((section, name, "parents"), section, other) for other in entry.parents)
+    for name, entry in stored.relations.items():
+        yield ("relations", name, "inverse"), "relations", entry.inverse
+        yield ("relations", name, "domain"), "classes", entry.domain
+        yield ("relations", name, "range"), "classes", entry.range
+        yield from (
+            (("relations", name, "uses"), "classes", c) for pair in entry.uses for c in pair
+        )
+
+
+@lru_cache(maxsize=4)
 def _parsed(text: str, path: Path) -> tuple[Node, SchemaFile]:
     document = parse_yaml(text, str(path), path.parent.absolute())
     stored = document.validated(SchemaFile)
     known = {"classes": stored.classes.keys(), "relations": stored.relations.keys()}
-    references = [
-        (("classes", n, "parents"), p) for n, e in stored.classes.items() for p in e.parents
-    ]
-    for name, entry in stored.relations.items():
-        named = ((key, getattr(entry, key)) for key in ("domain", "range", "inverse"))
-        references += [(("relations", name, key), other) for key, other in named if other]
-    for keys, other in references:
-        section = "relations" if keys[-1] == "inverse" else "classes"
-        if other not in known[section]:
+    for keys, section, other in _references(stored):
+        if other and other not in known[section]:
             hint = suggest(other, known[section])[:300]
             raise InputError(document.problem(keys, f"'{other}' is not under {section}. {hint}"))
     for section, names in known.items():

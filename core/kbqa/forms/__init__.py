@@ -1,6 +1,7 @@
 """Logical forms: typed trees, their text and their SPARQL."""
 
 from kbqa.forms.dialect import Dialect
+from kbqa.forms.hierarchy import Hierarchy
 from kbqa.forms.sparql import to_sparql
 from kbqa.forms.syntax import (
     MAX_CHARACTERS,
@@ -52,6 +53,7 @@ __all__ = [
     "Entity",
     "Extreme",
     "Form",
+    "Hierarchy",
     "Join",
     "Literal",
     "Relation",

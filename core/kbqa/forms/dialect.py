@@ -1,12 +1,16 @@
 """How the names in forms map to one graph's IRIs."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
 
 from kbqa.errors import FormError, suggest
+from kbqa.forms.hierarchy import Hierarchy
+from kbqa.forms.quantities import Reading
+from kbqa.forms.tree import Relation
 
-__all__ = ["OWL", "RDF", "RDFS", "SKOS"]
+__all__ = ["OWL", "RDF", "RDFS", "SKOS", "blank_id", "blank_name", "predicate_steps"]
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -15,6 +19,22 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 _WELL_KNOWN = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "skos": SKOS}
 _BARE = re.compile(r"[\w.-]+")
 _LOCAL = re.compile(r"[^\s()/#]+")
+_NAMED_BLANK = "_:named:"
+
+
+def blank_id(name: str) -> str:
+    """The id of the blank nodes that have this name. Their own labels do not outlast a query."""
+    return _NAMED_BLANK + quote(name, safe="")
+
+
+def blank_name(node: str) -> str:
+    """The name in a `blank_id`, and nothing for any other id."""
+    return unquote(node.removeprefix(_NAMED_BLANK)) if node.startswith(_NAMED_BLANK) else ""
+
+
+def predicate_steps(predicate: str) -> list[tuple[str, bool]]:
+    """A name predicate is IRIs to follow in turn, between spaces. `^` marks one taken backwards."""
+    return [(step.removeprefix("^"), step.startswith("^")) for step in predicate.split()]
 
 
 @dataclass(frozen=True)
@@ -31,10 +51,27 @@ class Dialect:
     language: str = "en"
     prefixes: Mapping[str, str] = field(default_factory=dict)
     subclasses: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    includes: Mapping[str, tuple[Relation, ...]] = field(default_factory=dict, repr=False)
+    """For a relation, the other steps whose facts count as its own."""
+    shared_languages: tuple[str, ...] = field(default=(), repr=False)
+    """Tags of text that belongs to every language, such as Wikidata's `mul`."""
+    values: Callable[[str], Reading] | None = field(default=None, repr=False, compare=False)
+    """Gives the reading of a relation's values."""
+
+    def reading(self, step: Relation) -> Reading:
+        """How the values that a step leads to are read."""
+        return self.values(step.id) if self.values and not step.reverse else Reading()
+
+    def ways(self, step: Relation) -> list[Relation]:
+        """The step, and those whose facts count as its own."""
+        others = self.includes.get(step.id, ())
+        return [step, *(other.flipped() if step.reverse else other for other in others)]
 
     def with_superclasses(self, classes: Iterable[str]) -> tuple[str, ...]:
         """These classes and all above them, sorted."""
         stated = set(classes)
+        if isinstance(self.subclasses, Hierarchy):
+            return tuple(sorted(self.subclasses.above(stated)))
         above = (name for name, below in self.subclasses.items() if not stated.isdisjoint(below))
         return tuple(sorted({*stated, *above}))
 
@@ -87,4 +124,5 @@ class Dialect:
 
     def speaks(self, language: str) -> bool:
         """Whether a literal with this language tag belongs in an answer."""
-        return language in ("", self.language) or language.startswith(f"{self.language}-")
+        own = ("", self.language, *self.shared_languages)
+        return language in own or language.startswith(f"{self.language}-")

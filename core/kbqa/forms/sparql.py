@@ -1,22 +1,21 @@
 """Translation of logical forms into standard SPARQL 1.1."""
 
 import itertools
-import json
 import re
 from typing import assert_never
 
 from kbqa.errors import FormError
 from kbqa.forms import literals, tree
-from kbqa.forms.dialect import Dialect
-from kbqa.forms.literals import XSD, ZONE_PATTERN
-from kbqa.forms.tree import Chain, Form, Literal
+from kbqa.forms.dialect import Dialect, blank_name, predicate_steps
+from kbqa.forms.literals import XSD
+from kbqa.forms.quantities import Reading
+from kbqa.forms.sparql_values import ordered_test, scales, string
+from kbqa.forms.tree import Chain, Form, Literal, Relation
 
 __all__ = ["PROLOGUE", "Patterns", "iri_term", "to_sparql"]
 
 PROLOGUE = f"PREFIX xsd: <{XSD}>\n"
 """The prefixes that patterns rely on."""
-_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
-_DATE_TYPES = ", ".join(name.replace(XSD, "xsd:") for name in literals.DATE_TYPES)
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 
 
@@ -35,34 +34,8 @@ def iri_term(iri: str) -> str:
     return "<" + _NOT_IN_IRI.sub(lambda match: f"%{ord(match[0]):02X}", iri) + ">"
 
 
-def _string(text: str) -> str:
-    # Some servers expand \u before they parse, even after an escaped backslash.
-    pieces = [json.dumps(piece, ensure_ascii=False) for piece in re.split(r"(?<=\\)(?=[uU])", text)]
-    return pieces[0] if len(pieces) == 1 else f"CONCAT({', '.join(pieces)})"
-
-
 def _indent(lines: list[str]) -> list[str]:
     return [f"  {line}" for line in lines]
-
-
-def _is_number(value: str) -> str:
-    return (
-        f"((isNumeric({value}) && DATATYPE({value}) != xsd:boolean) || (DATATYPE({value}) = "
-        f'xsd:string && REGEX(STR({value}), "^{literals.NUMBER_PATTERN}$")))'
-    )
-
-
-def _is_date(value: str) -> str:
-    return f"DATATYPE({value}) IN ({_DATE_TYPES})"
-
-
-def _first_instant(value: str) -> str:
-    """SPARQL cannot order dates of different precisions, so each becomes a dateTime."""
-    padded = f'CONCAT(REPLACE(STR({value}), "{ZONE_PATTERN}$", ""), "-01-01")'
-    # Nothing follows "$1" in a replacement: some engines would take it for part of the name.
-    day = f'CONCAT(REPLACE({padded}, "^(-?[0-9]+-[0-9][0-9]-[0-9][0-9]).*$", "$1"), "T00:00:00Z")'
-    zoned = f'CONCAT(STR({value}), IF(REGEX(STR({value}), "{ZONE_PATTERN}$"), "", "Z"))'
-    return f'xsd:dateTime(IF(CONTAINS(STR({value}), "T"), {zoned}, {day}))'
 
 
 class Patterns:
@@ -82,7 +55,7 @@ class Patterns:
     def answers(self, form: Form, node: str) -> list[str]:
         """Binds `node` to the answers: the members, less named entities and other languages."""
         if isinstance(form, Literal):
-            return [f"BIND({_string(literals.plain_text(form))} AS {node})"]
+            return [f"BIND({string(literals.plain_text(form))} AS {node})"]
         if isinstance(form, tree.Entity):
             return self.members(form, node)
         spoken = f"FILTER(!isLiteral({node}) || {self.spoken(node)})"
@@ -90,12 +63,17 @@ class Patterns:
 
     def spoken(self, value: str) -> str:
         """A test that a literal has no language, or the graph's."""
-        language = _string(self._dialect.language)
-        return f'(LANG({value}) = "" || langMatches(LANG({value}), {language}))'
+        languages = map(string, (self._dialect.language, *self._dialect.shared_languages))
+        tests = " || ".join(f"langMatches(LANG({value}), {language})" for language in languages)
+        return f'(LANG({value}) = "" || {tests})'
 
     def members(self, form: Form, node: str) -> list[str]:
         """Binds `node` to what the form denotes; for a literal, tests a bound `node`."""
         match form:
+            case tree.Entity(name) if text := blank_name(name):
+                label = self._variable()
+                test = f"FILTER(isBlank({node}) && STR({label}) = {string(text)})"
+                return [self.named(node, label), test]
             case tree.Entity(name):
                 return [f"VALUES {node} {{ {self.term(name)} }}"]
             case tree.Class(name):
@@ -105,18 +83,18 @@ class Patterns:
                     return [f"VALUES {any_class} {{ {listed} }}", f"{has_type} {any_class} ."]
                 return [f"{has_type} {self.term(name)} ."]
             case Literal():
-                return [f"FILTER({self._test(node, 'eq', form)})"]
+                return [f"FILTER({self._test(node, 'eq', form, Reading())})"]
             case tree.And(left, right):
                 return [*self.members(left, node), *self.members(right, node)]
-            case tree.Join(relation, tree.Entity(name)):
+            case tree.Join(relation, Literal() as value):
+                return self._passing(node, (relation,), "eq", value)
+            case tree.Join(relation, tree.Entity(name)) if not blank_name(name):
                 return self._chain(node, (relation,), self.term(name))
             case tree.Join(relation, operand):
                 other = self._variable()
                 return [*self.members(operand, other), *self._chain(node, (relation,), other)]
             case tree.Comparison(operator, chain, literal):
-                value = self._variable()
-                test = self._test(value, operator, literal)
-                return [*self._chain(node, chain, value), f"FILTER({test})"]
+                return self._passing(node, chain, operator, literal)
             case tree.Superlative():
                 return self._superlative(form, node)
             case tree.During(operand, relation, when):
@@ -128,17 +106,40 @@ class Patterns:
                 assert_never(form)
 
     def _unnamed_members(self, form: Form, node: str) -> list[str]:
-        named = [f"FILTER({node} != {self.term(name)})" for name in tree.entities_of(form)]
+        named = [
+            f"FILTER NOT EXISTS {{ {' '.join(self.members(tree.Entity(name), node))} }}"
+            if blank_name(name)
+            else f"FILTER({node} != {self.term(name)})"
+            for name in tree.entities_of(form)
+        ]
         return [*self.members(form, node), *named]
 
-    def _chain(self, start: str, chain: Chain, end: str) -> list[str]:
-        nodes = [start, *(self._variable() for _ in chain[1:]), end]
-        return [
-            f"{far} {self.term(step.id)} {near} ."
-            if step.reverse
-            else f"{near} {self.term(step.id)} {far} ."
-            for step, (near, far) in zip(chain, itertools.pairwise(nodes), strict=True)
+    def along(self, start: str, predicate: str, end: str) -> str:
+        """The pattern for one of the dialect's name predicates, which may be a chain."""
+        steps = predicate_steps(predicate)
+        nodes = itertools.pairwise([start, *(self._variable() for _ in steps[1:]), end])
+        return " . ".join(
+            f"{far} {iri_term(iri)} {near}" if reverse else f"{near} {iri_term(iri)} {far}"
+            for (iri, reverse), (near, far) in zip(steps, nodes, strict=True)
+        )
+
+    def named(self, node: str, name: str) -> str:
+        """Binds `name` to each name of `node`."""
+        ways = [f"{{ {self.along(node, way, name)} }}" for way in self._dialect.name_predicates]
+        return " UNION ".join(ways) or "FILTER(false)"
+
+    def _edge(self, near: str, step: Relation, far: str) -> str:
+        ways = [
+            f"{far} {self.term(way.id)} {near} ."
+            if way.reverse
+            else f"{near} {self.term(way.id)} {far} ."
+            for way in self._dialect.ways(step)
         ]
+        return ways[0] if len(ways) == 1 else " UNION ".join(f"{{ {way} }}" for way in ways)
+
+    def _chain(self, start: str, chain: Chain, end: str) -> list[str]:
+        nodes = itertools.pairwise([start, *(self._variable() for _ in chain[1:]), end])
+        return [self._edge(near, step, far) for step, (near, far) in zip(chain, nodes, strict=True)]
 
     def _missing_or(self, node: str, test: tree.Comparison) -> str:
         present = " ".join(self._chain(node, test.chain, self._variable()))
@@ -148,13 +149,17 @@ class Patterns:
     def _superlative(self, form: tree.Superlative, node: str) -> list[str]:
         def ranked(member: str) -> tuple[list[str], str, str]:
             value = self._variable()
+            usual, *others = listed = scales(value, self._dialect.reading(form.chain[-1]))
             lines = [
                 *self._unnamed_members(form.operand, member),
                 *self._chain(member, form.chain, value),
-                f"FILTER({_is_number(value)} || {_is_date(value)})",
+                f"FILTER({' || '.join(scale.holds for scale in listed)})",
             ]
-            key = f"IF({_is_date(value)}, {_first_instant(value)}, xsd:double({value}))"
-            return lines, key, f'IF({_is_date(value)}, "date", "number")'
+            key, name = usual.key, string(usual.name)
+            for scale in others:
+                key = f"IF({scale.holds}, {scale.key}, {key})"
+                name = f"IF({scale.holds}, {string(scale.name)}, {name})"
+            return lines, key, name
 
         best, kind = self._variable(), self._variable()
         rivals, rival_key, rival_kind = ranked(self._variable())
@@ -167,35 +172,20 @@ class Patterns:
             f"FILTER({key} = {best})",
         ]
 
-    def _test(self, value: str, operator: str, literal: Literal) -> str:
-        if date := literals.as_date(literal):
-            return f"{_is_date(value)} && {_date_test(value, operator, date)}"
-        number = literals.as_number(literal)
-        if number is not None and (literal.datatype or operator != "eq"):
-            single, other = (
-                _number_test(value, operator, literals.equal_numbers(number, single=single))
-                for single in (True, False)
-            )
-            return f"{_is_number(value)} && IF(DATATYPE({value}) = xsd:float, {single}, {other})"
-        texts = " || ".join(f"STR({value}) = {_string(s)}" for s in literals.spellings(literal))
-        language = f"LCASE(LANG({value})) = {_string(literal.language)}"
+    def _passing(self, node: str, chain: Chain, operator: str, bound: Literal) -> list[str]:
+        value = self._variable()
+        is_plain = operator == "eq" and not bound.datatype
+        reading = Reading() if is_plain else self._dialect.reading(chain[-1])
+        test = f"FILTER({self._test(value, operator, bound, reading)})"
+        steps = self._chain(node, chain, value)
+        return [test, *steps] if operator == "eq" else [*steps, test]
+
+    def _test(self, value: str, operator: str, literal: Literal, reading: Reading) -> str:
+        texts = " || ".join(f"STR({value}) = {string(s)}" for s in literals.spellings(literal))
+        language = f"LCASE(LANG({value})) = {string(literal.language)}"
         wanted = language if literal.language else self.spoken(value)
-        return f"isLiteral({value}) && ({texts}) && {wanted}"
-
-
-def _number_test(value: str, operator: str, equal: literals.Interval) -> str:
-    if operator == "eq":
-        return f"({_number_test(value, 'ge', equal)} && {_number_test(value, 'le', equal)})"
-    bound = equal.low if operator in ("lt", "ge") else equal.high
-    return f"xsd:double({value}) {_SIGNS[operator]} {bound:.16e}"
-
-
-def _date_test(value: str, operator: str, date: literals.Date) -> str:
-    ordered = f'{_first_instant(value)} {_SIGNS[operator]} "{date.timestamp}"^^xsd:dateTime'
-    if operator != "eq":
-        return ordered
-    if date.precision == 3:
-        return f'CONTAINS(STR({value}), "T") && {ordered}'
-    # Servers differ in how many digits they pad a year to.
-    text = re.sub(r"^(-?)0*(?=\d)", r"\g<1>0*", date.text)
-    return f'REGEX(STR({value}), "^{text}{ZONE_PATTERN}?$")'
+        spelt = f"isLiteral({value}) && ({texts}) && {wanted}"
+        ordered = ordered_test(value, operator, literal, reading)
+        if ordered and operator == "eq" and reading.kind == "text":
+            return f"({ordered}) || ({spelt})"
+        return ordered or spelt

@@ -8,6 +8,7 @@ from typing import assert_never, cast
 from kbqa.errors import FormError, suggest
 from kbqa.forms import tree
 from kbqa.forms.literals import DATE_TYPES, NUMBER_TYPES, XSD, as_date, as_number
+from kbqa.forms.quantities import clock_kind, read_clock
 from kbqa.forms.tree import Chain, Form, Literal, Relation
 
 MAX_DEPTH = 40
@@ -165,9 +166,15 @@ def _year(node: _Node) -> str:
 
 def _ordered_value(node: _Node) -> Literal:
     value = _leaf(node, tree.Entity) if node.arguments is None else None
-    if not isinstance(value, Literal) or (as_number(value) is None and not as_date(value)):
-        raise node.error(f"a comparison needs a number or a typed date, not {node.text}.")
-    return value
+    if isinstance(value, Literal) and (
+        as_number(value) is not None
+        or as_date(value)
+        or read_clock(value, clock_kind(value)) is not None
+    ):
+        return value
+    raise node.error(
+        f"a comparison needs a number, or a typed date, duration or time, not {node.text}."
+    )
 
 
 def _leaf(node: _Node, expected: type[tree.Class] | type[tree.Entity]) -> tree.Leaf:
@@ -197,6 +204,7 @@ def _typed(node: _Node, value: str, datatype: str) -> Literal:
     datatype = re.sub("^xsd:", XSD, datatype.removeprefix("<").removesuffix(">"))
     if not _IRI.fullmatch(f"<{datatype}>"):
         raise node.error(f"'{datatype}' is not a datatype. Write an IRI, or xsd:integer.")
+    datatype = DATE_TYPES[3] if datatype == XSD + "dateTimeStamp" else datatype
     literal = Literal(value, "" if datatype == XSD + "string" else datatype)
     if (datatype in NUMBER_TYPES and as_number(literal) is None) or (
         datatype in DATE_TYPES and as_date(literal) is None

@@ -203,23 +203,33 @@ def functions_of(form: Form) -> list[str]:
     return [part.function for part in walk(form) if part.function]
 
 
+def transform(form: Form, change: Callable[[Form], Form]) -> Form:
+    """A copy in which `change` has replaced each node, the innermost first."""
+    new: dict[str, Any] = {
+        name: transform(getattr(form, name), change) for name in form.child_fields
+    }
+    if isinstance(form, Comparison) and not isinstance(new["value"], Literal):
+        del new["value"]
+    return change(replace(form, **new) if new else form)
+
+
 def rewrite(
     form: Form,
     leaf: Callable[[Leaf], Leaf] = lambda same: same,
     relation: Callable[[Relation], Relation] = lambda same: same,
 ) -> Form:
     """A copy with each leaf and relation replaced. A comparison's bound stays a value."""
-    if isinstance(form, Leaf):
-        return leaf(form)
-    new: dict[str, Any] = {}
-    for name, child in zip(form.child_fields, form.children(), strict=True):
-        new[name] = rewrite(child, leaf, relation)
-    for name in form.step_fields:
-        held = getattr(form, name)
-        new[name] = relation(held) if isinstance(held, Relation) else tuple(map(relation, held))
-    if isinstance(form, Comparison) and not isinstance(new["value"], Literal):
-        del new["value"]
-    return replace(form, **new)
+
+    def change(part: Form) -> Form:
+        if isinstance(part, Leaf):
+            return leaf(part)
+        new: dict[str, Any] = {}
+        for name in part.step_fields:
+            held = getattr(part, name)
+            new[name] = relation(held) if isinstance(held, Relation) else (*map(relation, held),)
+        return replace(part, **new)
+
+    return transform(form, change)
 
 
 def follow(source: Form, chain: Chain) -> Form:

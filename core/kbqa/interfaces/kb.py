@@ -1,19 +1,33 @@
 """The knowledge base interface."""
 
+import shutil
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbqa.config.options import ComponentOptions
-from kbqa.forms import Chain, Class, Dialect, Entity, Form, Literal, Relation, rewrite, to_sparql
-from kbqa.forms.dialect import OWL, RDFS
-from kbqa.forms.tree import Leaf
+from kbqa.files import PACKED_SUFFIXES
+from kbqa.forms import (
+    Chain,
+    Class,
+    Dialect,
+    Entity,
+    Form,
+    Join,
+    Literal,
+    Relation,
+    rewrite,
+    to_sparql,
+)
+from kbqa.forms.dialect import OWL, RDFS, blank_name
+from kbqa.forms.tree import Leaf, transform
 from kbqa.interfaces.component import Component, Environment
 from kbqa.schema import Schema
 
@@ -150,9 +164,24 @@ class KnowledgeBase(Component):
         """Facts about the graph, for `kbqa check`."""
         return {}
 
+    def described_schema(self) -> Schema:
+        """The schema for `kbqa init` to write: with all that the graph's vocabulary implies."""
+        return self.schema
+
     def suggest_options(self, relations: Sequence[str]) -> Mapping[str, Any]:
         """Options for `kbqa init` to store in schema.yaml, where it shows these relations."""
         return {}
+
+    def findings(self) -> Mapping[str, str]:
+        """What else `kbqa init` should tell the graph's owner."""
+        return {}
+
+    def copy_into(self, folder: Path) -> Path:
+        """For `kbqa init`: copy the graph's `path` into an empty folder, under the name `kb.*`."""
+        source: Path = self.options.path
+        is_packed = source.suffix in PACKED_SUFFIXES
+        target = folder / f"kb{''.join(source.suffixes[-1 - is_packed :])}"
+        return shutil.copyfile(source, target)
 
     def bypass_cache(self) -> None:
         """From now on, ask the graph itself, so that `kbqa check` sees its present state."""
@@ -162,7 +191,10 @@ class KnowledgeBase(Component):
         return {}
 
     def resolve(self, form: Form) -> Form:
-        """The form with prefixed names expanded, and each IRI typed as a class or an entity."""
+        """The form with prefixed names expanded, and each IRI typed as a class or an entity.
+
+        A class stands for itself where it has a fact that none of its instances has.
+        """
         dialect = self.dialect
 
         def leaf(written: Leaf) -> Leaf:
@@ -170,7 +202,7 @@ class KnowledgeBase(Component):
                 return written
             name = dialect.id(dialect.iri(written.id))
             if not name.startswith("<"):
-                return type(written)(name)
+                return Entity(name) if blank_name(name) else type(written)(name)
             if self.have_answers([Class(name)])[0]:
                 return Class(name)
             is_entity = isinstance(written, Entity) or (
@@ -180,7 +212,18 @@ class KnowledgeBase(Component):
             )
             return Entity(name) if is_entity else Class(name)
 
-        return rewrite(form, leaf, lambda r: Relation(dialect.id(dialect.iri(r.id)), r.reverse))
+        def punned(part: Form) -> Form:
+            if isinstance(part, Join) and isinstance(part.operand, Class):
+                own = Join(part.relation, Entity(part.operand.id))
+                if part.operand.id.startswith("<") and self.have_answers([part, own]) == [
+                    False,
+                    True,
+                ]:
+                    return own
+            return part
+
+        typed = rewrite(form, leaf, lambda r: Relation(dialect.id(dialect.iri(r.id)), r.reverse))
+        return transform(typed, punned)
 
     def sparql(self, form: Form) -> str:
         """The query for a form."""

@@ -25,6 +25,7 @@ class EarlyStopping(Settings):
     share: float = Field(0.05, ge=0, lt=1, description="The size of the slice of train.")
     limit: PositiveInt | None = Field(None, description="Use at most this many questions.")
     metric: typing.Literal["loss", "exact_match"] = "loss"
+    keep: typing.Literal["best", "last"] = Field("best", description="The epoch to keep.")
 
 
 class Schedule(Settings):

@@ -1,112 +1,125 @@
 """Describes a graph for schema.yaml: what it declares, and what its facts suggest."""
 
-from collections import Counter
-from dataclasses import replace
+import re
+from functools import cache
 from typing import Any
 
 from kbqa.data.schema_file import ClassEntry, RelationEntry, SchemaFile
-from kbqa.forms import Class, Entity
-from kbqa.forms.dialect import OWL, RDFS
+from kbqa.forms import Dialect, Entity
+from kbqa.forms.dialect import OWL, RDF, RDFS
 from kbqa.interfaces import KnowledgeBase
-from kbqa.schema import Schema, local_name
 
-_SAMPLE = 200
-_ALL = 1_000_000
+SAMPLE = 200
+
+_ALL = 10_000_000
 _ABOUT_THE_FILE = (f"<{RDFS}", f"<{OWL}Ontology", f"<{OWL}Class", "<http://rdfs.org/ns/void#")
+# Wikidata's statements, ranks and references, and the nodes that SKOS-XL makes of labels.
+_PLUMBING = re.compile(
+    r"<http://(wikiba\.se/|www\.w3\.org/2008/05/skos-xl#|www\.wikidata\.org/prop/(?!direct/P(?!279>)))"
+)
+_WIKIDATA_UPKEEP = re.compile(r"<http://(www\.w3\.org/ns/prov#|schema\.org/)")
+_ANNOTATIONS = (
+    "<http://purl.org/",
+    "<http://www.w3.org/",
+    "<http://creativecommons.org/",
+    "<http://www.geneontology.org/",
+)
 
 
 class _Surveyor:
     def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb, self._schema = kb, kb.schema
-        self._facts = {name: kb.facts(name, _SAMPLE) for name in kb.schema.relations}
-        self._below = self._schema.descendants()
-        self._declared = {
-            key: {
-                (subject, other.id)
-                for subject, other in kb.facts(f"<{predicate}>", _ALL)
-                if isinstance(other, Entity)
-            }
-            for key, predicate in (
-                ("domain", RDFS + "domain"),
-                ("range", RDFS + "range"),
-                ("inverse", OWL + "inverseOf"),
-            )
-        }
-        self._declared["inverse"] |= {(b, a) for a, b in self._declared["inverse"]}
+        self._kb, self._schema = kb, kb.described_schema()
+        self._classes_of = cache(lambda node: kb.classes(Entity(node)))
+        self._is_wikidata = any(
+            name.startswith("<http://wikiba.se/") for name in self._schema.relations
+        )
+        self._declared = {key: self._pairs(RDFS + key) for key in ("domain", "range")}
+        opposites = self._pairs(OWL + "inverseOf")
+        self._declared["inverse"] = opposites | {(b, a) for a, b in opposites}
 
-    def _short(self, name: str | None) -> str | None:
-        return name and self._kb.dialect.shortened(name)
+    def _pairs(self, predicate: str) -> set[tuple[str, str]]:
+        facts = self._kb.facts(f"<{predicate}>", _ALL)
+        return {(subject, other.id) for subject, other in facts if isinstance(other, Entity)}
 
-    def _is_about_the_file(self, relation: str) -> bool:
+    def _is_vocabulary(self, subject: str, relation: str) -> bool:
+        """A class may be a thing with facts too, as a breed is. Annotations are no such facts."""
+        if subject in self._schema.relations:
+            return True
+        if subject.startswith("_:"):
+            return False
+        classes = self._classes_of(subject)
+        is_meta = any(c.startswith(_ABOUT_THE_FILE) or c.endswith("Property>") for c in classes)
+        if subject not in self._schema.parents and not {f"<{OWL}Class>", f"<{RDFS}Class>"} & {
+            *classes
+        }:
+            return is_meta
+        if any(not name.startswith((f"<{RDF}", f"<{RDFS}", f"<{OWL}")) for name in classes):
+            return relation.startswith(_ANNOTATIONS)
+        is_foreign = self._schema.domain_of(relation) != self._schema.domain_of(subject)
+        return (
+            is_foreign and not self._is_wikidata
+        ) or f"<{OWL}AnnotationProperty>" in self._classes_of(relation)
+
+    def _is_hidden(self, relation: str) -> bool:
         """Whether it describes the vocabulary or the data set, and not the things in it."""
-        schema = self._schema
+        if _PLUMBING.match(relation) or (self._is_wikidata and _WIKIDATA_UPKEEP.match(relation)):
+            return True
+        ways = (relation, *(way.id for way in self._schema.includes.get(relation, ())))
         return all(
-            subject in schema.parents
-            or subject in schema.relations
-            or (
-                not subject.startswith("_:")
-                and any(
-                    name.startswith(_ABOUT_THE_FILE) or name.endswith("Property>")
-                    for name in self._kb.classes(Entity(subject))
-                )
-            )
-            for subject, _ in self._facts[relation]
+            self._is_vocabulary(subject, way)
+            for way in ways
+            for subject, _ in self._kb.facts(way, SAMPLE)
         )
 
-    def _superclass(self, relation: str, key: str) -> str | None:
-        """The smallest class that has every end of the relation, once its subclasses count."""
-        if not self._below:
-            return None
-        facts, dialect = self._kb.facts(relation, _ALL), self._kb.dialect
-        ends = {s if key == "domain" else o.id if isinstance(o, Entity) else "" for s, o in facts}
-        for name in sorted(self._below, key=lambda name: (len(self._below[name]), name)):
-            listed = self._kb.execute_many([Class(each) for each in (name, *self._below[name])])
-            if ends <= {dialect.answer_id(member) for members in listed for member in members}:
-                return name
-        return None
-
-    def _entry(self, item: str, stated: dict[str, Any]) -> dict[str, Any]:
+    def _entry(self, item: str, stated: dict[str, str | None]) -> dict[str, Any]:
         guessed = [] if item in self._schema.labels else ["label"]
         guessed += [
-            key
-            for key, other in stated.items()
-            if other and key in self._declared and (item, other) not in self._declared[key]
+            k for k, other in stated.items() if other and (item, other) not in self._declared[k]
         ]
-        short = {key: self._short(other) for key, other in stated.items()}
-        return {"label": self._schema.own_name(item), "guessed": guessed, **short}
+        return {"label": self._schema.own_name(item), "guessed": guessed, **stated}
 
     def relations(self) -> dict[str, RelationEntry]:
-        found = {}
-        for name, info in self._schema.relations.items():
-            hidden = self._is_about_the_file(name)
-            info = replace(info, domain=info.domain or self._superclass(name, "domain"))
-            stated = {
-                "domain": info.domain,
-                "range": None if info.value else info.range or self._superclass(name, "range"),
-                "inverse": self._schema.inverses.get(name),
-            }
-            entry = self._entry(name, stated) | {"value": info.value, "hidden": hidden}
-            found[self._short(name) or name] = RelationEntry(**entry)
+        found, schema = {}, self._schema
+        for name, info in schema.relations.items():
+            inverse = schema.inverses.get(name)
+            entry = self._entry(
+                name,
+                {
+                    "domain": info.domain,
+                    "range": None if info.value else info.range,
+                    "inverse": None if inverse == name else inverse,
+                },
+            )
+            if inverse == name and name not in schema.includes:
+                entry["guessed"].append("symmetric")
+            found[name] = RelationEntry(
+                **entry,
+                value=info.value,
+                units=schema.units.get(name, ()),
+                uses=schema.uses.get(name, ()),
+                parents=schema.broader.get(name, ()),
+                symmetric=inverse == name,
+                hidden=self._is_hidden(name),
+            )
         return found
 
     def classes(self) -> dict[str, ClassEntry]:
         return {
-            self._short(name) or name: ClassEntry(
+            name: ClassEntry(
                 **self._entry(name, {}),
-                parents=tuple(self._short(parent) or parent for parent in parents),
-                hidden=name.startswith(_ABOUT_THE_FILE),
+                parents=parents,
+                hidden=name.startswith(_ABOUT_THE_FILE) or bool(_PLUMBING.match(name)),
             )
             for name, parents in self._schema.parents.items()
         }
 
 
 def describe(kb: KnowledgeBase, settings: dict[str, Any]) -> SchemaFile:
-    """`settings` is the `kb` block that the graph was opened with. It wins over any guess."""
+    """In the graph's ids. `settings` are the user's own `kb` options, which win over any guess."""
     surveyor = _Surveyor(kb)
     classes, relations = surveyor.classes(), surveyor.relations()
-    entries = zip(kb.schema.relations, relations.values(), strict=True)
-    shown = [name for name, entry in entries if not entry.hidden]
-    used = {name.partition(":")[0] for name in (*classes, *relations)}
+    shown = [name for name, entry in relations.items() if not entry.hidden]
+    used = {kb.dialect.shortened(name).partition(":")[0] for name in (*classes, *relations)}
     prefixes = {p: iri for p, iri in sorted(kb.dialect.prefixes.items()) if p in used}
     found = {"namespace": kb.dialect.namespace, "prefixes": prefixes, **kb.suggest_options(shown)}
     block = {key: value for key, value in found.items() if value} | settings
@@ -115,21 +128,23 @@ def describe(kb: KnowledgeBase, settings: dict[str, Any]) -> SchemaFile:
     return SchemaFile(kb=block, classes=classes, relations=relations)
 
 
-def summary(stored: SchemaFile, schema: Schema) -> dict[str, str]:
-    """What was found and what was guessed, for the terminal."""
-    entries = (*stored.classes.values(), *stored.relations.values())
-    guesses = Counter(key for entry in entries if not entry.hidden for key in entry.guessed)
-    hidden = [n for s in (stored.classes, stored.relations) for n, e in s.items() if e.hidden]
-    valued = sum(bool(info.value) for info in schema.relations.values())
-    named_by = [*stored.kb.get("name_predicates", ()), *stored.kb.get("alias_predicates", ())]
-    return {
-        "classes": f"{len(schema.parents):,}"
-        if schema.parents
-        else "none, so questions can use relations only. If a relation gives the types, "
-        "set it as kb.type_predicate",
-        "relations": f"{len(schema.relations):,}, of which {valued:,} lead to values "
-        f"and {len(schema.inverses):,} have an inverse",
-        "names from": ", ".join([*named_by, "or else the IRIs"]),
-        "guessed": ", ".join(f"{key} of {count:,}" for key, count in guesses.items()) or "nothing",
-        "hidden": ", ".join(map(local_name, hidden[:20])) + "..." * (len(hidden) > 20) or "nothing",
+def shortened(described: SchemaFile, dialect: Dialect) -> SchemaFile:
+    """With these prefixes in place of namespaces."""
+    short = cache(dialect.shortened)
+
+    def renamed(value: Any) -> Any:
+        return tuple(map(renamed, value)) if isinstance(value, tuple) else value and short(value)
+
+    sections = {
+        section: {
+            short(name): entry.model_copy(
+                update={key: renamed(getattr(entry, key)) for key in keys}
+            )
+            for name, entry in getattr(described, section).items()
+        }
+        for section, keys in (
+            ("classes", ("parents",)),
+            ("relations", ("parents", "domain", "range", "inverse", "uses")),
+        )
     }
+    return described.model_copy(update=sections)

@@ -2,25 +2,34 @@
 
 import filecmp
 import json
-import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from kbqa.config.document import Node
 from kbqa.config.merging import Overrides, overriding
-from kbqa.data.folders import find_one
+from kbqa.data.folders import find_one, graph_in
 from kbqa.data.records import as_record
-from kbqa.data.schema_file import SCHEMA_FILE, read_schema_file
+from kbqa.data.schema_file import SCHEMA_FILE, SchemaFile, read_schema_file
 from kbqa.discovery.registry import Registry
-from kbqa.errors import InputError
-from kbqa.files import PathLike, make_folder, read_json_values, temporary_name, write_text
+from kbqa.errors import InputError, some
+from kbqa.files import PathLike, read_json_values, read_text, write_text
 from kbqa.interfaces import KnowledgeBase
-from kbqa.onboarding.findings import describe, summary
+from kbqa.onboarding.findings import describe, shortened
 from kbqa.onboarding.questions import Generating, generated, train_and_dev
+from kbqa.onboarding.summary import summary
+from kbqa.onboarding.updating import missing_from, outdated, with_items
+from kbqa.outputs import Outputs, files_under
 from kbqa.pipeline.graphs import open_kb
+from kbqa.schema import local_name
 from kbqa.spec.backends import kb_block
 from kbqa.values import Example
 
 _FEWEST_QUESTIONS = 10
+_QUESTION_FILES = ("train.json", "dev.json")
+_NAMING = ("name_predicates", "alias_predicates")
 
 
 def init(
@@ -31,92 +40,171 @@ def init(
     questions: int = 2500,
     seed: int = 13,
 ) -> dict[str, str]:
-    """Describe an RDF file or an endpoint in `out`, and generate questions to train on.
+    """Describe a graph, a database or an endpoint in `out`, and generate questions to train on.
 
-    `overrides` sets keys under `kb` and `generator`. A schema.yaml that is there already is kept
-    and used. Returns what was found.
+    `overrides` sets keys under `kb` and `generator`. Edits to a schema.yaml that is there already
+    are kept and used. Returns what was found.
     """
     if questions < _FEWEST_QUESTIONS:
         raise InputError(f"--questions {questions}: give {_FEWEST_QUESTIONS} or more.")
-    folder, registry = Path(out), Registry()
-    block, changes = kb_block(graph, registry).plain(), overriding(overrides)
+    registry, changes = Registry(), overriding(overrides)
     chosen = {key: changes.value.pop(key) for key in Generating.model_fields if changes.get(key)}
     part = Node(chosen, "--set").validated(Generating, {"registry": registry}).generator
-    file, source = folder / SCHEMA_FILE, Path(graph) if "path" in block else None
-    is_packed = source is not None and source.suffix in (".gz", ".zip")
-    copy = source and folder / f"kb{''.join(source.suffixes[-1 - is_packed :])}"
-    _refuse_to_overwrite(folder, source, copy)
-    if is_kept := file.exists():
-        if changes.value:
-            raise InputError(f"{file}: exists, and is kept. Edit its kb block in place of --set.")
-        described, kb = read_schema_file(file).kb, open_kb(graph, registry, file)
-        address = _address(kb, block)
-        if described.get("use") != address.get("use") or described | address != described:
-            raise InputError(f"{file}: describes another graph. Choose another --out.")
-    else:
-        kb = open_kb(graph, registry, changes=changes, find_ontology=False)
-        if not kb.schema.relations:
-            raise InputError(
-                f"{graph if source else 'the endpoint'}: the graph has no facts besides names and "
-                "types, so there is nothing to ask. Give one with relations or values."
-            )
-        given = changes.plain().get("kb", {})
-        settings = {key: kb.options.model_dump(mode="json")[key] for key in given if key != "use"}
-        settings |= _address(kb, block)
-        write_text(file, describe(kb, settings).as_text())
-    if source and copy and not (copy.exists() and filecmp.cmp(source, copy, shallow=False)):
-        shutil.copyfile(source, temporary := temporary_name(copy))
-        temporary.replace(copy)
-
-    stored, kb = read_schema_file(file), open_kb(graph, registry, file)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = _Folder(Outputs(Path(out), "init"), graph, registry, changes, Path(scratch))
+        notes = folder.set_up()
+    kb = open_kb(graph, registry, folder.schema_file)
     generator = kb.env.build(part)
     generator.check()
     generator.prepare()
+    found = summary(read_schema_file(folder.schema_file), kb)
     examples = generated(generator, questions, seed)
-    if sum(example.form is not None for example in examples) < min(
-        _FEWEST_QUESTIONS, questions / 2
-    ):
+    if sum(e.form is not None for e in examples) < min(_FEWEST_QUESTIONS, questions / 2):
         raise InputError(
-            f"{file}: too few questions can be made, since hardly any related node has a name. "
-            "List the relation that gives names under kb.name_predicates there."
+            f"{folder.schema_file}: too few questions can be made, since hardly any related node "
+            "has a name. List the relation that gives names under kb.name_predicates there."
         )
     train, dev = train_and_dev(examples)
-    _write(folder / "train.json", train)
-    _write(folder / "dev.json", dev)
-    return summary(stored, kb.schema) | {
-        "schema": f"{file} ({'kept as it was' if is_kept else 'edit it to correct a guess'})",
-        "generated questions": f"{len(train):,} to train on, {len(dev):,} for dev",
-    }
+    for name, listed in zip(_QUESTION_FILES, (train, dev), strict=True):
+        folder.outputs.write(name, _records(listed))
+    counts = f"{len(train):,} to train on, {len(dev):,} for dev"
+    return found | notes | {"generated questions": counts}
 
 
-def _address(kb: KnowledgeBase, block: dict[str, str]) -> dict[str, str]:
-    """Where a service is, as its backend stores that. A file is found in the folder."""
-    if "path" in block:
-        return {}
-    return {"use": block["use"], kb.location_option: getattr(kb.options, kb.location_option)}
+@dataclass
+class _Folder:
+    outputs: Outputs
+    graph: PathLike
+    registry: Registry
+    changes: Node
+    scratch: Path
 
+    @property
+    def schema_file(self) -> Path:
+        return self.outputs.folder / SCHEMA_FILE
 
-def _refuse_to_overwrite(folder: Path, source: Path | None, copy: Path | None) -> None:
-    """Only what an earlier `init` wrote may be replaced."""
-    make_folder(folder)
-    present = find_one(folder, "kb.*")
-    is_ours = (folder / SCHEMA_FILE).exists() or (source and present and present.samefile(source))
-    if present and not (is_ours and present == copy):
-        raise InputError(f"{present}: this folder holds another graph. Choose another --out.")
-    for split in ("train", "dev"):
-        if (path := find_one(folder, f"{split}.*")) and not _is_generated(path):
+    def set_up(self) -> dict[str, str]:
+        """Writes the copy of the graph and schema.yaml, once nothing stands in the way."""
+        stored = read_schema_file(self.schema_file) if self.schema_file.exists() else None
+        if stored and self.changes.value:
             raise InputError(
-                f"{path}: these questions were not generated. Move them, or choose another --out."
+                f"{self.schema_file}: exists, and is kept. Edit its kb block in place of --set."
             )
+        self._claim_questions()
+        kb, settings = self._open(stored)
+        copy, is_same = self._claim_graph(kb, stored)
+        if not kb.described_schema().relations:
+            raise InputError(
+                f"{self.graph if 'use' not in settings else 'the endpoint'}: the graph has no "
+                "facts besides names and types, so there is nothing to ask. Give one with "
+                "relations or values."
+            )
+        found = describe(kb, settings)
+        if stored and not _is_same_graph(stored, found, kb.location_option):
+            raise InputError(
+                f"{self.schema_file}: describes another graph. Choose another --out, or delete it."
+            )
+        if copy and not is_same:
+            self.outputs.copy(copy.name, copy)
+        return self._write_schema(stored, found, is_same)
+
+    def _claim_questions(self) -> None:
+        for split in ("train", "dev"):
+            path = find_one(self.outputs.folder, f"{split}.*")
+            if path and path.name not in _QUESTION_FILES:
+                raise InputError(
+                    f"{path}: these questions were not generated. Move them, or choose "
+                    "another --out."
+                )
+            if path and _seems_generated(path):
+                self.outputs.inherit([path.name])
+        self.outputs.claim(*_QUESTION_FILES)
+
+    def _open(self, stored: SchemaFile | None) -> tuple[KnowledgeBase, dict[str, Any]]:
+        """The graph with no schema, and the options that schema.yaml is to hold."""
+        block, changes = kb_block(self.graph, self.registry).plain(), self.changes
+        if stored:
+            if stored.kb.get("use") != (None if "path" in block else block["use"]):
+                raise InputError(
+                    f"{self.schema_file}: describes another graph. Choose another --out."
+                )
+            # A relation that was found to give names stays a relation, as in the first survey.
+            kept = {k: v for k, v in stored.kb.items() if k not in (*_NAMING, *block, "subclasses")}
+            changes = Node.of({"kb": kept}, str(self.schema_file))
+        kb = open_kb(self.graph, self.registry, changes=changes, find_ontology=False)
+        options = kb.options.model_dump(mode="json")
+        settings = {key: options[key] for key in changes.plain().get("kb", {}) if key != "use"}
+        if "path" not in block:
+            settings |= {"use": block["use"], kb.location_option: options[kb.location_option]}
+        return kb, settings
+
+    def _claim_graph(
+        self, kb: KnowledgeBase, stored: SchemaFile | None
+    ) -> tuple[Path | None, bool]:
+        """The copy to make, if any, and whether the folder is known to hold just that already."""
+        present, is_file = graph_in(self.outputs.folder), kb.location_option == "path"
+        if present and is_file and present.samefile(self.graph):
+            self.outputs.disown(present.name)
+            return None, False
+        copy = kb.copy_into(self.scratch) if is_file else None
+        if present and (copy is None or present.name != copy.name):
+            raise InputError(f"{present}: this folder holds another graph. Choose another --out.")
+        if present and copy and _are_equal(present, copy):
+            return copy, True
+        if present and stored and stored.format == 1:
+            self.outputs.inherit([present.name])
+        self.outputs.claim(folders=[copy.name] if copy else [])
+        return copy, False
+
+    def _write_schema(
+        self, stored: SchemaFile | None, found: SchemaFile, is_same: bool
+    ) -> dict[str, str]:
+        file = self.schema_file
+        new = missing_from(stored or found, found)
+        names = some(map(local_name, (*new.relations, *new.classes)), 12)
+        if stored is None or self.outputs.is_untouched(SCHEMA_FILE):
+            earlier = stored.kb if stored else {}
+            for key in filter(earlier.__contains__, _NAMING):
+                found.kb[key] = [*dict.fromkeys([*earlier[key], *found.kb.get(key, ())])]
+            self.outputs.write(SCHEMA_FILE, shortened(found, found.dialect).as_text())
+            notes = {"schema": f"{file} (edit it to correct a guess)", "added": names}
+        elif is_same:
+            notes = {"schema": f"{file} (kept as it was)", "left out, as it lacks them": names}
+        else:
+            if names:
+                # The one edit of a user's file that kbqa makes. Every line of theirs stays.
+                write_text(file, with_items(read_text(file), file, new))
+            notes = {
+                "schema": f"{file} ({'kept, with lines added' if names else 'kept as it was'})",
+                "added": names,
+                "kept, though the graph suggests otherwise": some(outdated(stored, found), 12),
+            }
+        return {key: text for key, text in notes.items() if text}
 
 
-def _is_generated(path: Path) -> bool:
-    records = read_json_values(path)[0] if path.suffix == ".json" else None
-    return isinstance(records, list) and all(
-        isinstance(record, dict) and record.get("generated") is True for record in records
+def _is_same_graph(stored: SchemaFile, found: SchemaFile, address: str) -> bool:
+    """At the same address, and with most of the relations that it had."""
+    known = set(map(stored.id, stored.relations))
+    is_alike = 2 * len(known & found.relations.keys()) >= len(known)
+    return is_alike and stored.kb.get(address) == found.kb.get(address)
+
+
+def _are_equal(first: Path, second: Path) -> bool:
+    names = [[p.relative_to(root) for p in files_under(root)] for root in (first, second)]
+    return names[0] == names[1] and all(
+        filecmp.cmp(first / name, second / name, shallow=False) for name in names[0]
     )
 
 
-def _write(path: Path, examples: list[Example]) -> None:
+def _seems_generated(path: Path) -> bool:
+    with suppress(InputError):
+        records = read_json_values(path)[0]
+        return bool(records) and all(
+            isinstance(record, dict) and record.get("generated") is True for record in records
+        )
+    return False
+
+
+def _records(examples: list[Example]) -> str:
     lines = (json.dumps(as_record(example), ensure_ascii=False) for example in examples)
-    write_text(path, "[\n" + ",\n".join(lines) + "\n]\n")
+    return "[\n" + ",\n".join(lines) + "\n]\n"

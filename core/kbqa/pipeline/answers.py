@@ -8,6 +8,7 @@ from kbqa.pipeline.system import System
 from kbqa.values import MAX_QUESTION_CHARACTERS, Question
 
 _MOST_NAMED = 200
+_NOT_TEXT = "The question has bytes that are not text, which were read as '?'."
 
 
 @dataclass(frozen=True)
@@ -69,5 +70,9 @@ def answer_question(system: System, text: str) -> Answer:
         alternatives=[
             Alternative(to_text(h.form), h.score, h.confidence) for h in hypotheses[bool(form) :]
         ],
-        notices=[*system.env.notices, *(f for f in outcome.flags if f != "no entity")],
+        notices=[
+            *[_NOT_TEXT] * (question.original != text),
+            *system.env.notices,
+            *(f for f in outcome.flags if f != "no entity"),
+        ],
     )

@@ -118,7 +118,7 @@ class Cluster(Workers):
         for stage in trainer.stages:
             if stage.key in self._trained:
                 continue
-            if trainer.folder(stage).exists():
+            if trainer.is_cached(stage):
                 self._trained[stage.key] = ray.put(_packed(trainer.folder(stage)))
                 continue
             earlier = [s.key for s in trainer.leading_to({stage.place}) if s.key != stage.key]
@@ -131,7 +131,7 @@ class Cluster(Workers):
         self.start_training(system)
         trainer = Trainer.of(system)
         for stage in trainer.stages:
-            if not trainer.folder(stage).exists():
+            if not trainer.is_cached(stage):
                 _receive(system, stage, self._trained[stage.key])
 
     def predict(self, system: System, examples: Sequence[Example]) -> Iterator[Prediction]:

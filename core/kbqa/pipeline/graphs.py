@@ -31,8 +31,8 @@ def open_kb(
     block = kb_block(location, registry)
     if block.get("path"):
         path = Path(location)
-        if not path.is_file():
-            raise InputError(f"{path}: no such file. Give an RDF file, or an http(s) URL.")
+        if not path.exists():
+            raise InputError(f"{path}: no such file. Give an RDF file, a database or a URL.")
         ontology = ontology or (folders.ontology_in(path.parent) if find_ontology else None)
     document = merged(Node({"kb": block}, "--kb"), changes or Node({}, ""))
     document = with_graph_settings(document, ontology, registry)

@@ -4,16 +4,16 @@ import json
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from kbqa import console
-from kbqa.cache import digest
+from kbqa.cache import digest, writing_to
 from kbqa.errors import KbqaError, some
 from kbqa.evaluation.matching import match_key
 from kbqa.evaluation.predictions import Prediction
-from kbqa.files import make_folder, write_text
+from kbqa.files import make_folder
 from kbqa.forms import Form, relations_of, to_text
+from kbqa.outputs import Outputs
 from kbqa.pipeline.system import Outcome, System
 from kbqa.schema import Schema
 from kbqa.values import Candidates, EntityLink, Example
@@ -94,7 +94,7 @@ class Journal:
         self._done[self._key(example)] = prediction
         if not prediction.failed:
             make_folder(self._folder)
-            with self._file.open("a", encoding="utf-8") as stream:
+            with writing_to(self._folder), self._file.open("a", encoding="utf-8") as stream:
                 stream.write(json.dumps([self._key(example), asdict(prediction)]) + "\n")
 
 
@@ -125,21 +125,26 @@ def predict_all(
     return predictions
 
 
-def _write_by_qid(path: Path, entries: dict[str, Any]) -> None:
+def _by_qid(entries: dict[str, Any]) -> str:
     lines = (f"{json.dumps(q)}: {json.dumps(e, ensure_ascii=False)}" for q, e in entries.items())
-    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def write_submission(path: Path, predictions: Iterable[Prediction], system: System) -> None:
-    """The format has no place for notices, so they go in a file beside it."""
+def notices_name(submission: str) -> str:
+    """The submission's format has no place for notices, so they go in a file beside it."""
+    return f"{submission}.notices.txt"
+
+
+def write_submission(
+    outputs: Outputs, name: str, predictions: Iterable[Prediction], system: System
+) -> None:
     mark = {"oracle": True} if system.spec.oracle else {}
     entries = {p.qid: {"logical_form": p.logical_form, "answer": p.answer} for p in predictions}
-    _write_by_qid(path, {qid: entry | mark for qid, entry in entries.items()})
-    beside = path.with_name(f"{path.name}.notices.txt")
-    beside.unlink(missing_ok=True)
+    outputs.write(name, _by_qid({qid: entry | mark for qid, entry in entries.items()}))
+    outputs.remove(notices_name(name))
     if system.env.notices:
-        write_text(beside, "".join(f"{notice}\n" for notice in system.env.notices))
+        outputs.write(notices_name(name), "".join(f"{notice}\n" for notice in system.env.notices))
 
 
-def write_links(path: Path, predictions: Iterable[Prediction]) -> None:
-    _write_by_qid(path, {p.qid: {"entities": p.entities} for p in predictions})
+def write_links(outputs: Outputs, name: str, predictions: Iterable[Prediction]) -> None:
+    outputs.write(name, _by_qid({p.qid: {"entities": p.entities} for p in predictions}))

@@ -1,8 +1,7 @@
 """The stored form of a run."""
 
-import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,15 +10,22 @@ from typing import Any
 from kbqa.config.document import dump_yaml
 from kbqa.config.parts import Part
 from kbqa.errors import InputError
-from kbqa.files import make_folder, read_json_values, staged_folder, write_json, write_text
+from kbqa.files import json_text, make_folder, read_json_values
 from kbqa.interfaces.models import is_trained
+from kbqa.outputs import Outputs, files_under
+from kbqa.spec.loading import SpecSource
 from kbqa.spec.model import Spec
 
 RUN_FORMAT = 1
 
 _MANIFEST = "run.json"
 _COMPONENTS = "components"
-_RESULTS = ("predictions.json", "metrics.json", "details.jsonl", "links.json", "report.html")
+_FILES = (
+    *(_MANIFEST, "spec.yaml", "predictions.json", "predictions.json.notices.txt", "links.json"),
+    *("metrics.json", "details.jsonl", "report.html"),
+)
+_FIRST_KEYS = {"format", "kbqa", "complete"}
+_MEND = "Copy the run folder again, whole, or train it anew."
 
 
 @dataclass(frozen=True)
@@ -30,14 +36,20 @@ class RunFolder:
     def spec_file(self) -> Path:
         return self.path / "spec.yaml"
 
-    def check_writable(self) -> None:
-        """An earlier run may be replaced. Files that no run wrote are never overwritten."""
-        make_folder(self.path)
-        taken = [n for n in ("spec.yaml", _COMPONENTS, *_RESULTS) if (self.path / n).exists()]
-        if taken and not (self.path / _MANIFEST).exists():
-            raise InputError(
-                f"{self.path}: holds {taken[0]} but is not a run folder. Choose another --out."
-            )
+    def claim(self) -> Outputs:
+        """Refuses unless all that a run writes may be replaced."""
+        outputs = Outputs(self.path, "run")
+        with suppress(InputError):
+            manifest = read_json_values(self.path / _MANIFEST)[0]
+            if (
+                isinstance(manifest, dict)
+                and manifest.keys() >= _FIRST_KEYS
+                and "sizes" not in manifest
+            ):
+                places = manifest.get("trained", [""])
+                outputs.inherit([*_FILES, *(f"{_COMPONENTS}/{place}" for place in places)])
+        outputs.claim(*_FILES, folders=[_COMPONENTS])
+        return outputs
 
     def manifest(self) -> dict[str, Any]:
         file = self.path / _MANIFEST
@@ -55,11 +67,27 @@ class RunFolder:
         return manifest
 
     def trained(self) -> dict[str, Path]:
-        folders = {place: self.path / _COMPONENTS / place for place in self.manifest()["trained"]}
+        manifest = self.manifest()
+        folders = {place: self.path / _COMPONENTS / place for place in manifest["trained"]}
         for folder in folders.values():
             if not folder.is_dir():
-                raise InputError(f"{folder}: missing. Copy the run folder again, whole.")
+                raise InputError(f"{folder}: missing. {_MEND}")
+        for name, size in manifest.get("sizes", {}).items():
+            path = self.path / _COMPONENTS / name
+            if not path.is_file() or path.stat().st_size < size:
+                raise InputError(f"{path}: missing or cut short. {_MEND}")
         return folders
+
+    def spec_source(self) -> SpecSource:
+        """The stored spec may be edited. One that is cut short would quietly take defaults."""
+        source = SpecSource.read(self.spec_file)
+        keys, order = list(source.document.value), list(Spec.model_fields)
+        if order[-1] not in keys and keys == [key for key in order if key in keys]:
+            raise InputError(
+                f"{self.spec_file}: seems cut short. {_MEND} If you shortened it yourself, end it "
+                f"with `{order[-1]}: null`."
+            )
+        return source
 
     def trained_for(self, stored: Spec, changed: Spec) -> dict[str, Path]:
         """The stored weights, provided that the changes need no others."""
@@ -77,19 +105,31 @@ class RunFolder:
     @contextmanager
     def storing(
         self, spec: Spec, trained: Mapping[str, Path], notices: list[str]
-    ) -> Iterator[None]:
+    ) -> Iterator[Outputs]:
         """Store the system. The run is complete once the block has added its results."""
+        outputs = self.claim()
         places = [place for place, _ in spec.inference_parts() if place in trained]
-        manifest = {"format": RUN_FORMAT, "kbqa": version("kbqa"), "complete": False}
-        with staged_folder(self.path / _COMPONENTS) as folder:
-            for place in places:
-                shutil.copytree(trained[place], folder / place)
-            write_json(self.path / _MANIFEST, manifest)
+        sizes = {
+            f"{place}/{path.relative_to(trained[place]).as_posix()}": path.stat().st_size
+            for place in places
+            for path in files_under(trained[place])
+        }
+        manifest = {
+            "format": RUN_FORMAT,
+            "kbqa": version("kbqa"),
+            "complete": False,
+            "sizes": sizes,
+        }
+        outputs.write(_MANIFEST, json_text(manifest))
+        outputs.remove(_COMPONENTS)
+        for place in places:
+            make_folder(self.path / _COMPONENTS / place)
+            outputs.copy(f"{_COMPONENTS}/{place}", trained[place])
         comments = "".join(f"# {' '.join(notice.split())}\n" for notice in notices)
-        write_text(self.spec_file, comments + dump_yaml(spec.model_dump(mode="json")))
-        yield
+        outputs.write(self.spec_file.name, comments + dump_yaml(spec.model_dump(mode="json")))
+        yield outputs
         manifest |= {"complete": True, "trained": places, "notices": notices}
-        write_json(self.path / _MANIFEST, manifest)
+        outputs.write(_MANIFEST, json_text(manifest))
 
 
 def _learnt_options(part: Part[Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from kbqa.errors import InputError
 from kbqa.evaluation.analysis import Result, judge
 from kbqa.evaluation.levels import Seen
 from kbqa.evaluation.metrics import run_metrics
-from kbqa.files import write_json, write_text
+from kbqa.files import json_text
 from kbqa.pipeline.examples import report_problems, resolved
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import predict_all, write_links, write_submission
@@ -46,8 +46,8 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
     folder, trainer = RunFolder(out), Trainer.of(system)
     examples = questions_to_answer(system, limit)
     trainer.check()
+    folder.claim()
     system.check()
-    folder.check_writable()
     console.info(f"Cache: {system.env.cache.root}")
     system.registry.announce("run_started", spec=system.spec, folder=out)
     stages: list[dict[str, Any]] = []
@@ -78,14 +78,13 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         "stages": stages,
     }
     lasting = [notice for notice in notices if notice != GENERATED_NOTICE]
-    with folder.storing(system.spec, system.trained, lasting):
-        write_submission(out / "predictions.json", predictions, system)
-        write_links(out / "links.json", predictions)
-        write_json(out / "metrics.json", metrics)
-        write_text(out / "details.jsonl", "".join(map(_detail, results)))
-        write_text(
-            out / "report.html", run_report(out.resolve().name, system.spec, metrics, results)
-        )
+    report = run_report(out.resolve().name, system.spec, metrics, results)
+    with folder.storing(system.spec, system.trained, lasting) as outputs:
+        write_submission(outputs, "predictions.json", predictions, system)
+        write_links(outputs, "links.json", predictions)
+        outputs.write("metrics.json", json_text(metrics))
+        outputs.write("details.jsonl", "".join(map(_detail, results)))
+        outputs.write("report.html", report)
     system.registry.announce("run_finished", folder=out, metrics=metrics)
     return Finished(results, metrics)
 

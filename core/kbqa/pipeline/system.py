@@ -7,18 +7,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kbqa.cache import Cache, digest
+from kbqa.cache import Cache, digest, is_damaged
 from kbqa.config.parts import Part, parts_in
 from kbqa.data import folders
 from kbqa.discovery.registry import Registry
-from kbqa.errors import InputError, KBError
+from kbqa.errors import InputError, KBError, KbqaError
 from kbqa.interfaces import (
     Environment,
+    KnowledgeBase,
     Linker,
     ReadsGold,
+    Trainable,
     VocabularyBuilder,
 )
 from kbqa.interfaces.models import is_trained
+from kbqa.outputs import files_under
+from kbqa.pipeline.comparisons import why_inapplicable
 from kbqa.pipeline.examples import read_examples
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
 from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
@@ -92,7 +96,7 @@ class System:
             weights = self.trained[place] if is_trained(part.component) else None
             if (id(component), weights) not in self._prepared:
                 if weights:
-                    component.load(weights)
+                    _load(component, weights)
                 component.prepare()
                 self._prepared.add((id(component), weights))
 
@@ -143,14 +147,28 @@ class System:
         linking = time.perf_counter() - start - (kb.seconds - kb_start)
         contexts = self._with_vocabularies([Context(*pair) for pair in linked], spec.vocabulary)
         results = env.build(spec.search).search_many(contexts, env.build(spec.model))
-        answers = iter(kb.execute_many([r.hypotheses[0].form for r in results if r.hypotheses]))
+        best = [result.hypotheses[0].form for result in results if result.hypotheses]
+        answers = iter(kb.execute_many(best))
         total, in_kb = time.perf_counter() - start, kb.seconds - kb_start
         seconds = {"linking": linking, "kb": in_kb, "model": total - linking - in_kb}
         each = {name: round(1000 * value / len(questions), 3) for name, value in seconds.items()}
         return [
-            _outcome(context, result, next(answers) if result.hypotheses else (), each)
+            _outcome(context, result, next(answers) if result.hypotheses else (), each, kb)
             for context, result in zip(contexts, results, strict=True)
         ]
+
+
+def _load(component: Trainable, folder: Path) -> None:
+    try:
+        component.load(folder)
+    except KbqaError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{next(filter(is_damaged, files_under(folder)), folder)}: cannot be loaded "
+            f"({type(error).__name__}: {error!s:.200}). Copy the run folder again, whole, or train "
+            "it anew."
+        ) from error
 
 
 def _refusal(question: Question) -> str:
@@ -160,7 +178,11 @@ def _refusal(question: Question) -> str:
 
 
 def _outcome(
-    context: Context, result: SearchResult, answers: tuple[str, ...], milliseconds: dict[str, float]
+    context: Context,
+    result: SearchResult,
+    answers: tuple[str, ...],
+    milliseconds: dict[str, float],
+    kb: KnowledgeBase,
 ) -> Outcome:
     links = context.links
     conditions = {
@@ -172,4 +194,6 @@ def _outcome(
     reason = "" if result.hypotheses else result.reason or "the search found no form"
     if reason and not links.entities:
         reason = f"no entity was linked, and {reason}"
+    if result.hypotheses and (reason := why_inapplicable(result.hypotheses[0].form, answers, kb)):
+        answers, flags = (), (*flags, "comparison cannot apply")
     return Outcome(links, result, answers, reason, flags, False, milliseconds)

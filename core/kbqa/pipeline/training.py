@@ -121,6 +121,9 @@ class Trainer:
     def folder(self, stage: Stage) -> Path:
         return self._system.env.cache.path(stage.name, stage.key)
 
+    def is_cached(self, stage: Stage) -> bool:
+        return self._system.env.cache.has(stage.name, stage.key)
+
     def leading_to(self, places: Set[str]) -> list[Stage]:
         """The stages at these places, and those that they need."""
         needed = {p for stage in self.stages if stage.place in places for p, _ in stage.needs}

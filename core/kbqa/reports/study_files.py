@@ -1,22 +1,34 @@
 """The files that a study leaves in its folder."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from kbqa.errors import InputError
-from kbqa.files import write_json, write_text
+from kbqa.files import json_text, read_json_values
+from kbqa.outputs import Outputs
 from kbqa.reports.pages import COLOURS, Plot, render
 from kbqa.reports.study_tables import as_csv, as_latex, as_markdown, label, sections
 
 _DATA = "comparison.json"
+_FILES = (
+    *(f"comparison.{end}" for end in ("json", "md", "tex", "csv", "svg")),
+    "questions.csv",
+    "report.html",
+)
 _SCORE_COLUMNS = "variant level questions seeds metric mean sd difference low high notices"
 _TURN_COLUMNS = ("qid", "question", "base", "variant")
 
 
-def check_study_folder(folder: Path) -> None:
-    if (folder / "report.html").exists() and not (folder / _DATA).exists():
-        raise InputError(f"{folder}: holds a report.html that is no study's. Choose another --out.")
+def claim_study_folder(folder: Path) -> Outputs:
+    outputs = Outputs(folder, "ablate")
+    with suppress(InputError):
+        stored = read_json_values(folder / _DATA)[0]
+        if isinstance(stored, dict) and stored.keys() >= {"format", "study", "variants", "plan"}:
+            outputs.inherit(_FILES)
+    outputs.claim(*_FILES)
+    return outputs
 
 
 def _plot(comparison: Mapping[str, Any]) -> Plot | None:
@@ -70,15 +82,16 @@ def write_comparison(folder: Path, comparison: Mapping[str, Any]) -> None:
         for question in variant.get(turn, ())
     )
     plot = _plot(comparison)
-    write_json(folder / _DATA, comparison)
-    write_text(folder / "comparison.md", as_markdown(comparison))
-    write_text(folder / "comparison.tex", as_latex(comparison))
-    write_text(folder / "comparison.csv", as_csv(_SCORE_COLUMNS.split(), _score_rows(comparison)))
+    outputs = claim_study_folder(folder)
+    outputs.write(_DATA, json_text(comparison))
+    outputs.write("comparison.md", as_markdown(comparison))
+    outputs.write("comparison.tex", as_latex(comparison))
+    outputs.write("comparison.csv", as_csv(_SCORE_COLUMNS.split(), _score_rows(comparison)))
     header = ("variant", "change", "qid", "question", "base_form", "variant_form")
-    write_text(folder / "questions.csv", as_csv(header, turned))
-    (folder / "comparison.svg").unlink(missing_ok=True)
+    outputs.write("questions.csv", as_csv(header, turned))
+    outputs.remove("comparison.svg")
     if plot:
-        write_text(folder / "comparison.svg", plot.svg.decode())
+        outputs.write("comparison.svg", plot.svg.decode())
     page = render(
         "study.html",
         title=comparison["study"],
@@ -87,4 +100,4 @@ def write_comparison(folder: Path, comparison: Mapping[str, Any]) -> None:
         plot=plot,
         variants=comparison["variants"],
     )
-    write_text(folder / "report.html", page)
+    outputs.write("report.html", page)

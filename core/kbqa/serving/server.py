@@ -7,6 +7,8 @@ from kbqa import console
 from kbqa.errors import InputError
 from kbqa.pipeline.system import System
 
+_GRACE_SECONDS = 3
+
 
 def serve_system(system: System, host: str, port: int) -> None:
     try:
@@ -31,6 +33,9 @@ def serve_system(system: System, host: str, port: int) -> None:
             console.warn(f"anyone who can reach {host} can query the graph: there is no login.")
             hosts = frozenset()
         system.prepare(system.spec.inference_parts())
-        server = uvicorn.Server(uvicorn.Config(create_app(system, hosts), log_level="warning"))
+        app = create_app(system, hosts)
+        server = uvicorn.Server(
+            uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
+        )
         console.info(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}/")
         server.run([listener])

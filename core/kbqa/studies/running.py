@@ -14,13 +14,14 @@ from kbqa.config.merging import Overrides
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.levels import template
 from kbqa.evaluation.scoring import is_scorable
-from kbqa.files import PathLike, make_folder
+from kbqa.files import PathLike
 from kbqa.pipeline.dispatch import workers
+from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
 from kbqa.pipeline.workers import Workers
-from kbqa.reports.study_files import check_study_folder, write_comparison
+from kbqa.reports.study_files import claim_study_folder, write_comparison
 from kbqa.studies.comparison import Outcomes, compare
 from kbqa.studies.study import Study, Variant, load_study
 
@@ -69,7 +70,7 @@ def _plan(jobs: list[_Job], failures: dict[str, str]) -> dict[str, dict[str, str
             for stage in trainer.stages:
                 owner = owners.setdefault(stage.key, str(job))
                 action = "train" if owner == str(job) else f"reuse from {owner}"
-                steps[stage.place] = "reuse (cached)" if trainer.folder(stage).exists() else action
+                steps[stage.place] = "reuse (cached)" if trainer.is_cached(stage) else action
             plan[str(job)] = steps
     console.info("Plan:")
     for name, steps in plan.items():
@@ -115,7 +116,10 @@ def ablate(
     with console.quiet():
         if not any(map(is_scorable, questions_to_answer(jobs[0].system(), limit))):
             raise InputError(f"{study}: the dev questions have no labels, so nothing compares.")
-    check_study_folder(folder)
+    if not plan_only:
+        claim_study_folder(folder)
+        for job in jobs:
+            RunFolder(folder / job.folder).claim()
     failures: dict[str, str] = {}
     plan = _plan(jobs, failures)
     if not plan:
@@ -123,7 +127,6 @@ def ablate(
     if plan_only:
         return {"plan": plan, "failures": failures}
 
-    make_folder(folder)
     outcomes: dict[str, Outcomes] = {}
     with workers(ray) as runner:
         for job in (job for job in jobs if ray and str(job) not in failures):

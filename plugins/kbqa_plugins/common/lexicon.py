@@ -2,21 +2,21 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import snowballstemmer
-from pydantic import Field
 
 from kbqa.cache import digest
-from kbqa.interfaces import Component, ComponentOptions, Environment, NameOrPath
+from kbqa.interfaces import Environment
 from kbqa.schema import Schema
 from kbqa.text import word_spans, words
 from kbqa.values import Context, Links, Question
 from kbqa_plugins.common.cues import cued_functions
-from kbqa_plugins.common.pretrained import MINILM, load_tokenizer
-from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.pretrained import revision_of
+from kbqa_plugins.common.stop_words import STOP_WORDS, stop_words_in
 
 PHRASE_WORDS = 6
 
@@ -35,6 +35,12 @@ def stem(word: str) -> str:
     return str(_stemmer.stemWord(word))
 
 
+def encoder_identity(name: str | Path, revision: str | None, env: Environment) -> dict[str, Any]:
+    if isinstance(name, Path):
+        return {"content": env.cache.content_digest(name)}
+    return {"name": name, "revision": revision or revision_of(name)}
+
+
 def _numbered(keys: Sequence[str]) -> dict[str, int]:
     return {key: number for number, key in enumerate(dict.fromkeys(keys))}
 
@@ -42,10 +48,11 @@ def _numbered(keys: Sequence[str]) -> dict[str, int]:
 class Lexicon:
     """A *phrase* names a relation, a class or a subject area. Number 0 is the empty one."""
 
-    def __init__(self, env: Environment, pretrained: str | Path) -> None:
+    def __init__(self, env: Environment, pretrained: str | Path, revision: str | None) -> None:
         from kbqa_plugins.common.sentence_encoder import SentenceEncoder
 
-        self.encoder: SentenceEncoder = SentenceEncoder(pretrained, env.device)
+        self.encoder: SentenceEncoder = SentenceEncoder(pretrained, env.device, revision)
+        self.identity = encoder_identity(pretrained, revision, env)
         schema = env.kb.schema
         ends = {
             c for i in schema.relations.values() for c in (i.domain, None if i.value else i.range)
@@ -85,27 +92,27 @@ class Lexicon:
 
         described = [f"{owner} {name}".strip() for owner, name in zip(owners, names, strict=True)]
         texts = _numbered([*self.words, *phrases, *described])
-        self.vectors = self._embedded(env, pretrained, list(texts))
+        self.vectors = self._embedded(env, list(texts))
         self.phrase_rows = np.array([texts[phrase] for phrase in phrases])
         self.item_rows = np.array([texts[text] for text in described])
 
     def sentence(self, question: Question) -> "Sentence":
         """The question's words as the encoder reads them, once for all components."""
-        return question.shared(self, lambda: Sentence(self, question.text))
+        return question.shared(self, lambda: Sentence(self, question))
 
     def topic(self, context: Context) -> "Topic":
         """What the question is about under these links, once for all components."""
         question, links = context.question, context.links
         return question.shared((self, links), lambda: Topic(self.sentence(question), links))
 
-    def _embedded(self, env: Environment, pretrained: str | Path, texts: list[str]) -> np.ndarray:
+    def _embedded(self, env: Environment, texts: list[str]) -> np.ndarray:
         def build(folder: Path) -> None:
             vectors = self.encoder.embed(texts)
             vectors[0] = 0
             np.save(folder / "vectors.npy", vectors)
 
-        model = env.cache.content_digest(pretrained) if isinstance(pretrained, Path) else pretrained
-        folder = env.cache.folder("embed schema", digest(_EMBEDDINGS_FORMAT, model, texts), build)
+        key = digest(_EMBEDDINGS_FORMAT, self.identity, texts)
+        folder = env.cache.folder("embed schema", key, build)
         return np.asarray(np.load(folder / "vectors.npy"))
 
     def roots_of(self, listed: list[str]) -> np.ndarray:
@@ -130,12 +137,13 @@ def _roots(word: str) -> tuple[str, str]:
 class Sentence:
     """A question's words, alone and in context."""
 
-    def __init__(self, lexicon: Lexicon, text: str) -> None:
-        self.lexicon, self.text = lexicon, text
+    def __init__(self, lexicon: Lexicon, question: Question) -> None:
+        self.lexicon, self.text, self.stop_words = lexicon, question.text, stop_words_in(question)
+        text = question.text
         self.words, self.places = words(text), np.array(word_spans(text))
         self.in_context, self.vector = lexicon.encoder.read(self.words)
         self.roots = lexicon.roots_of(self.words)
-        self.is_content = np.array([w.isalnum() and w not in STOP_WORDS for w in self.words])
+        self.is_content = np.array([w.isalnum() and w not in self.stop_words for w in self.words])
 
     def within(self, span: tuple[int, int] | None) -> np.ndarray:
         start, end = span or (0, 0)
@@ -174,6 +182,7 @@ class Topic:
         for start, end in sentence.places[self.mentioned > _SURE].tolist():
             text = text[:start] + "_" * (end - start) + text[end:]
         self.cued = cued_functions(text, values)
+        self.cued_of_ages = cued_functions(text, values, of_ages=True)
         self.vector = self.lexicon.encoder.read(masked)[1] if any(hidden) else sentence.vector
         same_stem = self.lexicon.roots[:, :1] == sentence.roots[:, 0]
         self.likeness = self._likeness()
@@ -205,32 +214,3 @@ class Topic:
             lexicon.owners[items]
         )
         return np.asarray(lexicon.vectors[lexicon.item_rows[items]] @ self.vector + named)
-
-
-class LexiconOptions(ComponentOptions):
-    """The `Options` of a component that `UsesLexicon`, or their base."""
-
-    pretrained: NameOrPath = Field(MINILM, description="The frozen sentence encoder.")
-
-
-class UsesLexicon(Component):
-    """Mix it in to compare a question with the schema, under a frozen sentence encoder.
-
-    `self.lexicon.topic(context).resemblance(ids)` gives a number for each class or relation.
-    Components that name the same encoder share it, and their reading of each question.
-    """
-
-    @cached_property
-    def lexicon(self) -> Lexicon:
-        """The schema in words and vectors."""
-        name = self.options.pretrained
-        lexicon: Lexicon = self.env.shared(f"lexicon {name}", lambda: Lexicon(self.env, name))
-        return lexicon
-
-    def check(self) -> None:
-        super().check()
-        load_tokenizer(self.options.pretrained)
-
-    def prepare(self) -> None:
-        super().prepare()
-        self.lexicon  # noqa: B018

@@ -27,8 +27,9 @@ def _load(loader: Any, name: str | Path, **options: Any) -> Any:
             continue
         if not local or isinstance(name, Path) or not _lacks_vocabulary(loaded):
             return loaded
+    wanted = f"{name} at revision {revision}" if (revision := options.get("revision")) else name
     raise InputError(
-        f"{name}: cannot load this pretrained model. Check the name and the connection, or give "
+        f"{wanted}: cannot load this pretrained model. Check the name and the connection, or give "
         f"a folder that holds it. ({failure})"
     )
 
@@ -38,10 +39,21 @@ def _lacks_vocabulary(loaded: Any) -> bool:
     return special is not None and len(loaded) - len(special) < _FEWEST_ORDINARY_TOKENS
 
 
-def load_tokenizer(name: str | Path) -> Any:
+def revision_of(name: str | Path) -> str | None:
+    """The commit of a hub model's copy on this machine. It asks the hub nothing."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = None if isinstance(name, Path) else try_to_load_from_cache(name, "config.json")
+    except ValueError:  # not a name that the hub allows
+        return None
+    return Path(found).parent.name if isinstance(found, str) else None
+
+
+def load_tokenizer(name: str | Path, revision: str | None = None) -> Any:
     from transformers import AutoTokenizer
 
-    tokenizer = _load(AutoTokenizer, name)
+    tokenizer = _load(AutoTokenizer, name, revision=revision)
     if _lacks_vocabulary(tokenizer):
         raise InputError(
             f"{name}: the tokenizer loaded without its vocabulary ({len(tokenizer)} tokens), so "
@@ -52,16 +64,22 @@ def load_tokenizer(name: str | Path) -> Any:
     return tokenizer
 
 
-def load_encoder(name: str | Path, *, weights: bool = True, dropout: float | None = None) -> Any:
+def load_encoder(
+    name: str | Path,
+    *,
+    weights: bool = True,
+    dropout: float | None = None,
+    revision: str | None = None,
+) -> Any:
     import torch
     from transformers import AutoConfig, AutoModel
 
-    config = _load(AutoConfig, name)
+    config = _load(AutoConfig, name, revision=revision)
     for key, value in config.to_dict().items():
         if dropout is not None and "dropout" in key and isinstance(value, float):
             setattr(config, key, dropout)
     if weights:
-        return _load(AutoModel, name, config=config, dtype=torch.float32)
+        return _load(AutoModel, name, config=config, dtype=torch.float32, revision=revision)
     return AutoModel.from_config(config, dtype=torch.float32)
 
 

@@ -25,9 +25,9 @@ Reading = tuple[np.ndarray, np.ndarray]
 class SentenceEncoder:
     """Every vector has length one."""
 
-    def __init__(self, name: str | Path, device: str) -> None:
-        self._tokenizer = load_tokenizer(name)
-        self._transformer = load_encoder(name).to(choose_device(device)).eval()
+    def __init__(self, name: str | Path, device: str, revision: str | None) -> None:
+        self._tokenizer = load_tokenizer(name, revision)
+        self._transformer = load_encoder(name, revision=revision).to(choose_device(device)).eval()
         self._room = min(length_limit(self._tokenizer, self._transformer), _LONGEST) - 2
         self.width: int = self._transformer.config.hidden_size
         self._remembered: dict[tuple[str, ...], Reading] | None = None

@@ -1,5 +1,10 @@
 """English words that carry grammar, not content."""
 
+import itertools
+
+from kbqa.text import words
+from kbqa.values import Question
+
 _WORDS = """
 a about above after all also am among an and another any are as at be been before being below
 between both but by can could did do does during each either for from had has have having he her
@@ -10,3 +15,24 @@ who whom whose why will with within without would you your
 find give identify list name named called show tell please
 """
 STOP_WORDS = frozenset(_WORDS.split())
+
+_FOLLOW_THE = frozenset({"one", "all"})
+_STRESSED = frozenset({"not", "and", "or", "all", "only", "both", "any"})
+
+
+def stop_words_in(question: Question) -> frozenset[str]:
+    """The stop words, less those that are names here: "US" in capitals, or "the us"."""
+    listed = words(question.text)
+    names = {
+        word
+        for before, word in itertools.pairwise(listed)
+        if before == "the" and 1 < len(word) <= 3 and word not in _FOLLOW_THE
+    }
+    return STOP_WORDS - names - acronyms_in(question)
+
+
+def acronyms_in(question: Question) -> set[str]:
+    """The short words in capitals, folded; none if the whole question is shouted."""
+    typed = [] if question.original.isupper() else words(question.original)
+    short = {word.lower() for word in typed if word.isupper() and 1 < len(word) <= 4}
+    return short - _STRESSED

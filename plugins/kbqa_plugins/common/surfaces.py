@@ -2,16 +2,21 @@
 
 import itertools
 import sqlite3
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
+
+from anyascii import anyascii
 
 from kbqa import console
 from kbqa.cache import digest
 from kbqa.data import find_one
 from kbqa.errors import InputError
 from kbqa.files import read_lines
+from kbqa.forms import Entity
+from kbqa.forms.dialect import blank_name
 from kbqa.interfaces import Environment
 from kbqa.text import fold, word_spans, words
 
@@ -36,6 +41,13 @@ class Sense(NamedTuple):
 def surface_key(text: str) -> str:
     """Equal for texts that differ only in case, or in the spaces around punctuation."""
     return " ".join(words(fold(text)))
+
+
+def unaccented(text: str) -> str:
+    """Latin letters as an English keyboard types them: "łódź" is "lodz"."""
+    if text.isascii():
+        return text
+    return "".join(anyascii(c) if unicodedata.name(c, "").startswith("LATIN") else c for c in text)
 
 
 def facc1_files(env: Environment) -> tuple[Path, Path | None] | None:
@@ -99,6 +111,8 @@ class SurfaceIndex:
         for first in range(len(tokens)):
             for last in range(first, min(first + MAX_SPAN_WORDS, len(tokens))):
                 key = " ".join(tokens[first : last + 1])
+                if not (key.isascii() or self.senses(key, 1) or self.continues(key)):
+                    key = unaccented(key)
                 if senses := self.senses(key, most):
                     yield (places[first][0], places[last][1]), senses
                 if not self.continues(key):
@@ -144,10 +158,17 @@ def _insert(
 
 
 def _graph_names(env: Environment) -> Iterator[tuple[str, str, float]]:
-    schema = env.kb.schema
-    for node, name, is_alias in env.kb.names():
-        if not (node in schema.parents or node in schema.relations or node.startswith("_:")):
-            yield surface_key(name), node, _ALIAS_WEIGHT if is_alias else 1.0
+    """A class counts as a thing too, if it has facts of its own."""
+    kb, schema = env.kb, env.kb.schema
+    classes = [name for name in schema.parents if name.startswith("<")]
+    found = kb.paths_many([(Entity(name), 1, None) for name in classes])
+    things = {name for name, paths in zip(classes, found, strict=True) if len(paths)}
+    for node, name, is_alias in kb.names():
+        is_item = (node in schema.parents and node not in things) or node in schema.relations
+        if not is_item and (blank_name(node) or not node.startswith("_:")):
+            yield (key := surface_key(name)), node, _ALIAS_WEIGHT if is_alias else 1.0
+            if unaccented(key) != key:
+                yield unaccented(key), node, _ALIAS_WEIGHT
 
 
 def _entity_id(text: str) -> str:

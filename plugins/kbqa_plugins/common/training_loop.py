@@ -111,7 +111,7 @@ class _Progress:
 def train(
     network: torch.nn.Module, task: Task[T], schedule: Schedule, seed: int, checkpoints: Path
 ) -> None:
-    """Leaves the network with the weights of its best epoch, in evaluation mode."""
+    """Leaves the network with the weights of the epoch to keep, in evaluation mode."""
     pretrained = list(task.pretrained)
     known = set(map(id, pretrained))
     fresh = [p for p in network.parameters() if id(p) not in known]
@@ -121,8 +121,11 @@ def train(
     progress = _Progress()
     best: Weights = {}
     if checkpoint.exists():
-        progress, best = _resume(checkpoint, network, optimizer)
-        console.info(f"Resuming after epoch {progress.epochs}")
+        try:
+            progress, best = _resume(checkpoint, network, optimizer)
+            console.info(f"Resuming after epoch {progress.epochs}")
+        except SafetensorError:
+            console.warn(f"{checkpoint}: damaged, so training starts from the first epoch.")
 
     while progress.epochs < min(schedule.epochs, progress.best_epoch + schedule.patience):
         # Seeding each epoch afresh makes a resumed run repeat an unbroken one exactly.
@@ -160,7 +163,7 @@ def train(
         held_out = f", held-out score {score[0]:.3f}" if score else ""
         console.info(f"{label}: loss {total / len(task.items):.3f}{held_out}")
 
-    if best:
+    if best and schedule.early_stopping.keep == "best":
         network.load_state_dict(best)
         console.info(f"Keeping epoch {progress.best_epoch}")
     network.eval()

@@ -8,7 +8,7 @@ from kbqa.interfaces import ComponentOptions
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, Question
 from kbqa_plugins.common.mentions import overlap
-from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.stop_words import STOP_WORDS, stop_words_in
 from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
 from kbqa_plugins.common.surfaces import Span
 from kbqa_plugins.common.values_in_text import find_values
@@ -36,11 +36,12 @@ class Aqqu(SurfaceLinker):
 
     def link(self, question: Question) -> Links:
         text, options = question.text, self.options
+        stop_words = stop_words_in(question)
         values = [value.span for value in find_values(text) if value.span]
         matches = {
             span: senses
             for span, senses in self.surfaces.matches(text, options.per_mention + 1)
-            if not set(name_words(text[slice(*span)])) <= STOP_WORDS
+            if not set(name_words(text[slice(*span)])) <= stop_words
             and not any(v != span and v[0] <= span[0] <= span[1] <= v[1] for v in values)
         }
         chosen: list[Span] = []

@@ -13,7 +13,10 @@ Span = tuple[int, int] | None
 
 
 class Draft(NamedTuple):
-    """`spans` are the mentions that it has used up, and `size` counts its relations."""
+    """`spans` are the mentions that it has used up, and `size` counts its relations.
+
+    It `narrows` if its class leaves out some of what the core reaches, and so stays as it grows.
+    """
 
     core: Form | None
     answer_class: str | None
@@ -22,6 +25,7 @@ class Draft(NamedTuple):
     ranked_by: tuple[Extreme, Chain] | None = None
     counted: bool = False
     is_value: bool = False
+    narrows: bool = False
 
     @property
     def members(self) -> Form:

@@ -1,5 +1,7 @@
 """What `extended` knows of a graph before any question."""
 
+import math
+import statistics
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
@@ -7,13 +9,17 @@ import numpy as np
 
 from kbqa.forms import Class, Comparison, Form, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES, XSD
+from kbqa.forms.quantities import read_number
 from kbqa.interfaces import KnowledgeBase, Paths
 from kbqa.schema import ORDERED_KINDS
 from kbqa_plugins.common.lexicon import Lexicon
 
-_FLOORS = {"date": Literal("-9999", DATE_TYPES[0])} | dict.fromkeys(
-    ("integer", "float"), Literal("-1e30", XSD + "double")
-)
+_FLOORS = {
+    "date": Literal("-9999", DATE_TYPES[0]),
+    "duration": Literal("-P9999Y", XSD + "duration"),
+    "time": Literal("00:00:00", XSD + "time"),
+} | dict.fromkeys(("integer", "float"), Literal("-1e30", XSD + "double"))
+_SAMPLED_FACTS = 50
 
 
 # The columns of a table of steps. A step and its other spelling have the same NUMBER.
@@ -25,10 +31,24 @@ class Inventory:
 
     def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         self.kb, self.lexicon = kb, lexicon
-        self.row = cache(self._row)
+        self.row, self.magnitude = cache(self._row), cache(self._magnitude)
         self._longest: tuple[Sequence[Relation], np.ndarray] = ((), np.zeros((0, LEADS_ON + 1)))
         self.steps_of = cache(lambda name: kb.paths(Class(name), 1))
         self._in_use: dict[str, bool] = {}
+
+    def ends(self, step: Relation) -> list[str | None]:
+        """The class that a step leads to; then, if several classes use it, each of those."""
+        schema = self.kb.schema
+        return list(dict.fromkeys([schema.end_class(step), *schema.end_classes(step)]))
+
+    def _magnitude(self, relation: str) -> float:
+        """The logarithm of the size of a typical value."""
+        reading, facts = (
+            self.kb.dialect.reading(Relation(relation)),
+            self.kb.facts(relation, _SAMPLED_FACTS),
+        )
+        numbers = [read_number(v, reading) for _, v in facts if isinstance(v, Literal)]
+        return math.log1p(statistics.median([abs(n) for n in numbers if n is not None] or [0]))
 
     def _row(self, step: Relation) -> tuple[int, ...]:
         schema, items = self.kb.schema, self.lexicon.items
@@ -40,7 +60,7 @@ class Inventory:
             items.get(schema.inverses.get(step.id, step.id), 0),
             kind in ORDERED_KINDS,
             kind == "text",
-            not kind and schema.end_class(step) in self.ordered_relations_of,
+            not kind and any(name in self.ordered_relations_of for name in self.ends(step)),
         )
 
     def table(self, paths: Paths) -> np.ndarray:
@@ -72,7 +92,8 @@ class Inventory:
     def ordered_relations_of(self) -> dict[str | None, list[Relation]]:
         found: dict[str | None, list[Relation]] = {}
         for name in self.shelves["ordered"][0]:
-            found.setdefault(self.kb.schema.relations[name].domain, []).append(Relation(name))
+            for owner in self.ends(Relation(name, reverse=True)):
+                found.setdefault(owner, []).append(Relation(name))
         return found
 
     def in_use(self, names: Sequence[str]) -> list[str]:

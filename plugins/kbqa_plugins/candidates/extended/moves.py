@@ -1,6 +1,7 @@
 """The ways in which `extended` starts a form and makes it larger."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -19,6 +20,7 @@ from kbqa.forms import (
     Relation,
     follow,
 )
+from kbqa.forms.literals import as_number
 from kbqa.interfaces import Paths
 from kbqa.schema import ORDERED_KINDS
 from kbqa.values import EntityLink, Links, LiteralLink
@@ -102,21 +104,45 @@ class Moves:
             is_value=is_value,
         )
 
+    def _by_class(self, draft: Draft, last: Relation) -> Iterator[Draft]:
+        """The draft; and, if several classes use its last step, its members of each class."""
+        yield draft
+        if draft.core and (possible := self._schema.end_classes(last)):
+            had = self._kb.classes(draft.core)
+            names = [name for name in possible if name in had and name != draft.answer_class]
+            for name in self._likeliest_classes(names):
+                yield draft._replace(answer_class=name, narrows=len(names) > 1)
+
+    def _likeliest_classes(self, names: list[str]) -> list[str]:
+        items = np.array([self._inventory.lexicon.items[name] for name in names], dtype=np.int64)
+        return self._most_relevant(names, items[:, None], _CLASSES_A_SET)
+
+    def _owners(self, relation: str) -> list[str | None]:
+        """The relation's domain, and the likeliest of the classes that share it."""
+        domain, *others = self._inventory.ends(Relation(relation, reverse=True))
+        return [domain, *(self._likeliest_classes([*filter(None, others)]) if others else ())]
+
     def one_hop(self) -> Iterator[Draft]:
         found = self._paths([(Entity(link.id), 1, None) for link in self._entities])
         for link, paths in zip(self._entities, found, strict=True):
             room = _STEPS_A_SET * (1 if link.score < _UNLIKELY else 6)
             for chain in self._best_chains(paths, room):
-                yield self._along(Entity(link.id), chain, (link.span,))
+                yield from self._by_class(
+                    self._along(Entity(link.id), chain, (link.span,)), chain[-1]
+                )
 
     def hops(self, drafts: Sequence[Draft]) -> Iterator[Draft]:
         """One relation further."""
         drafts = [d for d in drafts if not d.is_value and d.size < MOST_RELATIONS]
-        starts = [d.answers if d.ranked_by or d.core is None else d.core for d in drafts]
+        starts = [
+            d.answers if d.ranked_by or d.narrows or d.core is None else d.core for d in drafts
+        ]
         found = self._paths([(start, 1, None) for start in starts])
         for draft, start, paths in zip(drafts, starts, found, strict=True):
             for chain in self._best_chains(paths, _STEPS_A_SET):
-                yield self._along(start, chain, draft.spans, draft.size)
+                yield from self._by_class(
+                    self._along(start, chain, draft.spans, draft.size), chain[-1]
+                )
 
     def bridges(self) -> Iterator[Draft]:
         """The nodes on a path between two mentions' entities."""
@@ -134,7 +160,8 @@ class Moves:
             for chain in self._best_chains(paths, _BRIDGES_A_PAIR):
                 for cut in range(max(1, hops - 2), min(hops, 3)):
                     draft = self._along(Entity(a.id), chain[:cut], (a.span,))
-                    yield from self._linked(draft, chain[cut:], b)
+                    for each in self._by_class(draft, chain[cut - 1]):
+                        yield from self._linked(each, chain[cut:], b)
 
     def _linked(self, draft: Draft, chain: Chain, link: EntityLink) -> Iterator[Draft]:
         condition: Form = Entity(link.id)
@@ -148,7 +175,7 @@ class Moves:
     def _tests(self, chain: Chain, link: LiteralLink, *, ordered: bool = True) -> Iterator[Form]:
         """Equality first, then the comparisons."""
         kind = self._schema.value_kind(chain[-1])
-        if value := fitted_to(link.value, kind):
+        if (value := fitted_to(link.value, kind)) and self._suits(link, chain[-1]):
             tests: list[Form] = [Join(chain[-1], value)]
             if ordered and kind in ORDERED_KINDS:
                 tests += [Comparison(operator, chain[-1:], value) for operator in COMPARATORS]
@@ -156,6 +183,20 @@ class Moves:
                 for step in reversed(chain[:-1]):
                     test = Join(step, test)
                 yield test
+
+    def _suits(self, link: LiteralLink, step: Relation) -> bool:
+        """Of "5m" as millions and as metres, the one that is nearer to the relation's values."""
+        sizes = {
+            other.value: math.log1p(abs(number))
+            for other in self._values
+            if other.span == link.span
+            and other.value.datatype
+            and (number := as_number(other.value)) is not None
+        }
+        if len(sizes) < 2 or link.value not in sizes:
+            return True
+        typical = self._inventory.magnitude(step.id)
+        return link.value == min(sizes, key=lambda value: abs(sizes[value] - typical))
 
     def _having_answers(self, drafts: Sequence[Draft]) -> list[Draft]:
         found = self._kb.have_answers([draft.answers for draft in drafts])
@@ -169,12 +210,14 @@ class Moves:
             for rank, name in enumerate(
                 self._retrieved(shelf, _RETRIEVED_FOR_EQUALITY) if values else ()
             ):
-                domain = self._schema.relations[name].domain
-                for link in values:
+                for link, owner in itertools.product(values, self._owners(name)):
                     tests = self._tests(
                         (Relation(name),), link, ordered=rank < _RETRIEVED_RELATIONS
                     )
-                    drafts = [Draft(test, domain, (link.span,), 1) for test in tests]
+                    narrows = owner != self._schema.relations[name].domain
+                    drafts = [
+                        Draft(test, owner, (link.span,), 1, narrows=narrows) for test in tests
+                    ]
                     equal += drafts[:1]
                     compared += drafts[1:]
         return self._having_answers(equal) + compared
@@ -182,8 +225,8 @@ class Moves:
     def from_schema(self) -> Iterator[Draft]:
         """Whole classes, and their extreme members."""
         for name in self._retrieved("ordered", _RETRIEVED_RELATIONS) if self.wants_extreme else ():
-            if domain := self._schema.relations[name].domain:
-                yield from _ranked(Draft(None, domain), (Relation(name),))
+            for owner in filter(None, self._owners(name)):
+                yield from _ranked(Draft(None, owner), (Relation(name),))
         for name in self._retrieved("class", _RETRIEVED_CLASSES):
             yield Draft(None, name)
             yield from self._by_values(Draft(None, name), self._inventory.steps_of(name))
@@ -196,7 +239,9 @@ class Moves:
             if d.core and not (d.is_value or d.ranked_by) and d.size < MOST_RELATIONS
         ]
         for draft, paths in zip(
-            drafts, self._paths([(d.core, 1, None) for d in drafts if d.core]), strict=True
+            drafts,
+            self._paths([(d.members if d.narrows else d.core, 1, None) for d in drafts if d.core]),
+            strict=True,
         ):
             yield from self._by_values(draft, paths)
         asked = [
@@ -223,7 +268,9 @@ class Moves:
         indirect = [
             (step, last)
             for (step,) in self._best_chains(paths, 2 * _STEPS_A_SET, inventory.LEADS_ON)
-            for last in onward[self._schema.end_class(step)]
+            for last in dict.fromkeys(
+                r for end in self._inventory.ends(step) for r in onward.get(end, ())
+            )
         ]
         steps = [step for chain in indirect for step in chain]
         chains = self._best_chains(paths, _CHAINS_A_SET, inventory.TO_ORDERED)
@@ -245,8 +292,7 @@ class Moves:
         if draft.core is None or draft.is_value:
             return
         names = [name for name in self._kb.classes(draft.core) if name in self._schema.parents]
-        items = np.array([self._inventory.lexicon.items[name] for name in names], dtype=np.int64)
-        for name in self._most_relevant(names, items[:, None], _CLASSES_A_SET):
+        for name in self._likeliest_classes(names):
             yield draft._replace(answer_class=name)
         if draft.answer_class not in names:
             yield draft._replace(answer_class=None)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import ComponentOptions, Encoder, NameOrPath, Training
-from kbqa_plugins.common.pretrained import Precision, load_encoder, load_tokenizer
+from kbqa_plugins.common.pretrained import Precision, load_encoder, load_tokenizer, revision_of
 
 if TYPE_CHECKING:
     from kbqa.neural import EncoderNetwork
@@ -30,6 +30,9 @@ class Bert(Encoder):
 
     def check(self) -> None:
         load_tokenizer(self.options.pretrained)
+
+    def fingerprint(self) -> str:
+        return revision_of(self.options.pretrained) or ""
 
     def create(self, training: Training) -> "EncoderNetwork":
         return self._network(self.options.pretrained, weights=True)

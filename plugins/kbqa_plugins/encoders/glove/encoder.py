@@ -61,7 +61,7 @@ class Glove(Encoder):
             return None
 
     def check(self) -> None:
-        if self._file and ".bin" not in self._file.suffixes:
+        if self._file and not word_vectors.is_binary(self._file):
             with closing(word_vectors.vector_rows(self._file)) as rows:
                 list(itertools.islice(rows, _CHECKED_ROWS))
 

@@ -1,6 +1,7 @@
 """Reads, downloads or fits word vectors."""
 
 import itertools
+import re
 import socket
 import statistics
 import sys
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbqa.errors import InputError
-from kbqa.files import read_lines
+from kbqa.files import open_binary, read_lines
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -66,10 +67,19 @@ def vector_rows(path: Path) -> Generator[tuple[str, np.ndarray], None, None]:
         yield " ".join(token), vector
 
 
+def is_binary(path: Path) -> bool:
+    """word2vec's two layouts have the same header, and gensim-data names neither."""
+    with open_binary(path) as stream:
+        header, rest = stream.readline(100), stream.read(4096)
+    return ".bin" in path.suffixes or bool(
+        re.fullmatch(rb"\d+ \d+\n", header) and re.search(rb"[\x00-\x08]", rest)
+    )
+
+
 def read_vectors(path: Path) -> "KeyedVectors":
     from gensim.models import KeyedVectors
 
-    if ".bin" in path.suffixes:
+    if is_binary(path):
         try:
             return KeyedVectors.load_word2vec_format(str(path), binary=True)
         except (ValueError, EOFError, OSError) as error:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -13,7 +13,6 @@ from kbqa.files import read_text
 PREPOSITIONS = frozenset("of in by to for at on with from as into about under over".split())
 
 _UNITS = frozenset("g kg mm cm m km km2 mi ft lb lbs s sec min h kw usd eur gbp pct".split())
-_IRREGULAR_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women"}
 _PERSONS = frozenset(
     "person people human agent employee staff member student patient client artist scientist "
     "musician politician celebrity athlete coach chef nurse judge pilot parent child spouse head "
@@ -69,23 +68,29 @@ def _concepts() -> dict[str, Concept]:
     return found
 
 
-def plural(noun: str) -> str:
-    if " of " in noun:
-        head, _, rest = noun.partition(" of ")
-        return f"{plural(head)} of {rest}"
-    start, space, last = noun.rpartition(" ")
-    if last in _IRREGULAR_PLURALS:
-        return start + space + _IRREGULAR_PLURALS[last]
-    if singular(noun) != noun or last in _IRREGULAR_PLURALS.values():
-        return noun
-    if re.search("[^aeiou]y$", noun):
-        return noun[:-1] + "ies"
-    return noun + ("es" if re.search("(s|x|z|ch|sh)$", noun) else "s")
+@cache
+def _inflect() -> Any:
+    import inflect  # slow to import, and only `kbqa init` needs it
+
+    return inflect.engine()
 
 
+@cache
 def singular(noun: str) -> str:
-    noun = re.sub(r"(?<=\w\w)(?<!mov)(?<!ser)(?<!spec)ies$", "y", noun)
-    return re.sub(r"(?<=ch|sh|ss|do|go)es$|(?<=x)es$|(?<=\w[^sui])s$", "", noun)
+    # inflect takes any word in "s" for a plural.
+    is_singular = not re.search(r"\w\w$", noun) or noun.endswith(("is", "us", "as"))
+    return noun if is_singular else _inflect().singular_noun(noun) or noun
+
+
+@cache
+def plural(noun: str) -> str:
+    return _inflect().plural_noun(noun) if noun.strip() and singular(noun) == noun else noun
+
+
+@cache
+def base_form(verb: str) -> str:
+    """The verb as it follows "they"."""
+    return str(_inflect().plural_verb(verb))
 
 
 def bare(label: str) -> str:
@@ -122,7 +127,7 @@ def is_person(noun: str) -> bool:
 def part_of_speech(label: str) -> str:
     """A "verb" such as "works for", a "state" such as "located in", or a "noun"."""
     first, last = label.partition(" ")[0], label.rpartition(" ")[2]
-    if first != singular(first) and singular(first) in _VERBS:
+    if first.endswith("s") and base_form(first) in _VERBS:
         return "verb"
     is_participle = (len(first) > 5 and first.endswith("ed")) or first in _IRREGULAR_PARTICIPLES
     if last in PREPOSITIONS:

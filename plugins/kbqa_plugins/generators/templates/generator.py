@@ -9,7 +9,7 @@ from kbqa.errors import FormError
 from kbqa.interfaces import KnowledgeBase, QuestionGenerator
 from kbqa.values import Example, Gold, Question
 from kbqa_plugins.generators.templates.phrases import Phrasebook
-from kbqa_plugins.generators.templates.sampling import DeadEnd, Group, Sampler
+from kbqa_plugins.generators.templates.sampling import DeadEnd, Group, Sampler, is_unnamed
 from kbqa_plugins.generators.templates.wording import Wording
 
 _TRIES_A_QUESTION = 12
@@ -92,7 +92,7 @@ class _Drawing:
             return Example(Question("", text), Gold(answerable=False))
         group = self._group()
         form, answers = group.form, kb.execute(group.form)
-        if not answers or any(answer.startswith("_:") for answer in answers):
+        if not answers or any(map(is_unnamed, answers)):
             raise DeadEnd
         is_countable = not (group.ranked_by or self._sampler.is_value(group))
         if is_countable and len(answers) > 1 and chance.random() < 2 * _COUNTED:

@@ -6,13 +6,20 @@ from dataclasses import dataclass, field
 from kbqa.forms import Chain, Relation
 from kbqa.schema import Schema
 from kbqa_plugins.generators.templates import english
-from kbqa_plugins.generators.templates.english import Adjective, Concept, plural, singular
+from kbqa_plugins.generators.templates.english import (
+    Adjective,
+    Concept,
+    base_form,
+    plural,
+    singular,
+)
 
 _SAY_NOTHING = frozenset({"amount", "value", "number", "quantity", "magnitude", "numeric value"})
 _FOR_DATES = Concept(
     high=tuple(map(english.adjective, ("new newer newest", "recent", "late later latest"))),
     low=tuple(map(english.adjective, ("old older oldest", "early earlier earliest"))),
 )
+_FOR_TIMES = Concept(high=_FOR_DATES.high[-1:], low=_FOR_DATES.low[-1:])
 _ADJECTIVE_ENDINGS = {"ability": "able", "ibility": "ible", "ency": "ent", "arity": "ar"}
 
 
@@ -86,7 +93,9 @@ class Phrasebook:
     def adjectives(self, relation: str, *, high: bool) -> tuple[Adjective, ...]:
         label, concept = self.label(relation), self.concept(relation)
         is_date = self._schema.value_kind(Relation(relation)) == "date" or "year" in label.split()
-        if is_date and not concept.high:
+        if self._schema.value_kind(Relation(relation)) == "time":
+            concept = _FOR_TIMES
+        elif is_date and not concept.high:
             concept = _FOR_DATES
         derived = [
             word.removesuffix(ending) + replacement
@@ -110,7 +119,7 @@ def _gaps(clauses: tuple[str, ...]) -> list[str]:
     for clause in clauses:
         verb, _, rest = clause.partition(" ")
         if clause.endswith(("{s}", "{o}")):
-            start = f"{verb} {{y}}" if verb in ("is", "was") else f"does {{y}} {singular(verb)}"
+            start = f"{verb} {{y}}" if verb in ("is", "was") else f"does {{y}} {base_form(verb)}"
             found.append(f"{start} {rest[:-3]}".strip())
     return found
 
@@ -139,7 +148,7 @@ def _as_object(word: str, concept: Concept) -> Phrases:
     verb, _, rest = word.partition(" ")
     match english.part_of_speech(word):
         case "verb":
-            phrases.gaps += [f"does {{y}} {singular(verb)} {rest}".strip()] * 2
+            phrases.gaps += [f"does {{y}} {base_form(verb)} {rest}".strip()] * 2
         case "state":
             phrases.gaps += [f"is {{y}} {word}"] * 2
             if word.endswith("ed by"):

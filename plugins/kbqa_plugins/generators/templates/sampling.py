@@ -22,12 +22,16 @@ from kbqa.forms import (
     Relation,
     Superlative,
 )
+from kbqa.forms.dialect import blank_name
 from kbqa.forms.literals import DATE_TYPES, FLOAT, XSD, plain_text
+from kbqa.forms.quantities import Reading, read_clock, read_number
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import ORDERED_KINDS
 
 _FACTS_A_RELATION = 60
 _LONGEST_TEXT = 60
+_PERIODS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+_CLASS_NAMED = 0.75  # Of questions about a relation that several classes use.
 _DISTINCT_KINDS = 0.6  # At most this share of a relation's ends differ, if they are kinds.
 
 
@@ -63,9 +67,12 @@ class Condition:
 
 @dataclass(frozen=True)
 class Group:
+    """It `narrows` if things of other classes meet its conditions too."""
+
     of_class: str | None
     conditions: tuple[Condition, ...] = ()
     ranked_by: tuple[Extreme, Chain] | None = None
+    narrows: bool = False
 
     @property
     def form(self) -> Form:
@@ -79,8 +86,9 @@ class Group:
 
     @property
     def inner(self) -> Form:
-        """As part of a larger form, where the relations imply the class."""
-        return self.form if self.ranked_by or not self.conditions else self._all(self._tests)
+        """As part of a larger form, where the relations may imply the class."""
+        is_needed = self.ranked_by or self.narrows or not self.conditions
+        return self.form if is_needed else self._all(self._tests)
 
     @property
     def _tests(self) -> list[Form]:
@@ -117,6 +125,7 @@ class Sampler:
                 elif ends and isinstance(ends[0], Entity):
                     self._hidden_ends.add(self._schema.canonical(step.flipped()))
         reached = {self._schema.start_class(step) for step in self._starts}
+        reached.update(name for step in self._starts for name in self._schema.start_classes(step))
         self._classes = sorted(name for name in reached if name)
 
     def _named(self, ends: "list[Entity] | list[Entity | Literal]", kind: str) -> list[Named]:
@@ -125,7 +134,7 @@ class Sampler:
             _value(plain_text(end), kind)
             if isinstance(end, Literal)
             else Named(end, labels[end.id])
-            if end.id in labels and not end.id.startswith("_:")
+            if end.id in labels and not is_unnamed(end.id)
             else None
             for end in ends
         ]
@@ -137,7 +146,9 @@ class Sampler:
     def _ways_from(self, form: Form, hops: int) -> Counter[str | None]:
         """How many chains lead to each class."""
         chains = {tuple(map(self._schema.canonical, chain)) for chain in self._kb.paths(form, hops)}
-        return Counter(self._schema.end_class(chain[-1]) for chain in chains)
+        schema = self._schema
+        ends = ({schema.end_class(c[-1]), *schema.end_classes(c[-1])} for c in chains)
+        return Counter(name for names in ends for name in names)
 
     def _draw(self, steps: list[Relation]) -> Relation:
         if not steps:
@@ -156,7 +167,13 @@ class Sampler:
 
     def _reached(self, target: Named | Group, chain: Chain) -> Group:
         back = tuple(step.flipped() for step in reversed(chain))
-        return Group(self._schema.end_class(chain[-1]), (Condition(back, target),))
+        group = Group(self._schema.end_class(chain[-1]), (Condition(back, target),))
+        if possible := self._schema.end_classes(chain[-1]):
+            had = self._kb.classes(group.inner)
+            names = [name for name in possible if name in had]
+            if names and self._chance.random() < _CLASS_NAMED:
+                return replace(group, of_class=self._chance.choice(names), narrows=len(names) > 1)
+        return group
 
     def is_value(self, group: Group) -> bool:
         return any(self._schema.value_kind(c.chain[0].flipped()) for c in group.conditions)
@@ -196,7 +213,7 @@ class Sampler:
         kb, kind = self._kb, self._schema.value_kind(chain[-1])
         if not (answers := kb.execute(forms.follow(group.inner, chain))):
             raise DeadEnd
-        answer = self._chance.choice(answers)
+        answer = _as_typed(self._chance.choice(answers), kb.dialect.reading(chain[-1]))
         found = self._named(
             [Literal(answer) if kind else Entity(kb.dialect.answer_id(answer))], kind
         )
@@ -244,11 +261,28 @@ class Sampler:
         chain = self._measure(group)
         operator = self._chance.choices(COMPARATORS, (3, 1, 3, 1))[0]
         target = self._target(group, chain)
-        if isinstance(target.form, Literal) and self._chance.random() < 0.7:
+        kind = self._schema.value_kind(chain[-1])
+        if (
+            isinstance(target.form, Literal)
+            and kind not in ("time", "duration")
+            and self._chance.random() < 0.7
+        ):
             is_date = target.form.datatype in DATE_TYPES
             rough = target.text[:4] if is_date else f"{float(f'{float(target.text):.2g}'):.15g}"
-            target = _value(rough, self._schema.value_kind(chain[-1])) or target
+            target = _value(rough, kind) or target
         return replace(group, conditions=(*group.conditions, Condition(chain, target, operator)))
+
+
+def _as_typed(text: str, reading: Reading) -> str:
+    """A number as a question gives it, without its unit."""
+    if reading.is_numeric and not re.fullmatch(r"[-\d.]+", text):
+        number = read_number(Literal(text), reading)
+        return text if number is None else f"{number:.15g}"
+    return text
+
+
+def is_unnamed(node: str) -> bool:
+    return node.startswith("_:") and not blank_name(node)
 
 
 def _value(text: str, kind: str) -> Named | None:
@@ -260,6 +294,12 @@ def _value(text: str, kind: str) -> Named | None:
             return Named(Literal(text, FLOAT), text)
         whole = Literal(text, XSD + "integer") if kind == "integer" else Literal(f"{text}.0", FLOAT)
         return Named(whole, text)
-    if kind == "text" and len(text) <= _LONGEST_TEXT and re.search(r"[^\W\d]", text):
+    if kind == "time" and re.fullmatch(r"\d\d:\d\d:00", text):
+        return Named(Literal(text, XSD + "time"), text[:5])
+    if kind == "duration" and (seconds := read_clock(Literal(text), kind) or 0) > 0:
+        size, unit = next((n, unit) for unit, n in _PERIODS.items() if seconds % n == 0 or n == 1)
+        length = Literal(f"PT{seconds:.0f}S", XSD + "duration")
+        return Named(length, f"{seconds / size:.0f} {unit}")
+    if kind == "text" and len(text) <= _LONGEST_TEXT and re.search(r"[^\W_]", text):
         return Named(Literal(text), text)
     return None

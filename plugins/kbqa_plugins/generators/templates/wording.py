@@ -8,7 +8,7 @@ from typing import TypeVar
 from kbqa.forms import Entity, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES
 from kbqa.schema import Schema
-from kbqa_plugins.generators.templates.english import plural, singular
+from kbqa_plugins.generators.templates.english import base_form, plural, singular
 from kbqa_plugins.generators.templates.phrases import Phrasebook, Phrases
 from kbqa_plugins.generators.templates.sampling import Condition, Group, Named, Sampler
 
@@ -159,7 +159,7 @@ class Wording:
     def _bounded(self, condition: Condition) -> Phrases:
         assert condition.operator and isinstance(condition.target, Named)
         (relation, word), value = self._measure(condition.chain), condition.target.text
-        is_time = self._schema.value_kind(condition.chain[-1]) == "date" or "year" in word
+        is_time = self._schema.value_kind(condition.chain[-1]) in ("date", "time") or "year" in word
         bound = f"{self._any((_TIME_BOUNDS if is_time else _BOUNDS)[condition.operator])} {value}"
         clauses = [
             f"has a {word} {bound}",
@@ -267,7 +267,7 @@ class Wording:
         verb, _, rest = clause.partition(" ")
         if subject == singular(subject):
             return clause
-        return f"{ {'is': 'are', 'has': 'have', 'was': 'were'}.get(verb, singular(verb)) } {rest}"
+        return f"{base_form(verb)} {rest}"
 
     def count(self, group: Group) -> str:
         if group.conditions and self._maybe(0.5):

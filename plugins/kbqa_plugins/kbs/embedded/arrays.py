@@ -42,3 +42,11 @@ def spans(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     lengths = ends - starts
     owners = np.arange(len(starts)).repeat(lengths)
     return np.arange(len(owners)) + (ends - lengths.cumsum())[owners], owners
+
+
+def matches(keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """The positions in `keys` and in `wanted` of each pair of equal numbers."""
+    order = np.argsort(keys, kind="stable")
+    ordered = keys[order]
+    positions, owners = spans(ordered.searchsorted(wanted), ordered.searchsorted(wanted, "right"))
+    return order[positions], owners

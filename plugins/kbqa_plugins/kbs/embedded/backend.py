@@ -13,14 +13,16 @@ from kbqa.forms import Count, Entity, Form, Literal
 from kbqa.forms.literals import DATE_TYPES
 from kbqa.interfaces import Paths
 from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.kbs.embedded.arrays import distinct
 from kbqa_plugins.kbs.embedded.building import build_index
 from kbqa_plugins.kbs.embedded.executor import Executor
-from kbqa_plugins.kbs.embedded.index import DATE, INDEX_FORMAT, GraphIndex
+from kbqa_plugins.kbs.embedded.index import DATE, INDEX_FORMAT, GraphIndex, cut_terms
 from kbqa_plugins.kbs.embedded.parsing import has_rdf_name, rdf_format
 from kbqa_plugins.kbs.embedded.survey import survey_index
 from kbqa_plugins.kbs.embedded.walking import Walker
-from kbqa_plugins.kbs.rdf.graph import GraphOptions, RdfGraph, describe_dates, is_url
+from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
+from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
 
 
 class Embedded(RdfGraph):
@@ -65,7 +67,7 @@ class Embedded(RdfGraph):
             build_index(self._source, folder, lenient=self.options.lenient)
 
         key = f"v{INDEX_FORMAT}-{self._content()}"
-        return GraphIndex(self.env.cache.folder("index graph", key, build))
+        return GraphIndex(self.env.cache.folder("index graph", key, build, cut_terms))
 
     @cached_property
     def _executor(self) -> Executor:
@@ -73,7 +75,7 @@ class Embedded(RdfGraph):
 
     @cached_property
     def _walker(self) -> Walker:
-        return Walker(self._index, self.dialect, self.schema, self.options.max_neighbours)
+        return Walker(self._index, self.dialect, self._implied.walked, self.options.max_neighbours)
 
     def _used(self, predicates: Sequence[str]) -> set[str]:
         return {iri for iri in predicates if iri in self._index.predicate_numbers}
@@ -83,11 +85,14 @@ class Embedded(RdfGraph):
         mostly = 2 * sum(iri.startswith(FREEBASE) for iri in predicates) > len(predicates)
         return mostly or super()._uses_freebase_ids(conventions)
 
+    def _has_shared_language(self, conventions: set[str]) -> bool:
+        return "mul" in self._index.languages
+
     def _declared_prefixes(self) -> dict[str, str]:
         return self._index.prefixes
 
     def _survey(self) -> Survey:
-        return survey_index(self._index, self.dialect)
+        return survey_index(self._index, self._conventions)
 
     def execute(self, form: Form) -> tuple[str, ...]:
         return self._executor.execute(form)
@@ -98,9 +103,12 @@ class Embedded(RdfGraph):
             for form in forms
         ]
 
-    def paths(self, source: Form, hops: int, target: Form | None = None) -> Paths:
+    def _stated_paths(self, requests: Sequence[Request]) -> list[Paths]:
         members = self._executor.members
-        return self._walker.paths(members(source), hops, members(target) if target else None)
+        return [
+            self._walker.paths(members(source), hops, members(target) if target else None)
+            for source, hops, target in requests
+        ]
 
     def classes(self, form: Form) -> tuple[str, ...]:
         index = self._index
@@ -108,17 +116,15 @@ class Embedded(RdfGraph):
         nodes = found[found >= index.literal_count].tolist()
         return self.dialect.with_superclasses(self.dialect.id(index.iri(node)) for node in nodes)
 
-    def _stated_labels(self, ids: Sequence[str]) -> dict[str, str]:
-        index = self._index
-        best = {
-            name: self._best_name(
-                (predicate, index.literal(term))
-                for predicate in self.dialect.name_predicates
-                for term in index.follow(self._executor.node(name), index.step(predicate)).tolist()
-                if term < index.literal_count
+    def _stated_labels(self, ids: Sequence[str], predicates: Sequence[str]) -> dict[str, str]:
+        index, best = self._index, {}
+        for name in ids:
+            node = index.find(self._conventions.iri(name))
+            best[name] = self._best_name(
+                (rank, value)
+                for rank, predicate in enumerate(predicates)
+                for value in index.values_along(node, predicate)
             )
-            for name in ids
-        }
         return {name: label for name, label in best.items() if label}
 
     def contains(self, ids: Sequence[str]) -> set[str]:
@@ -127,7 +133,7 @@ class Embedded(RdfGraph):
     def _stated_names(self) -> Iterator[tuple[str, str, bool]]:
         index, dialect = self._index, self.dialect
         for predicate in (*dialect.name_predicates, *dialect.alias_predicates):
-            nodes, terms = index.all_edges(index.step(predicate))
+            nodes, terms = index.joined(predicate)
             for node, term in zip(nodes.tolist(), terms.tolist(), strict=True):
                 if term < index.literal_count and dialect.speaks(
                     (n := index.literal(term)).language
@@ -138,20 +144,20 @@ class Embedded(RdfGraph):
         index = self._index
         return (self.dialect.id(index.iri(n)) for n in range(index.literal_count, index.term_count))
 
-    def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
-        index, node_id = self._index, self.dialect.id
-        subjects, objects = index.all_edges(index.step(self.dialect.iri(predicate)))
-        spread = slice(None, None, max(1, math.ceil(len(subjects) / most)))
-        found: list[tuple[str, Entity | Literal]] = [
-            (
-                node_id(index.iri(node)),
-                index.literal(term)
-                if term < index.literal_count
-                else Entity(node_id(index.iri(term))),
-            )
-            for node, term in zip(subjects[spread].tolist(), objects[spread].tolist(), strict=True)
+    def _values(self, predicate: str) -> list[Literal]:
+        index = self._index
+        objects = index.all_edges(index.step(predicate))[1]
+        terms = distinct(objects[objects < index.literal_count])
+        return list(map(index.literal, terms[_spread(len(terms), SAMPLED_VALUES)].tolist()))
+
+    def _stated_facts(self, predicate: str, most: int) -> list[Fact]:
+        index, node_id = self._index, self._executor.id
+        subjects, objects = index.all_edges(index.step(predicate))
+        spread = _spread(len(subjects), most)
+        return [
+            (node_id(node), index.literal(t) if t < index.literal_count else Entity(node_id(t)))
+            for node, t in zip(subjects[spread].tolist(), objects[spread].tolist(), strict=True)
         ]
-        return sorted(found, key=repr)
 
     def describe(self) -> Mapping[str, str]:
         index = self._index
@@ -167,3 +173,7 @@ class Embedded(RdfGraph):
             "row cap": "none",
             "dates": describe_dates(dates),
         }
+
+
+def _spread(size: int, most: int) -> slice:
+    return slice(None, None, max(1, math.ceil(size / most)))

@@ -1,6 +1,6 @@
 """Executes logical forms on the index."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import assert_never
 
 import numpy as np
@@ -8,10 +8,14 @@ import numpy as np
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Chain, Dialect, Form, Literal, Relation, literals
+from kbqa.forms.dialect import blank_id, blank_name, predicate_steps
+from kbqa.forms.quantities import Reading, clock_kind, read_clock
 from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, Mask, among, distinct, intersection
-from kbqa_plugins.kbs.embedded.index import DATE, NUMBER, SINGLE, TEXT, GraphIndex
+from kbqa_plugins.kbs.embedded.index import GraphIndex
+from kbqa_plugins.kbs.embedded.values import Values
 
 _REMEMBERED_NAMES = 4096
+_REMEMBERED_CLASSES = 64
 
 
 class Executor:
@@ -22,10 +26,47 @@ class Executor:
         self._dialect = dialect
         self._spoken = np.array([dialect.speaks(tag) for tag in index.languages], dtype=bool)
         self._instances = index.step(dialect.type_predicate, reverse=True)
-        self.node = lru_cache(_REMEMBERED_NAMES)(lambda name: index.find(dialect.iri(name)))
+        self._values = Values(index)
+        self.node = lru_cache(_REMEMBERED_NAMES)(self._node)
+        self._class_node = cache(self._node)
+        self._class_members = lru_cache(_REMEMBERED_CLASSES)(self._instances_of)
 
-    def step(self, relation: Relation) -> int | None:
-        return self._index.step(self._dialect.iri(relation.id), relation.reverse)
+    def _node(self, name: str) -> Ints:
+        index = self._index
+        if not (text := blank_name(name)):
+            return index.find(self._dialect.iri(name))
+        found = [NOTHING]
+        for predicate in self._dialect.name_predicates:
+            nodes = index.literals_spelt(text)
+            for iri, reverse in reversed(predicate_steps(predicate)):
+                nodes = index.follow(nodes, index.step(iri, not reverse))
+            found.append(nodes[(nodes >= index.blanks.start) & (nodes < index.blanks.stop)])
+        return distinct(np.concatenate(found))
+
+    def _instances_of(self, name: str) -> Ints:
+        nodes = self.node(name)
+        if below := self._dialect.subclasses.get(name):
+            nodes = distinct(np.concatenate([nodes, *map(self._class_node, below)]))
+        return self._index.follow(nodes, self._instances)
+
+    def id(self, node: int) -> str:
+        """A blank node goes by the first of its names, if it has one."""
+        dialect = self._dialect
+        names = [
+            name.text
+            for predicate in (dialect.name_predicates if node in self._index.blanks else ())
+            for name in self._index.values_along(np.array([node]), predicate)
+            if name.text and dialect.speaks(name.language)
+        ]
+        return blank_id(min(names)) if names else dialect.id(self._index.iri(node))
+
+    def _steps(self, relation: Relation) -> list[int | None]:
+        ways = self._dialect.ways(relation)
+        return [self._index.step(self._dialect.iri(way.id), way.reverse) for way in ways]
+
+    def _follow(self, terms: Ints, relation: Relation) -> Ints:
+        found = [self._index.follow(terms, step) for step in self._steps(relation)]
+        return found[0] if len(found) == 1 else distinct(np.concatenate(found))
 
     def execute(self, form: Form) -> tuple[str, ...]:
         if isinstance(form, forms.Count):
@@ -40,6 +81,8 @@ class Executor:
     def _text(self, term: int) -> str:
         if term < self._index.literal_count:
             return literals.plain_text(self._index.literal(term))
+        if term in self._index.blanks:
+            return self.id(term)
         return self._dialect.answer(self._index.iri(term))
 
     def answers(self, form: Form) -> Ints:
@@ -68,27 +111,24 @@ class Executor:
             case forms.Entity(name):
                 return self.node(name)
             case forms.Class(name):
-                nodes = self.node(name)
-                if below := self._dialect.subclasses.get(name):
-                    nodes = distinct(np.concatenate([nodes, *map(self.node, below)]))
-                return self._index.follow(nodes, self._instances)
+                return self._class_members(name)
+            case forms.Join(relation, Literal() as value) if value.datatype:
+                return self._with_value(relation, value)
             case forms.Join(relation, operand):
-                return self._index.follow(self.members(operand), self.step(relation.flipped()))
+                return self._follow(self.members(operand), relation.flipped())
             case forms.And(left, right):
                 return intersection(self.members(left), self.members(right))
             case Literal():
                 return self._equal_to(form)
             case forms.Comparison(operator, chain, value):
-                starts, ends = self._index.all_edges(self.step(chain[-1]))
-                valued = ends < self._index.literal_count
-                passing = starts[valued][self._passes(ends[valued], operator, value)]
-                return self._back(distinct(passing), chain[:-1])
+                return self._back(self._passing(chain[-1], operator, value), chain[:-1])
             case forms.Superlative():
                 return self._extremes(form)
             case forms.During(operand, relation, when):
                 terms = self.members(operand)
                 for test in literals.overlap_tests(relation, when):
-                    dated = self._index.edges(terms, self.step(test.chain[0]))[0]
+                    steps = self._steps(test.chain[0])
+                    dated = np.concatenate([self._index.edges(terms, step)[0] for step in steps])
                     terms = terms[among(terms, self.members(test)) | ~np.isin(terms, dated)]
                 return terms
             case forms.Count():
@@ -98,34 +138,54 @@ class Executor:
 
     def _back(self, terms: Ints, chain: Chain) -> Ints:
         for relation in reversed(chain):
-            terms = self._index.follow(terms, self.step(relation.flipped()))
+            terms = self._follow(terms, relation.flipped())
         return terms
 
+    def _passing(self, relation: Relation, operator: str, bound: Literal) -> Ints:
+        found, reading = [], self._dialect.reading(relation)
+        for starts, ends in map(self._index.all_edges, self._steps(relation)):
+            valued = ends < self._index.literal_count
+            found.append(
+                starts[valued][self._values.passing(ends[valued], operator, bound, reading)]
+            )
+        return distinct(np.concatenate(found))
+
+    def _with_value(self, relation: Relation, value: Literal) -> Ints:
+        kind = self._dialect.reading(relation).kind
+        if kind and _is_ordered(value, kind):
+            found = self._passing(relation, "eq", value)
+            if kind != "text":
+                return found
+            spelt = self._follow(self._spelt(value), relation.flipped())
+            return distinct(np.concatenate([found, spelt]))
+        return self._follow(self._equal_to(value), relation.flipped())
+
     def _extremes(self, form: forms.Superlative) -> Ints:
-        """Numbers and dates do not compare with each other, so each kind has its own extreme."""
         terms = reached = self._unnamed_members(form.operand)
         for relation in form.chain:
-            reached = self._index.follow(reached, self.step(relation))
-        reached = reached[reached < self._index.literal_count]
-        kinds, values = self._index.literal_kinds[reached], self._index.literal_values[reached]
-        winning = np.zeros(len(reached), dtype=bool)
-        for of_kind in (kinds >= DATE, (kinds > TEXT) & (kinds < DATE)):
-            if of_kind.any():
-                extreme = np.max if form.operator == "ARGMAX" else np.min
-                winning |= of_kind & (values == extreme(values[of_kind]))
-        return intersection(terms, self._back(reached[winning], form.chain))
+            reached = self._follow(reached, relation)
+        values, reading = (
+            reached[reached < self._index.literal_count],
+            self._dialect.reading(form.chain[-1]),
+        )
+        winning = self._values.extremes(values, form.operator, reading)
+        return intersection(terms, self._back(winning, form.chain))
 
     def _equal_to(self, literal: Literal) -> Ints:
         index = self._index
         date = literals.as_date(literal)
         number = literals.as_number(literal) if literal.datatype else None
         value = date.instant if date else number
-        if value is not None:
-            bounds = [literals.equal_numbers(value, single=single) for single in (not date, False)]
-            first = index.sorted_values.searchsorted(min(bounds[0].low, bounds[1].low))
-            last = index.sorted_values.searchsorted(max(bounds[0].high, bounds[1].high), "right")
-            near: Ints = np.sort(index.literals_by_value[first:last])
-            return near[self._passes(near, "eq", literal)]
+        if value is None:
+            return self._spelt(literal)
+        bounds = [literals.equal_numbers(value, single=single) for single in (not date, False)]
+        first = index.sorted_values.searchsorted(min(bounds[0].low, bounds[1].low))
+        last = index.sorted_values.searchsorted(max(bounds[0].high, bounds[1].high), "right")
+        near: Ints = np.sort(index.literals_by_value[first:last])
+        return near[self._values.passing(near, "eq", literal, Reading())]
+
+    def _spelt(self, literal: Literal) -> Ints:
+        index = self._index
         spelt = distinct(np.concatenate([*map(index.literals_spelt, literals.spellings(literal))]))
         if not literal.language:
             return self._in_language(spelt)
@@ -134,24 +194,8 @@ class Executor:
         tagged: Mask = index.literal_languages[spelt] == index.languages.index(literal.language)
         return spelt[tagged]
 
-    def _passes(self, terms: Ints, operator: str, literal: Literal) -> Mask:
-        kinds, values = self._index.literal_kinds[terms], self._index.literal_values[terms]
-        if date := literals.as_date(literal):
-            fits = kinds == DATE + date.precision if operator == "eq" else kinds >= DATE
-            return _both(fits, values, operator, literals.Interval(date.instant, date.instant))
-        number = literals.as_number(literal)
-        if number is None:
-            raise FormError(f"a comparison needs a number or a date, not '{literal.text}'.")
-        single, other = (
-            _both(kinds == kind, values, operator, literals.equal_numbers(number, single=single))
-            for kind, single in ((SINGLE, True), (NUMBER, False))
-        )
-        return single | other
 
-
-def _both(fits: Mask, values: np.ndarray, operator: str, equal: literals.Interval) -> Mask:
-    """Of the right kind, and on the right side of the values that count as equal."""
-    below, above = values < equal.low, values > equal.high
-    tests = {"lt": below, "le": ~above, "gt": above, "ge": ~below, "eq": ~(below | above)}
-    passing: Mask = fits & tests[operator]
-    return passing
+def _is_ordered(value: Literal, kind: str) -> bool:
+    if clock_kind(value):
+        return clock_kind(value) == kind and read_clock(value, kind) is not None
+    return literals.as_number(value) is not None or literals.as_date(value) is not None

@@ -7,13 +7,15 @@ plus one for the backward direction. A *group* is one node's edges along one ste
 import bisect
 import json
 import mmap
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from kbqa.errors import InputError
 from kbqa.forms import Literal
-from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, among, distinct, spans
+from kbqa.forms.dialect import predicate_steps
+from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, among, distinct, matches, spans
 
 INDEX_FORMAT = 1
 
@@ -21,6 +23,7 @@ INDEX_FORMAT = 1
 TEXT, SINGLE, NUMBER, DATE = range(4)
 
 _GROUPS_PER_NODE = 16
+_MAPPED_ABOVE_BYTES = 1 << 20
 
 
 def node_key(iri: str) -> str:
@@ -36,6 +39,12 @@ def decode_literal(key: str) -> Literal:
     return Literal(text, language=suffix[1:]) if suffix.startswith("@") else Literal(text, suffix)
 
 
+def cut_terms(folder: Path) -> Path | None:
+    """terms.bin, if it is shorter than the arrays say."""
+    terms, expected = folder / "terms.bin", np.load(folder / "term_starts.npy", mmap_mode="r")[-1]
+    return None if terms.exists() and terms.stat().st_size == expected else terms
+
+
 class GraphIndex:
     def __init__(self, folder: Path) -> None:
         try:
@@ -47,7 +56,10 @@ class GraphIndex:
 
     def _open(self, folder: Path) -> None:
         def array(name: str) -> np.ndarray:
-            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+            # Each mapped file stays open, and training may open hundreds of small graphs.
+            path = folder / f"{name}.npy"
+            is_large = path.stat().st_size > _MAPPED_ABOVE_BYTES
+            return np.asarray(np.load(path, mmap_mode="r" if is_large else None))
 
         meta = json.loads((folder / "index.json").read_text(encoding="utf-8"))
         if meta["format"] != INDEX_FORMAT:
@@ -123,6 +135,27 @@ class GraphIndex:
         groups, owners = groups[kept], owners[kept]
         positions, of_group = spans(self.group_starts[groups], self.group_starts[groups + 1])
         return nodes[owners[of_group]], self.neighbours[positions]
+
+    def joined(self, predicate: str) -> tuple[Ints, Ints]:
+        """The first and last node of every walk along a chain of predicates."""
+        first, *rest = (self.step(*step) for step in predicate_steps(predicate))
+        starts, ends = self.all_edges(first)
+        for step in rest:
+            middles, beyond = self.edges(distinct(ends), step)
+            rows, owners = matches(middles, ends)
+            starts, ends = starts[owners], beyond[rows]
+        return starts, ends
+
+    def values_along(self, nodes: Ints, predicate: str) -> list[Literal]:
+        """The values that a chain of predicates leads to from these sorted nodes."""
+        for step in predicate_steps(predicate):
+            nodes = self.follow(nodes, self.step(*step))
+        return [self.literal(term) for term in nodes[nodes < self.literal_count].tolist()]
+
+    @cached_property
+    def blanks(self) -> range:
+        """The numbers of the blank nodes."""
+        return range(self._position(node_key("_:")), self._position(node_key("_;")))
 
     def follow(self, nodes: Ints, step: int | None) -> Ints:
         """The sorted nodes that a step leads to from these sorted nodes."""

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from kbqa.forms import Dialect
-from kbqa_plugins.kbs.embedded.arrays import Ints, spans
-from kbqa_plugins.kbs.embedded.index import TEXT, GraphIndex
-from kbqa_plugins.kbs.rdf.survey import Survey, Usage, value_kind
+from kbqa_plugins.kbs.embedded.arrays import Ints, among, spans
+from kbqa_plugins.kbs.embedded.index import GraphIndex
+from kbqa_plugins.kbs.rdf.survey import ClassPair, Survey, Usage
 
 
 def survey_index(index: GraphIndex, dialect: Dialect) -> Survey:
     def node_edges(predicate: str) -> tuple[Ints, Ints]:
-        subjects, objects = index.all_edges(index.step(predicate))
+        subjects, objects = index.joined(predicate)
         to_nodes = objects >= index.literal_count
         return subjects[to_nodes], objects[to_nodes]
 
@@ -31,28 +31,32 @@ def survey_index(index: GraphIndex, dialect: Dialect) -> Survey:
         counts = np.bincount(class_of_row[rows], repeats[owners])
         return Counter({names[n]: int(counts[n]) for n in np.flatnonzero(counts)})
 
+    def with_classes(nodes: Ints) -> tuple[Ints, Ints]:
+        """Each position among the nodes with each of its node's classes, or else with -1."""
+        rows, owners = spans(typed.searchsorted(nodes), typed.searchsorted(nodes, "right"))
+        untyped = np.flatnonzero(~among(nodes, typed))
+        return np.append(owners, untyped), np.append(class_of_row[rows], np.full(len(untyped), -1))
+
+    def class_pairs(predicate: str) -> list[ClassPair]:
+        subjects, objects = index.all_edges(index.step(predicate))
+        facts, firsts = with_classes(subjects)
+        rows, seconds = with_classes(objects[facts])
+        listed = [*names, None]
+        pairs = np.unique(np.column_stack([firsts[rows], seconds]), axis=0).tolist()
+        return [(listed[first], listed[second]) for first, second in pairs]
+
     usage, forwards = {}, {}
     backwards: dict[int, list[str]] = {}
     for predicate in index.predicates:
         subjects, objects = index.all_edges(index.step(predicate))
-        values = _value_kinds(index, objects[objects < index.literal_count])
+        values = int((objects < index.literal_count).sum())
         counts = class_counts(subjects), class_counts(objects)
         usage[predicate] = Usage(len(objects), *counts, values)
         forwards[predicate] = _edge_set_hash(subjects, objects)
         backwards.setdefault(_edge_set_hash(objects, subjects), []).append(predicate)
     mirrors = [(p, q) for p, key in forwards.items() for q in backwards.get(key, ()) if p <= q]
-    return Survey(dict(zip(names, sizes.tolist(), strict=True)), usage, mirrors, links)
+    return Survey(dict(zip(names, sizes.tolist(), strict=True)), usage, mirrors, links, class_pairs)
 
 
 def _edge_set_hash(starts: Ints, ends: Ints) -> int:
     return hash(np.sort(starts.astype(np.int64) << 32 | ends).tobytes())
-
-
-def _value_kinds(index: GraphIndex, terms: Ints) -> Counter[str]:
-    kinds: Counter[str] = Counter()
-    for term, count in zip(*np.unique(terms, return_counts=True), strict=True):
-        literal = index.literal(term)
-        numeric = not literal.datatype and index.literal_kinds[term] != TEXT
-        whole = literal.text.lstrip("+-").isdigit()
-        kinds[value_kind(literal.datatype, numeric_text=numeric, whole=whole)] += int(count)
-    return kinds

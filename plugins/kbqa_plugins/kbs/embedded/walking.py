@@ -7,7 +7,7 @@ import numpy as np
 from kbqa.forms import Dialect, Relation
 from kbqa.interfaces import Paths
 from kbqa.schema import Schema
-from kbqa_plugins.kbs.embedded.arrays import Ints, distinct, run_starts, spans
+from kbqa_plugins.kbs.embedded.arrays import Ints, distinct, matches, run_starts, spans
 from kbqa_plugins.kbs.embedded.index import GraphIndex
 
 
@@ -93,13 +93,9 @@ class Walker:
         return _Frontier(chains, reached_by[kept], nodes[kept], truncated)
 
     def _joined(self, forward: _Frontier, backward: _Frontier) -> Paths:
-        order = np.argsort(backward.nodes, kind="stable")
-        ordered = backward.nodes[order]
-        positions, owners = spans(
-            ordered.searchsorted(forward.nodes), ordered.searchsorted(forward.nodes, "right")
-        )
+        positions, owners = matches(backward.nodes, forward.nodes)
         width = max(len(backward.chains), 1)
-        pairs = distinct(forward.reached_by[owners] * width + backward.reached_by[order[positions]])
+        pairs = distinct(forward.reached_by[owners] * width + backward.reached_by[positions])
         turned = backward.chains[pairs % width][:, ::-1] ^ 1
         rows = np.column_stack([forward.chains[pairs // width], turned])
         rows = rows[np.lexsort(rows.T[::-1])]

@@ -1,32 +1,36 @@
 """What the RDF backends share: their options, the detection of conventions, and the schema."""
 
-import json
+import math
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, TypeAdapter
 
 from kbqa.cache import digest
 from kbqa.data import read_ontology
-from kbqa.errors import InputError
-from kbqa.forms import Dialect, Literal
-from kbqa.forms.dialect import RDF, RDFS, SKOS
-from kbqa.forms.literals import ZONE_PATTERN
-from kbqa.interfaces import ComponentOptions, KnowledgeBase
-from kbqa.schema import RelationInfo, Schema, local_name
+from kbqa.forms import Dialect, Entity, Form, Hierarchy, Literal, Relation
+from kbqa.forms.dialect import OWL, RDF, RDFS, SKOS, blank_id, blank_name
+from kbqa.forms.literals import XSD, ZONE_PATTERN
+from kbqa.forms.quantities import Reading
+from kbqa.interfaces import ComponentOptions, KnowledgeBase, Paths
+from kbqa.schema import Schema, local_name
 from kbqa.text import name_words
 from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.kbs.rdf.implied import ImpliedPaths
+from kbqa_plugins.kbs.rdf.inference import Inference
 from kbqa_plugins.kbs.rdf.naming import naming_predicates
-from kbqa_plugins.kbs.rdf.survey import Survey, infer_schema
+from kbqa_plugins.kbs.rdf.survey import Survey
+from kbqa_plugins.kbs.rdf.values import decide
+from kbqa_plugins.kbs.rdf.vocabulary import DIRECT_CLAIM, WIKIDATA
 
 _FREEBASE_HOUSEKEEPING = ("common.", "type.", "kg.", "user.", "base.")
 _SCHEMA_ORG = ("http://schema.org/", "https://schema.org/")
-_TYPES = (FREEBASE + "type.object.type", "http://www.wikidata.org/prop/direct/P31", RDF + "type")
+_TYPES = (FREEBASE + "type.object.type", WIKIDATA + "P31", RDF + "type")
 _NAMES = (
     FREEBASE + "type.object.name",
     SKOS + "prefLabel",
@@ -42,7 +46,13 @@ _ALIASES = (
     SKOS + "hiddenLabel",
     *(f"{namespace}alternateName" for namespace in _SCHEMA_ORG),
 )
-_SURVEY_FORMAT = 1
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+_XL_NAMES = (_SKOS_XL + "prefLabel",)
+_XL_ALIASES = (_SKOS_XL + "altLabel", _SKOS_XL + "hiddenLabel")
+_SURVEY_FORMAT = 2
+
+Fact = tuple[str, Entity | Literal]
+Request = tuple[Form, int, Form | None]
 
 
 class GraphOptions(ComponentOptions):
@@ -55,9 +65,7 @@ class GraphOptions(ComponentOptions):
     exclude_prefixes: tuple[str, ...] | None = Field(
         None, description="Never propose these relations. On Freebase, its housekeeping domains."
     )
-    subclasses: bool = Field(
-        False, description="A class has the instances of those that the ontology puts below it."
-    )
+    subclasses: bool = Field(False, description="A class has the instances of those below it.")
     names_from_iris: bool = Field(False, description="Name a node that has no label by its IRI.")
     max_neighbours: PositiveInt = Field(
         10_000, description="Nodes followed along one relation when paths are listed."
@@ -79,7 +87,7 @@ class RdfGraph(KnowledgeBase):
     def _survey(self) -> Survey: ...
 
     @abstractmethod
-    def _stated_labels(self, ids: Sequence[str]) -> dict[str, str]: ...
+    def _stated_labels(self, ids: Sequence[str], predicates: Sequence[str]) -> dict[str, str]: ...
 
     @abstractmethod
     def _stated_names(self) -> Iterator[tuple[str, str, bool]]: ...
@@ -88,8 +96,42 @@ class RdfGraph(KnowledgeBase):
     def _nodes(self) -> Iterator[str]:
         """The id of every subject and object."""
 
+    @abstractmethod
+    def _values(self, predicate: str) -> list[Literal]:
+        """Up to `SAMPLED_VALUES` of a predicate's distinct values."""
+
+    @abstractmethod
+    def _stated_facts(self, predicate: str, most: int) -> list[Fact]:
+        """In any order, with each named blank node under its `blank_id`."""
+
+    @abstractmethod
+    def _stated_paths(self, requests: Sequence[Request]) -> list[Paths]:
+        """Over the relations of `self._implied.walked`."""
+
+    def paths(self, source: Form, hops: int, target: Form | None = None) -> Paths:
+        return self.paths_many([(source, hops, target)])[0]
+
+    def paths_many(self, requests: Sequence[Request]) -> list[Paths]:
+        return list(map(self._implied, self._stated_paths(requests)))
+
+    @cached_property
+    def _implied(self) -> ImpliedPaths:
+        return ImpliedPaths(self.schema)
+
+    def facts(self, predicate: str, most: int) -> list[Fact]:
+        found: set[Fact] = set()
+        for way in self.dialect.ways(Relation(predicate)):
+            for subject, other in self._stated_facts(self.dialect.iri(way.id), most):
+                if not way.reverse:
+                    found.add((subject, other))
+                elif isinstance(other, Entity):
+                    found.add((other.id, Entity(subject)))
+        return sorted(found, key=repr)[:: max(1, math.ceil(len(found) / most))]
+
     def labels(self, ids: Sequence[str]) -> dict[str, str]:
-        found = self._stated_labels(ids)
+        blanks = {node: blank_name(node) for node in ids if blank_name(node)}
+        others = [node for node in ids if node not in blanks]
+        found = self._stated_labels(others, self.dialect.name_predicates) | blanks
         if self.options.names_from_iris:
             guesses = {
                 name: text for name in ids if name not in found and (text := _iri_name(name))
@@ -102,17 +144,32 @@ class RdfGraph(KnowledgeBase):
         for node, name, is_alias in self._stated_names():
             if not is_alias:
                 labelled.add(node)
-            yield node, name, is_alias
+            is_blank = node.startswith("_:")
+            if not (is_blank and (is_alias or not name)):
+                yield blank_id(name) if is_blank else node, name, is_alias
         for node in self._nodes() if self.options.names_from_iris else ():
             if node not in labelled and (name := _iri_name(node)):
                 yield node, name, False
 
+    @cached_property
+    def _further_names(self) -> tuple[list[str], list[str]]:
+        """The names and aliases that SKOS-XL gives. Only `init` looks for them."""
+        used = self._used([*_XL_NAMES, *_XL_ALIASES])
+        names, aliases = (
+            [f"{iri} {_SKOS_XL}literalForm" for iri in known if iri in used]
+            for known in (_XL_NAMES, _XL_ALIASES)
+        )
+        return names, aliases
+
     def suggest_options(self, relations: Sequence[str]) -> dict[str, Any]:
-        names, codes = naming_predicates(self, relations)
+        names, codes = naming_predicates(self, self.described_schema(), relations)
+        dialect, (more_names, more_aliases) = self.dialect, self._further_names
         return {
-            "type_predicate": self.dialect.type_predicate,
-            "name_predicates": [*self.dialect.name_predicates, *names],
-            "alias_predicates": [*self.dialect.alias_predicates, *codes],
+            "type_predicate": dialect.type_predicate,
+            "name_predicates": [*dict.fromkeys([*dialect.name_predicates, *more_names, *names])],
+            "alias_predicates": [
+                *dict.fromkeys([*dialect.alias_predicates, *more_aliases, *codes])
+            ],
             "names_from_iris": True,
             "subclasses": True,
         }
@@ -131,7 +188,8 @@ class RdfGraph(KnowledgeBase):
         self.schema  # noqa: B018
 
     @cached_property
-    def dialect(self) -> Dialect:
+    def _conventions(self) -> Dialect:
+        """The dialect, less what it takes from the schema."""
         options = self.options
         used = self._used([*_TYPES, *_NAMES, *_ALIASES])
 
@@ -146,55 +204,94 @@ class RdfGraph(KnowledgeBase):
             alias_predicates=chosen(options.alias_predicates, _ALIASES),
             language=options.language,
             prefixes=self._declared_prefixes() | options.prefixes,
-            subclasses=self._ontology.descendants()
-            if options.subclasses and self._ontology
-            else {},
+            shared_languages=("mul",) if self._has_shared_language(used) else (),
         )
+
+    def _has_shared_language(self, conventions: set[str]) -> bool:
+        return WIKIDATA + "P31" in conventions
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        known = self.schema if self.options.subclasses else self._ontology
+        return replace(
+            self._conventions,
+            subclasses=Hierarchy(self.schema.parents) if self.options.subclasses else {},
+            includes=known.includes if known else {},
+            values=cache(lambda relation: self._reading(relation, known)),
+        )
+
+    def _reading(self, relation: str, known: Schema | None) -> Reading:
+        """GrailQA's ontology leaves each value to its datatype, as the official scorer does."""
+        ontology = self.env.data.ontology
+        if (ontology and ontology.is_dir()) or not (ontology or self._decides_values):
+            return Reading()
+        if known and relation in known.relations:
+            return Reading(known.relations[relation].value, known.units.get(relation, ()))
+        iri = self._conventions.iri(relation)
+        return self._decided(iri, [iri])
+
+    @property
+    def _decides_values(self) -> bool:
+        return self._conventions.namespace != FREEBASE
+
+    def _decided(self, iri: str, predicates: Sequence[str]) -> Reading:
+        values = [value for predicate in predicates for value in self._values(predicate)]
+        return decide(values, Schema().own_name(f"<{iri}>"))
 
     @cached_property
     def _ontology(self) -> Schema | None:
         path = self.env.data.ontology
-        if path is None and self.options.subclasses:
-            raise InputError("kb.subclasses: this needs an ontology. `kbqa init` writes one.")
         return read_ontology(path) if path else None
 
     @cached_property
     def schema(self) -> Schema:
-        schema = self._ontology or self._inferred_schema()
+        schema = self._ontology or self._inferred_schema(reasoning=self.options.subclasses)
         excluded = self.options.exclude_prefixes
         if excluded is None:
-            excluded = _FREEBASE_HOUSEKEEPING if self.dialect.namespace == FREEBASE else ()
+            excluded = _FREEBASE_HOUSEKEEPING if self._conventions.namespace == FREEBASE else ()
         return replace(schema, excluded_prefixes=excluded)
 
-    def _inferred_schema(self) -> Schema:
-        def build(folder: Path) -> None:
-            schema = infer_schema(self._survey(), self.dialect, self._stated_labels)
-            (folder / "schema.json").write_text(json.dumps(asdict(schema)))
-
-        key = digest(_SURVEY_FORMAT, self._content(), asdict(self.dialect))
-        folder = self.env.cache.folder("infer schema", key, build)
-        stored = json.loads((folder / "schema.json").read_text())
-        return Schema(
-            {name: RelationInfo(**info) for name, info in stored["relations"].items()},
-            {name: tuple(parents) for name, parents in stored["parents"].items()},
-            stored["inverses"],
-            stored["labels"],
+    def described_schema(self) -> Schema:
+        schema: Schema = self.env.shared(
+            "described schema", lambda: self._inferred_schema(reasoning=True)
         )
+        return schema
 
-    def _best_name(self, names: Iterable[tuple[str, Literal]]) -> str | None:
-        """Of (predicate, name) pairs: the graph's language first, then the better predicate."""
-        dialect = self.dialect
+    def _inferred_schema(self, *, reasoning: bool) -> Schema:
+        dialect, stored = self._conventions, TypeAdapter(Schema)
+
+        def build(folder: Path) -> None:
+            survey = self._survey()
+            schema = Inference(survey, dialect, reasoning=reasoning).schema(self._decided)
+            naming = [*dialect.name_predicates, *self._further_names[0]]
+            if DIRECT_CLAIM in survey.usage:
+                naming += [f"^{DIRECT_CLAIM} {predicate}" for predicate in naming]
+            labels = self._stated_labels([*schema.relations, *schema.parents], naming)
+            (folder / "schema.json").write_bytes(stored.dump_json(replace(schema, labels=labels)))
+
+        key = digest(_SURVEY_FORMAT, self._content(), repr(dialect), reasoning)
+        folder = self.env.cache.folder("infer schema", key, build)
+        return stored.validate_json((folder / "schema.json").read_bytes())
+
+    def _best_name(self, names: Iterable[tuple[int, Literal]]) -> str | None:
+        """Of names with the rank of their predicate: the graph's language first, then by rank."""
+        speaks = self._conventions.speaks
         ranked = (
-            (not dialect.speaks(name.language), dialect.name_predicates.index(predicate), name.text)
-            for predicate, name in names
+            (
+                not speaks(name.language) and name.language != "mul",
+                name.language == "mul",
+                rank,
+                name.text,
+            )
+            for rank, name in names
         )
         best = min(ranked, default=None)
-        return best[2] if best else None
+        return best[-1] if best else None
 
 
 def _iri_name(node: str) -> str:
     """The end of an IRI in words, unless it is a serial number or a hash."""
-    if not node.startswith("<") or node.startswith("<http://www.w3.org/"):
+    if not node.startswith("<") or node[1:].startswith((RDF, RDFS, OWL, SKOS, XSD)):
         return ""
     found = name_words(local_name(node))
     is_serial = any(re.search(r"\d[a-z]+\d|\d{5}", word) for word in found)

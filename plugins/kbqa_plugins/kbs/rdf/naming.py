@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kbqa.forms import Literal
 from kbqa.interfaces import KnowledgeBase
+from kbqa.schema import Schema
 
 _SAMPLE = 200
 _NEARLY_ALL = 0.9
@@ -12,9 +13,11 @@ _NAME_PARTS = frozenset({"first", "last", "given", "family", "middle", "job", "f
 _CODE_WORDS = frozenset({"id", "identifier", "code", "sku", "isbn", "abbreviation", "acronym"})
 
 
-def naming_predicates(kb: KnowledgeBase, relations: Sequence[str]) -> tuple[list[str], list[str]]:
+def naming_predicates(
+    kb: KnowledgeBase, schema: Schema, relations: Sequence[str]
+) -> tuple[list[str], list[str]]:
     """The IRIs of those that seem to give names, and codes that people use as names."""
-    schema, names, codes = kb.schema, [], []
+    names, codes = [], []
     for relation in relations:
         info, said = schema.relations[relation], schema.own_name(relation).split()
         if info.value != "text" or not said:

@@ -1,5 +1,6 @@
 """The `sparql` knowledge base."""
 
+import itertools
 import typing
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -12,18 +13,24 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_
 from kbqa import console
 from kbqa.cache import digest
 from kbqa.forms import Count, Entity, Form, Literal, literals
+from kbqa.forms.dialect import blank_id, blank_name
 from kbqa.forms.sparql import Patterns, iri_term
 from kbqa.interfaces import Paths
-from kbqa_plugins.kbs.rdf.graph import GraphOptions, RdfGraph, describe_dates, is_url
+from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
+from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
 from kbqa_plugins.kbs.sparql.client import Cell, Client, EndpointUnusable, Rows, without_credentials
 from kbqa_plugins.kbs.sparql.results import RESULTS_FORMAT, Results, Select
 from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES, survey_endpoint
-from kbqa_plugins.kbs.sparql.walking import EndpointWalker, Request
+from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 
 _NODES_A_QUERY = 100
 _LARGEST_CAP_SOUGHT = 25_000
 _DATE_RELATIONS_TRIED = 60
+_W3_VOCABULARIES = tuple(
+    f"http://www.w3.org/{path}" for path in ("1999/02/", "2000/01/", "2001/XML", "2002/07/", "ns/")
+)
+_SERVERS_OWN_CLASSES = "^http://www[.](w3[.]org|openlinksw[.]com)/"
 
 
 class Sparql(RdfGraph):
@@ -81,17 +88,30 @@ class Sparql(RdfGraph):
 
     @cached_property
     def _walker(self) -> EndpointWalker:
-        return EndpointWalker(self._results, self.dialect, self.schema, self.options.max_neighbours)
+        return EndpointWalker(
+            self._results, self.dialect, self._implied.walked, self.options.max_neighbours
+        )
 
     def bypass_cache(self) -> None:
         self._results.trust_cache = False
 
-    def check(self) -> None:
-        housekeeping = (*SERVER_NAMESPACES, "http://www.w3.org/", "http://localhost:8890/")
-        tests = [f'!STRSTARTS(STR(?s), "{namespace}")' for namespace in housekeeping]
+    def _has_facts(self, *housekeeping: str) -> bool:
+        subjects = (*SERVER_NAMESPACES, *housekeeping, "http://localhost:8890/")
+        tests = [f'!STRSTARTS(STR(?s), "{namespace}")' for namespace in subjects]
         tests += [f'!STRSTARTS(STR(?p), "{namespace}")' for namespace in SERVER_NAMESPACES]
         pattern = f"?s ?p ?o FILTER(isIRI(?s) && {' && '.join(tests)})"
-        if not self._results.select(Select.distinct("?s", pattern, 1), keep_empty=False):
+        return bool(self._results.select(Select.distinct("?s", pattern, 1), keep_empty=False))
+
+    def _has_unusual_facts(self) -> bool:
+        """About blank nodes alone, or about things under w3.org."""
+        typed = f'?s a ?c FILTER(isBlank(?s) && !REGEX(STR(?c), "{_SERVERS_OWN_CLASSES}"))'
+        blanks = Select.distinct("?c", typed, 1)
+        return self._has_facts(*_W3_VOCABULARIES) or bool(
+            self._results.select(blanks, keep_empty=False)
+        )
+
+    def check(self) -> None:
+        if not (self._has_facts("http://www.w3.org/") or self._has_unusual_facts()):
             named = (
                 f"the graph <{self.options.graph}>" if self.options.graph else "its default graph"
             )
@@ -120,7 +140,7 @@ class Sparql(RdfGraph):
     def _survey(self) -> Survey:
         self._require_small("ontology/")
         console.info("There is no ontology, so the whole graph is read once for its schema.")
-        return survey_endpoint(self._results, self.dialect)
+        return survey_endpoint(self._results, self._conventions)
 
     def _answers_pattern(self, form: Form) -> str:
         return " ".join(Patterns(self.dialect).answers(form, "?x"))
@@ -147,7 +167,9 @@ class Sparql(RdfGraph):
         return self.execute_many([form])[0]
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
-        results = self._results.select_many([self._execution(form) for form in forms])
+        queries = [self._execution(form) for form in forms]
+        replies = zip(queries, self._results.select_many(queries), strict=True)
+        results = [self._with_blanks_named(query, rows, 1) for query, rows in replies]
         return [tuple(sorted({self._text(*row) for row in rows})) for rows in results]
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
@@ -158,10 +180,7 @@ class Sparql(RdfGraph):
         found = dict(zip(sets, self._results.select_many(queries), strict=True))
         return [bool(found.get(form, True)) for form in forms]
 
-    def paths(self, source: Form, hops: int, target: Form | None = None) -> Paths:
-        return self.paths_many([(source, hops, target)])[0]
-
-    def paths_many(self, requests: Sequence[Request]) -> list[Paths]:
+    def _stated_paths(self, requests: Sequence[Request]) -> list[Paths]:
         return self._walker.paths(requests)
 
     def classes(self, form: Form) -> tuple[str, ...]:
@@ -171,7 +190,9 @@ class Sparql(RdfGraph):
 
     def _about(self, ids: Sequence[str], columns: str, pattern: str) -> Rows:
         """The rows of a pattern for each of the nodes as ?s, a batch of nodes at a time."""
-        terms = [iri_term(iri) for iri in sorted(set(map(self.dialect.iri, ids))) if _is_iri(iri)]
+        terms = [
+            iri_term(iri) for iri in sorted(set(map(self._conventions.iri, ids))) if _is_iri(iri)
+        ]
         batches = (terms[n : n + _NODES_A_QUERY] for n in range(0, len(terms), _NODES_A_QUERY))
         queries = [
             Select.distinct(columns, f"VALUES ?s {{ {' '.join(batch)} }} {pattern}")
@@ -179,16 +200,20 @@ class Sparql(RdfGraph):
         ]
         return [row for rows in self._results.select_many(queries) for row in rows]
 
-    def _stated_labels(self, ids: Sequence[str]) -> dict[str, str]:
-        names: dict[str, list[tuple[str, Literal]]] = {}
-        for predicate in self.dialect.name_predicates:
-            pattern = f"?s {iri_term(predicate)} ?name FILTER(isLiteral(?name))"
+    def _stated_labels(self, ids: Sequence[str], predicates: Sequence[str]) -> dict[str, str]:
+        dialect, names = self._conventions, dict[str, list[tuple[int, Literal]]]()
+        for rank, predicate in enumerate(predicates):
+            pattern = (
+                f"{Patterns(dialect).along('?s', predicate, '?name')} FILTER(isLiteral(?name))"
+            )
             for node, name in self._about(ids, "?s ?name", pattern):
-                names.setdefault(self.dialect.id(node), []).append((predicate, Literal(*name)))
+                names.setdefault(dialect.id(node), []).append((rank, Literal(*name)))
         return {node: best for node in ids if (best := self._best_name(names.get(node, ())))}
 
     def contains(self, ids: Sequence[str]) -> set[str]:
-        found: set[str] = set()
+        blanks = [node for node in ids if blank_name(node)]
+        queries = [Select.distinct("?x", self._answers_pattern(Entity(node)), 1) for node in blanks]
+        found = set(itertools.compress(blanks, self._results.select_many(queries)))
         for pattern in ("?s ?p ?o", "?o ?p ?s"):
             rows = self._about([name for name in ids if name not in found], "?s", pattern)
             found |= {self.dialect.id(node) for (node,) in rows}
@@ -198,8 +223,9 @@ class Sparql(RdfGraph):
         self._require_small("facc1/")
         dialect = self.dialect
         for predicate in (*dialect.name_predicates, *dialect.alias_predicates):
-            spoken = Patterns(dialect).spoken("?name")
-            pattern = f"?s {iri_term(predicate)} ?name FILTER(isLiteral(?name) && {spoken})"
+            patterns = Patterns(dialect)
+            named, spoken = patterns.along("?s", predicate, "?name"), patterns.spoken("?name")
+            pattern = f"{named} FILTER(isLiteral(?name) && {spoken})"
             for node, name in sorted(self._results.select(Select.distinct("?s ?name", pattern))):
                 if not node.startswith(SERVER_NAMESPACES):
                     yield dialect.id(node), name[0], predicate in dialect.alias_predicates
@@ -209,14 +235,39 @@ class Sparql(RdfGraph):
         found = sorted(node for (node,) in self._results.select(Select.distinct("?s", pattern)))
         return (self.dialect.id(node) for node in found if not node.startswith(SERVER_NAMESPACES))
 
-    def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
-        pattern = f"?s {Patterns(self.dialect).term(predicate)} ?o"
-        node_id = self.dialect.id
-        found: list[tuple[str, Entity | Literal]] = [
-            (node_id(node), Entity(node_id(cell)) if isinstance(cell, str) else Literal(*cell))
-            for node, cell in self._results.select(Select.distinct("?s ?o", pattern, most))
+    def _values(self, predicate: str) -> list[Literal]:
+        pattern = f"?s {iri_term(predicate)} ?o FILTER(isLiteral(?o))"
+        rows = self._results.select(Select.distinct("?o", pattern, SAMPLED_VALUES))
+        return [_literal(cell) for (cell,) in rows]
+
+    def _stated_facts(self, predicate: str, most: int) -> list[Fact]:
+        query, node_id = (
+            Select.distinct("?s ?o", f"?s {iri_term(predicate)} ?o", most),
+            self.dialect.id,
+        )
+        return [
+            (node_id(node), Entity(node_id(cell)) if isinstance(cell, str) else _literal(cell))
+            for node, cell in self._with_blanks_named(query, self._results.select(query), 2)
         ]
-        return sorted(found, key=repr)
+
+    def _with_blanks_named(self, query: Select, rows: Rows, width: int) -> Rows:
+        """A blank node's label means nothing in a second query, so the first is asked again."""
+        if not any(isinstance(cell, str) and cell.startswith("_:") for row in rows for cell in row):
+            return rows
+        patterns, columns = Patterns(self.dialect), query.columns.split()
+        names = [f"?name{number}" for number in range(width)]
+        optional = " ".join(
+            f"OPTIONAL {{ {patterns.named(node, name)} "
+            f"FILTER(isBlank({node}) && isLiteral({name}) && {patterns.spoken(name)}) }}"
+            for node, name in zip(columns, names, strict=False)
+        )
+        asked = Select.distinct(" ".join([*columns, *names]), f"{{ {query.text} }} {optional}")
+        rows, ids = self._results.select(asked), dict[str, str]()
+        found = ((name[0], row[n]) for row in rows for n, name in enumerate(row[-width:]) if name)
+        for name, node in sorted(found):
+            if name:
+                ids.setdefault(node, blank_id(name))
+        return [[ids.get(c, c) if isinstance(c, str) else c for c in row[:-width]] for row in rows]
 
     def describe(self) -> Mapping[str, str]:
         schema, patterns = self.schema, Patterns(self.dialect)
@@ -250,3 +301,8 @@ def _is_iri(text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def _literal(cell: Cell) -> Literal:
+    text, datatype, language = cell
+    return Literal(text, "" if datatype == literals.XSD + "string" else datatype, language)

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kbqa.forms import Dialect
-from kbqa.forms.literals import NUMBER_PATTERN
-from kbqa.forms.sparql import iri_term
-from kbqa_plugins.kbs.rdf.survey import Survey, Usage, value_kind
+from kbqa.forms.sparql import Patterns, iri_term
+from kbqa_plugins.kbs.rdf.survey import ClassPair, Survey, Usage
 from kbqa_plugins.kbs.sparql.client import Rows
 from kbqa_plugins.kbs.sparql.results import Results, Select
 
@@ -28,10 +27,15 @@ def survey_endpoint(results: Results, dialect: Dialect) -> Survey:
         ]
 
     def links(predicate: str) -> Iterator[tuple[str, str]]:
-        pattern = f"?s {iri_term(predicate)} ?o FILTER(!isLiteral(?o))"
+        pattern = f"{Patterns(dialect).along('?s', predicate, '?o')} FILTER(!isLiteral(?o))"
         for subject, other in results.select(Select.distinct("?s ?o", pattern)):
             if not subject.startswith(SERVER_NAMESPACES):
                 yield subject, other
+
+    def class_pairs(predicate: str) -> list[ClassPair]:
+        ends = f"OPTIONAL {{ ?s {has_type} ?c }} OPTIONAL {{ ?o {has_type} ?d }}"
+        rows = results.select(Select.distinct("?c ?d", f"?s {iri_term(predicate)} ?o {ends}"))
+        return [(c, d) for c, d in rows if not isinstance(c, list) and not isinstance(d, list)]
 
     usage: defaultdict[str, Usage] = defaultdict(Usage)
     for predicate, count in counts("?p", "?s ?p ?o"):
@@ -43,19 +47,8 @@ def survey_endpoint(results: Results, dialect: Dialect) -> Survey:
                 (usage[predicate].subjects if end == "?s" else usage[predicate].objects)[name] = (
                     count
                 )
-    shape = (
-        f'IF(DATATYPE(?o) != xsd:string || !REGEX(STR(?o), "^{NUMBER_PATTERN}$"), "other", '
-        'IF(REGEX(STR(?o), "[.eE]"), "number", "whole"))'
-    )
-    values = (
-        '?s ?p ?o FILTER(isLiteral(?o) && LANG(?o) = "") '
-        f"BIND(DATATYPE(?o) AS ?type) BIND({shape} AS ?shape)"
-    )
-    for predicate, datatype, (form, _, _), count in counts("?p ?type ?shape", values):
-        kind = value_kind(datatype, numeric_text=form != "other", whole=form == "whole")
-        usage[predicate].values[kind] += count
-    for predicate, count in counts("?p", '?s ?p ?o FILTER(isLiteral(?o) && LANG(?o) != "")'):
-        usage[predicate].values["text"] += count
+    for predicate, count in counts("?p", "?s ?p ?o FILTER(isLiteral(?o))"):
+        usage[predicate].values = count
     mirrors = [
         (first, second)
         for first, second, count in counts("?p ?q", "?s ?p ?o . ?o ?q ?s FILTER(!isLiteral(?o))")
@@ -63,4 +56,4 @@ def survey_endpoint(results: Results, dialect: Dialect) -> Survey:
         and second in usage
         and usage[first].facts == count == usage[second].facts
     ]
-    return Survey(sizes, dict(usage), mirrors, links)
+    return Survey(sizes, dict(usage), mirrors, links, class_pairs)

@@ -4,12 +4,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from kbqa.forms import Chain, Dialect, Entity, Form, Literal, Relation
+from kbqa.forms.dialect import blank_name
 from kbqa.forms.sparql import Patterns, iri_term
 from kbqa.interfaces import Paths
 from kbqa.schema import Schema
+from kbqa_plugins.kbs.rdf.graph import Request
 from kbqa_plugins.kbs.sparql.results import Results, Select
 
-Request = tuple[Form, int, Form | None]
 Directions = tuple[bool, ...]
 
 _RELATIONS_A_QUERY = 100
@@ -48,7 +49,7 @@ class EndpointWalker:
 
     def _nodes(self, patterns: Patterns, form: Form, variable: str) -> tuple[str, str]:
         """A term for the form's members, and the pattern that binds it."""
-        if isinstance(form, Entity):
+        if isinstance(form, Entity) and not blank_name(form.id):
             return patterns.term(form.id), ""
         members = " ".join(patterns.members(form, variable))
         if isinstance(form, Literal):

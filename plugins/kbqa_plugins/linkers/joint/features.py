@@ -9,7 +9,6 @@ import numpy as np
 from kbqa.forms import Literal
 from kbqa_plugins.common.lexicon import Sentence, stem
 from kbqa_plugins.common.mentions import overlap
-from kbqa_plugins.common.stop_words import STOP_WORDS
 from kbqa_plugins.common.surfaces import Span
 from kbqa_plugins.common.values_in_text import find_values
 from kbqa_plugins.linkers.joint.near_names import NearMatch
@@ -111,8 +110,8 @@ def _features(
         characters=math.log(end - start) / 2,
         within_longer=bool(longer),
         within_longer_exact=any(rival.exact for rival in longer),
-        starts_with_stop_word=listed[0] in STOP_WORDS,
-        ends_with_stop_word=listed[-1] in STOP_WORDS,
+        starts_with_stop_word=listed[0] in sentence.stop_words,
+        ends_with_stop_word=listed[-1] in sentence.stop_words,
         content_words=sentence.is_content[inside].mean(),
         schema_words=(sentence.roots[inside, 0] >= 0).mean(),
         is_schema_name=" ".join(listed).removesuffix("s") in sentence.lexicon.phrase_texts,

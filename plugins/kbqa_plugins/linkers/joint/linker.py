@@ -15,10 +15,12 @@ from kbqa.forms import Literal, entities_of, literals_of
 from kbqa.interfaces import Schedule, Trainable, Training
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Example, Links, LiteralLink, Question
-from kbqa_plugins.common.lexicon import LexiconOptions, Sentence, UsesLexicon
+from kbqa_plugins.common.lexicon import Sentence
 from kbqa_plugins.common.mentions import find_span, overlap
 from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
-from kbqa_plugins.common.surfaces import surface_key
+from kbqa_plugins.common.surfaces import Span, surface_key
+from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
+from kbqa_plugins.common.values_in_text import find_clock_values
 from kbqa_plugins.linkers.joint.features import NAMES, Proposal, Spans, describe
 from kbqa_plugins.linkers.joint.near_names import NearNames
 from kbqa_plugins.linkers.joint.text_values import text_values
@@ -66,6 +68,10 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         return text_values(self.env)
 
     @cached_property
+    def _kinds(self) -> set[str]:
+        return {info.value for info in self.env.kb.schema.relations.values()}
+
+    @cached_property
     def _near_names(self) -> NearNames | None:
         wanted = self.options.approximate
         if self.env.data.facc1 is None if wanted is None else wanted:
@@ -76,14 +82,18 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         super().prepare()
         self._near_names  # noqa: B018
 
-    def _proposals(self, text: str) -> list[Proposal]:
-        found = {}
+    def _is_thing(self, node: str) -> bool:
+        """FACC1 also lists Freebase's own classes. The graph's names hold only things."""
+        return node.startswith("<") or node not in self.lexicon.items
+
+    def _proposals(self, question: Question) -> list[Proposal]:
+        text, found = question.text, {}
         for span, senses in self.surfaces.matches(text, _MOST_SENSES):
-            things = [sense for sense in senses if sense.id not in self.lexicon.items]
+            things = [sense for sense in senses if self._is_thing(sense.id)]
             if things and name_words(text[slice(*span)]):
                 chances: dict[str | Literal, float] = {s.id: s.probability for s in things}
                 found[span] = Proposal(span, chances, True, things[0].popularity)
-        for span, matches in self._near_names.matches(text) if self._near_names else ():
+        for span, matches in self._near_names.matches(question) if self._near_names else ():
             proposal = found.setdefault(span, Proposal(span, {}, match=matches[0]))
             has_whole = any(match.is_whole for match in matches)
             for match in matches:
@@ -105,7 +115,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     def _lesson(self, example: Example) -> tuple[Spans, np.ndarray] | None:
         assert example.gold is not None and example.form is not None
         text = example.question.text
-        if not (proposals := self._proposals(text)):
+        if not (proposals := self._proposals(example.question)):
             return None
         is_gold = np.zeros(len(proposals), dtype=bool)
         mentions: dict[str | Literal, str] = {
@@ -121,7 +131,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             ]
             if fits:
                 is_gold[max(fits)[-1]] = True
-        return describe(Sentence(self.lexicon, text), proposals), is_gold
+        return describe(Sentence(self.lexicon, example.question), proposals), is_gold
 
     def _create(self) -> None:
         from kbqa_plugins.linkers.joint.network import SpanScorer
@@ -133,11 +143,11 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
 
         from kbqa_plugins.common.training_loop import Task, train
 
-        self.prepare()
-        torch.manual_seed(training.seed)
         if training.start_from:
             self.load(training.start_from)
-        else:
+        self.prepare()
+        torch.manual_seed(training.seed)
+        if not training.start_from:
             self._create()
         if not training.schedule.epochs:
             return
@@ -149,11 +159,13 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     def save(self, folder: Path) -> None:
         from kbqa_plugins.common.training_loop import save_weights
 
+        self.save_encoder(folder)
         save_weights(self._scorer, folder, NAMES)
 
     def load(self, folder: Path) -> None:
         from kbqa_plugins.common.training_loop import load_weights
 
+        self.load_encoder(folder)
         self._create()
         load_weights(self._scorer, folder, NAMES, _UNNAMED)
 
@@ -180,7 +192,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
 
     def link(self, question: Question) -> Links:
         text, options = question.text, self.options
-        proposals = self._proposals(text)
+        proposals = self._proposals(question)
         chances = (
             self._scorer.chances(describe(self.lexicon.sentence(question), proposals))
             if proposals
@@ -206,4 +218,24 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         entities.sort(key=lambda link: -link.score)
         sure = [proposal.span for chance, proposal in kept if chance > _SURE]
         links = links_with_values(text, entities[: options.max_entities], names=sure, cut=cut)
-        return replace(links, literals=(*links.literals, *texts.values()))
+        others = (*find_clock_values(text, self._kinds), *self._with_codes(links, texts))
+        return replace(links, literals=(*links.literals, *others))
+
+    def _with_codes(self, links: Links, texts: dict[Literal, LiteralLink]) -> list[LiteralLink]:
+        """A number may be a code that the graph holds as text: then as typed, and no other."""
+        known = self._texts if self._near_names else {}
+        for number in links.literals:
+            if codes := [
+                v
+                for v in known.get(surface_key(number.mention), ())
+                if v.text.lower() == number.mention
+            ]:
+                texts = {
+                    v: link for v, link in texts.items() if not _within(link.span, number.span)
+                }
+                texts |= {code: replace(number, value=code) for code in codes}
+        return list(texts.values())
+
+
+def _within(span: Span | None, outer: Span | None) -> bool:
+    return bool(span and outer and outer[0] <= span[0] and span[1] <= outer[1])

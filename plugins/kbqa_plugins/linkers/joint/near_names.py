@@ -8,9 +8,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from kbqa.text import word_spans, words
+from kbqa.values import Question
 from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.stop_words import STOP_WORDS
-from kbqa_plugins.common.surfaces import Span
+from kbqa_plugins.common.stop_words import STOP_WORDS, acronyms_in, stop_words_in
+from kbqa_plugins.common.surfaces import Span, unaccented
 
 _LONGEST_MENTION = 10
 _SHORTEST_WITH_TYPO = 5
@@ -38,7 +39,10 @@ class NearNames:
         self._keys = list(keys)
         self._with_stem: dict[str, set[int]] = {}
         self._by_initial: dict[str, dict[str, None]] = {}
+        self._by_initials: dict[str, list[str]] = {}
         for number, key in enumerate(self._keys):
+            initials = "".join(w[0] for w in key.split() if w.isalpha() and w not in STOP_WORDS)
+            self._by_initials.setdefault(initials, []).append(key)
             for word in filter(str.isalnum, key.split()):
                 self._with_stem.setdefault(stem(word), set()).add(number)
                 if word.isalpha():
@@ -63,24 +67,30 @@ class NearNames:
                 found |= {stem(other): 1 - 0.2 * edits for other, edits, _ in reversed(near)}
         return found | ({stem(word): 1.0} if stem(word) in self._with_stem else {})
 
-    def matches(self, text: str) -> Iterator[tuple[Span, list[NearMatch]]]:
+    def matches(self, question: Question) -> Iterator[tuple[Span, list[NearMatch]]]:
         """Each span whose words all occur in some name, with the names that it fits best."""
+        text, stop_words = question.text, stop_words_in(question)
         tokens = [
             (w, place)
             for w, place in zip(words(text), word_spans(text), strict=True)
             if w.isalnum()
         ]
-        readings = [self._readings(word) for word, _ in tokens]
+        acronyms = acronyms_in(question) | (STOP_WORDS - stop_words)
+        readings = [self._readings(word) or self._readings(unaccented(word)) for word, _ in tokens]
         for first, (opening, (start, _)) in enumerate(tokens):
+            spelt_out = self._by_initials.get(opening, []) if opening in acronyms else []
+            if spelt_out and not readings[first]:
+                fits = (NearMatch(key, 1.0, 0.9, len(spelt_out)) for key in spelt_out[:_MOST_NAMES])
+                yield tokens[first][1], list(fits)
             names: set[int] | None = None
             for last in range(first, min(first + _LONGEST_MENTION, len(tokens))):
-                if opening in STOP_WORDS:
+                if opening in stop_words:
                     break
                 having = [self._with_stem[root] for root in readings[last]]
                 names = set().union(*(having if names is None else (names & h for h in having)))
                 if not names:
                     break
-                if tokens[last][0] not in STOP_WORDS:
+                if tokens[last][0] not in stop_words:
                     yield (
                         (start, tokens[last][1][1]),
                         self._ranked(names, readings[first : last + 1]),

@@ -3,7 +3,7 @@
 from kbqa.forms import Literal
 from kbqa.interfaces import Environment
 from kbqa.text import name_words
-from kbqa_plugins.common.surfaces import surface_key
+from kbqa_plugins.common.surfaces import surface_key, unaccented
 
 MAX_FACTS_A_RELATION = 100_000
 MAX_CHARACTERS = 60
@@ -23,5 +23,6 @@ def text_values(env: Environment) -> dict[str, list[Literal]]:
             if not isinstance(value, Literal) or len(value.text) > MAX_CHARACTERS:
                 continue
             if kb.dialect.speaks(value.language) and name_words(value.text):
-                found.setdefault(surface_key(value.text), {})[Literal(value.text)] = None
+                for key in (surface_key(value.text), unaccented(surface_key(value.text))):
+                    found.setdefault(key, {})[Literal(value.text)] = None
     return {key: list(values) for key, values in found.items()}

@@ -9,7 +9,7 @@ from kbqa.interfaces import ComponentOptions, NameOrPath, Schedule, Trainable, T
 from kbqa.text import word_spans, words
 from kbqa.values import Example
 from kbqa_plugins.common.mentions import gold_entities, overlap
-from kbqa_plugins.common.pretrained import MINILM, load_encoder, load_tokenizer
+from kbqa_plugins.common.pretrained import MINILM, load_encoder, load_tokenizer, revision_of
 from kbqa_plugins.common.surface_linker import SurfaceLinker
 
 if TYPE_CHECKING:
@@ -31,6 +31,9 @@ class TaggingLinker(SurfaceLinker, Trainable):
     def check(self) -> None:
         super().check()
         load_tokenizer(self.options.pretrained)
+
+    def fingerprint(self) -> str:
+        return f"{super().fingerprint()} {revision_of(self.options.pretrained)}"
 
     def _create(self, source: str | Path, *, trained: bool) -> None:
         from kbqa_plugins.common.training_loop import choose_device, load_weights

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from kbqa.forms import Relation
 from kbqa.schema import Schema
+from kbqa_plugins.common.cues import is_age
 from kbqa_plugins.common.lexicon import Lexicon
 from kbqa_plugins.models.matcher.columns import Coherence, StepFacts, UnitItems, UnitPhrases
 from kbqa_plugins.models.matcher.memory import step_key
-from kbqa_plugins.models.matcher.shapes import BEFORE_EXTREME, Shape
+from kbqa_plugins.models.matcher.shapes import BEFORE_EXTREME, Edge, Shape
 
 _SAME, _ABOVE, _BELOW, _UNRELATED, _UNKNOWN = range(5)
 
@@ -24,35 +25,54 @@ class StepInfo(NamedTuple):
     near: str | None
     far: str | None
     area: int
+    is_age: bool
 
 
 class Descriptions:
     def __init__(self, lexicon: Lexicon, schema: Schema) -> None:
         self.lexicon, self.schema = lexicon, schema
-        self.step = cache(self._step)
+        self._described = cache(self._step)
 
     def _name(self, item: str | None) -> int:
         return int(self.lexicon.names[self.lexicon.items.get(item or "", 0)])
 
-    def _step(self, step: Relation) -> StepInfo:
+    def of(self, edge: Edge) -> StepInfo:
+        return self._described(edge.step, edge.near, edge.far)
+
+    def _ends(
+        self, step: Relation, near: str | None, far: str | None
+    ) -> tuple[str | None, str | None]:
+        """Of a shared relation: the classes that the form states, or the only ones that fit."""
+        schema = self.schema
+        near = near if near in schema.start_classes(step) else None
+        far = far if far in schema.end_classes(step) else None
+        starts, ends = schema.start_classes(step, far), schema.end_classes(step, near)
+        return (
+            near or (starts[0] if len(starts) == 1 else schema.start_class(step)),
+            far or (ends[0] if len(ends) == 1 else schema.end_class(step)),
+        )
+
+    def _step(self, step: Relation, near: str | None, far: str | None) -> StepInfo:
         schema, items = self.schema, self.lexicon.items
         other = schema.inverses.get(step.id)
         outward, inward = (other, step.id) if step.reverse else (step.id, other)
-        near, far = schema.start_class(step), schema.end_class(step)
+        near, far = self._ends(step, near, far)
         area = int(self.lexicon.areas[items.get(step.id, 0)])
         kind = schema.value_kind(Relation(step.id))
+        kind = "float" if kind in ("duration", "time") else kind
         facts = StepFacts(bool(outward), bool(inward), same_class_at_both_ends=near == far)
         return StepInfo(
             UnitPhrases(
                 self._name(outward), self._name(inward), self._name(near), self._name(far), area
             ),
             UnitItems(items.get(outward or "", 0), items.get(inward or "", 0)),
-            facts._replace(**{f"to_{kind}": 1.0}) if f"to_{kind}" in facts._fields else facts,
+            facts._replace(**{f"to_{kind}": 1.0}) if kind else facts,
             step_key(step),
             step_key(schema.canonical(step.flipped())),
             near,
             far,
             area,
+            is_age(schema.own_name(step.id)) and kind != "date",
         )
 
     def answer_class(self, name: str | None) -> tuple[UnitPhrases, UnitItems]:

@@ -32,7 +32,7 @@ from kbqa_plugins.models.matcher.columns import (
 )
 from kbqa_plugins.models.matcher.descriptions import Descriptions
 from kbqa_plugins.models.matcher.phrases import phrase_features
-from kbqa_plugins.models.matcher.shapes import ENDS, Anchor, Edge, Shape
+from kbqa_plugins.models.matcher.shapes import COMPARED, ENDS, EXTREME, Anchor, Edge, Shape
 
 MAX_WORDS = 64
 
@@ -100,7 +100,11 @@ class Featurizer:
                 self._anchors[value] = (link.span, link.score)
             self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
         self._usages: dict[frozenset[Anchor], tuple[np.ndarray, Usage]] = {}
-        self._agreement = cache(lambda functions: agreement(functions, topic.cued))
+        self._agreement = cache(
+            lambda functions, of_ages: agreement(
+                functions, topic.cued_of_ages if of_ages else topic.cued
+            )
+        )
         flags = WordFlags(topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
         self.words = Words(
             np.stack([column[:size] for column in flags], 1, dtype=np.float32),
@@ -156,12 +160,21 @@ class Featurizer:
             form_usages.append(usages.setdefault(anchors, len(usages)))
             branches = sum([not edge.depth for edge in edges])
             traits.append(_traits(functions, len(edges), branches, len(anchors)))
-            steps = [self._known.step(edge.step) for edge in edges]
+            steps = [self._known.of(edge) for edge in edges]
             familiar = all(step.key in self._recalled for step in steps)
             recalled = self._likeness(f"= {shape.template}") if familiar else Recalled()
+            of_ages = any(
+                step.is_age and edge.end in (COMPARED, EXTREME)
+                for edge, step in zip(edges, steps, strict=True)
+            )
             coherence = self._known.coherence(shape, steps)
             rows.append(
-                [*self._agreement(functions), *self._usage(anchors)[1], *recalled, *coherence]
+                [
+                    *self._agreement(functions, of_ages),
+                    *self._usage(anchors)[1],
+                    *recalled,
+                    *coherence,
+                ]
             )
 
         described = [self._unit(unit, usages) for unit in list(units)[1:]]
@@ -188,7 +201,7 @@ class Featurizer:
 
     def _unit(self, unit: Edge | str | int | None, usages: dict[frozenset[Anchor], int]) -> _Unit:
         if isinstance(unit, Edge):
-            step = self._known.step(unit.step)
+            step = self._known.of(unit)
             recalled = (*self._likeness(step.key), *self._likeness(step.reverse_key))
             role = 1 + min(unit.depth, DEPTHS - 1) * len(ENDS) + unit.end
             usage = usages.setdefault(frozenset([unit.anchor]), len(usages)) if unit.anchor else 0

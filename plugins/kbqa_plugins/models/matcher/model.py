@@ -16,13 +16,13 @@ from pydantic import Field, PositiveInt
 from kbqa import console
 from kbqa.errors import InputError
 from kbqa.evaluation.matching import exact_match
-from kbqa.files import make_folder
+from kbqa.files import make_folder, read_json_values
 from kbqa.forms import Form
 from kbqa.interfaces import Model, Scorer, Scoring, Training
 from kbqa.text import words
 from kbqa.values import Context, Example, Question
-from kbqa_plugins.common.lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.models.matcher.columns import NAMES
 from kbqa_plugins.models.matcher.descriptions import Descriptions
 from kbqa_plugins.models.matcher.features import Featurizer
@@ -215,6 +215,7 @@ class Matcher(UsesLexicon, Model, Scorer):
 
         save_weights(ModuleList(self._networks), folder, NAMES)
         self._memory.save(folder)
+        self.save_encoder(folder)
         stored = {
             "format": MATCHER_FORMAT,
             "members": len(self._networks),
@@ -229,9 +230,10 @@ class Matcher(UsesLexicon, Model, Scorer):
         from kbqa_plugins.common.training_loop import load_weights
 
         file = folder / "matcher.json"
-        stored = json.loads(file.read_text()) if file.exists() else {}
+        stored = read_json_values(file)[0] if file.exists() else {}
         if stored.get("format") != MATCHER_FORMAT:
             raise InputError(f"{folder}: holds no matcher of format {MATCHER_FORMAT}.")
+        self.load_encoder(folder)
         self._common_words, self._memory = stored["common_words"], Memory.load(folder)
         self._calibration = Calibration(**stored["calibration"])
         self._networks = [self._network() for _ in range(stored["members"])]

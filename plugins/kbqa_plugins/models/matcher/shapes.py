@@ -25,12 +25,17 @@ Anchor = str | Literal | None
 
 
 class Edge(NamedTuple):
-    """`end` is a place in `ENDS`, and `anchor` the entity or value there, if any."""
+    """`end` is a place in `ENDS`, and `anchor` the entity or value there, if any.
+
+    `near` and `far` are the classes that the form states at the ends of a shared relation.
+    """
 
     step: Relation
     depth: int
     end: int
     anchor: Anchor = None
+    near: str | None = None
+    far: str | None = None
 
 
 class Shape(NamedTuple):
@@ -41,7 +46,7 @@ class Shape(NamedTuple):
     def is_part_of(self, whole: "Shape") -> bool:
         """Whether growth could lead from this shape to the whole."""
         links = [(edge.step, edge.end, edge.anchor) for edge in whole.edges]
-        for step, _, end, anchor in self.edges:
+        for step, _, end, anchor, *_ in self.edges:
             if (step, end, anchor) not in links:
                 return False
             links.remove((step, end, anchor))
@@ -52,7 +57,7 @@ class Shape(NamedTuple):
     @property
     def template(self) -> str:
         edges = sorted(
-            f"{step.id} {step.reverse:d} {depth} {end}" for step, depth, end, _ in self.edges
+            f"{step.id} {step.reverse:d} {depth} {end}" for step, depth, end, *_ in self.edges
         )
         return " ".join(edges)
 
@@ -61,7 +66,32 @@ def shape_of(form: Form, schema: Schema) -> Shape:
     edges: list[Edge] = []
     functions: list[str] = []
     _collect(form, 0, schema, edges, functions)
+    if schema.uses:
+        edges = _with_classes(form, edges, schema)
     return Shape(schema.answer_class(form), tuple(edges), tuple(functions))
+
+
+def _with_classes(form: Form, edges: list[Edge], schema: Schema) -> list[Edge]:
+    """`edges` are in the order of the text, so each follows the one that leads to its start."""
+    stated: dict[tuple[Relation, int], str | None] = {}
+    _stated_classes(form, 0, schema, stated)
+    reached, found = [schema.answer_class(form)], []
+    for edge in edges:
+        del reached[edge.depth + 1 :]
+        near, far = reached[-1], stated.get((edge.step, edge.depth))
+        reached.append(far or schema.end_class(edge.step))
+        found.append(edge._replace(near=near, far=far) if edge.step.id in schema.uses else edge)
+    return found
+
+
+def _stated_classes(
+    form: Form, depth: int, schema: Schema, stated: dict[tuple[Relation, int], str | None]
+) -> None:
+    if isinstance(form, Join):
+        stated[schema.canonical(form.relation), depth] = schema.answer_class(form.operand)
+        depth += 1
+    for child in form.children():
+        _stated_classes(child, depth, schema, stated)
 
 
 def _collect(

@@ -12,7 +12,7 @@ from kbqa import console, forms
 from kbqa.evaluation.matching import exact_match
 from kbqa.interfaces import Model, NameOrPath, Schedule, Trainable, Training
 from kbqa.values import Context, Example, Hypothesis, SearchResult
-from kbqa_plugins.common.pretrained import load_encoder, load_tokenizer
+from kbqa_plugins.common.pretrained import load_encoder, load_tokenizer, revision_of
 from kbqa_plugins.searches.ranking import Ranking
 
 if TYPE_CHECKING:
@@ -43,6 +43,9 @@ class Reranking(Ranking, Trainable):
 
     def check(self) -> None:
         load_tokenizer(self.options.pretrained)
+
+    def fingerprint(self) -> str:
+        return revision_of(self.options.pretrained) or ""
 
     def _create(self, source: str | Path, *, weights: bool) -> None:
         from kbqa_plugins.common.training_loop import choose_device

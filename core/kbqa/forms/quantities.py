@@ -1,0 +1,129 @@
+"""How one relation's values are read: those with a unit, in strings, or of a rarer datatype."""
+
+import datetime
+import re
+from functools import cache
+from typing import NamedTuple
+
+import isodate
+
+from kbqa.forms.literals import (
+    DATE_TYPES,
+    NUMBER_PATTERN,
+    NUMBER_TYPES,
+    XSD,
+    ZONE_PATTERN,
+    Date,
+    as_date,
+    as_number,
+)
+from kbqa.forms.tree import Literal
+
+__all__ = [
+    "LONG",
+    "Reading",
+    "clock_kind",
+    "read_clock",
+    "read_date",
+    "read_number",
+    "whole_number",
+]
+
+DURATION_TYPES = tuple(XSD + name for name in ("duration", "dayTimeDuration", "yearMonthDuration"))
+TIME = XSD + "time"
+SECONDS_A_MONTH = 2_629_746
+LONG = 10**14
+"""From here on, integers are compared by `whole_number`: as doubles, neighbours would be equal."""
+
+# These are also pasted into SPARQL, so they keep to syntax that every engine knows.
+GROUPED_PATTERN = "[+-]?[0-9][0-9]?[0-9]?(,[0-9][0-9][0-9])+([.][0-9]+)?"
+WHOLE_PATTERN = "[+-]?[0-9]+"
+TIME_PATTERN = f"[0-2][0-9]:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?{ZONE_PATTERN}?"
+DATE_PATTERN = f"[0-9][0-9][0-9][0-9]-[01][0-9](-[0-3][0-9]([T ]{TIME_PATTERN})?)?"
+DURATION_PATTERN = "-?P([0-9]+Y)?([0-9]+M)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?"
+
+
+class Reading(NamedTuple):
+    """What is known of a relation's values. With no `kind`, each is taken by its datatype."""
+
+    kind: str = ""
+    """integer, float, date, duration, time, boolean or text. Under text, strings are no numbers."""
+    units: tuple[str, ...] = ()
+    """Of numbers: a datatype's IRI, or the text that stands beside them."""
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the kind is integer or float."""
+        return self.kind in ("integer", "float")
+
+
+def quantity_pattern(units: tuple[str, ...]) -> str:
+    """A number with one of these units before or after it, or with none."""
+    plain = (unit for unit in units if ":" not in unit)
+    listed = "|".join(re.sub(r"[.$*+?()|{}]", r"[\g<0>]", unit) for unit in plain)
+    unit = f"({listed})?" if listed else ""
+    return f"^ *{unit} *({GROUPED_PATTERN}|{NUMBER_PATTERN}) *{unit} *$"
+
+
+@cache
+def _quantity(units: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    return re.compile(quantity_pattern(units)), re.compile(NUMBER_PATTERN)
+
+
+def _digits(literal: Literal, reading: Reading) -> str | None:
+    whole, number = _quantity(reading.units)
+    is_other_type = literal.datatype.startswith(XSD) and literal.datatype not in NUMBER_TYPES
+    if literal.language or is_other_type or not whole.search(literal.text):
+        return None
+    found = number.search(literal.text.replace(",", ""))
+    return found[0] if found else None
+
+
+def read_number(literal: Literal, reading: Reading) -> float | None:
+    """The number that a stored value stands for, under its relation's reading."""
+    if reading.kind == "text" and not literal.datatype:
+        return None
+    if (number := as_number(literal)) is not None or not reading.is_numeric:
+        return number
+    if literal.datatype in NUMBER_TYPES and literal.text in ("INF", "+INF", "-INF"):
+        return float(literal.text)
+    digits = _digits(literal, reading)
+    return None if digits is None else as_number(Literal(digits))
+
+
+def whole_number(literal: Literal, reading: Reading) -> int | None:
+    """The exact value of a number that is written as an integer."""
+    digits = _digits(literal, reading) or ""
+    return int(digits) if re.fullmatch(WHOLE_PATTERN, digits) and len(digits) < 1000 else None
+
+
+def read_date(literal: Literal, reading: Reading) -> Date | None:
+    """The date that a stored value stands for. Under `date`, any text in ISO's order is one."""
+    if (date := as_date(literal)) or reading.kind != "date":
+        return date
+    if literal.language or not re.fullmatch(DATE_PATTERN, literal.text):
+        return None
+    return as_date(Literal(literal.text.replace(" ", "T"), DATE_TYPES[3]))
+
+
+def clock_kind(literal: Literal) -> str:
+    """`duration` or `time`, if a value has the datatype of one."""
+    if literal.datatype in DURATION_TYPES:
+        return "duration"
+    return "time" if literal.datatype == TIME else ""
+
+
+def read_clock(literal: Literal, kind: str) -> float | None:
+    """The seconds of a `duration`, or of a `time` since midnight in its own zone."""
+    text = literal.text
+    try:
+        if kind == "time" and re.fullmatch(TIME_PATTERN, text):
+            time = datetime.time.fromisoformat(text)
+            return 3600 * time.hour + 60 * time.minute + time.second + time.microsecond / 1e6
+        if kind == "duration" and re.fullmatch(DURATION_PATTERN, text) and re.search(r"\d", text):
+            span = isodate.parse_duration(text)
+            months = 12 * getattr(span, "years", 0) + getattr(span, "months", 0)
+            return float(months * SECONDS_A_MONTH) + float(span.total_seconds())
+    except (ValueError, OverflowError):
+        return None
+    return None

@@ -1,0 +1,167 @@
+"""SPARQL expressions that test and order stored values, as `literals` and `quantities` define."""
+
+import json
+import re
+from typing import NamedTuple
+
+from kbqa.forms import literals, quantities
+from kbqa.forms.literals import NUMBER_PATTERN, XSD, ZONE_PATTERN
+from kbqa.forms.quantities import Reading
+from kbqa.forms.tree import Literal
+
+_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
+_DATE_TYPES = ", ".join(name.replace(XSD, "xsd:") for name in literals.DATE_TYPES)
+_DURATION_PARTS = (
+    ("^-?P([0-9]+)Y", 12 * quantities.SECONDS_A_MONTH),
+    ("^[^T]*[PY]([0-9]+)M", quantities.SECONDS_A_MONTH),
+    ("^.*[PYM]([0-9]+)D", 86_400),
+    ("^.*T([0-9]+)H", 3600),
+    ("^.*[TH]([0-9]+)M", 60),
+    ("^.*[THM]([0-9.]+)S", 1),
+)
+_TIME_PARTS = (("^([0-9]+):", 3600), ("^..:([0-9]+)", 60), ("^..:..:([0-9.]+)", 1))
+
+
+class Scale(NamedTuple):
+    """Values that compare with each other: the test that a value is one, and what orders it."""
+
+    name: str
+    holds: str
+    key: str
+
+
+def string(text: str) -> str:
+    # Some servers expand \u before they parse, even after an escaped backslash.
+    pieces = [json.dumps(piece, ensure_ascii=False) for piece in re.split(r"(?<=\\)(?=[uU])", text)]
+    return pieces[0] if len(pieces) == 1 else f"CONCAT({', '.join(pieces)})"
+
+
+def _matches(value: str, pattern: str) -> str:
+    return f"REGEX(STR({value}), {string(pattern)})"
+
+
+def _untagged(value: str) -> str:
+    return f'isLiteral({value}) && LANG({value}) = ""'
+
+
+def _digits(value: str, reading: Reading) -> str:
+    """The number in a value's text. Virtuoso fails a whole query on one bad cast, so else 0."""
+    bare = f'REPLACE(REPLACE(STR({value}), ",", ""), "^[^0-9.+-]*({NUMBER_PATTERN}).*$", "$1")'
+    return f'IF({_matches(value, quantities.quantity_pattern(reading.units))}, {bare}, "0")'
+
+
+def _numbers(value: str, reading: Reading) -> Scale:
+    typed = f"(isNumeric({value}) && DATATYPE({value}) != xsd:boolean)"
+    if reading.kind == "text":
+        return Scale("number", typed, f"xsd:double({value})")
+    if not reading.is_numeric:
+        spelt = f"(DATATYPE({value}) = xsd:string && {_matches(value, f'^{NUMBER_PATTERN}$')})"
+        return Scale("number", f"({typed} || {spelt})", f"xsd:double({value})")
+    other_type = f'REGEX(STR(DATATYPE({value})), "^{XSD}(gYear|boolean|hexBinary|anyURI|token)")'
+    written = _matches(value, quantities.quantity_pattern(reading.units))
+    spelt = f"({_untagged(value)} && !{other_type} && {written})"
+    holds = f'(({typed} && LCASE(STR({value})) != "nan") || {spelt})'
+    key = f"xsd:double(IF(isNumeric({value}), {value}, {_digits(value, reading)}))"
+    return Scale("number", holds, key)
+
+
+def _exact(value: str, reading: Reading) -> tuple[str, str]:
+    """The test that a number is written as an integer, and its exact value if so."""
+    digits = _digits(value, reading)
+    is_whole = f'REGEX({digits}, "^{quantities.WHOLE_PATTERN}$") && !CONTAINS(STR({value}), "INF")'
+    return is_whole, f'xsd:decimal(IF({is_whole}, {digits}, "0"))'
+
+
+def _date_text(value: str, reading: Reading) -> str:
+    return f'REPLACE(STR({value}), " ", "T")' if reading.kind == "date" else f"STR({value})"
+
+
+def _dates(value: str, reading: Reading) -> Scale:
+    """SPARQL cannot order dates of different precisions, so each becomes a dateTime."""
+    holds, text = f"DATATYPE({value}) IN ({_DATE_TYPES})", _date_text(value, reading)
+    if reading.kind == "date":
+        spelt = _matches(value, f"^{quantities.DATE_PATTERN}$")
+        holds = f"({holds} || ({_untagged(value)} && {spelt}))"
+        text = f'IF({holds}, {text}, "2000")'
+    padded = f'CONCAT(REPLACE({text}, "{ZONE_PATTERN}$", ""), "-01-01")'
+    # Nothing follows "$1" in a replacement: some engines would take it for part of the name.
+    day = f'CONCAT(REPLACE({padded}, "^(-?[0-9]+-[0-9][0-9]-[0-9][0-9]).*$", "$1"), "T00:00:00Z")'
+    zoned = f'CONCAT({text}, IF(REGEX({text}, "{ZONE_PATTERN}$"), "", "Z"))'
+    if reading.kind == "date":
+        zoned = f'IF(REGEX({text}, "T..:..$"), CONCAT({text}, ":00Z"), {zoned})'
+    return Scale("date", holds, f'xsd:dateTime(IF(CONTAINS({text}, "T"), {zoned}, {day}))')
+
+
+def _seconds(value: str, parts: tuple[tuple[str, int], ...]) -> str:
+    terms = (
+        f"{seconds} * xsd:double(IF({_matches(value, pattern)}, "
+        f'REPLACE(STR({value}), "{pattern}.*$", "$1"), "0"))'
+        for pattern, seconds in parts
+    )
+    return f"({' + '.join(terms)})"
+
+
+def _clock(value: str, kind: str) -> Scale:
+    if kind == "time":
+        holds = f"({_untagged(value)} && {_matches(value, f'^{quantities.TIME_PATTERN}$')})"
+        return Scale(kind, holds, _seconds(value, _TIME_PARTS))
+    holds = f"({_untagged(value)} && {_matches(value, f'^{quantities.DURATION_PATTERN}$')})"
+    sign = f'IF(STRSTARTS(STR({value}), "-"), -1, 1)'
+    return Scale(kind, holds, f"({sign} * {_seconds(value, _DURATION_PARTS)})")
+
+
+def scales(value: str, reading: Reading) -> list[Scale]:
+    """Those that a relation's values may lie on."""
+    if reading.kind in ("duration", "time"):
+        return [_clock(value, reading.kind)]
+    numbers = _numbers(value, reading)
+    if reading.kind == "integer":
+        is_whole, exact = _exact(value, reading)
+        numbers = numbers._replace(key=f"IF({is_whole}, {exact}, {numbers.key})")
+    return [numbers, _dates(value, reading)]
+
+
+def ordered_test(value: str, operator: str, bound: Literal, reading: Reading) -> str | None:
+    """None if the bound is neither a number, a date, a duration nor a time."""
+    if kind := quantities.clock_kind(bound):
+        if (seconds := quantities.read_clock(bound, kind)) is None or kind != reading.kind:
+            return None if operator == "eq" else "false"
+        scale = _clock(value, kind)
+        return f"{scale.holds} && {scale.key} {_SIGNS[operator]} {seconds:.16e}"
+    is_clocked = reading.kind in ("duration", "time")
+    if date := literals.as_date(bound):
+        return "false" if is_clocked else _date_test(value, operator, date, reading)
+    number = literals.as_number(bound)
+    if number is None or (operator == "eq" and not bound.datatype):
+        return None
+    if is_clocked:
+        return "false"
+    scale = _numbers(value, reading)
+    single, other = (
+        _number_test(scale.key, operator, literals.equal_numbers(number, single=single))
+        for single in (True, False)
+    )
+    whole = quantities.whole_number(bound, Reading())
+    if whole is not None and abs(whole) >= quantities.LONG:
+        is_whole, exact = _exact(value, reading)
+        other = f'IF({is_whole}, {exact} {_SIGNS[operator]} xsd:decimal("{whole}"), {other})'
+    return f"{scale.holds} && IF(DATATYPE({value}) = xsd:float, {single}, {other})"
+
+
+def _number_test(key: str, operator: str, equal: literals.Interval) -> str:
+    if operator == "eq":
+        return f"({_number_test(key, 'ge', equal)} && {_number_test(key, 'le', equal)})"
+    bound = equal.low if operator in ("lt", "ge") else equal.high
+    return f"{key} {_SIGNS[operator]} {bound:.16e}"
+
+
+def _date_test(value: str, operator: str, date: literals.Date, reading: Reading) -> str:
+    scale = _dates(value, reading)
+    test = f'{scale.key} {_SIGNS[operator]} "{date.timestamp}"^^xsd:dateTime'
+    if operator == "eq" and date.precision == 3:
+        test = f'CONTAINS({_date_text(value, reading)}, "T") && {test}'
+    elif operator == "eq":
+        # Servers differ in how many digits they pad a year to.
+        text = re.sub(r"^(-?)0*(?=\d)", r"\g<1>0*", date.text)
+        test = _matches(value, f"^{text}{ZONE_PATTERN}?$")
+    return f"{scale.holds} && {test}"

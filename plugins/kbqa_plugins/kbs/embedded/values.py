@@ -1,0 +1,103 @@
+"""Compares the index's values, under the reading of the relation that holds them."""
+
+import operator as operators
+
+import numpy as np
+
+from kbqa.errors import FormError
+from kbqa.forms import Literal, literals, quantities
+from kbqa.forms.quantities import Reading
+from kbqa_plugins.kbs.embedded.arrays import Ints, Mask
+from kbqa_plugins.kbs.embedded.index import DATE, NUMBER, SINGLE, TEXT, GraphIndex
+
+# Beside the index's kinds: a duration or a time, and a value that has not been read yet.
+_CLOCK, _UNREAD = -1, -2
+
+
+class Values:
+    """The index holds each value as its datatype says. Those that may differ are read again."""
+
+    def __init__(self, index: GraphIndex) -> None:
+        self._index = index
+        self._read_so_far: dict[Reading, tuple[np.ndarray, np.ndarray]] = {}
+
+    def _read(self, terms: Ints, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+        """The kind and the number of each."""
+        index = self._index
+        if not reading.kind:
+            return index.literal_kinds[terms], index.literal_values[terms]
+        if reading not in self._read_so_far:
+            stated = index.literal_kinds
+            doubtful = stated == (NUMBER if reading.kind == "text" else TEXT)
+            doubtful |= reading.kind in ("duration", "time")
+            self._read_so_far[reading] = (
+                np.where(doubtful, _UNREAD, stated),
+                index.literal_values.copy(),
+            )
+        kinds, values = self._read_so_far[reading]
+        for term in np.unique(terms[kinds[terms] == _UNREAD]).tolist():
+            kinds[term], values[term] = _kind_and_number(index.literal(term), reading)
+        return kinds[terms], values[terms]
+
+    def _exact(self, terms: Ints, reading: Reading) -> list[int | None]:
+        return [quantities.whole_number(self._index.literal(t), reading) for t in terms.tolist()]
+
+    def extremes(self, terms: Ints, operator: str, reading: Reading) -> Ints:
+        """Numbers and dates do not compare with each other, so each has its own extreme."""
+        kinds, values = self._read(terms, reading)
+        extreme, found = max if operator == "ARGMAX" else min, [terms[:0]]
+        for alike in (kinds >= DATE, (kinds == SINGLE) | (kinds == NUMBER), kinds == _CLOCK):
+            if alike.any():
+                best = extreme(values[alike].min(), values[alike].max())
+                tied = terms[alike & (values == best)]
+                if abs(best) >= quantities.LONG:
+                    exact = [best if n is None else n for n in self._exact(tied, reading)]
+                    tied = tied[[number == extreme(exact) for number in exact]]
+                found.append(tied)
+        return np.sort(np.concatenate(found))
+
+    def passing(self, terms: Ints, operator: str, bound: Literal, reading: Reading) -> Mask:
+        kinds, values = self._read(terms, reading)
+        if kind := quantities.clock_kind(bound):
+            seconds = quantities.read_clock(bound, kind) or 0.0
+            fits: Mask = (kinds == _CLOCK) & (kind == reading.kind)
+            return fits & _beside(values, operator, literals.Interval(seconds, seconds))
+        if date := literals.as_date(bound):
+            fits = kinds == DATE + date.precision if operator == "eq" else kinds >= DATE
+            return fits & _beside(values, operator, literals.Interval(date.instant, date.instant))
+        number = literals.as_number(bound)
+        if number is None:
+            raise FormError(f"a comparison needs a number or a date, not '{bound.text}'.")
+        single, other = (literals.equal_numbers(number, single=s) for s in (True, False))
+        passing: Mask = (kinds == SINGLE) & _beside(values, operator, single)
+        passing |= (kinds == NUMBER) & _beside(values, operator, other)
+        whole = quantities.whole_number(bound, Reading())
+        if whole is not None and abs(whole) >= quantities.LONG:
+            near = np.flatnonzero((kinds == NUMBER) & _beside(values, "eq", other))
+            for place, exact in zip(near, self._exact(terms[near], reading), strict=True):
+                if exact is not None:
+                    passing[place] = getattr(operators, operator)(exact, whole)
+        return passing
+
+
+def _kind_and_number(value: Literal, reading: Reading) -> tuple[int, float]:
+    if reading.kind in ("duration", "time"):
+        seconds = None if value.language else quantities.read_clock(value, reading.kind)
+        return (TEXT, np.nan) if seconds is None else (_CLOCK, seconds)
+    if (number := quantities.read_number(value, reading)) is not None:
+        return NUMBER, number
+    date = quantities.read_date(value, reading)
+    return (DATE + date.precision, date.instant) if date else (TEXT, np.nan)
+
+
+def _beside(values: np.ndarray, operator: str, equal: literals.Interval) -> Mask:
+    """On the right side of the values that count as equal."""
+    below, above = values < equal.low, values > equal.high
+    tests: dict[str, Mask] = {
+        "lt": below,
+        "le": ~above,
+        "gt": above,
+        "ge": ~below,
+        "eq": ~(below | above),
+    }
+    return tests[operator]

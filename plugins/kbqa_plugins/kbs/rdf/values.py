@@ -1,0 +1,86 @@
+"""Decides what kind of value a relation has, from its distinct values and its name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from kbqa.forms import Literal
+from kbqa.forms.literals import BOOLEAN, INTEGER_TYPES, NUMBER_TYPES, XSD, as_date, as_number
+from kbqa.forms.quantities import (
+    Reading,
+    clock_kind,
+    read_clock,
+    read_date,
+    read_number,
+    whole_number,
+)
+
+# Below the row cap of most endpoints.
+SAMPLED_VALUES = 9000
+
+_UNIT = re.compile(
+    r" *([$€£¥]) ?[-+.\d].*| *[-+.,\d]*\d ?([$€£¥%]|°?[^\W\d_]{1,8}(/[a-z]+|[23²³])?) *"
+)
+_CODE_NAMES = frozenset(
+    "version release zip zipcode postcode postal code phone telephone fax isbn issn ean sku serial "
+    "iban pin".split()
+)
+_AMOUNT_NAMES = frozenset(
+    "price cost amount total salary fee rate rating score weight height length width".split()
+)
+
+
+def _spells_codes(texts: Sequence[str], name: str) -> bool:
+    """Whether strings that look like numbers would lose something as numbers."""
+    if any(re.match(r"0\d|\+\d{4,}$", text) for text in texts):
+        return True
+    if not _AMOUNT_NAMES.isdisjoint(name.split()):
+        return False
+    # 1.10 beside 1.9 is a version, where 1.10 beside 1.90 is an amount.
+    decimals = {text.partition(".")[2] for text in texts if re.fullmatch(r"\d+\.\d+", text)}
+    is_versions = any(re.fullmatch(r"[1-9]0", d) for d in decimals) and 1 in map(len, decimals)
+    has_letter = any(re.fullmatch(r"\d+[eE]\d+", text) for text in texts)
+    head = name.removesuffix(" number").removesuffix(" no").rpartition(" ")[2]
+    return is_versions or has_letter or head in _CODE_NAMES
+
+
+def _written_unit(values: Sequence[Literal]) -> tuple[str, ...]:
+    """The unit beside the numbers, if they all have the same. "12A" and "4B" are codes."""
+    found = {m[1] or m[2] for v in values if not v.language and (m := _UNIT.fullmatch(v.text))}
+    return tuple(found) if len(found) == 1 and not re.fullmatch("[A-Z]", min(found)) else ()
+
+
+def _kind(value: Literal, numbers: Reading) -> str:
+    if value.language:
+        return "text"
+    if value.datatype == BOOLEAN:
+        return "boolean"
+    if kind := clock_kind(value):
+        return kind
+    if as_date(value) or read_date(value, Reading("date")):
+        return "date"
+    if value.datatype in NUMBER_TYPES:
+        return "integer" if value.datatype in INTEGER_TYPES else "float"
+    if read_number(value, numbers) is not None:
+        return "float" if whole_number(value, numbers) is None else "integer"
+    return next((k for k in ("time", "duration") if read_clock(value, k) is not None), "text")
+
+
+def decide(values: Sequence[Literal], name: str) -> Reading:
+    """The kind that most of the values have. `name` is the relation's, in words."""
+    if not values:
+        return Reading()
+    numbers = Reading("float", _written_unit(values))
+    spelt = [value.text for value in values if not value.datatype and as_number(value) is not None]
+    if spelt and _spells_codes(spelt, name):
+        numbers = Reading("text")
+    listed = [_kind(value, numbers) for value in values]
+    kinds = Counter(listed)
+    if kinds["float"]:
+        kinds["float"] += kinds.pop("integer", 0)
+    reading = Reading(max(sorted(kinds), key=kinds.__getitem__))
+    if not reading.is_numeric:
+        return reading
+    of_numbers = (v for v, k in zip(values, listed, strict=True) if k in ("integer", "float"))
+    datatypes = {v.datatype for v in of_numbers if v.datatype and not v.datatype.startswith(XSD)}
+    return reading._replace(units=numbers.units or tuple(sorted(datatypes)))
