@@ -2,7 +2,7 @@
 - kind: kb
   name: embedded
   target: kbqa_plugins.kbs.embedded:Embedded
-  summary: An RDF file, served from a memory-mapped index.
+  summary: An RDF file or a database, served from a memory-mapped index.
 - kind: kb
   name: sparql
   target: kbqa_plugins.kbs.sparql:Sparql
@@ -20,9 +20,13 @@
   target: kbqa_plugins.readers.webqsp:WebQSP
   summary: WebQSP's official JSON, with or without SExpr.
 - kind: reader
+  name: qald
+  target: kbqa_plugins.readers.qald:Qald
+  summary: QALD's JSON, with SPARQL and results.
+- kind: reader
   name: table
   target: kbqa_plugins.readers.table:Table
-  summary: Your own questions in CSV, TSV or JSON Lines.
+  summary: Your own questions in CSV, TSV, a workbook or JSON Lines.
 - kind: linker
   name: aqqu
   target: kbqa_plugins.linkers.aqqu:Aqqu

@@ -9,6 +9,7 @@ from kbqa.discovery.registry import Registry
 from kbqa.pipeline.graphs import open_kb
 
 ROOT = Path(__file__).parents[1]
+CASES = ROOT / "tests" / "cases"
 KBQA = [sys.executable, "-m", "kbqa"]
 PREFIXES = """@prefix : <http://example.org/> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .

@@ -13,6 +13,10 @@ OPTIONS = {"bert": {"pretrained": MINILM}, "ner_facc1": {"epochs": 4, "learning_
 AROUND = {"proposal": {"model": {"use": f"{ROOT}/tests/plugins/untrained.py:Named"}}}
 SAMPLES = {
     "webqsp": ("sample.json", '{"Questions": [\n{"QuestionId": "a", "RawQuestion": "who?"}]}'),
+    "qald": (
+        "sample.json",
+        '{"questions": [\n{"id": 1, "question": [{"language": "en", "string": "who?"}]}]}',
+    ),
     "table": ("sample.csv", "question,answer\nwho?,me\n"),
 }
 

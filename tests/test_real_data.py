@@ -119,7 +119,7 @@ def test_forms_converted_from_webqsp_give_what_their_sparql_gives(real_data):
     records = read(real_data / "formats" / "webqsp_with_sexpr.json")
     records = records["Questions"] if isinstance(records, dict) else records
     for sparql in (each["Sparql"] for record in records for each in record["Parses"]):
-        if form := converted(sparql)[0]:
+        if form := converted(sparql, benchmark=True)[0]:
             standard = re.sub(r"ns:([\w.]+\w)", rf"<{FREEBASE}\1>", sparql.replace(" OR ", " || "))
             rows = store.query(standard, prefixes={"xsd": XSD})
             expected = tuple(sorted({kb.dialect.answer(x.value) for (x,) in rows}))

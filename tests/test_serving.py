@@ -2,11 +2,15 @@
 
 import json
 import re
+import signal
+import socket
 import subprocess
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -25,15 +29,22 @@ def run(tmp_path_factory):
     return kbqa.run("specs/best.yaml", data=folder / "d", overrides=overrides, out=folder / "run")
 
 
-@pytest.fixture(scope="module")
-def server(run):
+@contextmanager
+def serving(run):
     command = [*KBQA, "serve", run.path, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = next(m[1] for line in process.stderr if (m := re.search(r"on (http\S+)", line)))
-            yield SimpleNamespace(url=url, process=psutil.Process(process.pid))
+            port = urlsplit(url).port
+            yield SimpleNamespace(url=url, port=port, process=psutil.Process(process.pid))
         finally:
             process.kill()
+
+
+@pytest.fixture(scope="module")
+def server(run):
+    with serving(run) as started:
+        yield started
 
 
 def post(server, body, **headers):
@@ -111,3 +122,15 @@ def test_eight_clients_get_the_answers_that_they_get_alone(server):
         replies += clients.map(lambda question: post(server, question), questions * 40)
     assert replies == alone * 50
     assert server.process.memory_info().rss - before < 20 << 20
+
+
+@pytest.mark.parametrize(
+    "half",
+    [b"POST /ask HT", b"POST /ask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{"],
+)
+def test_sigterm_ends_the_server_while_a_request_is_half_sent(run, half):
+    with serving(run) as server, socket.create_connection(("127.0.0.1", server.port)) as client:
+        client.sendall(half)
+        assert post(server, "who wrote Glass Harbour?")[0] == 200
+        server.process.terminate()
+        assert server.process.wait(60) in (0, -signal.SIGTERM)

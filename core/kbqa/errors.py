@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-__all__ = ["FormError", "InputError", "KBError", "KbqaError"]
+__all__ = ["FormError", "InputError", "KBError", "KbqaError", "suggest"]
 
 
 class KbqaError(Exception):

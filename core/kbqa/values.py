@@ -81,6 +81,8 @@ class Gold:
     """Other parses, each of which counts as right."""
     answerable: bool = True
     generated: bool = False
+    place: str = field(default="", compare=False, repr=False)
+    """The file and line of answers that a person wrote, and so may have given by name."""
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ def evaluate(
             f"({some(golds, 3)}). Check that both files are for the same questions."
         )
     scores, malformed = dict.fromkeys(golds, Score()), 0
-    for qid in golds.keys() & submission.keys():
+    for qid in filter(submission.__contains__, golds):
         form, entry = None, submission[qid]
         try:
             form = parse(entry.get("logical_form") or "")
@@ -106,7 +106,7 @@ def evaluate(
         except FormError:
             malformed += bool(entry.get("logical_form"))
         answers = [str(answer) for answer in entry.get("answer") or ()]
-        answers = spelt_as_in(golds[qid], answers, labelled.kb)
+        answers = spelt_as_in(golds[qid], answers, labelled.kb, console.warn)
         scores[qid] = score(form, answers, golds[qid], labelled.schema)
     metrics = summarise(labelled.examples, scores) | {
         "missing": len(golds.keys() - submission.keys()),

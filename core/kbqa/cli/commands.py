@@ -35,7 +35,8 @@ SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A file, or a bund
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `kbqa run` wrote.")]
 Data = Annotated[str | None, typer.Option("--data", metavar="DIR", help="A data folder.")]
 Kb = Annotated[
-    str | None, typer.Option("--kb", metavar="FILE|URL", help="An RDF file or endpoint.")
+    str | None,
+    typer.Option("--kb", metavar="FILE|URL", help="RDF, SQLite, a folder of CSV, or a URL."),
 ]
 Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="Change a key.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]
@@ -150,7 +151,10 @@ def evaluate(
 
 @app.command()
 def query(
-    kb: Annotated[str, typer.Option("--kb", metavar="FILE|URL", help="An RDF file or endpoint.")],
+    kb: Annotated[
+        str,
+        typer.Option("--kb", metavar="FILE|URL", help="RDF, SQLite, a folder of CSV, or a URL."),
+    ],
     form: Annotated[str | None, typer.Argument(metavar="[FORM]")] = None,
     file: Annotated[Path | None, typer.Option(metavar="FORMS", help="One form a line.")] = None,
     json: Annotated[bool, typer.Option("--json", help="One sorted array a line.")] = False,
@@ -263,7 +267,9 @@ def split(
 
 @app.command()
 def init(
-    graph: Annotated[str, typer.Argument(metavar="GRAPH", help="An RDF file or endpoint.")],
+    graph: Annotated[
+        str, typer.Argument(metavar="GRAPH", help="RDF, SQLite, a folder of CSV, or a URL.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The data folder to write.")],
     sets: Sets = None,
     questions: Annotated[int, typer.Option(metavar="N", help="How many to generate.")] = 2500,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from kbqa import forms
+from kbqa import console, forms
 from kbqa.evaluation.answer_names import spelt_as_in
 from kbqa.evaluation.levels import template, undirected
 from kbqa.evaluation.matching import match_key
@@ -38,7 +38,10 @@ def judge(example: Example, prediction: Prediction, kb: KnowledgeBase) -> Result
     predicted = forms.parse(prediction.logical_form) if prediction.logical_form else None
     schema = kb.schema
     scored = score(
-        predicted, spelt_as_in(example.gold, prediction.answer, kb), example.gold, schema
+        predicted,
+        spelt_as_in(example.gold, prediction.answer, kb, console.warn),
+        example.gold,
+        schema,
     )
     error = "" if scored.em else _error_kind(example.form, predicted, prediction, schema)
     return Result(example, prediction, scored, error)

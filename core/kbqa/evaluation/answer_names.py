@@ -1,40 +1,151 @@
-"""People who list a question's answers write names and round numbers, where a graph has ids."""
+"""People who list a question's answers write names, round numbers and dates in their own way."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
+
+from dateutil import parser
 
 from kbqa.errors import FormError
-from kbqa.forms import Literal
-from kbqa.forms.literals import as_number
+from kbqa.forms import Join, Literal, Relation
+from kbqa.forms.literals import XSD, as_number
 from kbqa.interfaces import KnowledgeBase
 from kbqa.text import fold
 from kbqa.values import Gold
 
 _MOST_NAMED = 2000
-_GROUPED = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"-?(\d+|\d{1,3}(\.\d{3})+),\d+")
+_SPACED = re.compile(r"-?\d{1,3}([ ']\d{3})+([.,]\d+)?")
+_LIKE_A_DATE = re.compile(r"(?=.*\d{4})(?=.*[-/. ])[\w:+,/. -]{6,40}|\d\d?[-/. ]\w{1,9}[-/. ]\d\d")
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
-def _key(text: str) -> str | float:
-    number = as_number(Literal(text.replace(",", "") if _GROUPED.fullmatch(text) else text))
-    return fold(text) if number is None else number
+def _number(text: str) -> Decimal | None:
+    """None for a code, such as 06800, which is not the number that it looks like."""
+    plain = re.sub("[ ']", "", text) if _SPACED.fullmatch(text) else text
+    if _GROUPED.fullmatch(plain):
+        plain = plain.replace(",", "")
+    elif _DECIMAL_COMMA.fullmatch(plain):
+        plain = plain.replace(".", "").replace(",", ".")
+    is_number = as_number(Literal(plain)) is not None and not re.match(r"[-+]?0\d", plain)
+    return Decimal(plain) if is_number else None
 
 
-def spelt_as_in(gold: Gold, answers: Sequence[str], kb: KnowledgeBase | None) -> list[str]:
-    """The answers, each as the gold spells it if that is by name, prefix or an equal number.
+def _moments(text: str) -> set[datetime]:
+    """Each whole day or time that a text may mean. A day is its midnight, and a time UTC."""
+    if _number(text) is not None or not _LIKE_A_DATE.fullmatch(text):
+        return set()
+    orders = (
+        (False,)
+        if re.match(r"\d{4}", text)
+        else (True,)
+        if re.match(r"\d\d?\.\d", text)
+        else (False, True)
+    )
+    try:
+        # A part that the text lacks takes the default, and so differs between the two.
+        read = [
+            {parser.parse(text, dayfirst=first, default=default) for first in orders}
+            for default in _DEFAULTS
+        ]
+        whole = read[0] if read[0] == read[1] else set()
+        return {(m - (m.utcoffset() or m - m)).replace(tzinfo=None) for m in whole}
+    except (ValueError, OverflowError):
+        return set()
 
-    Labels with a form are left alone: they are scored as the official scorer does.
+
+class _Answers:
+    """A prediction's answers, by each way that a person may write them."""
+
+    def __init__(self, answers: Sequence[str], kb: KnowledgeBase | None) -> None:
+        self._answers, self._kb = answers, kb
+        self._by_text: dict[str, list[str]] = {}
+        for answer in answers:
+            self._by_text.setdefault(fold(answer), []).append(answer)
+        self._by_name: dict[str, list[str]] | None = None
+
+    def _named(self, text: str) -> list[str]:
+        if self._kb is None:
+            return []
+        dialect = self._kb.dialect
+        with suppress(FormError):
+            if found := self._by_text.get(fold(dialect.answer(dialect.iri(text)))):
+                return found
+        if self._by_name is None:
+            ids = {answer: dialect.answer_id(answer) for answer in self._answers[:_MOST_NAMED]}
+            labels, self._by_name = self._kb.labels(list(ids.values())), {}
+            for answer, name in ids.items():
+                if name in labels:
+                    self._by_name.setdefault(fold(labels[name]), []).append(answer)
+        return self._by_name.get(fold(text), [])
+
+    def _is_amount(self, number: Decimal) -> bool:
+        """Whether the graph holds it as a number, so that 12.50 is 12.5 and no version."""
+        if self._kb is None:
+            return False
+        value, relations = Literal(str(number), XSD + "decimal"), self._kb.schema.relations
+        numeric = [name for name, info in relations.items() if info.value in ("integer", "float")]
+        return any(self._kb.have_answers([Join(Relation(name), value) for name in numeric]))
+
+    def _valued(self, text: str, doubt: Callable[[str], None]) -> list[str]:
+        if (number := _number(text)) is not None:
+            equal = {
+                a: other
+                for a in self._answers
+                if (other := _number(a)) == number and other is not None
+            }
+            is_plain = number == int(number) or all(str(o) == str(number) for o in equal.values())
+            if is_plain or self._is_amount(number):
+                return list(equal)
+            doubt(f"is the same number as the answer {min(equal)}, but may be a code")
+            return []
+        if not (meant := _moments(text)):
+            return []
+        found = [
+            answer
+            for answer in self._answers
+            if re.match(r"\d{4}-", answer) and _moments(answer) & meant
+        ]
+        if len(meant) > 1:
+            doubt("could start with the day or the month. Write it as 2024-01-31")
+        return found if len(meant) == 1 else []
+
+    def meant_by(self, text: str, doubt: Callable[[str], None]) -> list[str]:
+        return self._by_text.get(fold(text)) or self._named(text) or self._valued(text, doubt)
+
+    def listed_by(self, text: str, doubt: Callable[[str], None]) -> list[str]:
+        """For a cell such as "Ann, Bob". It may be one name, so all of its parts must be there."""
+        parts = [part for part in re.split(r"\s*[,;]\s*", text) if part]
+        if len(parts) < 2 or _number(text) is not None or _moments(text):
+            return []
+        found = [self.meant_by(part, doubt) for part in parts]
+        if not all(found):
+            doubt("is taken as one answer. If it is several, put | between them")
+        return [answer for listed in found for answer in listed] if all(found) else []
+
+
+def spelt_as_in(
+    gold: Gold,
+    answers: Sequence[str],
+    kb: KnowledgeBase | None,
+    warn: Callable[[str], None] = lambda _: None,
+) -> list[str]:
+    """The answers, each as the gold spells it if that is by name, prefix or an equal value.
+
+    A data set's labels with a form are left alone: they are scored as the official scorer does.
     """
-    if gold.form or not gold.answers:
+    if not gold.answers or (gold.form and not gold.place):
         return list(answers)
-    written = {_key(text): text for text in gold.answers}
-    names: dict[str, str] = {}
-    if kb:
-        dialect = kb.dialect
-        for text in gold.answers:
-            with suppress(FormError):
-                written.setdefault(_key(dialect.answer(dialect.iri(text))), text)
-        unmatched = [answer for answer in answers if _key(answer) not in written][:_MOST_NAMED]
-        labels = kb.labels([dialect.answer_id(answer) for answer in unmatched])
-        names = {answer: labels.get(dialect.answer_id(answer), answer) for answer in unmatched}
-    return [written.get(_key(names.get(answer, answer)), answer) for answer in answers]
+    exact = set(gold.answers) & set(answers)
+    rest, spelling = _Answers([a for a in answers if a not in exact], kb), dict[str, str]()
+    for text in (text for text in gold.answers if text not in exact):
+
+        def doubt(reason: str, text: str = text) -> None:
+            warn(f"{gold.place or 'a gold answer'}: '{text}' {reason}. It counts as not matched.")
+
+        for answer in rest.meant_by(text, doubt) or rest.listed_by(text, doubt):
+            spelling.setdefault(answer, text)
+    return [spelling.get(answer, answer) for answer in answers]

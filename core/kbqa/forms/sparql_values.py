@@ -60,8 +60,11 @@ def _numbers(value: str, reading: Reading) -> Scale:
     other_type = f'REGEX(STR(DATATYPE({value})), "^{XSD}(gYear|boolean|hexBinary|anyURI|token)")'
     written = _matches(value, quantities.quantity_pattern(reading.units))
     spelt = f"({_untagged(value)} && !{other_type} && {written})"
-    holds = f'(({typed} && LCASE(STR({value})) != "nan") || {spelt})'
-    key = f"xsd:double(IF(isNumeric({value}), {value}, {_digits(value, reading)}))"
+    # To Virtuoso, infinity is no number.
+    endless = f'(DATATYPE({value}) IN (xsd:double, xsd:float) && STRENDS(STR({value}), "INF"))'
+    holds = f'(({typed} && LCASE(STR({value})) != "nan") || {spelt} || {endless})'
+    finite = f"xsd:double(IF(isNumeric({value}), {value}, {_digits(value, reading)}))"
+    key = f'IF({endless}, IF(STRSTARTS(STR({value}), "-"), -1.7e308, 1.7e308), {finite})'
     return Scale("number", holds, key)
 
 
@@ -105,9 +108,14 @@ def _clock(value: str, kind: str) -> Scale:
     if kind == "time":
         holds = f"({_untagged(value)} && {_matches(value, f'^{quantities.TIME_PATTERN}$')})"
         return Scale(kind, holds, _seconds(value, _TIME_PARTS))
-    holds = f"({_untagged(value)} && {_matches(value, f'^{quantities.DURATION_PATTERN}$')})"
+    spelt = f"({_untagged(value)} && {_matches(value, f'^{quantities.DURATION_PATTERN}$')})"
     sign = f'IF(STRSTARTS(STR({value}), "-"), -1, 1)'
-    return Scale(kind, holds, f"({sign} * {_seconds(value, _DURATION_PARTS)})")
+    # Virtuoso keeps a typed duration as a float of seconds, or an integer of months.
+    counted = f'(isNumeric({value}) && REGEX(STR(DATATYPE({value})), "[dD]uration$"))'
+    number = f"IF({counted}, {value}, 0)"
+    unit = f"IF((0 * {number} + 1) / 2 = 0, {quantities.SECONDS_A_MONTH}e0, 1e0)"
+    key = f"IF({counted}, {number} * {unit}, {sign} * {_seconds(value, _DURATION_PARTS)})"
+    return Scale(kind, f"({spelt} || {counted})", key)
 
 
 def scales(value: str, reading: Reading) -> list[Scale]:
@@ -117,7 +125,7 @@ def scales(value: str, reading: Reading) -> list[Scale]:
     numbers = _numbers(value, reading)
     if reading.kind == "integer":
         is_whole, exact = _exact(value, reading)
-        numbers = numbers._replace(key=f"IF({is_whole}, {exact}, {numbers.key})")
+        numbers = numbers._replace(key=f"IF({is_whole}, {exact}, xsd:decimal({numbers.key}))")
     return [numbers, _dates(value, reading)]
 
 

@@ -121,8 +121,12 @@ def describe(kb: KnowledgeBase, settings: dict[str, Any]) -> SchemaFile:
     shown = [name for name, entry in relations.items() if not entry.hidden]
     used = {kb.dialect.shortened(name).partition(":")[0] for name in (*classes, *relations)}
     prefixes = {p: iri for p, iri in sorted(kb.dialect.prefixes.items()) if p in used}
-    found = {"namespace": kb.dialect.namespace, "prefixes": prefixes, **kb.suggest_options(shown)}
-    block = {key: value for key, value in found.items() if value} | settings
+    own = {"namespace": kb.dialect.namespace, "prefixes": prefixes}
+    block = (
+        {key: value for key, value in own.items() if value}
+        | dict(kb.suggest_options(shown))
+        | settings
+    )
     if prefixes := prefixes | settings.get("prefixes", {}):
         block["prefixes"] = prefixes
     return SchemaFile(kb=block, classes=classes, relations=relations)

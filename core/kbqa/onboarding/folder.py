@@ -129,7 +129,8 @@ class _Folder:
                     f"{self.schema_file}: describes another graph. Choose another --out."
                 )
             # A relation that was found to give names stays a relation, as in the first survey.
-            kept = {k: v for k, v in stored.kb.items() if k not in (*_NAMING, *block, "subclasses")}
+            dropped = (*_NAMING, *block, "subclasses")
+            kept = {key: value for key, value in stored.kb.items() if key not in dropped}
             changes = Node.of({"kb": kept}, str(self.schema_file))
         kb = open_kb(self.graph, self.registry, changes=changes, find_ontology=False)
         options = kb.options.model_dump(mode="json")

@@ -1,6 +1,7 @@
 """Loads a file of questions with the right reader, and checks what every reader must give."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,8 +18,10 @@ _SNIFFED_BYTES = 1 << 16
 
 
 def _detect_reader(path: Path, registry: Registry, env: Environment) -> Reader:
-    with open_binary(path) as stream:
-        start = stream.read(_SNIFFED_BYTES).decode(errors="replace")
+    start = ""
+    # A workbook has no text to look at. A file that no reader can open fails when it is read.
+    with suppress(InputError), open_binary(path) as stream:
+        start = stream.read(_SNIFFED_BYTES).decode(errors="backslashreplace")
     name = registry.recognising("reader", path, start) or defaults.READER
     chosen = registry.choose("reader", name)[1]
     assert issubclass(chosen, Reader)

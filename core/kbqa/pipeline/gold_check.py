@@ -7,6 +7,7 @@ from typing import Any
 from kbqa import console
 from kbqa.cache import digest
 from kbqa.errors import some
+from kbqa.evaluation.answer_names import spelt_as_in
 from kbqa.evaluation.scoring import percent
 from kbqa.files import read_json_values, write_json
 from kbqa.forms import entities_of, to_text
@@ -52,7 +53,9 @@ def check_gold(system: System, examples: Sequence[Example], *, cached: bool = Tr
             if gold.answers is None:
                 example = replace(example, gold=replace(gold, answers=executed[gold.form]))
             else:
-                agrees[example.question.id] = set(gold.answers) == set(executed[gold.form])
+                agrees[example.question.id] = set(gold.answers) == set(
+                    spelt_as_in(gold, executed[gold.form], kb)
+                )
         completed.append(example)
     if differing := [qid for qid, same in agrees.items() if not same]:
         console.warn(

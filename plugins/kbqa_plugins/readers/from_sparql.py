@@ -20,12 +20,18 @@ _COMPARATORS: dict[str, Comparator] = {"<": "lt", "<=": "le", ">": "gt", ">=": "
 _REFUSED = {"LeftJoin": "OPTIONAL", "Union": "UNION", "Minus": "MINUS", "Graph": "GRAPH"}
 
 
-def converted(sparql: object) -> tuple[Form | None, str]:
-    """The form for a query, or the reason that there is none."""
+def converted(sparql: object, *, benchmark: bool = False) -> tuple[Form | None, str]:
+    """The form for a query, or the reason that there is none.
+
+    The queries of a `benchmark` on Freebase hold conditions that its own forms leave out, such as
+    that all variables differ. Any other query is converted whole, or not at all.
+    """
     if not isinstance(sparql, str) or not sparql.strip():
         return None, "there is neither a form nor SPARQL"
     try:
-        return forms.parse(forms.to_text(_Query(_algebra(sparql)).form())), ""
+        return forms.parse(
+            forms.to_text(_Query(_algebra(sparql), benchmark and FREEBASE in sparql).form())
+        ), ""
     except (FormError, RecursionError) as error:
         return None, f"its SPARQL has no S-expression: {error}"
 
@@ -81,6 +87,22 @@ def _parts(tree: Any, name: str) -> Iterator[Any]:
         yield from _parts(child, name)
 
 
+def _is_about_language(test: Any) -> bool:
+    """`!isLiteral(?x) || lang(?x) = ...`, and nothing else."""
+    names = ("Builtin_isLITERAL", "Builtin_LANG")
+    return all(any(any(_parts(each, name)) for name in names) for each in (test.expr, *test.other))
+
+
+def _outline(tree: Any) -> list[str]:
+    """The triples and comparisons of a pattern, without the names of their variables."""
+    rows = [triple for block in _parts(tree, "BGP") for triple in block.triples]
+    rows += [(test.expr, test.op, test.other) for test in _parts(tree, "RelationalExpression")]
+    rows += [tuple(row.values()) for block in _parts(tree, "values") for row in block.res]
+    return sorted(
+        " ".join("?" if _kind(_uncast(t)) == "Variable" else str(t) for t in row) for row in rows
+    )
+
+
 @dataclass
 class _Node:
     classes: list[Form] = field(default_factory=list)
@@ -95,13 +117,17 @@ class _Node:
 
 
 class _Query:
-    def __init__(self, query: Any) -> None:
+    def __init__(self, query: Any, forgiving: bool) -> None:
+        self._forgiving = forgiving
+        self._rivals: list[str] | None = None
         self._nodes: defaultdict[Any, _Node] = defaultdict(_Node)
         self._answer = query.PV[0]
         self._counted = False
-        self._excluded: list[Any] = []
+        self._excluded: list[tuple[Any, Any]] = []
         self._extreme: tuple[Extreme, Any] | None = None
         self._read(query.p)
+        if not (forgiving or self._rivals is None or sorted(2 * self._rivals) == _outline(query.p)):
+            raise FormError("its MAX or MIN is over other things than its answers")
 
     def _read(self, part: Any) -> None:
         match part.name:
@@ -142,6 +168,7 @@ class _Query:
             self._read(group.p)
         elif aggregate.name in ("Aggregate_Max", "Aggregate_Min") and result != self._answer:
             # GraphQuestions repeats the outer pattern in this subquery.
+            self._rivals = [] if group.expr else _outline(group.p)
             self._extreme = ("ARGMAX" if aggregate.name.endswith("Max") else "ARGMIN", result)
         else:
             raise FormError("it uses an aggregate other than a plain COUNT")
@@ -168,12 +195,12 @@ class _Query:
                 self._filter(conjunct)
         elif kind == "ConditionalOrExpression" and _kind(test.expr) == "Builtin_NOTEXISTS":
             self._period(test)
-        elif kind == "ConditionalOrExpression" and any(_parts(test, "Builtin_isLITERAL")):
+        elif kind == "ConditionalOrExpression" and _is_about_language(test):
             return  # the filter on language, which every form implies
         elif kind == "RelationalExpression" and test.op in ("=", "!=", *_COMPARATORS):
             variable, other = _uncast(test.expr), _uncast(test.other)
             if test.op == "!=" and _kind(other) in ("Variable", "URIRef"):
-                self._excluded.append(other)
+                self._excluded.append((variable, other))
             elif _kind(variable) == "Variable" and test.op != "!=":
                 self._compare(self._nodes[variable], test.op, _constant(other))
             else:
@@ -211,12 +238,21 @@ class _Query:
             form = self._set(self._answer, None)
         if form is None:
             raise FormError("nothing constrains the answer")
-        named = forms.entities_of(form)
-        if any(
-            _kind(term) == "URIRef" and _IDS.id(str(term)) not in named for term in self._excluded
-        ):
-            raise FormError("it excludes an entity that it does not otherwise name")
+        for pair in self._excluded:
+            self._check_exclusion(pair, forms.entities_of(form))
         return forms.Count(form) if self._counted else form
+
+    def _check_exclusion(self, pair: tuple[Any, Any], named: list[str]) -> None:
+        """A form's answers differ from the entities that it names. It can say nothing else."""
+        fixed = (
+            _constant(t) if _kind(t) == "URIRef" else self._nodes.get(t, _Node()).constant
+            for t in pair
+        )
+        entities = [term.id for term in fixed if isinstance(term, forms.Entity)]
+        if not set(entities) <= set(named):
+            raise FormError("it excludes an entity that it does not otherwise name")
+        if not self._forgiving and not (entities and self._answer in pair):
+            raise FormError("it asks that two things differ")
 
     def _routes(self) -> dict[Any, tuple[Relation, Any]]:
         """For each node, the step and the next node on the way to the answer."""
@@ -257,13 +293,14 @@ class _Query:
         return self._set(self._answer, None)
 
     def _set(self, name: Any, source: Any, *, loose: bool = False) -> Form | None:
-        """None if nothing constrains the node. With `loose`, such branches are left out."""
+        """None if nothing constrains the node. With `loose`, a branch may only have to exist."""
         node = self._nodes[name]
         if node.constant:
             if len(node.edges) > 1 or source is None:
                 raise FormError("a fixed node lies inside the pattern")
             return node.constant
         conditions: list[Form] = []
+        unsaid: list[tuple[Relation, Any]] = []
         for step, other in node.edges:
             if other == source:
                 continue
@@ -273,12 +310,18 @@ class _Query:
                 conditions.append(forms.Join(step, inner))
             elif not loose:
                 raise FormError("it asks only that a relation has some value")
+            elif not self._forgiving:
+                unsaid.append((step, other))
         if node.tests:
             raise FormError("it compares the answer itself")
         parts = [*node.classes, *conditions]
         if not parts:
             return None
         form = reduce(lambda right, left: forms.And(left, right), reversed(parts))
+        for step, other in unsaid:
+            if len(self._nodes[other].edges) > 1:
+                raise FormError("it asks only that a path leads somewhere")
+            form = forms.And(form, forms.Join(step, forms.Join(step.flipped(), form)))
         for relation, when in node.periods:
             form = forms.During(form, relation, when)
         return form

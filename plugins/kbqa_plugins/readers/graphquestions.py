@@ -17,5 +17,5 @@ class GraphQuestions(GrailQA):
 
     def _form(self, record: Record) -> tuple[Form | None, str]:
         if is_null(record.get("s_expression")) and "sparql_query" in record:
-            return converted(record["sparql_query"])
+            return converted(record["sparql_query"], benchmark=True)
         return super()._form(record)

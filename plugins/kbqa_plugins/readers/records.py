@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from kbqa import console
 from kbqa.errors import FormError, InputError
 from kbqa.files import read_json_values
 from kbqa.forms import Form, parse
@@ -34,7 +35,9 @@ def question_in(record: Record, place: str, id_key: str, text_key: str) -> Quest
         raise InputError(f"{place}: '{id_key}' must be a number or a string. Add it.")
     if not isinstance(text, str):
         raise InputError(f"{place} ({id_key} {qid}): '{text_key}' must be a string. Add it.")
-    return Question(str(qid).strip(), text.encode(errors="replace").decode())
+    if (valid := text.encode(errors="replace").decode()) != text:
+        console.warn(f"{place}: the question has half of a character, which is read as '?'.")
+    return Question(str(qid).strip(), valid)
 
 
 def is_null(value: object) -> bool:

@@ -1,114 +1,166 @@
 """The `table` reader."""
 
-import csv
-import io
+import ast
+import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from kbqa import console
 from kbqa.errors import InputError
-from kbqa.files import read_text
+from kbqa.files import open_binary
 from kbqa.interfaces import Reader
 from kbqa.values import Example, Gold
+from kbqa_plugins.common import grids
 from kbqa_plugins.readers.from_sparql import converted
 from kbqa_plugins.readers.records import Record, answers_in, form_in, is_null, question_in, records
 
+# The spellings of each column's heading: the plain ones, then those that serve in their absence.
 _COLUMNS = {
-    "qid": ("qid", "id", "questionid"),
-    "question": ("question", "questions", "text", "utterance"),
-    "form": ("form", "logicalform", "sexpression", "sexpr"),
-    "sparql": ("sparql", "sparqlquery"),
-    "answer": ("answer", "answers"),
-    "level": ("level",),
+    "qid": ("qid questionid", "id"),
+    "question": ("question questions", "text utterance"),
+    "form": ("form logicalform sexpression sexpr", ""),
+    "sparql": ("sparql sparqlquery", ""),
+    "answer": (
+        "answer answers",
+        "expectedanswer expectedanswers goldanswer correctanswer expected",
+    ),
+    "level": ("level", ""),
 }
-_MEANINGS = {spelling: name for name, spellings in _COLUMNS.items() for spelling in spellings}
-_DELIMITERS = ",\t;"
+_MEANINGS = {
+    spelling: (name, rank)
+    for name, ranks in _COLUMNS.items()
+    for rank, spellings in enumerate(ranks)
+    for spelling in spellings.split()
+}
 _MOST_TITLE_ROWS = 20
 
 
-def _meaning(heading: str) -> str | None:
+def _meaning(heading: str) -> tuple[str, int] | None:
     return _MEANINGS.get(re.sub("[^a-z]", "", heading.lower()))
 
 
-def _is_delimited(path: Path) -> bool:
-    return not {".csv", ".tsv", ".tab"}.isdisjoint(suffix.lower() for suffix in path.suffixes)
+def _columns(headings: Iterable[str], place: str) -> dict[str, str]:
+    """The heading that serves for each column."""
+    meant = sorted((meaning, heading) for heading in headings if (meaning := _meaning(heading)))
+    found: dict[str, str] = {}
+    for (name, rank), heading in meant:
+        if name in found and _meaning(found[name]) == (name, rank):
+            raise InputError(
+                f"{place}: '{found[name]}' and '{heading}' mean the same. Rename or remove one."
+            )
+        found.setdefault(name, heading)
+    return found
+
+
+def _is_grid(path: Path, start: str) -> bool:
+    suffixes = {suffix.lower() for suffix in path.suffixes}
+    if not suffixes.isdisjoint({".csv", ".tsv", ".tab", *grids.WORKBOOKS}):
+        return True
+    return suffixes.isdisjoint({".json", ".jsonl"}) and start.lstrip()[:1] not in ("", "[", "{")
 
 
 class Table(Reader):
-    """Your own questions in CSV, TSV or JSON Lines, with forms, SPARQL or answers alone."""
+    """Your own questions in CSV, a workbook or JSON Lines, with forms, SPARQL or answers alone."""
 
     @classmethod
     def recognises(cls, path: Path, start: str) -> bool:
         keys = set(re.findall(r'"(\w+)"\s*:', start))
-        if not keys.isdisjoint({"QuestionId", "graph_query", "generated"}):
-            return _is_delimited(path)
+        if _is_grid(path, start) or not keys.isdisjoint({"QuestionId", "graph_query", "generated"}):
+            return _is_grid(path, start)
         is_own = "qid" not in keys or not keys.isdisjoint({"form", "sparql", "answers"})
-        return _is_delimited(path) or (is_own and "question" in map(_meaning, keys))
+        return is_own and any(
+            meaning[0] == "question" for meaning in filter(None, map(_meaning, keys))
+        )
 
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         examples = []
-        for number, (place, row) in enumerate(
-            _rows(path) if _is_delimited(path) else records(path), 1
-        ):
-            record = {name: value for key, value in row.items() if (name := _meaning(key))}
+        for number, (place, row) in enumerate(_rows(path), 1):
+            record = {name: row[heading] for name, heading in _columns(row, place).items()}
             if is_null(record.get("qid")):
                 record["qid"] = f"row-{number}"
             question = question_in(record, place, "qid", "question")
-            examples.append(Example(question, _gold(record, place) if labels else None))
+            if question.text:
+                examples.append(Example(question, _gold(record, place) if labels else None))
+            else:
+                console.warn(f"{place}: this row has no question, so it is left out.")
         return examples
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Record]]:
-    """The header is the first row with a question column. Rows above it are titles."""
-    text = read_text(path)
-    for delimiter in _DELIMITERS:
-        rows = csv.reader(
-            io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True
+    if path.suffix.lower() in grids.WORKBOOKS:
+        tables = [rows for rows in grids.sheets(path) if _header(rows)[0]]
+        if len(tables) > 1:
+            raise InputError(f"{path}: {len(tables)} sheets have questions. Keep one a file.")
+        return _under_header(tables[0] if tables else [], path)
+    with open_binary(path) as stream:
+        start = stream.read(1000).decode(errors="backslashreplace")
+    if not _is_grid(path, start):
+        return records(path)
+    text, delimiters = grids.delimited_text(path)
+
+    def fit(delimiter: str) -> int:
+        top: list[grids.Row] = []
+        with suppress(grids.QuoteError):
+            top += itertools.islice(grids.delimited_rows(text, delimiter, path), _MOST_TITLE_ROWS)
+        return _header(top)[0]
+
+    return _under_header(grids.all_rows(text, max(delimiters, key=fit), path), path)
+
+
+def _fit(cells: list[str]) -> int:
+    """How much like a header a row is. A title such as "Questions" has fewer columns."""
+    names = {meaning[0] for meaning in filter(None, map(_meaning, cells))}
+    return len(names) + sum(map(bool, cells)) if "question" in names else 0
+
+
+def _header(rows: list[grids.Row]) -> tuple[int, int]:
+    """How well the likeliest header fits, and its place. Rows above it are titles."""
+    fits = [_fit(cells) for _, cells in rows[:_MOST_TITLE_ROWS]]
+    if not any(fits):
+        return 0, 0
+    number = fits.index(max(fits))
+    return max(fits), number + (fits[number + 1 : number + 2] == [max(fits)])
+
+
+def _under_header(rows: list[grids.Row], path: Path) -> Iterator[tuple[str, Record]]:
+    fit, number = _header(rows)
+    if not fit:
+        raise InputError(
+            f"{path}:1: no column is named 'question'. Start the file with a header such as "
+            "question,answer."
         )
-        header: list[str] = []
-        try:
-            for row in rows:
-                cells, place = [cell.strip() for cell in row], f"{path}:{rows.line_num}"
-                if header and any(cells[len(header) :]):
-                    raise InputError(
-                        f"{place}: more cells than the header has columns. Put quotes around a "
-                        f"cell that holds {delimiter!r}."
-                    )
-                if header and any(cells) and cells not in (header, ["```"]):
-                    yield place, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
-                elif not header and _is_header(cells, place):
-                    header = cells
-                elif not header and rows.line_num > _MOST_TITLE_ROWS:
-                    break
-        except csv.Error as error:
-            if header:
-                raise InputError(
-                    f"{path}:{rows.line_num}: not valid CSV ({error}). Close the quote, and write "
-                    'a quote inside a cell as "".'
-                ) from None
-        if header:
-            return
-    raise InputError(
-        f"{path}:1: no column is named 'question'. Start the file with a header such as "
-        "question,answer."
-    )
+    line, header = rows[number]
+    used = _columns(header, f"{path}:{line}")
+    unread = [heading for heading in header if heading and heading not in used.values()]
+    if unread and used.keys().isdisjoint({"answer", "form", "sparql"}):
+        console.warn(
+            f"{path}:{line}: no column is named answer, form or sparql, so the questions have no "
+            f"labels. These are not read: {', '.join(unread)}."
+        )
+    for row in rows[number + 1 :]:
+        grids.check_width(row, header, path)
+        if row[1] != header:
+            yield (
+                f"{path}:{row[0]}",
+                dict(itertools.zip_longest(header, row[1][: len(header)], fillvalue="")),
+            )
 
 
-def _is_header(cells: list[str], place: str) -> bool:
-    names = [name for cell in cells if (name := _meaning(cell))]
-    if "question" in names and len(set(names)) < len(names):
-        raise InputError(f"{place}: two columns mean the same. Rename or remove one.")
-    return "question" in names and not any(mark in cell for cell in cells for mark in "\t;")
+def _listed(text: str) -> object:
+    """A list as JSON or Python writes it."""
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            return read(text)
+    return None
 
 
 def _answers(given: object, place: str) -> tuple[str, ...] | None:
     """A list, a JSON array, or texts separated by `|` or line ends."""
     if isinstance(given, str) and not is_null(given):
-        try:
-            listed = json.loads(given) if given.startswith("[") else None
-        except (ValueError, RecursionError):
-            listed = None
+        listed = _listed(given) if given.startswith("[") else None
         given = listed or [text.strip() for text in re.split(r"[|\n]", given) if text.strip()]
         given = [] if listed == [] else given
     elif isinstance(given, int | float):
@@ -125,4 +177,4 @@ def _gold(record: Record, place: str) -> Gold | None:
     if form is None and answers is None and not problem:
         return None
     level = None if is_null(record.get("level")) else str(record["level"])
-    return Gold(form=form, answers=answers, level=level, problem=problem)
+    return Gold(form=form, answers=answers, level=level, problem=problem, place=place)

@@ -40,7 +40,7 @@ def _parse(parse: Record, place: str) -> Gold:
     form, problem = form_in(written)
     # A time_macro names neither the relation nor NOW, and the SPARQL names both.
     if form is None or "time_macro" in str(written):
-        exact, reason = converted(parse.get("Sparql"))
+        exact, reason = converted(parse.get("Sparql"), benchmark=True)
         form = exact or form
         problem = "" if form else reason
     entity, mention = parse.get("TopicEntityMid"), parse.get("PotentialTopicEntityMention")

@@ -124,7 +124,8 @@ class _Drawing:
             text = f"{chance.choice(_OPENINGS)} {text}"
         if chance.random() < 0.15:
             text = f"{text} {chance.choice(_ENDINGS.split('|'))}"
-        return " ".join(text.split()) + chance.choice(("?", "?", "?", "", "."))
+        text = re.sub(r"\b(the|a|our) the\b", "the", " ".join(text.split()))
+        return text + chance.choice(("?", "?", "?", "", "."))
 
 
 class Templates(QuestionGenerator):

@@ -106,6 +106,7 @@ class Sampler:
         self._kb, self._schema, self._chance, self._appeal = kb, kb.schema, chance, appeal
         self.steps_from = cache(self._steps_from)
         self.ways_from = cache(self._ways_from)
+        self.classes_of = cache(lambda form: frozenset(kb.classes(form)))
         self._starts: dict[Relation, list[Named]] = {}
         self._hidden_ends: set[Relation] = set()
         self._from_kinds: list[Relation] = []
@@ -169,7 +170,7 @@ class Sampler:
         back = tuple(step.flipped() for step in reversed(chain))
         group = Group(self._schema.end_class(chain[-1]), (Condition(back, target),))
         if possible := self._schema.end_classes(chain[-1]):
-            had = self._kb.classes(group.inner)
+            had = self.classes_of(group.inner)
             names = [name for name in possible if name in had]
             if names and self._chance.random() < _CLASS_NAMED:
                 return replace(group, of_class=self._chance.choice(names), narrows=len(names) > 1)

@@ -91,12 +91,13 @@ class Wording:
 
     def _goes_unsaid(self, condition: Condition, of_class: str | None) -> bool:
         """Whether the classes alone tell the relation, so that people need not name it."""
-        target = condition.target
+        target, hops = condition.target, len(condition.chain)
+        if self._has_shorter_reading(condition, of_class):
+            return False
         if isinstance(target, Group):
-            return len(condition.chain) == 1 and len(self._sampler.steps_from(target.inner)) < 16
+            return hops == 1 and len(self._sampler.steps_from(target.inner)) < 16
         if isinstance(target.form, Literal):
-            return not target.form.datatype and len(condition.chain) <= 2
-        hops = len(condition.chain)
+            return not target.form.datatype and hops <= 2
         if of_class is None or hops > 2:
             return False
         direct = self._sampler.ways_from(target.form, 1)[of_class]
@@ -105,6 +106,16 @@ class Wording:
             if hops == 1
             else not direct and self._sampler.ways_from(target.form, 2)[of_class] <= 3
         )
+
+    def _has_shorter_reading(self, condition: Condition, of_class: str | None) -> bool:
+        """Whether the chain comes to one class twice, so that a part of it could be meant."""
+        schema, target = self._schema, condition.target
+        stops = [{schema.end_class(s), *schema.end_classes(s)} for s in condition.chain[:-1]]
+        inner = target.inner if isinstance(target, Group) else target.form
+        if not isinstance(inner, Literal):
+            stops.append({*self._sampler.classes_of(inner)})
+        classes = [name for stop in ({of_class}, *stops) for name in stop if name]
+        return len(set(classes)) < len(classes)
 
     def _shortened(self, condition: Condition, of_class: str | None) -> Condition:
         """Without the group in the middle, where no shorter path could be meant."""
@@ -127,6 +138,10 @@ class Wording:
             return self._bounded(condition)
         condition = self._shortened(condition, of_class)
         chain = self._book.telling(condition.chain)
+        if len(chain) > 1 and self._has_shorter_reading(condition, of_class):
+            onward = Condition(chain[1:], condition.target)
+            middle = Group(self._schema.end_class(chain[0]), (onward,))
+            condition, chain = Condition(chain[:1], middle), chain[:1]
         step = chain[0] if not of_class or self._maybe(0.6) else chain[-1]
         phrases = self._book.of_step(step)
         if step != chain[0]:

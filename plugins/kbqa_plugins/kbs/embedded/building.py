@@ -1,12 +1,12 @@
-"""Builds the index of an RDF file. `index.py` describes its layout."""
+"""Builds the index of a graph. `index.py` describes its layout."""
 
 import itertools
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pyoxigraph
@@ -16,14 +16,23 @@ from kbqa.errors import InputError
 from kbqa.forms.literals import FLOAT, XSD, as_date, stored_number
 from kbqa_plugins.kbs.embedded import index
 from kbqa_plugins.kbs.embedded.arrays import Ints, distinct, run_starts
-from kbqa_plugins.kbs.embedded.parsing import statements
 
 _BATCH = 100_000
 _ROWS_SORTED_AT_ONCE = 2_000_000
 
 
-def build_index(source: Path, folder: Path, *, lenient: bool = False) -> None:
-    keys, predicates, prefixes, (subjects, steps, objects) = _read(source, lenient)
+class Statements(Protocol):
+    """Triples, and the prefixes that they have declared once all are read."""
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+    @property
+    def prefixes(self) -> dict[str, str]: ...
+
+
+def build_index(source: Statements, name: Path, folder: Path, notes: Sequence[str] = ()) -> None:
+    """`notes` say what the source left out. They may grow while it is read."""
+    keys, predicates, own_notes, (subjects, steps, objects) = _read(source, name)
     term_count = len(keys)
     term_numbers = _sort(keys)
     subjects, objects = term_numbers[subjects], term_numbers[objects]
@@ -39,39 +48,48 @@ def build_index(source: Path, folder: Path, *, lenient: bool = False) -> None:
     both_ways = [(subjects, 2 * steps, objects), (objects, 2 * steps + 1, subjects)]
     _write_groups(both_ways, (term_count, 2 * len(predicates), term_count), folder)
 
-    meta = {"predicates": predicates, "prefixes": prefixes, "languages": languages}
+    meta = {
+        "predicates": predicates,
+        "prefixes": dict(source.prefixes),
+        "languages": languages,
+        "notes": [*notes, *own_notes],
+    }
     (folder / "index.json").write_text(json.dumps({"format": index.INDEX_FORMAT, **meta}))
 
 
-def _read(source: Path, lenient: bool) -> tuple[list[str], list[str], dict[str, str], list[Ints]]:
+def _read(source: Statements, name: Path) -> tuple[list[str], list[str], list[str], list[Ints]]:
     terms: defaultdict[Any, int] = defaultdict(itertools.count().__next__)
     predicates: defaultdict[Any, int] = defaultdict(itertools.count().__next__)
     subjects, steps, objects = array("i"), array("i"), array("i")
-    with statements(source, lenient=lenient) as parser, console.progress("Triples", None) as tick:
-        while batch := list(itertools.islice(parser, _BATCH)):
+    stream, skipped = iter(source), 0
+    with console.progress("Triples", None) as tick:
+        while read := list(itertools.islice(stream, _BATCH)):
+            ends = [quad.object for quad in read]
+            batch = read
+            if pyoxigraph.Triple in set(map(type, ends)):
+                batch = [quad for quad in read if not isinstance(quad.object, pyoxigraph.Triple)]
+                ends, skipped = [quad.object for quad in batch], skipped + len(read) - len(batch)
             subjects.extend([terms[quad.subject] for quad in batch])
             steps.extend([predicates[quad.predicate] for quad in batch])
-            objects.extend([terms[quad.object] for quad in batch])
-            tick(len(batch))
-        prefixes = dict(parser.prefixes)
+            objects.extend([terms[end] for end in ends])
+            tick(len(read))
     if not steps:
-        raise InputError(f"{source}: the graph is empty. Give a file with at least one triple.")
+        raise InputError(f"{name}: the graph is empty. Give a file with at least one fact.")
     blank_numbers = itertools.count()
-    keys = [_key(term, blank_numbers, source) for term in terms]
+    keys = [_key(term, blank_numbers) for term in terms]
     columns: list[Ints] = [np.frombuffer(c, dtype=np.int32) for c in (subjects, steps, objects)]
-    return keys, [predicate.value for predicate in predicates], prefixes, columns
+    note = f"{skipped:,} facts have RDF 1.2 annotations, which no question can reach from them."
+    return keys, [predicate.value for predicate in predicates], [note] * bool(skipped), columns
 
 
-def _key(term: object, blank_numbers: Iterator[int], source: Path) -> str:
+def _key(term: object, blank_numbers: Iterator[int]) -> str:
     if isinstance(term, pyoxigraph.NamedNode):
         return index.node_key(term.value)
     if isinstance(term, pyoxigraph.Literal):
         datatype = "" if term.datatype.value == XSD + "string" else term.datatype.value
         return index.literal_key(term.value, datatype, (term.language or "").lower())
-    if isinstance(term, pyoxigraph.BlankNode):
-        # The parser names anonymous nodes at random.
-        return index.node_key(f"_:b{next(blank_numbers)}")
-    raise InputError(f"{source}: quoted triples are not supported. Remove << {term} >>.")
+    # The parser names anonymous nodes at random.
+    return index.node_key(f"_:b{next(blank_numbers)}")
 
 
 def _sort(keys: list[str]) -> Ints:

@@ -67,6 +67,7 @@ class GraphIndex:
         self.predicates: list[str] = meta["predicates"]
         self.prefixes: dict[str, str] = meta["prefixes"]
         self.languages: list[str] = meta["languages"]
+        self.notes: list[str] = meta.get("notes", [])
         self.predicate_numbers = {iri: number for number, iri in enumerate(self.predicates)}
         with (folder / "terms.bin").open("rb") as stream:
             self._terms = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)

@@ -1,9 +1,13 @@
 """Streams the statements of an RDF file."""
 
+import codecs
+import io
+import itertools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import pyoxigraph
 from pyoxigraph import RdfFormat
@@ -21,9 +25,20 @@ _FORMATS = {
     ".n3": RdfFormat.TURTLE,
     ".trig": RdfFormat.TRIG,
     ".rdf": RdfFormat.RDF_XML,
+    ".rdfs": RdfFormat.RDF_XML,
     ".xml": RdfFormat.RDF_XML,
     ".owl": RdfFormat.RDF_XML,
+    ".jsonld": RdfFormat.JSON_LD,
+    ".json": RdfFormat.JSON_LD,
 }
+_NOT_RDF = {
+    "OWL/XML": re.compile(rb"[^<]*(?:<[?!][^<]*)*<(?:\w+:)?Ontology\s(?![^>]*rdf:about)"),
+    "OWL's functional syntax": re.compile(rb"(?:\s|#.*\n)*(?:Prefix|Ontology) *\("),
+    "OWL's Manchester syntax": re.compile(rb"(?:\s|#.*\n)*(?:Prefix|Ontology): "),
+    "the OBO format": re.compile(rb"\s*format-version:"),
+}
+_OTHER_SUFFIXES = (".owx", ".ofn", ".omn", ".obo")
+_XML_DECLARATION = re.compile(rb"<\?xml[^>]*encoding *= *[\"']([\w.-]+)[\"'][^>]*>")
 _HEAD_BYTES = 1 << 20
 MAX_XML_ENTITY_BYTES = 10_000
 
@@ -36,10 +51,27 @@ def rdf_format(path: Path) -> RdfFormat:
     for suffix in reversed(path.suffixes):
         if suffix.lower() in _FORMATS:
             return _FORMATS[suffix.lower()]
+    if path.suffix.lower() in _OTHER_SUFFIXES:
+        _refuse_other_syntaxes(path, _head(path))
     raise InputError(
-        f"{path}: the name does not tell the RDF format. End it in .nt, .ttl, .rdf or .nq, "
-        "with .gz after that if it is gzipped."
+        f"{path}: the name does not tell the format. End it in .nt, .ttl, .rdf, .nq or .jsonld, "
+        "and then .gz, .bz2 or .xz if it is packed. Tables are read from a SQLite file, or from "
+        "a folder of CSV files."
     )
+
+
+def _head(path: Path) -> bytes:
+    with open_binary(path) as stream:
+        return stream.read(_HEAD_BYTES)
+
+
+def _refuse_other_syntaxes(path: Path, head: bytes) -> None:
+    for name, start in _NOT_RDF.items():
+        if start.match(head[:20_000]):
+            raise InputError(
+                f"{path}: this is {name}, which is not RDF. Save it as Turtle, in Protégé or with "
+                "`robot convert`."
+            )
 
 
 def _refuse_entity_bombs(path: Path, head: bytes) -> None:
@@ -48,30 +80,72 @@ def _refuse_entity_bombs(path: Path, head: bytes) -> None:
         sizes[name] = len(text) + sum(sizes.get(n, 0) for n in re.findall(rb"&([^;&]+);", text))
         if sizes[name] > MAX_XML_ENTITY_BYTES:
             raise InputError(
-                f"{path}: the XML entity '{name.decode(errors='replace')}' expands past the "
-                f"limit of {MAX_XML_ENTITY_BYTES:,} bytes. Write its text out."
+                f"{path}: the XML entity '{name.decode(errors='backslashreplace')}' expands past "
+                f"the limit of {MAX_XML_ENTITY_BYTES:,} bytes. Write its text out."
             )
+
+
+def _as_declared(stream: IO[bytes], head: bytes, path: Path) -> IO[bytes]:
+    """XML names its own encoding, and the parser takes UTF-8 alone."""
+    declaration = _XML_DECLARATION.match(head)
+    if declaration is None or (encoding := declaration[1].decode().lower()) == "utf-8":
+        return stream
+    stream.read(declaration.end())
+    try:
+        # A byte-order mark has made UTF-16 into UTF-8 already.
+        is_done = encoding.startswith("utf-16")
+        return stream if is_done else io.BytesIO(codecs.decode(stream.read(), encoding).encode())
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{path}: not valid {encoding} ({error}). Save it as UTF-8.") from None
+
+
+@contextmanager
+def _parser(path: Path, lenient: bool) -> Iterator[tuple[pyoxigraph.QuadParser, RdfFormat]]:
+    syntax, head = rdf_format(path), _head(path)
+    if syntax == RdfFormat.RDF_XML:
+        _refuse_other_syntaxes(path, head)
+        _refuse_entity_bombs(path, head)
+        if head.lstrip().lower().startswith((b"@prefix", b"@base", b"prefix", b"#")):
+            syntax = RdfFormat.TURTLE  # .owl and .rdf files often hold Turtle
+    with open_binary(path) as stream:
+        source = _as_declared(stream, head, path)
+        # A fixed base keeps relative IRIs the same wherever the file lies.
+        yield pyoxigraph.parse(source, syntax, base_iri="file:///", lenient=lenient), syntax
+
+
+def _leniency_helps(path: Path, error: SyntaxError) -> bool:
+    if not re.search("IRI|language|subtag|code point|percent", error.msg, re.I):
+        return False
+    try:
+        with _parser(path, lenient=True) as (parser, _):
+            # Far enough to pass the fault, in a file with a statement a line.
+            sum(1 for _ in itertools.islice(parser, (error.lineno or 0) + 1_000_000))
+    except SyntaxError as other:
+        return other.msg != error.msg
+    return True
+
+
+def _advice(path: Path, syntax: RdfFormat, error: SyntaxError, lenient: bool) -> str:
+    if syntax == RdfFormat.JSON_LD and re.search("remote|LoadDocument", error.msg):
+        return (
+            "its @context is on the web, and kbqa fetches none. Put the context in the file; for "
+            'schema.org, that is {"@vocab": "https://schema.org/"}.'
+        )
+    fault = f"not valid {syntax.name}: {error.msg.rstrip('.')}."
+    if not lenient and _leniency_helps(path, error):
+        return f"{fault} Correct it, or set kb.lenient=true."
+    is_turtle = syntax in (RdfFormat.TURTLE, RdfFormat.N_TRIPLES)
+    return f"{fault} Correct it{'' if is_turtle else ', or save the graph as Turtle'}."
 
 
 @contextmanager
 def statements(path: Path, *, lenient: bool) -> Iterator[pyoxigraph.QuadParser]:
     """A parser whose syntax errors become messages that name the line."""
-    syntax = rdf_format(path)
-    if syntax == RdfFormat.RDF_XML:
-        with open_binary(path) as stream:
-            head = stream.read(_HEAD_BYTES)
-        _refuse_entity_bombs(path, head)
-        if head.lstrip().lower().startswith((b"@prefix", b"@base", b"prefix", b"#")):
-            syntax = RdfFormat.TURTLE  # .owl and .rdf files often hold Turtle
-    with open_binary(path) as stream:
+    with _parser(path, lenient) as (parser, syntax):
         try:
-            # A fixed base keeps relative IRIs the same wherever the file lies.
-            yield pyoxigraph.parse(stream, syntax, base_iri="file:///", lenient=lenient)
+            yield parser
         except SyntaxError as error:
             place = f"{path}:{error.lineno}" if error.lineno else str(path)
-            raise InputError(
-                f"{place}: not valid {syntax.name}: {error.msg}. Correct it, or set "
-                "kb.lenient=true if only an IRI or a language tag is at fault."
-            ) from None
+            raise InputError(f"{place}: {_advice(path, syntax, error, lenient)}") from None
         except MemoryError as error:
             raise InputError(f"{path}: a term is too long to parse ({error}).") from None

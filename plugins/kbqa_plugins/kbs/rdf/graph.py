@@ -164,7 +164,7 @@ class RdfGraph(KnowledgeBase):
     def suggest_options(self, relations: Sequence[str]) -> dict[str, Any]:
         names, codes = naming_predicates(self, self.described_schema(), relations)
         dialect, (more_names, more_aliases) = self.dialect, self._further_names
-        return {
+        options = {
             "type_predicate": dialect.type_predicate,
             "name_predicates": [*dict.fromkeys([*dialect.name_predicates, *more_names, *names])],
             "alias_predicates": [
@@ -173,6 +173,7 @@ class RdfGraph(KnowledgeBase):
             "names_from_iris": True,
             "subclasses": True,
         }
+        return {key: value for key, value in options.items() if value}
 
     def _declared_prefixes(self) -> dict[str, str]:
         return {}

@@ -14,6 +14,7 @@ from kbqa import console
 from kbqa.cache import digest
 from kbqa.forms import Count, Entity, Form, Literal, literals
 from kbqa.forms.dialect import blank_id, blank_name
+from kbqa.forms.quantities import clock_kind
 from kbqa.forms.sparql import Patterns, iri_term
 from kbqa.interfaces import Paths
 from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
@@ -157,7 +158,7 @@ class Sparql(RdfGraph):
     def _text(self, cell: Cell, digits: Cell = None) -> str:
         if isinstance(cell, str):
             return self.dialect.answer(cell)
-        value = Literal(*cell)
+        value = _literal(cell)
         if value.datatype in (literals.FLOAT, literals.XSD + "double") and digits and digits[0]:
             single = value.datatype == literals.FLOAT
             return repr(float(str(np.float32(digits[0])) if single else digits[0]))
@@ -305,4 +306,8 @@ def _is_iri(text: str) -> bool:
 
 def _literal(cell: Cell) -> Literal:
     text, datatype, language = cell
+    # Virtuoso gives a duration as a float of seconds, or an integer of months.
+    if clock_kind(Literal(text, datatype)) == "duration" and "P" not in text:
+        sign, amount = "-" * text.startswith("-"), text.lstrip("-")
+        text = f"{sign}P{amount}M" if amount.isdigit() else f"{sign}PT{float(amount):.15g}S"
     return Literal(text, "" if datatype == literals.XSD + "string" else datatype, language)

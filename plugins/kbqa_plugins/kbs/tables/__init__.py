@@ -1,0 +1,1 @@
+"""A SQLite file or a folder of CSV files, as a graph for the `embedded` backend."""

@@ -1,0 +1,60 @@
+"""The graphs of test_graphs.py behind real servers give what their files give."""
+
+import re
+from pathlib import Path
+
+import pyoxigraph
+import pytest
+
+import kbqa
+from graph_cases import AFTER_INIT, ALWAYS, graph_file, local_names
+from kbqa.config.merging import overriding
+from kbqa.data import read_ontology
+from kbqa.discovery.registry import Registry
+from kbqa.forms import Count, parse
+from kbqa.pipeline.graphs import open_kb
+from servers import Virtuoso, scripted
+
+CASES = AFTER_INIT + ALWAYS
+NAMES = sorted({case[0] for case in CASES} | {"skosxl", "thesaurus", "w3names"})
+
+
+@pytest.fixture(scope="module")
+def virtuoso(tmp_path_factory):
+    with Virtuoso(tmp_path_factory.mktemp("virtuoso")) as server:
+        yield server
+
+
+@pytest.fixture(params=["Oxigraph", "Virtuoso"])
+def served(request, name, empty_cache):
+    """The URL, and the options that it needs."""
+    file = graph_file(name)
+    options = {"kb.prefixes": dict(re.findall(r"@prefix (\w*): <(.*?)>", file.read_text()))}
+    if request.param == "Virtuoso":
+        server = request.getfixturevalue("virtuoso")
+        server.load(file, f"urn:{name}")
+        yield server.url, options | {"kb.graph": f"urn:{name}"}
+        return
+    store = pyoxigraph.Store()
+    store.load(path=file)
+    with scripted(store) as url:
+        yield url, options
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_endpoint_gives_what_its_file_gives(name, served):
+    url, options = served
+    kbqa.init(url, "remote", overrides=options, questions=10)
+    kbqa.init(graph_file(name), "local", questions=10)
+    remote, local = (Path(folder, "schema.yaml") for folder in ("remote", "local"))
+    assert read_ontology(remote) == read_ontology(local)
+
+    described, file = open_kb(url, Registry(), remote), open_kb("local/kb.ttl", Registry())
+    assert {*described.names()} == {*file.names()}
+    bare = open_kb(url, Registry(), changes=overriding(options))
+    for case in (case for case in CASES if case[0] == name):
+        for kb in (described, bare)[: 1 + (case in ALWAYS)]:
+            form = kb.resolve(parse(case[1]))
+            assert local_names(kb.execute(form)) == case[2], case[1]
+        source = form.operand if isinstance(form, Count) else form
+        assert list(described.paths(source, 2)) == list(file.paths(source, 2))
