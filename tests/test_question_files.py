@@ -134,6 +134,7 @@ def test_answers_as_people_write_them(cell, answers, capsys):
         ("3/2/2011", ["2011-03-02"], "the day or the month"),
         ("01-02-2020", ["2020-02-01"], "the day or the month"),
         ("Ann Lee, Cy Poe", [EX("p0")], "put | between"),
+        ("40971", ["2012-03-03"], "number for a date"),
         ("3.20", ["3.2"], "may be a code"),
     ],
 )

@@ -136,3 +136,19 @@ def test_a_key_of_two_columns_and_a_key_that_dangles(cli):
 def test_bad_sources_are_named(make, message):
     with pytest.raises(kbqa.InputError, match=message):
         kbqa.query(make(), "(COUNT db:a)")
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Stock,,Money,,\nid,name,price,a,b\n1,Lamp,12.5,,\n2,Total,1099,,\n", ""),
+        ("id,name,price\n,,EUR\n1,Lamp,12.5\n2,Total,1099\n", "gives units"),
+        ("id,name,price\n1,Lamp,12.5\n2,Total,1099\nTotal,,1111.5\n", "gives totals"),
+        ("id;name;price\n1;Lamp;12,5\n2;Total;1\u00a0099,00\n", ""),
+        ("id,name,price\n1,Lamp,12\n2,Total,\uff11\uff10\uff19\uff19\n", ""),
+        ("id,name,price\n1,Lamp,12.5\n2,Total,1099\n3,Desk,ask us\n", "such as 'ask us'"),
+    ],
+)
+def test_what_a_spreadsheet_adds_is_not_data(text, note, cli):
+    done = cli("query", "--kb", folder({"item.csv": text}), "(ARGMAX db:item db:item.price)")
+    assert done.out == "urn:kbqa:id/item_2\n" and note in " ".join(done.err.split())

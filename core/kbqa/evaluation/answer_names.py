@@ -97,6 +97,8 @@ class _Answers:
                 for a in self._answers
                 if (other := _number(a)) == number and other is not None
             }
+            if not equal and 10_000 < number < 80_000 and any(map(_moments, self._answers[:5])):
+                doubt("may be a spreadsheet's number for a date. Write it as 2024-01-31")
             is_plain = number == int(number) or all(str(o) == str(number) for o in equal.values())
             if is_plain or self._is_amount(number):
                 return list(equal)

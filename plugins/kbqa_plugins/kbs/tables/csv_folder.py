@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
@@ -14,10 +15,10 @@ from kbqa.files import PACKED_SUFFIXES
 from kbqa_plugins.common.grids import (
     QuoteError,
     all_rows,
-    check_width,
     delimited_rows,
     delimited_text,
 )
+from kbqa_plugins.kbs.tables.margins import header_and_body, is_number
 from kbqa_plugins.kbs.tables.table import Cell, Table, identifiers
 
 _SUFFIXES = (".csv", ".tsv")
@@ -25,6 +26,7 @@ _SAMPLED_ROWS = 50
 _MISSING = frozenset({"", "NULL", "\\N", "#N/A"})
 _MISSING_AMONG_NUMBERS = frozenset({"na", "n/a", "nan", "null", "none", "-", "?"})
 _DECIMAL_COMMA = re.compile(r"-?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?")
+_GROUP_SPACE = re.compile(r"(?<=\d)[ '](?=\d{3}\b)")
 _DAY = re.compile(
     r"(\d\d?[./-]\d\d?[./-]\d{4}|\d{4}/\d\d?/\d\d?|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|"
     r"[A-Za-z]{3,9}\.? \d\d?, \d{4})( \d\d?:\d\d(:\d\d)?( [AP]M)?)?"
@@ -75,9 +77,13 @@ def _respelt(texts: set[str], place: str, notes: list[str]) -> dict[str, str | N
     if not (rest := texts - gaps) or not all(re.search(r"\d", text) for text in rest):
         return {}
     found: dict[str, str | None] = dict.fromkeys(gaps)
-    is_comma = any(re.fullmatch(r"-?[\d.]+,(\d\d?|\d{4,})|-?0,\d+", text) for text in rest)
-    if is_comma and all(map(_DECIMAL_COMMA.fullmatch, rest)):
-        return found | {text: text.replace(".", "").replace(",", ".") for text in rest}
+    plain = {text: _GROUP_SPACE.sub("", unicodedata.normalize("NFKC", text)) for text in rest}
+    is_comma = any(re.fullmatch(r"-?[\d.]+,(\d\d?|\d{4,})|-?0,\d+", t) for t in plain.values())
+    if is_comma and all(map(_DECIMAL_COMMA.fullmatch, plain.values())):
+        return found | {text: t.replace(".", "").replace(",", ".") for text, t in plain.items()}
+    # Phone numbers have spaces too, but no short one stands among them.
+    if all(map(is_number, plain.values())) and any(" " not in text for text in rest):
+        return found | plain
     if all(map(_DAY.fullmatch, rest)):
         orders = [True] if all("." in text[:3] for text in rest) else [False, True]
         readings = [dates for first in orders if (dates := _dates(rest, day_first=first))]
@@ -96,21 +102,20 @@ def _table(path: Path, name: str, notes: list[str]) -> Table:
     rows = all_rows(text, delimiter, path)
     if not rows:
         raise InputError(f"{path}: the file is empty. Give it a header, or remove it.")
-    # A title above the header fills one cell of a wider table.
-    is_title = [sum(map(bool, cells)) == 1 for _, cells in rows[:_SAMPLED_ROWS]]
-    is_wide = any(
-        len(cells) > 1 and cells[1] and not title
-        for (_, cells), title in zip(rows, is_title, strict=False)
-    )
-    (_, header), *body = rows[is_title.index(False) if is_wide else 0 :]
-    for row in body:
-        check_width(row, header, path)
+    header, body = header_and_body(rows, path, notes)
     names = identifiers([title or f"column {number}" for number, title in enumerate(header, 1)])
     columns: dict[str, list[Cell]] = {}
     for number, column in enumerate(names):
-        cells = [row[number] if number < len(row) else "" for _, row in body if row != header]
+        cells = [row[number] if number < len(row) else "" for row in body]
         new = _respelt(set(cells) - _MISSING, f"{path.name}, column {column}", notes)
         columns[column] = [None if cell in _MISSING else new.get(cell, cell) for cell in cells]
+        filled = [str(cell) for cell in columns[column] if cell]
+        strays = [cell for cell in filled if not is_number(cell)]
+        if 0 < len(strays) < len(filled) / 2:
+            notes.append(
+                f"{path.name}, column {column}: {len(strays):,} cells, such as '{strays[0]:.40}', "
+                "are not numbers as the rest are. Comparisons pass over them."
+            )
     titles = {"": _title(path) or name} | {n: t or n for n, t in zip(names, header, strict=True)}
     return Table(name, columns, titles)
 
