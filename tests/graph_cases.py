@@ -34,7 +34,7 @@ OWN = {
         :b a :T; rdfs:label "Box"; :span "9"^^u:M; :mass "1,050 kg"; :fee "$80"; :cost "7"^^:yen .
         :c a :T; rdfs:label "Cod"; :span 11; :mass "75.5 kg"; :fee "$300.50"; :cost "6"^^:yen .""",
     "clocks": """
-        :a a :T; rdfs:label "Ash"; :runs "PT90M"^^xsd:duration; :at "08:30"; :cooks "PT5M";
+        :a a :T; rdfs:label "Ash"; :runs "PT90M"^^xsd:duration; :at "8:30"; :cooks "PT5M";
             :lasts "P1Y"^^xsd:duration .
         :b a :T; rdfs:label "Box"; :runs "PT2H"^^xsd:duration; :at "17:05"; :cooks "PT1H10M";
             :lasts "P40D"^^xsd:duration .
@@ -44,7 +44,7 @@ OWN = {
         :a a :T; rdfs:label "Ash"; :tweet 1445078208190291968; :dial "0049"; :build "3.9";
             :seen "2023-05-01 08:00"; :born "1980-02"; :limit "INF"^^xsd:float; :n " 12"^^xsd:int .
         :b a :T; rdfs:label "Box"; :tweet 1445078208190291969; :dial "49"; :build "3.10";
-            :seen "2023-05-01 17:30"; :born "1979-12-31"; :limit "3"^^xsd:float; :n 7 .
+            :seen "2023-05-01 17:30"; :born "1979-3-1"; :limit "3"^^xsd:float; :n 7 .
         :c a :T; rdfs:label "Cod"; :tweet 1445078208190291967; :dial "33"; :build "3.1" .""",
     "mountains": WIKIDATA
     + """
@@ -128,6 +128,16 @@ ALWAYS = [
     ("codes", "(ARGMIN ex:Server ex:checked)", "alder"),
     ("numbers", "(ARGMAX :T :seen)", "b"),
     ("numbers", "(ARGMAX :T :born)", "a"),
+    ("numbers", "(ARGMIN :T :born)", "b"),
+    ("clocks", "(ARGMIN :T :at)", "a"),
+    ("numbers", "(WITHIN :seen 2023-05-01)", "a b"),
+    ("numbers", "(AFTER :born 1979)", "a"),
+    ("year", "(JOIN (R rdfs:label) (WITHIN :born 1996))", "Bob_Ray"),
+    ("year", "(JOIN (R rdfs:label) (AFTER :born 1996))", "Cy_Poe"),
+    ("numbers", "(DESC :T :tweet)", "b a c"),
+    ("units", "(SUM :T :fee)", "1580.5"),
+    ("clocks", "(DESC :T :at)", "b c a"),
+    ("recipes", "(DESC :Recipe :serves)", "_:named:Rye%20Bread _:named:Pea%20Soup"),
     ("numbers", "(ARGMAX :T :limit)", "a"),
     ("numbers", "(ARGMAX :T :n)", "a"),
     ("blank", "(JOIN s:director _:named:Ann%20Lee)", "_:named:Salt%20Road"),

@@ -2,78 +2,19 @@ import gzip
 
 import pyoxigraph
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import form_strategies
 from helpers import PREFIXES, graph, write
 from kbqa import forms
 from kbqa.errors import FormError, InputError
 from kbqa.forms import Literal, parse, to_text
-from kbqa.forms.literals import XSD, plain_text
-from kbqa.forms.tree import COMPARATORS, EXTREMES
-
-NODES = [f"m.n{n}" for n in range(5)]
-NUMBERS = [
-    ("1", "integer"),
-    ("2", "integer"),
-    ("2.0", "float"),
-    ("0.9", "float"),
-    ("2.5", "decimal"),
-]
-DATES = [("1999", "gYear"), ("1999-01-01", "date"), ("1999-06", "gYearMonth"), ("2001", "gYear")]
-ORDERED = [Literal(text, XSD + kind) for text, kind in NUMBERS + DATES]
-STORED = [f'"{text}"^^xsd:{kind}' for text, kind in NUMBERS + DATES]
-STORED += ['"2001-08:00"^^xsd:gYear', '"2"', '"a"', '"a"@en', '"b"@fr']
-
-nodes, links, classes = map(st.sampled_from, (NODES, ("r.p", "r.q"), ("c.a", "c.b")))
-steps = st.builds(forms.Relation, links, st.booleans())
-valued = st.sampled_from([forms.Relation("r.v"), forms.Relation("r.w")])
-chains = st.tuples(valued) | st.tuples(steps, valued)
-sets = st.recursive(
-    st.builds(forms.Class, classes)
-    | st.builds(forms.Join, steps, st.builds(forms.Entity, nodes))
-    | st.builds(forms.Join, valued, st.sampled_from([*ORDERED, Literal("a")]))
-    | st.builds(forms.Comparison, st.sampled_from(COMPARATORS), chains, st.sampled_from(ORDERED)),
-    lambda inner: (
-        st.builds(forms.And, inner, inner)
-        | st.builds(forms.Join, steps, inner)
-        | st.builds(forms.Superlative, st.sampled_from(EXTREMES), inner, chains)
-        | st.builds(forms.During, inner, valued, st.sampled_from(["1999", "2000", "NOW"]))
-    ),
-    max_leaves=3,
-)
-values_of = st.builds(forms.Join, valued.map(forms.Relation.flipped), sets)
-any_form = sets | st.builds(forms.Count, sets) | values_of
-facts = st.lists(
-    st.builds(":{} :{} :{} .".format, nodes, links, nodes)
-    | st.builds(":{} a :{} .".format, nodes, classes)
-    | st.builds(":{} :r.{} {} .".format, nodes, st.sampled_from("vw"), st.sampled_from(STORED)),
-    min_size=15,
-    max_size=40,
-)
+from kbqa.forms.literals import XSD
 
 
-def by_value(texts):
-    """A store may respell 2.0 as 2."""
-    return {float(text) if text.replace(".", "").isdigit() else text for text in texts}
-
-
-@settings(max_examples=80, phases=[Phase.generate])  # shrinking would index thousands of graphs
-@given(facts, st.lists(any_form, min_size=10, max_size=10))
-def test_the_executor_agrees_with_the_generated_sparql(triples, asked):
-    kb, store = graph("\n".join(triples)), pyoxigraph.Store()
-    store.load(path="graph.ttl")
-    for form in asked:
-        expected = [
-            plain_text(Literal(term.value, term.datatype.value))
-            if isinstance(term, pyoxigraph.Literal)
-            else kb.dialect.answer(term.value)
-            for (term,) in store.query(kb.sparql(form))
-        ]
-        assert by_value(kb.execute(form)) == by_value(expected), to_text(form)
-
-
-@given(any_form)
+@settings(max_examples=400)
+@given(form_strategies.classic | form_strategies.extended)
 def test_a_form_prints_and_parses_back(form):
     assert parse(to_text(form)) == form
 

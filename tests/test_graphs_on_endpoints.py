@@ -11,7 +11,7 @@ from graph_cases import AFTER_INIT, ALWAYS, graph_file, local_names
 from kbqa.config.merging import overriding
 from kbqa.data import read_ontology
 from kbqa.discovery.registry import Registry
-from kbqa.forms import Count, parse
+from kbqa.forms import Aggregate, Count, parse
 from kbqa.pipeline.graphs import open_kb
 from servers import Virtuoso, scripted
 
@@ -56,5 +56,5 @@ def test_an_endpoint_gives_what_its_file_gives(name, served):
         for kb in (described, bare)[: 1 + (case in ALWAYS)]:
             form = kb.resolve(parse(case[1]))
             assert local_names(kb.execute(form)) == case[2], case[1]
-        source = form.operand if isinstance(form, Count) else form
+        source = form.operand if isinstance(form, Count | Aggregate) else form
         assert list(described.paths(source, 2)) == list(file.paths(source, 2))

@@ -121,7 +121,9 @@ def test_forms_converted_from_webqsp_give_what_their_sparql_gives(real_data):
     for sparql in (each["Sparql"] for record in records for each in record["Parses"]):
         if form := converted(sparql, benchmark=True)[0]:
             standard = re.sub(r"ns:([\w.]+\w)", rf"<{FREEBASE}\1>", sparql.replace(" OR ", " || "))
-            rows = store.query(standard, prefixes={"xsd": XSD})
+            rows = store.query(
+                standard.replace("xsd:datetime", "xsd:dateTime"), prefixes={"xsd": XSD}
+            )
             expected = tuple(sorted({kb.dialect.answer(x.value) for (x,) in rows}))
             assert kb.execute(form) == expected, sparql
             answered += bool(expected)

@@ -8,18 +8,33 @@ from typing import assert_never
 from urllib.parse import unquote
 
 from kbqa.forms import (
+    Aggregate,
     And,
+    Ask,
     Class,
     Comparison,
     Count,
+    DateTest,
     During,
     Entity,
+    Extension,
+    Extremes,
+    First,
     Form,
+    Having,
     Hierarchy,
+    It,
     Join,
     Literal,
+    Minus,
+    Or,
+    Ordered,
     Relation,
+    Row,
     Superlative,
+    Table,
+    TextTest,
+    Versus,
 )
 from kbqa.forms.hierarchy import reached
 from kbqa.text import fold, name_words
@@ -142,14 +157,19 @@ class Schema:
                 return name
             case Join(step):
                 return self.start_class(step)
-            case Comparison(_, chain):
-                return self.start_class(chain[0])
+            case Comparison() | Versus() | TextTest() | DateTest():
+                return self.start_class(form.chain[0])
             case And(left, right):
                 first, second = (right, left) if isinstance(right, Class) else (left, right)
                 return self.answer_class(first) or self.answer_class(second)
             case Count(operand) | Superlative(_, operand) | During(operand):
                 return self.answer_class(operand)
-            case Entity() | Literal():
+            case Minus() | Having() | Extremes() | Ordered() | First():
+                return self.answer_class(form.children()[0])
+            case Or(left, right):
+                name = self.answer_class(left)
+                return name if name == self.answer_class(right) else None
+            case Entity() | Literal() | It() | Aggregate() | Table() | Row() | Ask():
                 return None
             case _:
                 assert_never(form)
@@ -166,6 +186,8 @@ class Schema:
             case And() | Join() | Comparison() | During() | Entity() | Literal():
                 name = self.answer_class(form)
                 return And(Class(name), form) if name else form
+            case _ if isinstance(form, Extension):
+                return form
             case _:
                 assert_never(form)
 

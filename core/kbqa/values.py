@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from kbqa.forms import Form, Literal, relations_of, to_tokens
 from kbqa.text import fold
@@ -11,6 +11,7 @@ from kbqa.text import fold
 __all__ = [
     "LEVELS",
     "Candidates",
+    "Cells",
     "Context",
     "EntityLink",
     "Example",
@@ -23,6 +24,7 @@ __all__ = [
     "SearchResult",
     "Symbol",
     "Vocabulary",
+    "first_column",
 ]
 
 T = TypeVar("T")
@@ -30,6 +32,14 @@ T = TypeVar("T")
 LEVELS = ("i.i.d.", "compositional", "zero-shot")
 """GrailQA's levels of generalisation."""
 MAX_QUESTION_CHARACTERS = 1000
+
+Cells: TypeAlias = tuple[str | None, ...]
+"""One row of a table. A missing value is None."""
+
+
+def first_column(rows: Iterable[Sequence[str | None]]) -> tuple[str, ...]:
+    """A table's answers: the distinct values of its first column, in order."""
+    return tuple(dict.fromkeys(row[0] for row in rows if row[0] is not None))
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,8 @@ class Dialect:
     """Tags of text that belongs to every language, such as Wikidata's `mul`."""
     values: Callable[[str], Reading] | None = field(default=None, repr=False, compare=False)
     """Gives the reading of a relation's values."""
+    storage: Callable[[str], str] | None = field(default=None, repr=False, compare=False)
+    """Gives the key of `kbqa.forms.sparql.STORAGES` that all of a relation's values fit, if any."""
 
     def reading(self, step: Relation) -> Reading:
         """How the values that a step leads to are read."""
@@ -92,6 +94,8 @@ class Dialect:
             return name
         prefix, colon, local = name.partition(":")
         if not colon:
+            if name == "IT" and not self.namespace:
+                raise FormError("IT stands only inside a measure of HAVING, TABLE or an order.")
             if not self.namespace:
                 raise FormError(
                     f"'{name}' is a bare name, but this graph has no default namespace. "

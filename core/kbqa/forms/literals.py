@@ -11,6 +11,7 @@ from kbqa.forms.tree import Comparison, Literal, Relation
 
 __all__ = [
     "BOOLEAN",
+    "COMPUTED_DIGITS",
     "DATE_TYPES",
     "FLOAT",
     "INTEGER_TYPES",
@@ -21,10 +22,13 @@ __all__ = [
     "ZONE_PATTERN",
     "Date",
     "Interval",
+    "Period",
     "as_date",
     "as_number",
     "equal_numbers",
+    "number_text",
     "overlap_tests",
+    "period",
     "plain_text",
     "spellings",
     "stored_number",
@@ -46,6 +50,8 @@ DATE_TYPES = tuple(XSD + name for name in ("gYear", "gYearMonth", "date", "dateT
 NUMBER_PATTERN = "[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?"
 ZONE_PATTERN = "(Z|[+-][0-9][0-9]:[0-9][0-9])"
 
+COMPUTED_DIGITS = 13
+"""A sum or an average that is not whole is rounded to so many, so that 0.1 + 0.2 is 0.3."""
 NOW = "2015-08-10"
 """The day that `NOW` stands for in `TC`."""
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -135,11 +141,39 @@ def as_date(literal: Literal) -> Date | None:
     return Date(3, instant, clock + (zone or ""), clock + (zone or "Z"))
 
 
+class Period(NamedTuple):
+    """A year, month or day: its first instant, the next one's, and the longer periods around it."""
+
+    start: Date
+    end: Date
+    around: tuple[Date, ...]
+
+
+def period(when: str) -> Period:
+    """The period of a `DateTest`."""
+
+    def date(moment: np.datetime64) -> Date:
+        found = as_date(Literal(str(moment), DATE_TYPES[0]))
+        assert found is not None
+        return found
+
+    start = np.datetime64(when)
+    longer = "YM"[: date(start).precision]
+    around = tuple(date(start.astype(f"datetime64[{unit}]")) for unit in longer)
+    return Period(date(start), date(start + 1), around)
+
+
 def plain_text(literal: Literal) -> str:
     """A value as it stands in an answer: a date loses its zone unless it has a time."""
     if date := as_date(literal):
         return date.text
     return spellings(literal)[0]
+
+
+def number_text(number: float) -> str:
+    """A computed number as it stands in an answer."""
+    rounded = number if number.is_integer() else float(f"{number:.{COMPUTED_DIGITS}g}")
+    return f"{rounded + 0.0:.0f}" if rounded.is_integer() and abs(rounded) < 1e18 else repr(rounded)
 
 
 def spellings(literal: Literal) -> tuple[str, ...]:

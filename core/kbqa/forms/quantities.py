@@ -16,16 +16,19 @@ from kbqa.forms.literals import (
     Date,
     as_date,
     as_number,
+    plain_text,
 )
 from kbqa.forms.tree import Literal
 
 __all__ = [
     "LONG",
+    "SCALES",
     "Reading",
     "clock_kind",
     "read_clock",
     "read_date",
     "read_number",
+    "sort_key",
     "whole_number",
 ]
 
@@ -35,11 +38,14 @@ SECONDS_A_MONTH = 2_629_746
 LONG = 10**14
 """From here on, integers are compared by `whole_number`: as doubles, neighbours would be equal."""
 
+SCALES = ("number", "date", "duration", "time", "text")
+"""Values compare only within one. In a mix, the earlier ones sort first in either direction."""
+
 # These are also pasted into SPARQL, so they keep to syntax that every engine knows.
 GROUPED_PATTERN = "[+-]?[0-9][0-9]?[0-9]?(,[0-9][0-9][0-9])+([.][0-9]+)?"
 WHOLE_PATTERN = "[+-]?[0-9]+"
-TIME_PATTERN = f"[0-2][0-9]:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?{ZONE_PATTERN}?"
-DATE_PATTERN = f"[0-9][0-9][0-9][0-9]-[01][0-9](-[0-3][0-9]([T ]{TIME_PATTERN})?)?"
+TIME_PATTERN = f"[0-2]?[0-9]:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?{ZONE_PATTERN}?"
+DATE_PATTERN = f"[0-9][0-9][0-9][0-9]-([01][0-9]|[01]?[0-9]-[0-3]?[0-9]([T ]{TIME_PATTERN})?)"
 DURATION_PATTERN = "-?P([0-9]+Y)?([0-9]+M)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?"
 
 
@@ -97,13 +103,18 @@ def whole_number(literal: Literal, reading: Reading) -> int | None:
     return int(digits) if re.fullmatch(WHOLE_PATTERN, digits) and len(digits) < 1000 else None
 
 
+def _padded(text: str) -> str:
+    """1999-03-04 09:30 for 1999-3-4 9:30."""
+    return re.sub(r"(?<![0-9.])[0-9](?![0-9])", r"0\g<0>", text)
+
+
 def read_date(literal: Literal, reading: Reading) -> Date | None:
     """The date that a stored value stands for. Under `date`, any text in ISO's order is one."""
     if (date := as_date(literal)) or reading.kind != "date":
         return date
     if literal.language or not re.fullmatch(DATE_PATTERN, literal.text):
         return None
-    return as_date(Literal(literal.text.replace(" ", "T"), DATE_TYPES[3]))
+    return as_date(Literal(_padded(literal.text).replace(" ", "T"), DATE_TYPES[3]))
 
 
 def clock_kind(literal: Literal) -> str:
@@ -118,7 +129,7 @@ def read_clock(literal: Literal, kind: str) -> float | None:
     text = literal.text
     try:
         if kind == "time" and re.fullmatch(TIME_PATTERN, text):
-            time = datetime.time.fromisoformat(text)
+            time = datetime.time.fromisoformat(_padded(text))
             return 3600 * time.hour + 60 * time.minute + time.second + time.microsecond / 1e6
         if kind == "duration" and re.fullmatch(DURATION_PATTERN, text) and re.search(r"\d", text):
             span = isodate.parse_duration(text)
@@ -127,3 +138,16 @@ def read_clock(literal: Literal, kind: str) -> float | None:
     except (ValueError, OverflowError):
         return None
     return None
+
+
+def sort_key(literal: Literal, reading: Reading) -> tuple[int, float | str]:
+    """The place of a value's scale in `SCALES`, and what orders it there."""
+    if reading.kind in ("duration", "time"):
+        if not literal.language and (seconds := read_clock(literal, reading.kind)) is not None:
+            return SCALES.index(reading.kind), seconds
+    elif (number := read_number(literal, reading)) is not None:
+        exact = whole_number(literal, reading) if abs(number) >= LONG else None
+        return SCALES.index("number"), exact or number
+    elif date := read_date(literal, reading):
+        return SCALES.index("date"), date.instant
+    return SCALES.index("text"), plain_text(literal).lower()

@@ -1,129 +1,169 @@
-"""Logical forms to and from their text."""
+"""Parses logical forms, and checks that each part stands where its type may."""
 
-import json
 import re
-from dataclasses import dataclass
-from typing import assert_never, cast
+from typing import Any, cast
 
-from kbqa.errors import FormError, suggest
+from kbqa.errors import FormError
 from kbqa.forms import tree
-from kbqa.forms.literals import DATE_TYPES, NUMBER_TYPES, XSD, as_date, as_number
+from kbqa.forms.atoms import Item, leaf, nest
+from kbqa.forms.literals import DATE_TYPES, as_date, as_number
 from kbqa.forms.quantities import clock_kind, read_clock
+from kbqa.forms.traversal import follow, walk
 from kbqa.forms.tree import Chain, Form, Literal, Relation
 
-MAX_DEPTH = 40
 MAX_CHARACTERS = 20_000
 """The longest text that `parse` takes."""
+MAX_ROWS = 1_000_000
+"""The most rows that a table may have."""
 # The SPARQL of a superlative holds its operand twice, so it doubles with each one.
 MAX_SUPERLATIVES = 6
+MAX_NESTED_MEASURES = 3
+MAX_COLUMNS = 30
 
-_ARGUMENTS = {"AND": 2, "JOIN": 2, "COUNT": 1, "TC": 3} | dict.fromkeys(tree.COMPARATORS, 2)
-_OPERATORS = {name.lower(): name for name in (*_ARGUMENTS, *tree.EXTREMES, "R")}
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_TOKEN = re.compile(rf"[()]|(?:{_STRING}|<[^<>\s]*>|[^\s()\"])+|\"", re.DOTALL)
-_QUOTED = re.compile(rf"({_STRING})(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^(.+))?", re.DOTALL)
-_IRI_BODY = r'[^\x00-\x20<>"{}|^`\\]'
-_IRI = re.compile(rf"<[A-Za-z][\w+.-]*:{_IRI_BODY}*>")
-_NAME = re.compile(rf"{_IRI_BODY}+")
-_UNQUOTED_VALUE = re.compile(r'[^\s()"<>^]+')
-_MACHINE_ID = re.compile(r"[mg]\.\w+")
-_BARE_CLASS = re.compile(r"[^:<]+\.[^:]+")
-
-
-@dataclass(frozen=True, slots=True)
-class _Node:
-    """An atom, or an operator with its arguments."""
-
-    text: str
-    position: int
-    arguments: "list[_Node] | None" = None
-
-    def error(self, message: str) -> FormError:
-        return FormError(f"character {self.position + 1}: {message}")
+_AGGREGATES = ("SUM", "AVG", "MIN", "MAX")
+_SCALARS = ("COUNT", *_AGGREGATES)
+_ORDERS = ("ASC", "DESC")
+_TEXT_TESTS = ("CONTAINS", "STARTS", "ENDS")
+_DATE_TESTS = ("WITHIN", "BEFORE", "AFTER")
+_TESTS = (*tree.COMPARATORS, "eq")
+_OUTERMOST = ("TABLE", "ROW", "ASK")
+_BINARY = ("AND", "OR", "MINUS", "JOIN", "HAVING", "FIRST", *_AGGREGATES, *_ORDERS, *_TESTS)
+_ARGUMENTS = {"COUNT": 1, "ASK": 1, "R": 1, "TC": 3}
+_ARGUMENTS |= dict.fromkeys((*_BINARY, *_TEXT_TESTS, *_DATE_TESTS), 2)
+_PERIOD = re.compile(r'"?(-?[0-9]{1,4}(-[0-9]{2}){0,2})"?(\^\^.*)?')
 
 
 def parse(text: str) -> Form:
     """Parse an S-expression. Raises `FormError`, which names the place and the fault."""
     if len(text) > MAX_CHARACTERS:
         raise FormError(f"the form passes the limit of {MAX_CHARACTERS:,} characters.")
-    root = _nest(text)
-    if root.arguments is None:
-        return _leaf(root, tree.Class)
-    if root.text == "COUNT":
-        form: Form = tree.Count(_set(*_arguments(root)))
-    else:
-        form = _set(root)
-    if sum(isinstance(part, tree.Superlative) for part in tree.walk(form)) > MAX_SUPERLATIVES:
+    root = nest(text, (*_ARGUMENTS, *tree.EXTREMES, *_OUTERMOST))
+    form = (
+        _outermost(root)
+        if root.text in _OUTERMOST and root.arguments is not None
+        else _set(root, 0)
+    )
+    ranking = tree.Superlative | tree.Extremes | tree.First
+    if sum(isinstance(part, ranking) for part in walk(form)) > MAX_SUPERLATIVES:
         raise root.error(f"the form passes the limit of {MAX_SUPERLATIVES} superlatives.")
     return form
 
 
-def _nest(text: str) -> _Node:
-    top: list[_Node] = []
-    open_lists = [_Node("", 0, top)]
-    matches = _TOKEN.finditer(text)
-    for match in matches:
-        node = _Node(match[0], match.start())
-        if node.text == '"':
-            raise node.error("this quotation mark is never closed.")
-        if node.text == ")":
-            if len(open_lists) == 1:
-                raise node.error("this ')' closes nothing. Remove it.")
-            open_lists.pop()
-            continue
-        siblings = cast(list[_Node], open_lists[-1].arguments)
-        if node.text == "(":
-            name = head[0] if (head := next(matches, None)) else ""
-            if name.lower() not in _OPERATORS:
-                raise node.error(f"no operator '{name}'. {suggest(name, _OPERATORS.values())}")
-            if len(open_lists) > MAX_DEPTH:
-                raise node.error(f"the form is nested past the limit of {MAX_DEPTH} levels.")
-            node = _Node(_OPERATORS[name.lower()], node.position, [])
-            open_lists.append(node)
-        siblings.append(node)
-    if len(open_lists) > 1:
-        raise open_lists[-1].error("this '(' is never closed. Add a ')'.")
-    if not top:
-        raise FormError("the form is empty.")
-    if len(top) > 1:
-        raise top[1].error("text follows the end of the form. Check the parentheses.")
-    return top[0]
-
-
-def _arguments(node: _Node) -> list[_Node]:
-    arguments, expected = node.arguments or [], _ARGUMENTS.get(node.text, 1)
+def _arguments(node: Item) -> list[Item]:
+    arguments, expected = node.arguments or [], _ARGUMENTS[node.text]
     if len(arguments) != expected:
         raise node.error(f"{node.text} takes {expected} argument(s), not {len(arguments)}.")
     return arguments
 
 
-def _set(node: _Node) -> Form:
+def _is(node: Item, operators: tuple[str, ...]) -> bool:
+    return node.arguments is not None and node.text in operators
+
+
+def _outermost(node: Item) -> Form:
+    arguments = node.arguments or []
+    if node.text == "ASK":
+        return tree.Ask(_members(*_arguments(node), 0))
+    columns = arguments[node.text == "TABLE" :]
+    if not 0 < len(columns) <= MAX_COLUMNS:
+        takes = "a set and then " * (node.text == "TABLE")
+        raise node.error(f"{node.text} takes {takes}1 to {MAX_COLUMNS} columns.")
+    if node.text == "TABLE":
+        return tree.Table(_members(arguments[0], 0), tuple(_measure(each, 0) for each in columns))
+    for column in (column for column in columns if not _is(column, _SCALARS)):
+        raise column.error(f"ROW takes {', '.join(_SCALARS)} only. For other columns, use TABLE.")
+    return tree.Row(tuple(_set(column, 0) for column in columns))
+
+
+def _members(node: Item, depth: int) -> Form:
+    form = _set(node, depth)
+    if isinstance(form, Literal):
+        raise node.error(f"a set is needed here, not the value {node.text}. Use JOIN.")
+    return form
+
+
+def _set(
+    node: Item, depth: int, expected: type[tree.Class] | type[tree.Entity] = tree.Class
+) -> Form:
+    """`depth` counts the measures around it. Outside any, IT is a name like another."""
     if node.arguments is None:
-        leaf = _leaf(node, tree.Class)
-        if isinstance(leaf, Literal):
-            raise node.error(f"a set is needed here, not the value {node.text}. Use JOIN.")
-        return leaf
-    if node.text in tree.EXTREMES:
-        if len(node.arguments) < 2:
-            raise node.error(f"{node.text} takes a set and at least one relation.")
-        operand, *steps = node.arguments
-        return tree.Superlative(node.text, _set(operand), sum(map(_chain, steps), ()))
-    if node.text in tree.COMPARATORS:
-        chain, value = _arguments(node)
-        return tree.Comparison(node.text, _chain(chain), _ordered_value(value))
-    match node.text, _arguments(node):
+        return tree.It() if depth and node.text == "IT" else leaf(node, expected)
+    operator: Any = node.text
+    if operator in _OUTERMOST:
+        raise node.error(f"{operator} can only be the outermost operator.")
+    if operator in tree.EXTREMES:
+        return _superlative(node, depth)
+    match operator, _arguments(node):
         case "AND", [left, right]:
-            return _conjunction(_set(left), _set(right))
+            return _conjunction(_set(left, depth), _set(right, depth))
+        case "OR", [left, right]:
+            return tree.Or(_set(left, depth), _set(right, depth))
+        case "MINUS", [left, right]:
+            return tree.Minus(_set(left, depth), _set(right, depth))
         case "JOIN", [chain, operand]:
-            form = _leaf(operand, tree.Entity) if operand.arguments is None else _set(operand)
-            for relation in reversed(_chain(chain)):
-                form = tree.Join(relation, form)
-            return form
+            back = tuple(step.flipped() for step in reversed(_chain(chain)))
+            return follow(_set(operand, depth, tree.Entity), back)
         case "TC", [operand, step, when]:
-            return tree.During(_set(operand), _relation(step), _year(when))
-        case "COUNT", _:
-            raise node.error("COUNT can only be the outermost operator.")
+            return tree.During(_members(operand, depth), _relation(step), _year(when))
+        case "COUNT", [operand]:
+            return tree.Count(_members(operand, depth))
+        case "HAVING", [operand, condition]:
+            return _having(_members(operand, depth), condition, depth)
+        case "FIRST", [count, ordered]:
+            return _first(count, ordered, depth)
+        case "eq", _:
+            raise node.error("eq stands only in HAVING. Use (JOIN path value).")
+        case _, [operand, chain] if operator in _AGGREGATES:
+            return tree.Aggregate(operator, _members(operand, depth), _chain(chain))
+        case _, [operand, measure] if operator in _ORDERS:
+            return tree.Ordered(operator, _members(operand, depth), _measure(measure, depth))
+        case _, [chain, text] if operator in _TEXT_TESTS:
+            return tree.TextTest(operator, _chain(chain), _text(text))
+        case _, [chain, when] if operator in _DATE_TESTS:
+            return tree.DateTest(operator, _chain(chain), _period(when))
+        case _, [chain, given]:
+            bound = _bound(given, operator, depth)
+            if isinstance(bound, Literal):
+                return tree.Comparison(operator, _chain(chain), bound)
+            return tree.Versus(operator, _chain(chain), bound)
     raise node.error("a set is needed here, not a relation. Use (JOIN relation set).")
+
+
+def _superlative(node: Item, depth: int) -> Form:
+    if len(node.arguments or ()) < 2:
+        raise node.error(f"{node.text} takes a set and at least one relation.")
+    operator, (operand, *steps) = cast(tree.Extreme, node.text), node.arguments or ()
+    if len(steps) == 1 and (steps[0].text == "IT" or _is(steps[0], _SCALARS)):
+        return tree.Extremes(operator, _members(operand, depth), _measure(steps[0], depth))
+    return tree.Superlative(operator, _members(operand, depth), sum(map(_chain, steps), ()))
+
+
+def _measure(node: Item, depth: int) -> Form:
+    if depth >= MAX_NESTED_MEASURES:
+        raise node.error(f"measures are nested past the limit of {MAX_NESTED_MEASURES}.")
+    if node.text == "IT" or _is(node, _SCALARS):
+        return _set(node, depth + 1)
+    chain = _chain(node)
+    if Relation("IT") in chain:
+        raise node.error("a measure is a path, IT or a scalar. Leave IT out of the path.")
+    return follow(tree.It(), chain)
+
+
+def _having(operand: Form, condition: Item, depth: int) -> Form:
+    if not _is(condition, _TESTS):
+        raise condition.error("HAVING needs a test here, such as (gt measure 2).")
+    test, (measure, bound) = cast(tree.Test, condition.text), _arguments(condition)
+    return tree.Having(operand, test, _measure(measure, depth), _bound(bound, test, depth))
+
+
+def _first(count: Item, ordered: Item, depth: int) -> Form:
+    number = re.fullmatch(r"([0-9]{1,7})(\^\^.*)?", count.text)
+    if not (number and 0 < int(number[1]) <= MAX_ROWS):
+        raise count.error(f"FIRST needs a whole number from 1 to {MAX_ROWS:,}, not {count.text}.")
+    inner = _set(ordered, depth)
+    if not isinstance(inner, tree.Ordered):
+        raise ordered.error("FIRST needs an order here: (ASC set measure) or (DESC set measure).")
+    return tree.First(int(number[1]), inner)
 
 
 def _conjunction(left: Form, right: Form) -> Form:
@@ -136,27 +176,27 @@ def _conjunction(left: Form, right: Form) -> Form:
     return tree.And(left, right)
 
 
-def _chain(node: _Node) -> Chain:
+def _chain(node: Item) -> Chain:
     if node.arguments is not None and node.text == "JOIN":
         return sum(map(_chain, _arguments(node)), ())
     if node.arguments is not None and node.text == "R":
         return tuple(step.flipped() for step in reversed(_chain(*_arguments(node))))
     if node.arguments is not None:
         raise node.error(f"a relation is needed here, not ({node.text} ...).")
-    leaf = _leaf(node, tree.Class)
-    if not isinstance(leaf, tree.Class):
+    name = leaf(node, tree.Class)
+    if not isinstance(name, tree.Class):
         raise node.error(f"a relation is needed here, not {node.text}.")
-    return (Relation(leaf.id),)
+    return (Relation(name.id),)
 
 
-def _relation(node: _Node) -> Relation:
+def _relation(node: Item) -> Relation:
     first, *rest = _chain(node)
     if rest:
         raise node.error("one relation is needed here, not a chain.")
     return first
 
 
-def _year(node: _Node) -> str:
+def _year(node: Item) -> str:
     if node.text.upper() == "NOW":
         return "NOW"
     if match := re.fullmatch(r"(-?[0-9]{1,4})(\^\^.*)?", node.text):
@@ -164,102 +204,32 @@ def _year(node: _Node) -> str:
     raise node.error(f"TC needs a year or NOW, not {node.text}.")
 
 
-def _ordered_value(node: _Node) -> Literal:
-    value = _leaf(node, tree.Entity) if node.arguments is None else None
-    if isinstance(value, Literal) and (
-        as_number(value) is not None
-        or as_date(value)
-        or read_clock(value, clock_kind(value)) is not None
+def _period(node: Item) -> str:
+    written = _PERIOD.fullmatch(node.text)
+    date = written and as_date(Literal(written[1], DATE_TYPES[0]))
+    if not date:
+        raise node.error(f"a year, month or day is needed here, such as 1996-03, not {node.text}.")
+    return date.text
+
+
+def _text(node: Item) -> Literal:
+    value = leaf(node, tree.Entity) if node.arguments is None else None
+    if not isinstance(value, Literal):
+        raise node.error(f'a "string" is needed here, not {node.text}.')
+    return Literal(value.text)
+
+
+def _bound(node: Item, test: str, depth: int) -> Form:
+    bound = _set(node, depth, tree.Entity)
+    if test == "eq" or node.arguments is not None or isinstance(bound, tree.It):
+        return bound
+    if isinstance(bound, Literal) and (
+        as_number(bound) is not None
+        or as_date(bound)
+        or read_clock(bound, clock_kind(bound)) is not None
     ):
-        return value
+        return bound
     raise node.error(
-        f"a comparison needs a number, or a typed date, duration or time, not {node.text}."
+        "a comparison needs a number, a date, a typed duration or time, or a form that gives "
+        f"those, not {node.text}."
     )
-
-
-def _leaf(node: _Node, expected: type[tree.Class] | type[tree.Entity]) -> tree.Leaf:
-    """An IRI alone does not say whether it names a class, so its place decides."""
-    text = node.text
-    if quoted := _QUOTED.fullmatch(text):
-        try:
-            value = json.loads(quoted[1], strict=False)
-            value.encode()
-        except ValueError:
-            raise node.error(r"the string has a bad escape. Write a backslash as \\.") from None
-        if quoted[3]:
-            return _typed(node, value, quoted[3])
-        return Literal(value, language=(quoted[2] or "").lower())
-    if "^^" in text:
-        return _typed(node, *text.rsplit("^^", 1))
-    if as_number(Literal(text)) is not None:
-        return Literal(text, XSD + ("integer" if text.lstrip("+-").isdigit() else "float"))
-    if not (_IRI.fullmatch(text) or _NAME.fullmatch(text)) or not text.isprintable():
-        raise node.error(f'{text} is not a name. Write prefix:name, <full-iri> or a "string".')
-    if _MACHINE_ID.fullmatch(text):
-        return tree.Entity(text)
-    return tree.Class(text) if _BARE_CLASS.fullmatch(text) else expected(text)
-
-
-def _typed(node: _Node, value: str, datatype: str) -> Literal:
-    datatype = re.sub("^xsd:", XSD, datatype.removeprefix("<").removesuffix(">"))
-    if not _IRI.fullmatch(f"<{datatype}>"):
-        raise node.error(f"'{datatype}' is not a datatype. Write an IRI, or xsd:integer.")
-    datatype = DATE_TYPES[3] if datatype == XSD + "dateTimeStamp" else datatype
-    literal = Literal(value, "" if datatype == XSD + "string" else datatype)
-    if (datatype in NUMBER_TYPES and as_number(literal) is None) or (
-        datatype in DATE_TYPES and as_date(literal) is None
-    ):
-        raise node.error(f"'{value}' is not a valid {datatype.removeprefix(XSD)}.")
-    return literal
-
-
-def literal_token(literal: Literal) -> str:
-    """A value as it is written in a form."""
-    datatype = f"<{literal.datatype}>" if re.search("[()]", literal.datatype) else literal.datatype
-    if datatype and _UNQUOTED_VALUE.fullmatch(literal.text):
-        return f"{literal.text}^^{datatype}"
-    suffix = f"^^{datatype}" if datatype else f"@{literal.language}" if literal.language else ""
-    return json.dumps(literal.text, ensure_ascii=False) + suffix
-
-
-def relation_tokens(relation: Relation) -> tuple[str, ...]:
-    """A step as it is written in a form: `r`, or `( R r )`."""
-    return ("(", "R", relation.id, ")") if relation.reverse else (relation.id,)
-
-
-def _chain_tokens(chain: Chain) -> tuple[str, ...]:
-    if len(chain) == 1:
-        return relation_tokens(chain[0])
-    return ("(", "JOIN", *relation_tokens(chain[0]), *_chain_tokens(chain[1:]), ")")
-
-
-def to_tokens(form: Form) -> tuple[str, ...]:
-    """The form as a decoder writes it: parentheses, operators, names and values."""
-    match form:
-        case tree.Class() | tree.Entity():
-            return (form.id,)
-        case tree.Join(relation, operand):
-            return ("(", "JOIN", *relation_tokens(relation), *to_tokens(operand), ")")
-        case tree.And(left, right):
-            return ("(", "AND", *to_tokens(left), *to_tokens(right), ")")
-        case tree.Count(operand):
-            return ("(", "COUNT", *to_tokens(operand), ")")
-        case tree.Superlative(operator, operand, chain):
-            return ("(", operator, *to_tokens(operand), *_chain_tokens(chain), ")")
-        case tree.Comparison(operator, chain, value):
-            return ("(", operator, *_chain_tokens(chain), literal_token(value), ")")
-        case tree.During(operand, relation, when):
-            return ("(", "TC", *to_tokens(operand), *relation_tokens(relation), when, ")")
-        case Literal():
-            return (literal_token(form),)
-        case _:
-            assert_never(form)
-
-
-def to_text(form: Form) -> str:
-    """The S-expression that `parse` reads back as this form."""
-    pieces, previous = [], "("
-    for token in to_tokens(form):
-        pieces.append(token if previous == "(" or token == ")" else f" {token}")
-        previous = token
-    return "".join(pieces)

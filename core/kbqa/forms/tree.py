@@ -1,11 +1,12 @@
 """The typed tree of a logical form."""
 
 import typing
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, TypeAlias
 
 Comparator: TypeAlias = typing.Literal["lt", "le", "gt", "ge"]
+Test: TypeAlias = Comparator | typing.Literal["eq"]
 Extreme: TypeAlias = typing.Literal["ARGMAX", "ARGMIN"]
 COMPARATORS: tuple[Comparator, ...] = ("lt", "le", "gt", "ge")
 EXTREMES: tuple[Extreme, ...] = ("ARGMAX", "ARGMIN")
@@ -33,17 +34,27 @@ class Node:
 
     child_fields: ClassVar[tuple[str, ...]]
     """The fields that hold forms, in the order of the text. No node may leave it unsaid."""
+    measure_fields: ClassVar[tuple[str, ...]] = ()
+    """Those of them in which `It` stands for each member of `operand`."""
     step_fields: ClassVar[tuple[str, ...]] = ()
     """The fields that hold a relation or a chain."""
 
     @property
     def function(self) -> str | None:
         """The operator, unless it is AND or JOIN."""
-        return None
+        return getattr(self, "operator", None)
 
     def children(self) -> "list[Form]":
         """The forms directly inside this one."""
-        return [getattr(self, name) for name in self.child_fields]
+        return self.held(self.child_fields)
+
+    def held(self, fields: Iterable[str]) -> "list[Form]":
+        """The forms in these fields, each of which has one or a tuple."""
+        found: list[Form] = []
+        for name in fields:
+            held = getattr(self, name)
+            found += held if isinstance(held, tuple) else (held,)
+        return found
 
     def steps(self) -> list[Relation]:
         """The relations that this node itself follows."""
@@ -110,11 +121,8 @@ class Count(Node):
 
     operand: "Form"
 
+    operator: ClassVar[str] = "COUNT"
     child_fields = ("operand",)
-
-    @property
-    def function(self) -> str:
-        return "COUNT"
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,10 +136,6 @@ class Superlative(Node):
     child_fields = ("operand",)
     step_fields = ("chain",)
 
-    @property
-    def function(self) -> str:
-        return self.operator
-
 
 @dataclass(frozen=True, slots=True)
 class Comparison(Node):
@@ -144,10 +148,6 @@ class Comparison(Node):
     child_fields = ("value",)
     step_fields = ("chain",)
 
-    @property
-    def function(self) -> str:
-        return self.operator
-
 
 @dataclass(frozen=True, slots=True)
 class During(Node):
@@ -157,83 +157,186 @@ class During(Node):
     relation: Relation
     when: str
 
+    operator: ClassVar[str] = "TC"
     child_fields = ("operand",)
     step_fields = ("relation",)
 
-    @property
-    def function(self) -> str:
-        return "TC"
+
+@dataclass(frozen=True, slots=True)
+class It(Node):
+    """The member that the nearest measure is about. A path as a measure is `follow(It(), path)`."""
+
+    child_fields = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Or(Node):
+    """The members of either set."""
+
+    left: "Form"
+    right: "Form"
+
+    operator: ClassVar[str] = "OR"
+    child_fields = ("left", "right")
+
+
+@dataclass(frozen=True, slots=True)
+class Minus(Node):
+    """The members of `left` that are not in `right`."""
+
+    left: "Form"
+    right: "Form"
+
+    operator: ClassVar[str] = "MINUS"
+    child_fields = ("left", "right")
+
+
+@dataclass(frozen=True, slots=True)
+class Versus(Node):
+    """A `Comparison` against some value of a form."""
+
+    operator: Test
+    chain: Chain
+    bound: "Form"
+
+    child_fields = ("bound",)
+    step_fields = ("chain",)
+
+
+@dataclass(frozen=True, slots=True)
+class TextTest(Node):
+    """The things with a value along `chain` whose text has `value`, in any letter case."""
+
+    operator: typing.Literal["CONTAINS", "STARTS", "ENDS"]
+    chain: Chain
+    value: Literal
+
+    child_fields = ("value",)
+    step_fields = ("chain",)
+
+
+@dataclass(frozen=True, slots=True)
+class DateTest(Node):
+    """The things with a date along `chain` in, before or after the year, month or day `when`."""
+
+    operator: typing.Literal["WITHIN", "BEFORE", "AFTER"]
+    chain: Chain
+    when: str
+
+    child_fields = ()
+    step_fields = ("chain",)
+
+
+@dataclass(frozen=True, slots=True)
+class Having(Node):
+    """The members with a `measure` that passes `test` against some value of `bound`."""
+
+    operand: "Form"
+    test: Test
+    measure: "Form"
+    bound: "Form"
+
+    operator: ClassVar[str] = "HAVING"
+    child_fields = ("operand", "measure", "bound")
+    measure_fields = ("measure",)
+
+
+@dataclass(frozen=True, slots=True)
+class Extremes(Node):
+    """A `Superlative` by `IT` or by a scalar."""
+
+    operator: Extreme
+    operand: "Form"
+    measure: "Form"
+
+    child_fields = ("operand", "measure")
+    measure_fields = ("measure",)
+
+
+@dataclass(frozen=True, slots=True)
+class Ordered(Node):
+    """The members in the order of a measure. Those with no value come last."""
+
+    operator: typing.Literal["ASC", "DESC"]
+    operand: "Form"
+    measure: "Form"
+
+    child_fields = ("operand", "measure")
+    measure_fields = ("measure",)
+
+
+@dataclass(frozen=True, slots=True)
+class First(Node):
+    """The first `count` members that have a value, and any that tie with the last."""
+
+    count: int
+    operand: Ordered
+
+    operator: ClassVar[str] = "FIRST"
+    child_fields = ("operand",)
+
+
+@dataclass(frozen=True, slots=True)
+class Aggregate(Node):
+    """One value, from each member's distinct values along `chain`."""
+
+    operator: typing.Literal["SUM", "AVG", "MIN", "MAX"]
+    operand: "Form"
+    chain: Chain
+
+    child_fields = ("operand",)
+    step_fields = ("chain",)
+
+
+@dataclass(frozen=True, slots=True)
+class Table(Node):
+    """A row for each member and combination of its measures' values."""
+
+    operand: "Form"
+    measures: "tuple[Form, ...]"
+
+    operator: ClassVar[str] = "TABLE"
+    child_fields = ("operand", "measures")
+    measure_fields = ("measures",)
+
+
+@dataclass(frozen=True, slots=True)
+class Row(Node):
+    """One row of scalars."""
+
+    scalars: "tuple[Form, ...]"
+
+    operator: ClassVar[str] = "ROW"
+    child_fields = ("scalars",)
+
+
+@dataclass(frozen=True, slots=True)
+class Ask(Node):
+    """`true` if the set has a member, else `false`."""
+
+    operand: "Form"
+
+    operator: ClassVar[str] = "ASK"
+    child_fields = ("operand",)
 
 
 Leaf: TypeAlias = Class | Entity | Literal
-Form: TypeAlias = Leaf | And | Join | Count | Superlative | Comparison | During
+Extension: TypeAlias = (
+    It
+    | Or
+    | Minus
+    | Versus
+    | TextTest
+    | DateTest
+    | Having
+    | Extremes
+    | Ordered
+    | First
+    | Aggregate
+    | Table
+    | Row
+    | Ask
+)
+"""The nodes that GrailQA's language lacks."""
+Form: TypeAlias = Leaf | And | Join | Count | Superlative | Comparison | During | Extension
 """Any logical form. Later releases add members, so end a `match` in `assert_never`."""
-
-
-def walk(form: Form) -> Iterator[Form]:
-    """The form and everything in it, in the order of its text."""
-    pending = [form]
-    while pending:
-        yield (part := pending.pop())
-        pending += reversed(part.children())
-
-
-def entities_of(form: Form) -> list[str]:
-    """The distinct ids of the entities that a form names, in order."""
-    return list(dict.fromkeys(part.id for part in walk(form) if isinstance(part, Entity)))
-
-
-def classes_of(form: Form) -> list[str]:
-    """The distinct ids of the classes that a form names, in order."""
-    return list(dict.fromkeys(part.id for part in walk(form) if isinstance(part, Class)))
-
-
-def literals_of(form: Form) -> list[Literal]:
-    """The distinct values in a form, in order."""
-    return list(dict.fromkeys(part for part in walk(form) if isinstance(part, Literal)))
-
-
-def relations_of(form: Form) -> list[Relation]:
-    """Every use of a relation, repeats included."""
-    return [step for part in walk(form) for step in part.steps()]
-
-
-def functions_of(form: Form) -> list[str]:
-    """The operators other than AND and JOIN."""
-    return [part.function for part in walk(form) if part.function]
-
-
-def transform(form: Form, change: Callable[[Form], Form]) -> Form:
-    """A copy in which `change` has replaced each node, the innermost first."""
-    new: dict[str, Any] = {
-        name: transform(getattr(form, name), change) for name in form.child_fields
-    }
-    if isinstance(form, Comparison) and not isinstance(new["value"], Literal):
-        del new["value"]
-    return change(replace(form, **new) if new else form)
-
-
-def rewrite(
-    form: Form,
-    leaf: Callable[[Leaf], Leaf] = lambda same: same,
-    relation: Callable[[Relation], Relation] = lambda same: same,
-) -> Form:
-    """A copy with each leaf and relation replaced. A comparison's bound stays a value."""
-
-    def change(part: Form) -> Form:
-        if isinstance(part, Leaf):
-            return leaf(part)
-        new: dict[str, Any] = {}
-        for name in part.step_fields:
-            held = getattr(part, name)
-            new[name] = relation(held) if isinstance(held, Relation) else (*map(relation, held),)
-        return replace(part, **new)
-
-    return transform(form, change)
-
-
-def follow(source: Form, chain: Chain) -> Form:
-    """The form for what `chain` leads to from `source`."""
-    for step in chain:
-        source = Join(step.flipped(), source)
-    return source

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kbqa.config.options import ComponentOptions
+from kbqa.errors import FormError
 from kbqa.files import PACKED_SUFFIXES
 from kbqa.forms import (
     Chain,
@@ -27,14 +28,17 @@ from kbqa.forms import (
     to_sparql,
 )
 from kbqa.forms.dialect import OWL, RDFS, blank_name
-from kbqa.forms.tree import Leaf, transform
+from kbqa.forms.traversal import transform
+from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Environment
 from kbqa.schema import Schema
+from kbqa.values import Cells
 
 _CLASS_MARKS = frozenset({f"<{RDFS}Class>", f"<{OWL}Class>"})
 _TIMED = (
     "execute",
     "execute_many",
+    "rows",
     "have_answers",
     "paths",
     "paths_many",
@@ -119,7 +123,7 @@ class KnowledgeBase(Component):
 
     @abstractmethod
     def execute(self, form: Form) -> tuple[str, ...]:
-        """The distinct answers, sorted."""
+        """The distinct answers, sorted unless the form orders them. See `first_column`."""
 
     @abstractmethod
     def paths(self, source: Form, hops: int, target: Form | None = None) -> Paths:
@@ -147,6 +151,10 @@ class KnowledgeBase(Component):
     @abstractmethod
     def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
         """Subjects and objects of a predicate, sorted: all of them, if there are at most `most`."""
+
+    def rows(self, form: Form) -> list[Cells]:
+        """The rows of a `Table` or a `Row`, in the form's order, and else sorted by their text."""
+        raise FormError(f"the backend {type(self).__name__} gives no tables. Ask for one column.")
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         """`execute` for each. A backend may work on them at once."""

@@ -10,16 +10,19 @@ from pydantic import Field
 
 from kbqa.cache import digest
 from kbqa.errors import InputError
-from kbqa.forms import Count, Entity, Form, Literal
+from kbqa.forms import Count, Entity, Form, Literal, is_classic
 from kbqa.forms.literals import DATE_TYPES
+from kbqa.forms.sparql import STORAGES
 from kbqa.interfaces import Paths
 from kbqa.schema import Schema
+from kbqa.values import Cells, first_column
 from kbqa_plugins.common.namespaces import FREEBASE
-from kbqa_plugins.kbs.embedded.arrays import distinct
+from kbqa_plugins.kbs.embedded.arrays import Ints, distinct
 from kbqa_plugins.kbs.embedded.building import build_index
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import DATE, INDEX_FORMAT, GraphIndex, cut_terms
 from kbqa_plugins.kbs.embedded.parsing import has_rdf_name, rdf_format, statements
+from kbqa_plugins.kbs.embedded.results import members_of, rows_of
 from kbqa_plugins.kbs.embedded.survey import survey_index
 from kbqa_plugins.kbs.embedded.walking import Walker
 from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
@@ -147,16 +150,25 @@ class Embedded(RdfGraph):
         return survey_index(self._index, self._conventions)
 
     def execute(self, form: Form) -> tuple[str, ...]:
-        return self._executor.execute(form)
+        return self._executor.execute(form) if is_classic(form) else first_column(self.rows(form))
+
+    def rows(self, form: Form) -> list[Cells]:
+        return rows_of(form, self._executor, self.dialect)
+
+    def _members(self, form: Form, *, as_answers: bool = False) -> Ints:
+        if not is_classic(form):
+            return members_of(form, self._executor, self.dialect)
+        return self._executor.answers(form) if as_answers else self._executor.members(form)
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
         return [
-            isinstance(form, Count | Entity | Literal) or len(self._executor.answers(form)) > 0
+            isinstance(form, Count | Entity | Literal)
+            or len(self._executor.answers(form) if is_classic(form) else self.execute(form)) > 0
             for form in forms
         ]
 
     def _stated_paths(self, requests: Sequence[Request]) -> list[Paths]:
-        members = self._executor.members
+        members = self._members
         return [
             self._walker.paths(members(source), hops, members(target) if target else None)
             for source, hops, target in requests
@@ -164,7 +176,9 @@ class Embedded(RdfGraph):
 
     def classes(self, form: Form) -> tuple[str, ...]:
         index = self._index
-        found = index.follow(self._executor.answers(form), index.step(self.dialect.type_predicate))
+        found = index.follow(
+            self._members(form, as_answers=True), index.step(self.dialect.type_predicate)
+        )
         nodes = found[found >= index.literal_count].tolist()
         return self.dialect.with_superclasses(self.dialect.id(index.iri(node)) for node in nodes)
 
@@ -201,6 +215,15 @@ class Embedded(RdfGraph):
         objects = index.all_edges(index.step(predicate))[1]
         terms = distinct(objects[objects < index.literal_count])
         return list(map(index.literal, terms[_spread(len(terms), SAMPLED_VALUES)].tolist()))
+
+    def _all_fit(self, predicate: str, storage: str) -> bool:
+        index = self._index
+        objects = index.all_edges(index.step(predicate))[1]
+        is_value = objects < index.literal_count
+        if storage == "things":
+            return not is_value.any()
+        values = map(index.literal, distinct(objects).tolist())
+        return bool(is_value.all()) and all(map(STORAGES[storage].fits, values))
 
     def _stated_facts(self, predicate: str, most: int) -> list[Fact]:
         index, node_id = self._index, self._executor.id

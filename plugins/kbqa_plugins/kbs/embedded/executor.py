@@ -1,4 +1,4 @@
-"""Executes logical forms on the index."""
+"""Executes classic forms on the index."""
 
 from functools import cache, lru_cache
 from typing import assert_never
@@ -22,17 +22,17 @@ class Executor:
     """Sets are sorted arrays of term numbers."""
 
     def __init__(self, index: GraphIndex, dialect: Dialect) -> None:
-        self._index = index
+        self.index = index
         self._dialect = dialect
         self._spoken = np.array([dialect.speaks(tag) for tag in index.languages], dtype=bool)
         self._instances = index.step(dialect.type_predicate, reverse=True)
-        self._values = Values(index)
+        self.values = Values(index)
         self.node = lru_cache(_REMEMBERED_NAMES)(self._node)
         self._class_node = cache(self._node)
         self._class_members = lru_cache(_REMEMBERED_CLASSES)(self._instances_of)
 
     def _node(self, name: str) -> Ints:
-        index = self._index
+        index = self.index
         if not (text := blank_name(name)):
             return index.find(self._dialect.iri(name))
         found = [NOTHING]
@@ -47,25 +47,25 @@ class Executor:
         nodes = self.node(name)
         if below := self._dialect.subclasses.get(name):
             nodes = distinct(np.concatenate([nodes, *map(self._class_node, below)]))
-        return self._index.follow(nodes, self._instances)
+        return self.index.follow(nodes, self._instances)
 
     def id(self, node: int) -> str:
         """A blank node goes by the first of its names, if it has one."""
         dialect = self._dialect
         names = [
             name.text
-            for predicate in (dialect.name_predicates if node in self._index.blanks else ())
-            for name in self._index.values_along(np.array([node]), predicate)
+            for predicate in (dialect.name_predicates if node in self.index.blanks else ())
+            for name in self.index.values_along(np.array([node]), predicate)
             if name.text and dialect.speaks(name.language)
         ]
-        return blank_id(min(names)) if names else dialect.id(self._index.iri(node))
+        return blank_id(min(names)) if names else dialect.id(self.index.iri(node))
 
-    def _steps(self, relation: Relation) -> list[int | None]:
+    def steps(self, relation: Relation) -> list[int | None]:
         ways = self._dialect.ways(relation)
-        return [self._index.step(self._dialect.iri(way.id), way.reverse) for way in ways]
+        return [self.index.step(self._dialect.iri(way.id), way.reverse) for way in ways]
 
     def _follow(self, terms: Ints, relation: Relation) -> Ints:
-        found = [self._index.follow(terms, step) for step in self._steps(relation)]
+        found = [self.index.follow(terms, step) for step in self.steps(relation)]
         return found[0] if len(found) == 1 else distinct(np.concatenate(found))
 
     def execute(self, form: Form) -> tuple[str, ...]:
@@ -76,28 +76,31 @@ class Executor:
             return (self._dialect.answer(self._dialect.iri(form.id)),)
         if isinstance(form, Literal):
             return (literals.plain_text(form),)
-        return tuple(sorted({self._text(term) for term in self.answers(form).tolist()}))
+        return tuple(sorted({self.text(term) for term in self.answers(form).tolist()}))
 
-    def _text(self, term: int) -> str:
-        if term < self._index.literal_count:
-            return literals.plain_text(self._index.literal(term))
-        if term in self._index.blanks:
+    def text(self, term: int) -> str:
+        if term < self.index.literal_count:
+            return literals.plain_text(self.index.literal(term))
+        if term in self.index.blanks:
             return self.id(term)
-        return self._dialect.answer(self._index.iri(term))
+        return self._dialect.answer(self.index.iri(term))
 
     def answers(self, form: Form) -> Ints:
         """The members, less named entities and literals in other languages."""
         if isinstance(form, forms.Entity):
             return self.members(form)
         terms = self._unnamed_members(form)
-        values = int(terms.searchsorted(self._index.literal_count))
+        values = int(terms.searchsorted(self.index.literal_count))
         if not values:
             return terms
         return np.concatenate([self._in_language(terms[:values]), terms[values:]])
 
     def _in_language(self, values: Ints) -> Ints:
-        kept: Ints = values[self._spoken[self._index.literal_languages[values]]]
-        return kept
+        return values[self.speaks(values)]
+
+    def speaks(self, values: Ints) -> Mask:
+        spoken: Mask = self._spoken[self.index.literal_languages[values]]
+        return spoken
 
     def _unnamed_members(self, form: Form) -> Ints:
         terms = self.members(form)
@@ -125,16 +128,20 @@ class Executor:
             case forms.Superlative():
                 return self._extremes(form)
             case forms.During(operand, relation, when):
-                terms = self.members(operand)
-                for test in literals.overlap_tests(relation, when):
-                    steps = self._steps(test.chain[0])
-                    dated = np.concatenate([self._index.edges(terms, step)[0] for step in steps])
-                    terms = terms[among(terms, self.members(test)) | ~np.isin(terms, dated)]
-                return terms
+                return self.during(self.members(operand), relation, when)
             case forms.Count():
-                raise FormError("COUNT can only be the outermost operator.")
+                raise FormError("COUNT is no set of things.")
+            case _ if isinstance(form, forms.Extension):
+                raise FormError(f"{form.function or 'IT'} is not one of GrailQA's operators.")
             case _:
                 assert_never(form)
+
+    def during(self, terms: Ints, relation: Relation, when: str) -> Ints:
+        for test in literals.overlap_tests(relation, when):
+            steps = self.steps(test.chain[0])
+            dated = np.concatenate([self.index.edges(terms, step)[0] for step in steps])
+            terms = terms[among(terms, self.members(test)) | ~np.isin(terms, dated)]
+        return terms
 
     def _back(self, terms: Ints, chain: Chain) -> Ints:
         for relation in reversed(chain):
@@ -143,10 +150,10 @@ class Executor:
 
     def _passing(self, relation: Relation, operator: str, bound: Literal) -> Ints:
         found, reading = [], self._dialect.reading(relation)
-        for starts, ends in map(self._index.all_edges, self._steps(relation)):
-            valued = ends < self._index.literal_count
+        for starts, ends in map(self.index.all_edges, self.steps(relation)):
+            valued = ends < self.index.literal_count
             found.append(
-                starts[valued][self._values.passing(ends[valued], operator, bound, reading)]
+                starts[valued][self.values.passing(ends[valued], operator, bound, reading)]
             )
         return distinct(np.concatenate(found))
 
@@ -165,14 +172,14 @@ class Executor:
         for relation in form.chain:
             reached = self._follow(reached, relation)
         values, reading = (
-            reached[reached < self._index.literal_count],
+            reached[reached < self.index.literal_count],
             self._dialect.reading(form.chain[-1]),
         )
-        winning = self._values.extremes(values, form.operator, reading)
+        winning = self.values.extremes(values, form.operator, reading)
         return intersection(terms, self._back(winning, form.chain))
 
     def _equal_to(self, literal: Literal) -> Ints:
-        index = self._index
+        index = self.index
         date = literals.as_date(literal)
         number = literals.as_number(literal) if literal.datatype else None
         value = date.instant if date else number
@@ -182,10 +189,10 @@ class Executor:
         first = index.sorted_values.searchsorted(min(bounds[0].low, bounds[1].low))
         last = index.sorted_values.searchsorted(max(bounds[0].high, bounds[1].high), "right")
         near: Ints = np.sort(index.literals_by_value[first:last])
-        return near[self._values.passing(near, "eq", literal, Reading())]
+        return near[self.values.passing(near, "eq", literal, Reading())]
 
     def _spelt(self, literal: Literal) -> Ints:
-        index = self._index
+        index = self.index
         spelt = distinct(np.concatenate([*map(index.literals_spelt, literals.spellings(literal))]))
         if not literal.language:
             return self._in_language(spelt)

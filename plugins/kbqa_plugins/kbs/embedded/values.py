@@ -11,7 +11,7 @@ from kbqa_plugins.kbs.embedded.arrays import Ints, Mask
 from kbqa_plugins.kbs.embedded.index import DATE, NUMBER, SINGLE, TEXT, GraphIndex
 
 # Beside the index's kinds: a duration or a time, and a value that has not been read yet.
-_CLOCK, _UNREAD = -1, -2
+CLOCK, _UNREAD = -1, -2
 
 
 class Values:
@@ -21,7 +21,7 @@ class Values:
         self._index = index
         self._read_so_far: dict[Reading, tuple[np.ndarray, np.ndarray]] = {}
 
-    def _read(self, terms: Ints, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    def read(self, terms: Ints, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
         """The kind and the number of each."""
         index = self._index
         if not reading.kind:
@@ -44,9 +44,9 @@ class Values:
 
     def extremes(self, terms: Ints, operator: str, reading: Reading) -> Ints:
         """Numbers and dates do not compare with each other, so each has its own extreme."""
-        kinds, values = self._read(terms, reading)
+        kinds, values = self.read(terms, reading)
         extreme, found = max if operator == "ARGMAX" else min, [terms[:0]]
-        for alike in (kinds >= DATE, (kinds == SINGLE) | (kinds == NUMBER), kinds == _CLOCK):
+        for alike in (kinds >= DATE, (kinds == SINGLE) | (kinds == NUMBER), kinds == CLOCK):
             if alike.any():
                 best = extreme(values[alike].min(), values[alike].max())
                 tied = terms[alike & (values == best)]
@@ -57,10 +57,10 @@ class Values:
         return np.sort(np.concatenate(found))
 
     def passing(self, terms: Ints, operator: str, bound: Literal, reading: Reading) -> Mask:
-        kinds, values = self._read(terms, reading)
+        kinds, values = self.read(terms, reading)
         if kind := quantities.clock_kind(bound):
             seconds = quantities.read_clock(bound, kind) or 0.0
-            fits: Mask = (kinds == _CLOCK) & (kind == reading.kind)
+            fits: Mask = (kinds == CLOCK) & (kind == reading.kind)
             return fits & _beside(values, operator, literals.Interval(seconds, seconds))
         if date := literals.as_date(bound):
             fits = kinds == DATE + date.precision if operator == "eq" else kinds >= DATE
@@ -83,7 +83,7 @@ class Values:
 def _kind_and_number(value: Literal, reading: Reading) -> tuple[int, float]:
     if reading.kind in ("duration", "time"):
         seconds = None if value.language else quantities.read_clock(value, reading.kind)
-        return (TEXT, np.nan) if seconds is None else (_CLOCK, seconds)
+        return (TEXT, np.nan) if seconds is None else (CLOCK, seconds)
     if (number := quantities.read_number(value, reading)) is not None:
         return NUMBER, number
     date = quantities.read_date(value, reading)

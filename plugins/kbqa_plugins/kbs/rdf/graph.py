@@ -17,6 +17,7 @@ from kbqa.forms import Dialect, Entity, Form, Hierarchy, Literal, Relation
 from kbqa.forms.dialect import OWL, RDF, RDFS, SKOS, blank_id, blank_name
 from kbqa.forms.literals import XSD, ZONE_PATTERN
 from kbqa.forms.quantities import Reading
+from kbqa.forms.sparql import STORAGES
 from kbqa.interfaces import ComponentOptions, KnowledgeBase, Paths
 from kbqa.schema import Schema, local_name
 from kbqa.text import name_words
@@ -99,6 +100,10 @@ class RdfGraph(KnowledgeBase):
     @abstractmethod
     def _values(self, predicate: str) -> list[Literal]:
         """Up to `SAMPLED_VALUES` of a predicate's distinct values."""
+
+    @abstractmethod
+    def _all_fit(self, predicate: str, storage: str) -> bool:
+        """Whether every object of a predicate has this storage, or is a node for `things`."""
 
     @abstractmethod
     def _stated_facts(self, predicate: str, most: int) -> list[Fact]:
@@ -219,7 +224,18 @@ class RdfGraph(KnowledgeBase):
             subclasses=Hierarchy(self.schema.parents) if self.options.subclasses else {},
             includes=known.includes if known else {},
             values=cache(lambda relation: self._reading(relation, known)),
+            storage=cache(self._storage),
         )
+
+    def _storage(self, relation: str) -> str:
+        ways = self.dialect.ways(Relation(relation))
+        stated = [self.dialect.iri(way.id) for way in ways if not way.reverse]
+        sample = [value for predicate in stated for value in self._values(predicate)]
+        if sample and len(stated) < len(ways):
+            return ""
+        likely = (name for name, s in STORAGES.items() if all(map(s.fits, sample)))
+        possible = likely if sample else ["things"]
+        return next((s for s in possible if all(self._all_fit(p, s) for p in stated)), "")
 
     def _reading(self, relation: str, known: Schema | None) -> Reading:
         """GrailQA's ontology leaves each value to its datatype, as the official scorer does."""

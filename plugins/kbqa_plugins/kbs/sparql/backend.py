@@ -6,22 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from urllib.parse import urlsplit
 
-import numpy as np
 import pyoxigraph
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
 from kbqa import console
 from kbqa.cache import digest
-from kbqa.forms import Count, Entity, Form, Literal, literals
+from kbqa.forms import Ask, Count, Entity, Form, Literal, Row, Table, is_classic
 from kbqa.forms.dialect import blank_id, blank_name
-from kbqa.forms.quantities import clock_kind
-from kbqa.forms.sparql import Patterns, iri_term
+from kbqa.forms.sparql import STORAGES, Patterns, iri_term
 from kbqa.interfaces import Paths
+from kbqa.values import Cells, first_column
 from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
-from kbqa_plugins.kbs.sparql.client import Cell, Client, EndpointUnusable, Rows, without_credentials
+from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
+from kbqa_plugins.kbs.sparql.client import Client, EndpointUnusable, Rows, without_credentials
 from kbqa_plugins.kbs.sparql.results import RESULTS_FORMAT, Results, Select
+from kbqa_plugins.kbs.sparql.rows import RowQuery
 from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES, survey_endpoint
 from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 
@@ -150,36 +151,37 @@ class Sparql(RdfGraph):
         if isinstance(form, Count):
             pattern = self._answers_pattern(form.operand)
             return Select("?n", f"SELECT (COUNT(DISTINCT ?x) AS ?n) WHERE {{ {pattern} }}")
-        # Virtuoso rounds a number in a result to six digits, but not its STR.
-        rows = Select.distinct("?x", self._answers_pattern(form)).text
-        digits = 'IF(isNumeric(?x), STR(?x), "")'
-        return Select("?x ?digits", f"SELECT ?x ({digits} AS ?digits) WHERE {{ {{ {rows} }} }}")
-
-    def _text(self, cell: Cell, digits: Cell = None) -> str:
-        if isinstance(cell, str):
-            return self.dialect.answer(cell)
-        value = _literal(cell)
-        if value.datatype in (literals.FLOAT, literals.XSD + "double") and digits and digits[0]:
-            single = value.datatype == literals.FLOAT
-            return repr(float(str(np.float32(digits[0])) if single else digits[0]))
-        return literals.plain_text(value)
+        return with_digits(["?x"], Select.distinct("?x", self._answers_pattern(form)), ["?digits"])
 
     def execute(self, form: Form) -> tuple[str, ...]:
         return self.execute_many([form])[0]
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
-        queries = [self._execution(form) for form in forms]
-        replies = zip(queries, self._results.select_many(queries), strict=True)
-        results = [self._with_blanks_named(query, rows, 1) for query, rows in replies]
-        return [tuple(sorted({self._text(*row) for row in rows})) for rows in results]
+        classic = list(filter(is_classic, forms))
+        queries, found = [self._execution(form) for form in classic], {}
+        for form, query, rows in zip(
+            classic, queries, self._results.select_many(queries), strict=True
+        ):
+            named = self._with_blanks_named(query, rows, 1)
+            found[form] = tuple(sorted({text_in(self.dialect, *row) for row in named}))
+        return [found[form] if form in found else first_column(self.rows(form)) for form in forms]
+
+    def rows(self, form: Form) -> list[Cells]:
+        query = RowQuery(form, self.dialect)
+        if isinstance(form, Table):
+            query.require_few(self._results.select(query.size))
+        reply = self._results.select(query.select)
+        return query.rows(self._with_blanks_named(query.select, reply, len(query.variables)))
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
+        found = {form: bool(self.execute(form)) for form in forms if isinstance(form, Table | Row)}
+        always = Count | Entity | Literal | Ask
         sets: list[Form] = [
-            form for form in forms if not isinstance(form, Count | Entity | Literal)
+            form for form in forms if not isinstance(form, always) and form not in found
         ]
         queries = [Select.distinct("?x", self._answers_pattern(form), 1) for form in sets]
-        found = dict(zip(sets, self._results.select_many(queries), strict=True))
-        return [bool(found.get(form, True)) for form in forms]
+        found.update(zip(sets, map(bool, self._results.select_many(queries)), strict=True))
+        return [found.get(form, True) for form in forms]
 
     def _stated_paths(self, requests: Sequence[Request]) -> list[Paths]:
         return self._walker.paths(requests)
@@ -239,7 +241,12 @@ class Sparql(RdfGraph):
     def _values(self, predicate: str) -> list[Literal]:
         pattern = f"?s {iri_term(predicate)} ?o FILTER(isLiteral(?o))"
         rows = self._results.select(Select.distinct("?o", pattern, SAMPLED_VALUES))
-        return [_literal(cell) for (cell,) in rows]
+        return [literal_in(cell) for (cell,) in rows]
+
+    def _all_fit(self, predicate: str, storage: str) -> bool:
+        fits = "!isLiteral(?o)" if storage == "things" else STORAGES[storage].test("?o")
+        pattern = f"?s {iri_term(predicate)} ?o FILTER(!({fits}))"
+        return not self._results.select(Select.distinct("?s", pattern, 1))
 
     def _stated_facts(self, predicate: str, most: int) -> list[Fact]:
         query, node_id = (
@@ -247,7 +254,7 @@ class Sparql(RdfGraph):
             self.dialect.id,
         )
         return [
-            (node_id(node), Entity(node_id(cell)) if isinstance(cell, str) else _literal(cell))
+            (node_id(node), Entity(node_id(cell)) if isinstance(cell, str) else literal_in(cell))
             for node, cell in self._with_blanks_named(query, self._results.select(query), 2)
         ]
 
@@ -302,12 +309,3 @@ def _is_iri(text: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _literal(cell: Cell) -> Literal:
-    text, datatype, language = cell
-    # Virtuoso gives a duration as a float of seconds, or an integer of months.
-    if clock_kind(Literal(text, datatype)) == "duration" and "P" not in text:
-        sign, amount = "-" * text.startswith("-"), text.lstrip("-")
-        text = f"{sign}P{amount}M" if amount.isdigit() else f"{sign}PT{float(amount):.15g}S"
-    return Literal(text, "" if datatype == literals.XSD + "string" else datatype, language)

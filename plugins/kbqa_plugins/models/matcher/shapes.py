@@ -9,6 +9,7 @@ from kbqa.forms import (
     Count,
     During,
     Entity,
+    Extension,
     Form,
     Join,
     Literal,
@@ -126,5 +127,7 @@ def _collect(
         else:
             edges += [Edge(step, n, MIDDLE) for n, step in enumerate(before, depth)]
             edges.append(Edge(last, depth + len(before), COMPARED, form.value))
+    elif isinstance(form, Extension):
+        raise ValueError(f"the matcher cannot score {form.function or 'IT'}")
     elif not isinstance(form, Class | Entity | Literal):
         assert_never(form)

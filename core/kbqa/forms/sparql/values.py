@@ -9,7 +9,7 @@ from kbqa.forms.literals import NUMBER_PATTERN, XSD, ZONE_PATTERN
 from kbqa.forms.quantities import Reading
 from kbqa.forms.tree import Literal
 
-_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
+SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
 _DATE_TYPES = ", ".join(name.replace(XSD, "xsd:") for name in literals.DATE_TYPES)
 _DURATION_PARTS = (
     ("^-?P([0-9]+)Y", 12 * quantities.SECONDS_A_MONTH),
@@ -19,7 +19,7 @@ _DURATION_PARTS = (
     ("^.*[TH]([0-9]+)M", 60),
     ("^.*[THM]([0-9.]+)S", 1),
 )
-_TIME_PARTS = (("^([0-9]+):", 3600), ("^..:([0-9]+)", 60), ("^..:..:([0-9.]+)", 1))
+_TIME_PARTS = (("^([0-9]+):", 3600), ("^..?:([0-9]+)", 60), ("^..?:..:([0-9.]+)", 1))
 
 
 class Scale(NamedTuple):
@@ -50,20 +50,21 @@ def _digits(value: str, reading: Reading) -> str:
     return f'IF({_matches(value, quantities.quantity_pattern(reading.units))}, {bare}, "0")'
 
 
-def _numbers(value: str, reading: Reading) -> Scale:
+def _numbers(value: str, reading: Reading, *, written: bool = False) -> Scale:
+    number = f"STR({value})" if written else value
     typed = f"(isNumeric({value}) && DATATYPE({value}) != xsd:boolean)"
     if reading.kind == "text":
-        return Scale("number", typed, f"xsd:double({value})")
+        return Scale("number", typed, f"xsd:double({number})")
     if not reading.is_numeric:
         spelt = f"(DATATYPE({value}) = xsd:string && {_matches(value, f'^{NUMBER_PATTERN}$')})"
-        return Scale("number", f"({typed} || {spelt})", f"xsd:double({value})")
+        return Scale("number", f"({typed} || {spelt})", f"xsd:double({number})")
     other_type = f'REGEX(STR(DATATYPE({value})), "^{XSD}(gYear|boolean|hexBinary|anyURI|token)")'
     written = _matches(value, quantities.quantity_pattern(reading.units))
     spelt = f"({_untagged(value)} && !{other_type} && {written})"
     # To Virtuoso, infinity is no number.
     endless = f'(DATATYPE({value}) IN (xsd:double, xsd:float) && STRENDS(STR({value}), "INF"))'
     holds = f'(({typed} && LCASE(STR({value})) != "nan") || {spelt} || {endless})'
-    finite = f"xsd:double(IF(isNumeric({value}), {value}, {_digits(value, reading)}))"
+    finite = f"xsd:double(IF(isNumeric({value}), {number}, {_digits(value, reading)}))"
     key = f'IF({endless}, IF(STRSTARTS(STR({value}), "-"), -1.7e308, 1.7e308), {finite})'
     return Scale("number", holds, key)
 
@@ -76,7 +77,17 @@ def _exact(value: str, reading: Reading) -> tuple[str, str]:
 
 
 def _date_text(value: str, reading: Reading) -> str:
-    return f'REPLACE(STR({value}), " ", "T")' if reading.kind == "date" else f"STR({value})"
+    if reading.kind != "date":
+        return f"STR({value})"
+    # Pads the day, the month and the hour. A replacement may not go on after "$1".
+    text = f'REPLACE(STR({value}), " ", "T")'
+    for lone, padded in (
+        ("-([0-9](T.*)?)$", "-0$1"),
+        ("-([0-9]-.*)$", "-0$1"),
+        ("T([0-9]:.*)$", "T0$1"),
+    ):
+        text = f'REPLACE({text}, "{lone}", "{padded}")'
+    return text
 
 
 def _dates(value: str, reading: Reading) -> Scale:
@@ -118,11 +129,11 @@ def _clock(value: str, kind: str) -> Scale:
     return Scale(kind, f"({spelt} || {counted})", key)
 
 
-def scales(value: str, reading: Reading) -> list[Scale]:
-    """Those that a relation's values may lie on."""
+def scales(value: str, reading: Reading, *, written: bool = False) -> list[Scale]:
+    """Those that a relation's values may lie on. If `written`, a float is the decimal it spells."""
     if reading.kind in ("duration", "time"):
         return [_clock(value, reading.kind)]
-    numbers = _numbers(value, reading)
+    numbers = _numbers(value, reading, written=written)
     if reading.kind == "integer":
         is_whole, exact = _exact(value, reading)
         numbers = numbers._replace(key=f"IF({is_whole}, {exact}, xsd:decimal({numbers.key}))")
@@ -135,7 +146,7 @@ def ordered_test(value: str, operator: str, bound: Literal, reading: Reading) ->
         if (seconds := quantities.read_clock(bound, kind)) is None or kind != reading.kind:
             return None if operator == "eq" else "false"
         scale = _clock(value, kind)
-        return f"{scale.holds} && {scale.key} {_SIGNS[operator]} {seconds:.16e}"
+        return f"{scale.holds} && {scale.key} {SIGNS[operator]} {seconds:.16e}"
     is_clocked = reading.kind in ("duration", "time")
     if date := literals.as_date(bound):
         return "false" if is_clocked else _date_test(value, operator, date, reading)
@@ -152,7 +163,7 @@ def ordered_test(value: str, operator: str, bound: Literal, reading: Reading) ->
     whole = quantities.whole_number(bound, Reading())
     if whole is not None and abs(whole) >= quantities.LONG:
         is_whole, exact = _exact(value, reading)
-        other = f'IF({is_whole}, {exact} {_SIGNS[operator]} xsd:decimal("{whole}"), {other})'
+        other = f'IF({is_whole}, {exact} {SIGNS[operator]} xsd:decimal("{whole}"), {other})'
     return f"{scale.holds} && IF(DATATYPE({value}) = xsd:float, {single}, {other})"
 
 
@@ -160,16 +171,27 @@ def _number_test(key: str, operator: str, equal: literals.Interval) -> str:
     if operator == "eq":
         return f"({_number_test(key, 'ge', equal)} && {_number_test(key, 'le', equal)})"
     bound = equal.low if operator in ("lt", "ge") else equal.high
-    return f"{key} {_SIGNS[operator]} {bound:.16e}"
+    return f"{key} {SIGNS[operator]} {bound:.16e}"
 
 
 def _date_test(value: str, operator: str, date: literals.Date, reading: Reading) -> str:
     scale = _dates(value, reading)
-    test = f'{scale.key} {_SIGNS[operator]} "{date.timestamp}"^^xsd:dateTime'
+    test = f'{scale.key} {SIGNS[operator]} "{date.timestamp}"^^xsd:dateTime'
     if operator == "eq" and date.precision == 3:
         test = f'CONTAINS({_date_text(value, reading)}, "T") && {test}'
     elif operator == "eq":
-        # Servers differ in how many digits they pad a year to.
-        text = re.sub(r"^(-?)0*(?=\d)", r"\g<1>0*", date.text)
-        test = _matches(value, f"^{text}{ZONE_PATTERN}?$")
+        test = is_date(value, date)
     return f"{scale.holds} && {test}"
+
+
+def is_date(value: str, date: literals.Date) -> str:
+    """That a value spells this year, month or day."""
+    # Servers differ in how many digits they pad a year to.
+    text = re.sub(r"^(-?)0*(?=\d)", r"\g<1>0*", date.text)
+    return _matches(value, f"^{text}{ZONE_PATTERN}?$")
+
+
+def precision(value: str) -> str:
+    """A number that is equal for dates of one precision."""
+    after_year = f'REPLACE(STR({value}), "^-?[0-9]+|{ZONE_PATTERN}$", "")'
+    return f"IF({_matches(value, '[T ]')}, 9, STRLEN({after_year}))"

@@ -1,0 +1,85 @@
+"""Logical forms as text."""
+
+import json
+import re
+from typing import assert_never
+
+from kbqa.forms import tree
+from kbqa.forms.traversal import path_of
+from kbqa.forms.tree import Chain, Form, Literal, Relation
+
+_UNQUOTED_VALUE = re.compile(r'[^\s()"<>^]+')
+
+
+def literal_token(literal: Literal) -> str:
+    """A value as it is written in a form."""
+    datatype = f"<{literal.datatype}>" if re.search("[()]", literal.datatype) else literal.datatype
+    if datatype and _UNQUOTED_VALUE.fullmatch(literal.text):
+        return f"{literal.text}^^{datatype}"
+    suffix = f"^^{datatype}" if datatype else f"@{literal.language}" if literal.language else ""
+    return json.dumps(literal.text, ensure_ascii=False) + suffix
+
+
+def relation_tokens(relation: Relation) -> tuple[str, ...]:
+    """A step as it is written in a form: `r`, or `( R r )`."""
+    return ("(", "R", relation.id, ")") if relation.reverse else (relation.id,)
+
+
+def _chain_tokens(chain: Chain) -> tuple[str, ...]:
+    if len(chain) == 1:
+        return relation_tokens(chain[0])
+    return ("(", "JOIN", *relation_tokens(chain[0]), *_chain_tokens(chain[1:]), ")")
+
+
+def _measure_tokens(measure: Form) -> tuple[str, ...]:
+    chain = path_of(measure)
+    return _chain_tokens(chain) if chain else to_tokens(measure)
+
+
+def to_tokens(form: Form) -> tuple[str, ...]:
+    """The form as a decoder writes it: parentheses, operators, names and values."""
+    match form:
+        case tree.Class() | tree.Entity():
+            return (form.id,)
+        case tree.Join(relation, operand):
+            return ("(", "JOIN", *relation_tokens(relation), *to_tokens(operand), ")")
+        case tree.And(left, right):
+            return ("(", "AND", *to_tokens(left), *to_tokens(right), ")")
+        case tree.Count() | tree.Or() | tree.Minus() | tree.Row() | tree.Ask():
+            inner = (token for child in form.children() for token in to_tokens(child))
+            return ("(", form.operator, *inner, ")")
+        case tree.Superlative(_, operand, chain) | tree.Aggregate(_, operand, chain):
+            return ("(", form.operator, *to_tokens(operand), *_chain_tokens(chain), ")")
+        case (
+            tree.Comparison(_, chain, bound)
+            | tree.Versus(_, chain, bound)
+            | tree.TextTest(_, chain, bound)
+        ):
+            return ("(", form.operator, *_chain_tokens(chain), *to_tokens(bound), ")")
+        case tree.During(operand, relation, when):
+            return ("(", "TC", *to_tokens(operand), *relation_tokens(relation), when, ")")
+        case Literal():
+            return (literal_token(form),)
+        case tree.It():
+            return ("IT",)
+        case tree.DateTest(operator, chain, when):
+            return ("(", operator, *_chain_tokens(chain), when, ")")
+        case tree.Having(operand, test, measure, bound):
+            condition = ("(", test, *_measure_tokens(measure), *to_tokens(bound), ")")
+            return ("(", "HAVING", *to_tokens(operand), *condition, ")")
+        case tree.Extremes() | tree.Ordered() | tree.Table():
+            measures = (t for each in form.held(form.measure_fields) for t in _measure_tokens(each))
+            return ("(", form.operator, *to_tokens(form.operand), *measures, ")")
+        case tree.First(count, ordered):
+            return ("(", "FIRST", str(count), *to_tokens(ordered), ")")
+        case _:
+            assert_never(form)
+
+
+def to_text(form: Form) -> str:
+    """The S-expression that `parse` reads back as this form."""
+    pieces, previous = [], "("
+    for token in to_tokens(form):
+        pieces.append(token if previous == "(" or token == ")" else f" {token}")
+        previous = token
+    return "".join(pieces)

@@ -1,0 +1,126 @@
+"""The smallest patterns: edges, names, and tests of the values at their ends."""
+
+import itertools
+from collections.abc import Iterable
+
+from kbqa.forms import literals, tree
+from kbqa.forms.dialect import RDF, Dialect, predicate_steps
+from kbqa.forms.quantities import Reading
+from kbqa.forms.sorts import Sort
+from kbqa.forms.sparql.names import Names, ReadableNames
+from kbqa.forms.sparql.plain import Value, period_test, plain_test
+from kbqa.forms.sparql.values import ordered_test, string
+from kbqa.forms.tree import Chain, Literal, Relation
+
+_TEXT_FUNCTIONS = {"CONTAINS": "CONTAINS", "STARTS": "STRSTARTS", "ENDS": "STRENDS"}
+
+
+def block(opening: str, lines: Iterable[str], closing: str = "}") -> list[str]:
+    return [opening, *(f"  {line}" for line in lines), closing]
+
+
+def group(keyword: str, lines: list[str]) -> list[str]:
+    opening = f"{keyword} {{".lstrip()
+    return [f"{opening} {lines[0]} }}"] if len(lines) == 1 else block(opening, lines)
+
+
+class Edges:
+    def __init__(
+        self, dialect: Dialect, names: Names | None = None, *, plain: bool = False
+    ) -> None:
+        """With `plain`, the graph is asked how values are stored, to leave out needless casts."""
+        self._dialect, self._names, self._plain = dialect, names or Names(), plain
+
+    def _variable(self, hint: str = "") -> str:
+        return self._names.variable(hint)
+
+    def term(self, name: str) -> str:
+        """An id as a SPARQL term."""
+        return self._names.term(self._dialect.iri(name))
+
+    def _predicate(self, iri: str) -> str:
+        is_short = iri == RDF + "type" and isinstance(self._names, ReadableNames)
+        return "a" if is_short else self._names.term(iri)
+
+    def spoken(self, value: str) -> str:
+        """A test that a literal has no language, or the graph's."""
+        languages = map(string, (self._dialect.language, *self._dialect.shared_languages))
+        tests = " || ".join(f"langMatches(LANG({value}), {language})" for language in languages)
+        return f'(LANG({value}) = "" || {tests})'
+
+    def along(self, start: str, predicate: str, end: str) -> str:
+        """The pattern for one of the dialect's name predicates, which may be a chain."""
+        steps, term = predicate_steps(predicate), self._names.term
+        nodes = itertools.pairwise([start, *(self._variable() for _ in steps[1:]), end])
+        return " . ".join(
+            f"{far} {term(iri)} {near}" if reverse else f"{near} {term(iri)} {far}"
+            for (iri, reverse), (near, far) in zip(steps, nodes, strict=True)
+        )
+
+    def named(self, node: str, name: str) -> str:
+        """Binds `name` to each name of `node`."""
+        ways = [f"{{ {self.along(node, way, name)} }}" for way in self._dialect.name_predicates]
+        return " UNION ".join(ways) or "FILTER(false)"
+
+    def _edge(self, near: str, step: Relation, far: str) -> str:
+        ways = [
+            f"{far} {self.term(way.id)} {near} ."
+            if way.reverse
+            else f"{near} {self.term(way.id)} {far} ."
+            for way in self._dialect.ways(step)
+        ]
+        return ways[0] if len(ways) == 1 else " UNION ".join(f"{{ {way} }}" for way in ways)
+
+    def _chain(self, start: str, chain: Chain, end: str) -> list[str]:
+        between = (self._variable(step.id) for step in chain[:-1])
+        nodes = itertools.pairwise([start, *between, end])
+        return [self._edge(near, step, far) for step, (near, far) in zip(chain, nodes, strict=True)]
+
+    def _value(self, name: str, sort: Sort) -> Value:
+        storage, dialect = (
+            {"things": "things", "computed": "number"}.get(sort.kind, ""),
+            self._dialect,
+        )
+        if sort.step and self._plain and dialect.storage:
+            storage = "things" if sort.step.reverse else dialect.storage(sort.step.id)
+        return Value(name, storage, sort.reading(dialect))
+
+    def _end_of(self, chain: Chain) -> Value:
+        return self._value(self._variable(chain[-1].id), Sort(step=chain[-1]))
+
+    def _in_language(self, value: Value) -> list[str]:
+        test = f"FILTER(!isLiteral({value.name}) || {self.spoken(value.name)})"
+        return [test] * value.may_be_foreign
+
+    def _passing(self, node: str, chain: Chain, operator: str, bound: Literal) -> list[str]:
+        value = self._end_of(chain)
+        test = f"FILTER({self._test(value, operator, bound)})"
+        steps = self._chain(node, chain, value.name)
+        return [test, *steps] if operator == "eq" and not self._plain else [*steps, test]
+
+    def _test(self, value: Value, operator: str, literal: Literal) -> str:
+        if plain := plain_test(value, operator, literal):
+            return plain
+        name = value.name
+        reading = Reading() if operator == "eq" and not literal.datatype else value.reading
+        texts = " || ".join(f"STR({name}) = {string(s)}" for s in literals.spellings(literal))
+        language = f"LCASE(LANG({name})) = {string(literal.language)}"
+        wanted = language if literal.language else self.spoken(name)
+        spelt = f"isLiteral({name}) && ({texts}) && {wanted}"
+        ordered = ordered_test(name, operator, literal, reading)
+        if ordered and operator == "eq" and reading.kind == "text":
+            return f"({ordered}) || ({spelt})"
+        return ordered or spelt
+
+    def _text_test(self, form: tree.TextTest, node: str) -> list[str]:
+        value, wanted = self._end_of(form.chain), string(form.value.text.lower())
+        test = f"{_TEXT_FUNCTIONS[form.operator]}(LCASE(STR({value.name})), {wanted})"
+        if value.storage in ("", "things"):
+            test = f"isLiteral({value.name}) && {test}"
+        steps = self._chain(node, form.chain, value.name)
+        return [*steps, f"FILTER({test})", *self._in_language(value)]
+
+    def _date_test(self, form: tree.DateTest, node: str) -> list[str]:
+        value = self._end_of(form.chain)
+        test = period_test(value, form.operator, form.when)
+        return [*self._chain(node, form.chain, value.name), f"FILTER({test})"]

@@ -1,0 +1,294 @@
+"""Patterns for scalars, and for the operators that measure each member, by grouping."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from kbqa.forms import tree
+from kbqa.forms.quantities import SCALES
+from kbqa.forms.sorts import Sort, sort_of
+from kbqa.forms.sparql.edges import Edges, block, group
+from kbqa.forms.sparql.plain import Value, pair_test
+from kbqa.forms.sparql.values import Scale
+from kbqa.forms.traversal import is_open, path_of, walk
+from kbqa.forms.tree import Form, Literal
+
+
+class Scope(NamedTuple):
+    """What `IT` stands for: `member`, one of `domain`, whose own `IT` is that of `outer`.
+
+    The pattern of a form with an `IT` binds `member` itself, so it may stand in a subquery.
+    """
+
+    member: str = ""
+    domain: Form | None = None
+    outer: "Scope | None" = None
+
+    @property
+    def sort(self) -> Sort:
+        return sort_of(self.domain, self.outer.sort) if self.domain and self.outer else Sort()
+
+    def keys(self, form: Form) -> list[str]:
+        """What a subquery about the form is grouped by."""
+        return [self.member] * is_open(form)
+
+
+class Place(NamedTuple):
+    """Where a value sorts: the variable of its key, and of its scale if it may have several."""
+
+    key: str
+    scale: str = ""
+
+
+Rows = Callable[[], tuple[list[str], Value]]
+
+
+def subquery(
+    columns: Sequence[str], lines: list[str], keys: Sequence[str] = (), ending: str = ""
+) -> list[str]:
+    grouping = f"GROUP BY {' '.join(keys)}" if keys else ""
+    closing = " ".join(filter(None, ("}", grouping, ending, "}")))
+    return block(f"{{ SELECT {' '.join(columns)} WHERE {{", lines, closing)
+
+
+def may_repeat(lines: list[str], variables: Sequence[str]) -> bool:
+    """Whether a pattern can give the same values of these variables twice."""
+    text = " ".join(lines)
+    return "UNION" in text or not set(re.findall(r"\?\w+", text)) <= set(variables)
+
+
+def _chosen(scales: list[Scale], part: Callable[[Scale], object]) -> str:
+    """For a value that lies on one of the scales."""
+    *others, last = scales
+    text = str(part(last))
+    for scale in reversed(others):
+        text = f"IF({scale.holds}, {part(scale)}, {text})"
+    return text
+
+
+def _on_any(scales: list[Scale]) -> list[str]:
+    test = " || ".join(scale.holds for scale in scales) if scales else "false"
+    return [f"FILTER({test})"] * bool(test)
+
+
+def _widened(form: Form) -> Form:
+    """A set that holds this one, and is cheaper to repeat."""
+    narrowing = tree.Having | tree.Extremes | tree.Ordered | tree.First
+    return _widened(form.operand) if isinstance(form, narrowing) else form
+
+
+class Measures(Edges, ABC):
+    @abstractmethod
+    def _members(self, form: Form, node: str, scope: Scope) -> list[str]: ...
+
+    def _node(self, form: Form) -> str:
+        """A new variable, named for a form's members."""
+        for part in walk(form):
+            if isinstance(part, tree.Class):
+                return self._variable(part.id)
+            if isinstance(part, tree.Count | tree.Aggregate):
+                return self._variable(part.operator.lower())
+            if isinstance(part, tree.Join):
+                return self._variable(part.relation.id if part.relation.reverse else "")
+        return self._variable()
+
+    def _spoken_members(self, form: Form, node: str, scope: Scope) -> list[str]:
+        value = self._value(node, sort_of(form, scope.sort))
+        return [*self._members(form, node, scope), *self._in_language(value)]
+
+    def _domain(self, scope: Scope, node: str) -> list[str]:
+        assert scope.domain and scope.outer
+        lines = self._members(_widened(scope.domain), node, scope.outer)
+        return subquery(["DISTINCT", node], lines) if is_open(scope.domain) else lines
+
+    def _for_each(self, form: Form, node: str, scope: Scope) -> list[str]:
+        """The form's pattern, made to bind the scope's member even if it has no IT."""
+        domain = [] if is_open(form) else self._domain(scope, scope.member)
+        return [*domain, *self._members(form, node, scope)]
+
+    def _measure(self, measure: Form, scope: Scope) -> tuple[list[str], Value]:
+        """To follow a pattern that binds the scope's member."""
+        if chain := path_of(measure):
+            value = self._end_of(chain)
+            return [*self._chain(scope.member, chain, value.name), *self._in_language(value)], value
+        name = scope.member if chain == () else self._node(measure)
+        value = self._value(name, sort_of(measure, scope.sort))
+        return self._in_language(value) if chain == () else self._members(
+            measure, name, scope
+        ), value
+
+    def _measured(
+        self, operand: Form, measure: Form, node: str, scope: Scope
+    ) -> tuple[list[str], Value]:
+        """Binds `node` to the members, and a variable to their values."""
+        lines, value = self._measure(measure, Scope(node, operand, scope))
+        is_bound = isinstance(measure, tree.Count) and is_open(measure) and not is_open(operand)
+        if is_bound and _widened(operand) is operand:
+            return [*lines, *self._in_language(self._value(node, sort_of(operand)))], value
+        return [*self._spoken_members(operand, node, scope), *lines], value
+
+    def _count(self, form: tree.Count, node: str, scope: Scope) -> list[str]:
+        counted, keys = self._node(form.operand), scope.keys(form)
+        lines = self._spoken_members(form.operand, counted, scope)
+        if keys:
+            lines = [*self._domain(scope, scope.member), *group("OPTIONAL", lines)]
+        return subquery([*keys, f"(COUNT(DISTINCT {counted}) AS {node})"], lines, keys)
+
+    def _aggregate(
+        self, form: tree.Aggregate, node: str, scope: Scope, *, or_unbound: bool = False
+    ) -> list[str]:
+        keys, operator, member = scope.keys(form), form.operator, self._node(form.operand)
+
+        def rows() -> tuple[list[str], Value]:
+            value = self._end_of(form.chain)
+            lines = self._members(form.operand, member, scope)
+            return [
+                *lines,
+                *self._chain(member, form.chain, value.name),
+                *self._in_language(value),
+            ], value
+
+        lines, value = rows()
+        scales = value.scales()
+        if operator in ("SUM", "AVG"):
+            scales = [scale for scale in scales if scale.name == "number"]
+            if may_repeat(lines, columns := [*keys, member, value.name]):
+                lines = subquery(["DISTINCT", *columns], lines)
+        if (
+            operator in ("SUM", "AVG")
+            or not scales
+            or (value.plain_scale and scales[0].name != "text")
+        ):
+            lines, result = (
+                [*lines, *_on_any(scales)],
+                f"{operator}({scales[0].key if scales else 0})",
+            )
+        else:
+            # A key has lost the value's own spelling, so the value is looked up by it.
+            best, place = self._first_place(rows, keys, descending=operator == "MAX")
+            lines, result = [*best, *lines, self._lies_at(value, place)], f"SAMPLE({value.name})"
+        some = f"COUNT({value.name}) > 0"
+        if or_unbound and operator in ("SUM", "AVG"):
+            result = f"IF({some}, {result}, MIN({value.name}))"
+        ending = "" if keys or or_unbound else f"HAVING ({some})"
+        return subquery([*keys, f"({result} AS {node})"], lines, keys, ending)
+
+    def _first_place(
+        self, rows: Rows, keys: list[str], *, descending: bool
+    ) -> tuple[list[str], Place]:
+        """For each group, the place of its first value."""
+        lines, value = rows()
+        scales, key = value.scales(), self._variable("key")
+        lines, extreme = [*lines, *_on_any(scales)], "MAX" if descending else "MIN"
+        if len(scales) < 2:
+            column = f"({extreme}({scales[0].key if scales else 0}) AS {key})"
+            return subquery([*keys, column], lines, keys), Place(key)
+        scale, (others, other) = self._variable("scale"), rows()
+        lowest = f"(MIN({self._scale_number(other)}) AS {scale})"
+        lines.append(f"BIND({self._scale_number(value)} AS {scale})")
+        column = f"({extreme}({_chosen(scales, lambda s: s.key)}) AS {key})"
+        return [
+            *subquery([*keys, lowest], [*others, f"FILTER(isLiteral({other.name}))"], keys),
+            *subquery([*keys, scale, column], lines, [*keys, scale]),
+        ], Place(key, scale)
+
+    @staticmethod
+    def _scale_number(value: Value) -> str:
+        return _chosen(value.scales(), lambda scale: SCALES.index(scale.name))
+
+    def _lies_at(self, value: Value, place: Place) -> str:
+        tests = [
+            " && ".join(filter(None, (scale.holds, f"{scale.key} = {place.key}")))
+            for scale in value.scales()
+        ]
+        if place.scale:
+            numbers = (SCALES.index(scale.name) for scale in value.scales())
+            tests = [f"({place.scale} = {n} && {t})" for n, t in zip(numbers, tests, strict=True)]
+        return f"FILTER({' || '.join(tests)})"
+
+    def _bounded(self, value: Value, test: str, bound: Form, scope: Scope) -> list[str]:
+        if isinstance(bound, Literal):
+            return [f"FILTER({self._test(value, test, bound)})"]
+        is_it = isinstance(bound, tree.It)
+        other = self._value(
+            scope.member if is_it else self._node(bound), sort_of(bound, scope.sort)
+        )
+        lines = (
+            self._domain(scope, other.name)
+            if is_it
+            else self._spoken_members(bound, other.name, scope)
+        )
+        return [*lines, f"FILTER({pair_test(value, test, other)})"]
+
+    def _versus(self, form: tree.Versus, node: str, scope: Scope) -> list[str]:
+        value = self._end_of(form.chain)
+        lines = [*self._chain(node, form.chain, value.name), *self._in_language(value)]
+        return [*lines, *self._bounded(value, form.operator, form.bound, scope)]
+
+    def _having(self, form: tree.Having, node: str, scope: Scope) -> list[str]:
+        lines, value = self._measured(form.operand, form.measure, node, scope)
+        return [*lines, *self._bounded(value, form.test, form.bound, scope)]
+
+    def _best(
+        self,
+        rows: Callable[[str], tuple[list[str], Value]],
+        operator: str,
+        node: str,
+        rival: str,
+        keys: list[str],
+    ) -> list[str]:
+        """The members with the extreme value of each scale but text."""
+        (rivals, other), (lines, value) = rows(rival), rows(node)
+        others, scales = ([s for s in v.scales() if s.name != "text"] for v in (other, value))
+        if not scales:
+            return [*lines, "FILTER(false)"]
+        best, rivals = self._variable(operator[3:].lower()), [*rivals, *_on_any(others)]
+        column, groups = f"({operator[3:]}({_chosen(others, lambda s: s.key)}) AS {best})", keys
+        if others[1:]:
+            groups = [*keys, self._variable("scale")]
+            rivals.append(
+                f"BIND({_chosen(others, lambda s: SCALES.index(s.name))} AS {groups[-1]})"
+            )
+        return [
+            *subquery([*keys, column], rivals, groups),
+            *lines,
+            *_on_any(scales),
+            f"FILTER({_chosen(scales, lambda s: s.key)} = {best})",
+        ]
+
+    def _extremes(self, form: tree.Extremes, node: str, scope: Scope) -> list[str]:
+        def rows(member: str) -> tuple[list[str], Value]:
+            return self._measured(form.operand, form.measure, member, scope)
+
+        return self._best(rows, form.operator, node, self._node(form.operand), scope.keys(form))
+
+    def _placed(self, order: tree.Ordered, node: str, scope: Scope) -> tuple[list[str], Place]:
+        """Binds `node` once to each member that has a value, with the place of its first."""
+
+        def rows() -> tuple[list[str], Value]:
+            return self._measured(order.operand, order.measure, node, scope)
+
+        return self._first_place(
+            rows, [*scope.keys(order), node], descending=order.operator == "DESC"
+        )
+
+    def _first(self, form: tree.First, node: str, scope: Scope) -> list[str]:
+        order, rival, keys = form.operand, self._node(form.operand), scope.keys(form)
+        (rivals, other), (lines, own) = (self._placed(order, n, scope) for n in (rival, node))
+        sign, last = (">", "MIN") if order.operator == "DESC" else ("<", "MAX")
+        if not (keys or own.scale):
+            top = subquery(
+                [rival, other.key],
+                rivals,
+                ending=f"ORDER BY {order.operator}({other.key}) LIMIT {form.count}",
+            )
+            cut = self._variable("last")
+            cutting = subquery([f"({last}({other.key}) AS {cut})"], top)
+            return [*cutting, *lines, f"FILTER({own.key} {sign}= {cut})"]
+        # LIMIT cannot apply to each group or scale, so those ahead of each member are counted.
+        ahead = f"{other.key} {sign} {own.key}"
+        if own.scale:
+            ahead = f"IF({other.scale} = {own.scale}, {ahead}, {other.scale} < {own.scale})"
+        few = f"HAVING (SUM(IF({ahead}, 1, 0)) < {form.count})"
+        return subquery([*keys, node], [*lines, *rivals], [*keys, node], few)

@@ -1,0 +1,158 @@
+"""Tests as a person writes them, for a relation whose values are all stored in one way."""
+
+import datetime
+import re
+from typing import NamedTuple
+
+from kbqa.forms import literals, quantities
+from kbqa.forms.dialect import RDF
+from kbqa.forms.literals import DATE_TYPES, FLOAT, INTEGER_TYPES, XSD
+from kbqa.forms.quantities import Reading
+from kbqa.forms.sparql import values
+from kbqa.forms.sparql.values import SIGNS, Scale, string
+from kbqa.forms.tree import Literal
+
+_DAY = "[1-9][0-9][0-9][0-9]-(0[1-9]|1[0-2])-[0-3][0-9]"
+_STRING = XSD + "string"
+
+
+class Storage(NamedTuple):
+    """Values with one of these datatypes, whose text matches the pattern."""
+
+    datatypes: tuple[str, ...]
+    pattern: str = ""
+
+    def fits(self, value: Literal) -> bool:
+        """Whether a value is stored in this way."""
+        datatype = RDF + "langString" if value.language else value.datatype or _STRING
+        return datatype in self.datatypes and bool(re.search(self.pattern, value.text))
+
+    def test(self, value: str) -> str:
+        """`fits`, as a SPARQL expression."""
+        datatype = f'IF(LANG({value}) = "", STR(DATATYPE({value})), "{RDF}langString")'
+        listed = ", ".join(map(string, self.datatypes))
+        spelt = f" && REGEX(STR({value}), {string(self.pattern)})" if self.pattern else ""
+        return f"IF(isLiteral({value}), {datatype} IN ({listed}){spelt}, false)"
+
+
+STORAGES = {
+    "number": Storage(
+        (*sorted(INTEGER_TYPES), XSD + "decimal", XSD + "double"), f"^{literals.NUMBER_PATTERN}$"
+    ),
+    "float": Storage((FLOAT,), f"^{literals.NUMBER_PATTERN}$"),
+    "date": Storage((DATE_TYPES[2],), f"^{_DAY}$"),
+    "dateTime": Storage((DATE_TYPES[3],), f"^{_DAY}T..:..:..([.][0-9]+)?$"),
+    "numeral": Storage((_STRING,), "^-?[0-9]{1,14}([.][0-9]+)?$"),
+    "string": Storage((_STRING,)),
+    "tagged": Storage((_STRING, RDF + "langString")),
+}
+"""The narrowest first. A relation that leads to nodes alone has the storage `things`."""
+
+
+class Value(NamedTuple):
+    """A variable, with what is known of the terms that it takes."""
+
+    name: str
+    storage: str
+    reading: Reading
+
+    @property
+    def may_be_foreign(self) -> bool:
+        return self.storage in ("", "tagged")
+
+    @property
+    def plain_scale(self) -> Scale | None:
+        """The one that every value lies on. Its `holds` is empty."""
+        kind, storage = self.reading.kind, self.storage
+        if kind in ("duration", "time"):
+            return None
+        if storage in ("number", "float"):
+            return Scale("number", "", self.name)
+        if storage in ("date", "dateTime"):
+            return Scale("date", "", self.name)
+        if storage in ("numeral", "string", "tagged") and kind == "text":
+            return Scale("text", "", f"LCASE(STR({self.name}))")
+        return Scale("number", "", f"xsd:double({self.name})") if storage == "numeral" else None
+
+    def scales(self, *, plain: bool = True) -> list[Scale]:
+        """In the order of `SCALES`. No value lies on two."""
+        if self.storage == "things":
+            return []
+        if (only := self.plain_scale) and (plain or only.name != "date"):
+            return [only]
+        ordered = values.scales(self.name, self.reading, written=True)
+        if only:
+            return [ordered[-1]._replace(holds="")]
+        unordered = f"isLiteral({self.name}) && !({' || '.join(s.holds for s in ordered)})"
+        return [*ordered, Scale("text", f"({unordered})", f"LCASE(STR({self.name}))")]
+
+
+def _moment(date: literals.Date, storage: str) -> str | None:
+    """A date's first instant, written as the stored ones are."""
+    try:
+        moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=date.instant)
+    except OverflowError:
+        return None
+    if storage == "dateTime":
+        return f'"{moment.isoformat()}"^^xsd:dateTime'
+    return f'"{moment.date().isoformat()}"^^xsd:date' if date.instant % 86_400 == 0 else None
+
+
+def plain_test(value: Value, operator: str, bound: Literal) -> str | None:
+    """None if the values or the bound need more care."""
+    scale, sign = value.plain_scale, SIGNS[operator]
+    if operator == "eq" and not bound.datatype:
+        is_string = value.storage in ("numeral", "string") and not bound.language
+        return f"STR({value.name}) = {string(bound.text)}" if is_string else None
+    if scale and scale.name == "number" and (number := literals.as_number(bound)) is not None:
+        if value.storage == "float":
+            return f'{scale.key} {sign} "{number!r}"^^xsd:float'
+        is_short = re.fullmatch(r"-?[0-9]{1,18}|-?[0-9]{1,14}[.][0-9]{1,14}", bound.text)
+        if is_short or abs(number) < quantities.LONG:
+            return f"{scale.key} {sign} {bound.text if is_short else f'{number:.16e}'}"
+    if scale and scale.name == "date" and (date := literals.as_date(bound)):
+        is_alike = operator != "eq" or DATE_TYPES[date.precision] == XSD + value.storage
+        if is_alike and (moment := _moment(date, value.storage)):
+            return f"{scale.key} {sign} {moment}"
+    return None
+
+
+def period_test(value: Value, operator: str, when: str) -> str:
+    period, scale = literals.period(when), value.plain_scale
+    start, end = (_moment(date, value.storage) for date in period[:2])
+    guards = []
+    if not (scale and scale.name == "date" and start and end):
+        if value.reading.kind in ("duration", "time"):
+            return "false"
+        scale = values.scales(value.name, value.reading)[-1]
+        start, end = (f'"{date.timestamp}"^^xsd:dateTime' for date in period[:2])
+        guards = [scale.holds, *(f"!{values.is_date(value.name, d)}" for d in period.around)]
+    tests = {
+        "WITHIN": f"{scale.key} >= {start} && {scale.key} < {end}",
+        "BEFORE": f"{scale.key} < {start}",
+        "AFTER": f"{scale.key} >= {end}",
+    }
+    return " && ".join([*guards, tests[operator]])
+
+
+def pair_test(left: Value, operator: str, right: Value) -> str:
+    """That one variable passes against another."""
+    if "things" in (left.storage, right.storage):
+        return f"sameTerm({left.name}, {right.name})" if operator == "eq" else "false"
+    alike, tests = left.storage == right.storage, []
+    lefts, rights = ({s.name: s for s in side.scales(plain=alike)} for side in (left, right))
+    for name in (name for name in lefts if name in rights and name != "text"):
+        first, second = lefts[name], rights[name]
+        test = f"{first.key} {SIGNS[operator]} {second.key}"
+        if name == "date" and operator == "eq" and not (alike and left.plain_scale):
+            test += f" && {values.precision(left.name)} = {values.precision(right.name)}"
+        tests.append(" && ".join(filter(None, (first.holds, second.holds, test))))
+    texts = [side["text"].holds or "true" for side in (lefts, rights) if "text" in side]
+    if operator == "eq" and texts:
+        spelt = f"STR({left.name}) = STR({right.name})"
+        if not (left.storage and right.storage and "true" in texts):
+            both = f"isLiteral({left.name}) && isLiteral({right.name})"
+            spelt = f"({' || '.join(texts)}) && {both} && {spelt}"
+            tests.append(f"sameTerm({left.name}, {right.name})")
+        tests.append(spelt)
+    return " || ".join(f"({test})" for test in tests) if tests[1:] else "".join(tests) or "false"

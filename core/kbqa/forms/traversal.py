@@ -1,0 +1,130 @@
+"""One walk and one rewrite for every form, and what they find."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from kbqa.forms.tree import (
+    Chain,
+    Class,
+    Comparison,
+    Count,
+    Entity,
+    Extension,
+    First,
+    Form,
+    It,
+    Join,
+    Leaf,
+    Literal,
+    Ordered,
+    Relation,
+    Table,
+    TextTest,
+)
+
+
+def walk(form: Form) -> Iterator[Form]:
+    """The form and everything in it, in the order of its text."""
+    pending = [form]
+    while pending:
+        yield (part := pending.pop())
+        pending += reversed(part.children())
+
+
+def entities_of(form: Form) -> list[str]:
+    """The distinct ids of the entities that a form names, in order."""
+    return list(dict.fromkeys(part.id for part in walk(form) if isinstance(part, Entity)))
+
+
+def classes_of(form: Form) -> list[str]:
+    """The distinct ids of the classes that a form names, in order."""
+    return list(dict.fromkeys(part.id for part in walk(form) if isinstance(part, Class)))
+
+
+def literals_of(form: Form) -> list[Literal]:
+    """The distinct values in a form, in order."""
+    return list(dict.fromkeys(part for part in walk(form) if isinstance(part, Literal)))
+
+
+def relations_of(form: Form) -> list[Relation]:
+    """Every use of a relation, repeats included."""
+    return [step for part in walk(form) for step in part.steps()]
+
+
+def functions_of(form: Form) -> list[str]:
+    """The operators other than AND and JOIN."""
+    return [part.function for part in walk(form) if part.function]
+
+
+def transform(form: Form, change: Callable[[Form], Form]) -> Form:
+    """A copy in which `change` has replaced each node, the innermost first."""
+    new: dict[str, Any] = {}
+    for name in form.child_fields:
+        held = getattr(form, name)
+        is_list = isinstance(held, tuple)
+        new[name] = (*(transform(f, change) for f in held),) if is_list else transform(held, change)
+    if isinstance(form, Comparison | TextTest) and not isinstance(new["value"], Literal):
+        del new["value"]
+    return change(replace(form, **new) if new else form)
+
+
+def rewrite(
+    form: Form,
+    leaf: Callable[[Leaf], Leaf] = lambda same: same,
+    relation: Callable[[Relation], Relation] = lambda same: same,
+) -> Form:
+    """A copy with each leaf and relation replaced. A comparison's bound stays a value."""
+
+    def change(part: Form) -> Form:
+        if isinstance(part, Leaf):
+            return leaf(part)
+        new: dict[str, Any] = {}
+        for name in part.step_fields:
+            held = getattr(part, name)
+            new[name] = relation(held) if isinstance(held, Relation) else (*map(relation, held),)
+        return replace(part, **new)
+
+    return transform(form, change)
+
+
+def follow(source: Form, chain: Chain) -> Form:
+    """The form for what `chain` leads to from `source`."""
+    for step in chain:
+        source = Join(step.flipped(), source)
+    return source
+
+
+def path_of(measure: Form) -> Chain | None:
+    """The path that a measure follows from its member: empty for `IT`, and None for a scalar."""
+    chain: Chain = ()
+    while isinstance(measure, Join):
+        chain, measure = (measure.relation.flipped(), *chain), measure.operand
+    return chain if isinstance(measure, It) else None
+
+
+def is_open(form: Form) -> bool:
+    """Whether a form has an `IT` that belongs to a measure around it."""
+    outside = (name for name in form.child_fields if name not in form.measure_fields)
+    return isinstance(form, It) or any(map(is_open, form.held(outside)))
+
+
+def is_classic(form: Form) -> bool:
+    """Whether GrailQA's operators say it. Only such a form leaves named entities out."""
+    pending = [form.operand if isinstance(form, Count) else form]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Extension | Count):
+            return False
+        children = part.children()
+        if not isinstance(part, Join | Comparison) and Literal in map(type, children):
+            return False
+        pending += children
+    return True
+
+
+def order_of(form: Form) -> Ordered | None:
+    """The order that a form gives its answers or rows, if any."""
+    while isinstance(form, Table | First):
+        form = form.operand
+    return form if isinstance(form, Ordered) else None

@@ -1,0 +1,193 @@
+"""The graph's terms and those that one form brings or computes, and how any two compare."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kbqa.forms import Dialect, Entity, Literal, literals
+from kbqa.forms.quantities import LONG, SCALES, Reading, clock_kind, sort_key, whole_number
+from kbqa_plugins.kbs.embedded.arrays import Ints, Mask, among, distinct
+from kbqa_plugins.kbs.embedded.executor import Executor
+from kbqa_plugins.kbs.embedded.index import DATE, NUMBER, SINGLE
+from kbqa_plugins.kbs.embedded.pairs import owners_of, pack, terms_of
+from kbqa_plugins.kbs.embedded.values import CLOCK
+
+NUMBERS, DATES, TEXTS = map(SCALES.index, ("number", "date", "text"))
+THINGS = len(SCALES)
+
+Floats = NDArray[np.float64]
+
+
+class Valued(NamedTuple):
+    """Pairs, and how their terms are read."""
+
+    pairs: Ints
+    reading: Reading
+
+
+class Keys(NamedTuple):
+    """For each term: its place in `SCALES` or `THINGS`, its order there, and a date's precision."""
+
+    scales: Ints
+    numbers: Floats
+    precisions: Ints
+
+
+def rounded(numbers: Floats, digits: int) -> Floats:
+    """To so many significant digits. Whole numbers stay as they are."""
+    with np.errstate(all="ignore"):
+        scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(numbers))))
+        short = np.round(numbers * scale) / scale
+    return np.where(np.isfinite(short) & (numbers != np.floor(numbers)), short, numbers)
+
+
+def _ranks(items: list[str] | list[float]) -> list[int]:
+    rank = {item: place for place, item in enumerate(sorted(set(items)))}
+    return [rank[item] for item in items]
+
+
+class Terms:
+    """Numbers past the index's stand for the form's own names, values and computed numbers."""
+
+    def __init__(self, executor: Executor, dialect: Dialect) -> None:
+        self._executor, self._index, self._dialect = executor, executor.index, dialect
+        self._computed = np.empty(0)
+        self._written: dict[int, Entity | Literal] = {}
+
+    def computed(self, numbers: Floats) -> Ints:
+        values, places = np.unique(numbers, return_inverse=True)
+        first = self._index.term_count + len(self._computed)
+        self._computed = np.append(self._computed, values)
+        return first + places
+
+    def written(self, leaf: Entity | Literal) -> Ints:
+        if leaf not in self._written.values():
+            self._written[int(self.computed(np.zeros(1))[0])] = leaf
+        return np.array([term for term, known in self._written.items() if known == leaf])
+
+    def _literal(self, term: int) -> Literal:
+        if term < self._index.literal_count:
+            return self._index.literal(term)
+        leaf = self._written.get(term)
+        return leaf if isinstance(leaf, Literal) else Literal(self.text(term))
+
+    def text(self, term: int) -> str:
+        """As it stands in an answer."""
+        if term < self._index.term_count:
+            return self._executor.text(term)
+        if leaf := self._written.get(term):
+            return self._executor.execute(leaf)[0]
+        return literals.number_text(self._computed.item(term - self._index.term_count))
+
+    def texts(self, terms: Ints) -> list[str]:
+        listed, places = np.unique(terms, return_inverse=True)
+        texts: list[str] = np.array([*map(self.text, listed.tolist())], object)[places].tolist()
+        return texts
+
+    def spoken(self, pairs: Ints) -> Ints:
+        """Without text in other languages."""
+        terms = terms_of(pairs)
+        kept = terms >= self._index.literal_count
+        kept[~kept] = self._executor.speaks(terms[~kept])
+        return pairs[kept]
+
+    def keys(self, terms: Ints, reading: Reading) -> Keys:
+        """Text and things have no number here."""
+        index, size = self._index, len(terms)
+        keys = Keys(np.full(size, THINGS), np.zeros(size), np.zeros(size, dtype=np.int64))
+        stored, added = terms < index.literal_count, terms >= index.term_count
+        kinds, numbers = self._executor.values.read(terms[stored], reading)
+        is_number = (kinds == NUMBER) | (kinds == SINGLE)
+        clock = SCALES.index(reading.kind) if reading.kind in SCALES else TEXTS
+        scales = np.select(
+            [is_number, kinds >= DATE, kinds == CLOCK], [NUMBERS, DATES, clock], TEXTS
+        )
+        numbers = np.where(scales == TEXTS, 0, numbers)
+        numbers[kinds == SINGLE] = _as_written(numbers[kinds == SINGLE])
+        keys.scales[stored], keys.numbers[stored] = scales, numbers
+        keys.precisions[stored] = np.maximum(kinds - DATE, 0)
+        keys.scales[added] = NUMBERS
+        keys.numbers[added] = self._computed[terms[added] - index.term_count]
+        for term, leaf in self._written.items():
+            for column, part in zip(keys, _key_of(leaf), strict=True):
+                column[terms == term] = part
+        return keys
+
+    def comparable(self, sides: list[Valued], spelling: Callable[[str], str] | None) -> list[Keys]:
+        """Keys that are exact for long integers, and that order text if it has a `spelling`."""
+        listed = [np.unique(terms_of(side.pairs), return_inverse=True) for side in sides]
+        found = [
+            self.keys(terms, side.reading) for side, (terms, _) in zip(sides, listed, strict=True)
+        ]
+        terms = np.concatenate([terms for terms, _ in listed])
+        scales, numbers, precisions = map(np.concatenate, zip(*found, strict=True))
+        starts = np.cumsum([0, *(len(terms) for terms, _ in listed)])
+        if (np.abs(numbers[scales == NUMBERS]) >= LONG).any():
+            places = np.flatnonzero(scales == NUMBERS)
+            readings = (sides[n - 1].reading for n in starts.searchsorted(places, "right"))
+            exact = (
+                whole_number(self._literal(terms.item(p)), r)
+                for p, r in zip(places, readings, strict=True)
+            )
+            numbers[places] = _ranks(
+                [e or n for e, n in zip(exact, numbers[places].tolist(), strict=True)]
+            )
+        if spelling:
+            texts = self.texts(terms[scales == TEXTS])
+            numbers[scales == TEXTS] = _ranks([*map(spelling, texts)])
+        numbers[scales == THINGS] = terms[scales == THINGS]
+        rows = (start + places for start, (_, places) in zip(starts, listed, strict=False))
+        return [Keys(scales[each], numbers[each], precisions[each]) for each in rows]
+
+    def passing(self, left: Valued, test: str, right: Valued) -> Mask:
+        """Whether each left pair passes against some right one of the same owner."""
+        own, other = self.comparable([left, right], str if test == "eq" else None)
+        owners, other_owners = owners_of(left.pairs), owners_of(right.pairs)
+        if test == "eq":
+            scales, numbers, precisions = map(np.concatenate, zip(own, other, strict=True))
+            codes = np.unique(numbers, return_inverse=True)[1] * 32 + scales * 4 + precisions
+            equal = _shared(owners, other_owners, np.unique(codes, return_inverse=True)[1])
+            return equal | self._spelt_alike(left, own, right, other)
+        passing, sign = np.zeros(len(owners), dtype=bool), 1 if test in ("gt", "ge") else -1
+        for scale in set(np.unique(other.scales).tolist()) - {TEXTS, THINGS}:
+            easiest = np.full(max(owners.max(initial=0), other_owners.max()) + 1, np.nan)
+            rows = other.scales == scale
+            np.fmin.at(easiest, other_owners[rows], sign * other.numbers[rows])
+            beats = np.greater if test in ("gt", "lt") else np.greater_equal
+            passing |= (own.scales == scale) & beats(sign * own.numbers, easiest[owners])
+        return passing
+
+    def _spelt_alike(self, left: Valued, own: Keys, right: Valued, other: Keys) -> Mask:
+        """Text also equals a number or a date that has its spelling."""
+        found = np.zeros(len(left.pairs), dtype=bool)
+        texts = own.scales == TEXTS, other.scales == TEXTS
+        ordered = own.scales < TEXTS, other.scales < TEXTS
+        for mine, theirs in ((texts[0], ordered[1]), (ordered[0], texts[1])):
+            if mine.any() and theirs.any():
+                first, second = left.pairs[mine], right.pairs[theirs]
+                codes = np.array(_ranks(self.texts(terms_of(np.append(first, second)))))
+                found[mine] |= _shared(owners_of(first), owners_of(second), codes)
+        return found
+
+
+def _shared(owners: Ints, other_owners: Ints, codes: Ints) -> Mask:
+    """`codes` has those of the first side, and then those of the other."""
+    mine, theirs = codes[: len(owners)], codes[len(owners) :]
+    return among(pack(owners, mine), distinct(pack(other_owners, theirs)))
+
+
+def _as_written(singles: Floats) -> Floats:
+    """0.9 for the single-precision number that is nearest to it."""
+    short = rounded(singles, 7)
+    with np.errstate(over="ignore"):
+        return np.where(short.astype(np.float32) == singles, short, rounded(singles, 8))
+
+
+def _key_of(leaf: Entity | Literal) -> tuple[int, float, int]:
+    if isinstance(leaf, Entity):
+        return THINGS, 0, 0
+    scale, key = sort_key(leaf, Reading(clock_kind(leaf) or "text"))
+    date = literals.as_date(leaf)
+    return scale, 0 if isinstance(key, str) else key, date.precision if date else 0

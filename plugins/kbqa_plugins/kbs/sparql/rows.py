@@ -1,0 +1,86 @@
+"""Fetches the rows of a form that is not classic. They are sorted here, as paging loses order."""
+
+from typing import Any
+
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa.forms import MAX_ROWS, Dialect, Form
+from kbqa.forms.literals import number_text
+from kbqa.forms.quantities import sort_key
+from kbqa.forms.sorts import Sort, sort_of
+from kbqa.forms.sparql import selection
+from kbqa.values import Cells
+from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
+from kbqa_plugins.kbs.sparql.client import Cell, Rows
+from kbqa_plugins.kbs.sparql.results import Select
+
+
+class RowQuery:
+    def __init__(self, form: Form, dialect: Dialect) -> None:
+        self._form, self._dialect, self._found = form, dialect, selection(form, dialect)
+        found, self._order = self._found, forms.order_of(form)
+        self._identity = [*dict.fromkeys(filter(None, (found.member, *found.columns)))]
+        self.variables = [*dict.fromkeys(filter(None, (*self._identity, found.order)))]
+        self._pattern = " ".join(found.lines)
+
+    @property
+    def select(self) -> Select:
+        limit = 1 if isinstance(self._form, forms.Ask) else None
+        rows = Select.distinct(" ".join(self.variables), self._pattern, limit)
+        return with_digits(self.variables, rows, [f"{name}_digits" for name in self.variables])
+
+    @property
+    def size(self) -> Select:
+        rows = Select.distinct(" ".join(self._identity), self._pattern, MAX_ROWS + 1)
+        return Select("?n", f"SELECT (COUNT(*) AS ?n) WHERE {{ {{ {rows.text} }} }}")
+
+    def require_few(self, size: Rows) -> None:
+        if int(size[0][0][0]) > MAX_ROWS:
+            raise FormError(f"the table passes the limit of {MAX_ROWS:,} rows. Narrow its set.")
+
+    def _sorts(self) -> list[Sort]:
+        form = self._form
+        if isinstance(form, forms.Table):
+            return [sort_of(measure, sort_of(form.operand)) for measure in form.measures]
+        return [sort_of(each) for each in (form.scalars if isinstance(form, forms.Row) else [form])]
+
+    def _text(self, cell: Cell, digits: Cell, sort: Sort) -> str | None:
+        if cell is None:
+            return None
+        if sort.kind == "computed":
+            is_single = cell[1].endswith("#float") or not (digits and digits[0])
+            return number_text(float(literal_in(cell, digits).text if is_single else digits[0]))
+        return text_in(self._dialect, cell, digits)
+
+    def _key(self, cell: Cell, digits: Cell) -> tuple[int, Any] | None:
+        if self._order is None or cell is None or isinstance(cell, str):
+            return None
+        sort = sort_of(self._order.measure, sort_of(self._order.operand))
+        if sort.kind == "computed":
+            return 0, float(self._text(cell, digits, sort) or 0)
+        return sort_key(literal_in(cell, digits), sort.reading(self._dialect))
+
+    def rows(self, reply: Rows) -> list[Cells]:
+        if isinstance(self._form, forms.Ask):
+            return [("true" if reply else "false",)]
+        found, sorts, width = self._found, self._sorts(), len(self.variables)
+        cells: dict[str, Cells] = {}
+        keys: dict[str, set[tuple[int, Any]]] = {}
+        for row in reply or [[None] * 2 * width] * isinstance(self._form, forms.Row):
+            named = dict(
+                zip(self.variables, zip(row[:width], row[width:], strict=True), strict=True)
+            )
+            identity = repr([named[name] for name in self._identity])
+            listed = zip(found.columns, sorts, strict=True)
+            cells[identity] = tuple(self._text(*named[name], sort) for name, sort in listed)
+            if found.order and (key := self._key(*named[found.order])):
+                keys.setdefault(identity, set()).add(key)
+        descending = bool(self._order and self._order.operator == "DESC")
+        ordered = sorted({key for held in keys.values() for key in held}, reverse=descending)
+        places = {key: n for n, key in enumerate(sorted(ordered, key=lambda key: key[0]))}
+
+        def place(identity: str) -> tuple[int, list[str]]:
+            first = min(map(places.__getitem__, keys.get(identity, ())), default=len(places))
+            return first, [cell or "" for cell in cells[identity]]
+
+        return [cells[identity] for identity in sorted(cells, key=place)]

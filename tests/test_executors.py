@@ -1,0 +1,89 @@
+"""The embedded executor and the generated SPARQL are two implementations of one language."""
+
+import typing
+from collections import Counter
+
+import pyoxigraph
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import form_strategies
+from helpers import graph
+from kbqa import forms
+from kbqa.config.merging import overriding
+from kbqa.discovery.registry import Registry
+from kbqa.forms import Literal, to_text
+from kbqa.forms.literals import plain_text
+from kbqa.pipeline.graphs import open_kb
+from servers import scripted
+
+# Shrinking would index thousands of graphs.
+UNSHRUNK = settings(phases=[Phase.generate])
+
+
+def by_value(cell):
+    """A store may respell 2.0 as 2, and the least of "a" and "A" is either."""
+    return round(float(cell), 5) if cell and cell.replace(".", "").isdigit() else cell
+
+
+def result(kb, form):
+    is_table = isinstance(form, forms.Table | forms.Row)
+    rows = kb.rows(form) if is_table else [(answer,) for answer in kb.execute(form)]
+    return [tuple(map(by_value, row)) for row in rows]
+
+
+def shown(store, kb, form):
+    """What the query that users see gives."""
+    rows = store.query(kb.sparql(form))
+    if isinstance(rows, pyoxigraph.QueryBoolean):
+        return [(str(bool(rows)).lower(),)]
+
+    def text(term):
+        if isinstance(term, pyoxigraph.Literal):
+            return plain_text(Literal(term.value, term.datatype.value))
+        return term and kb.dialect.answer(term.value)
+
+    return [tuple(by_value(text(term)) for term in row) for row in rows]
+
+
+def same(first, second, form):
+    count = Counter if isinstance(form, forms.Table) else set
+    return count(first) == count(second)
+
+
+def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
+    answered, empty = Counter(), Counter()
+
+    @settings(UNSHRUNK, max_examples=120)
+    @given(form_strategies.facts, st.lists(form_strategies.extended, min_size=8, max_size=8))
+    def agree(triples, asked):
+        kb, store = graph("\n".join(triples)), pyoxigraph.Store()
+        store.load(path="graph.ttl")
+        with scripted(store) as url:
+            options = {"kb.namespace": "http://example.org/", "kb.cache": False}
+            endpoint = open_kb(url, Registry(), changes=overriding(options))
+            for form in asked:
+                rows = result(kb, form)
+                assert same(rows, shown(store, kb, form), form), to_text(form)
+                assert result(endpoint, form) == rows or (
+                    not forms.order_of(form) and same(result(endpoint, form), rows, form)
+                ), to_text(form)
+                names = {*forms.functions_of(form), *map(type, forms.walk(form))}
+                (answered if rows else empty).update(names)
+
+    agree()
+    operators = (
+        "COUNT SUM AVG MIN MAX OR MINUS lt le gt ge CONTAINS STARTS ENDS WITHIN BEFORE AFTER "
+        "HAVING ARGMAX ARGMIN ASC DESC FIRST TABLE TC"
+    ).split()
+    assert not [name for name in (*operators, *typing.get_args(forms.Form)) if answered[name] < 3]
+    assert not [name for name in operators if not empty[name]]
+
+
+@settings(UNSHRUNK, max_examples=60)
+@given(form_strategies.facts, st.lists(form_strategies.classic, min_size=10, max_size=10))
+def test_classic_forms_give_the_same_on_the_index_and_in_sparql(triples, asked):
+    kb, store = graph("\n".join(triples)), pyoxigraph.Store()
+    store.load(path="graph.ttl")
+    for form in asked:
+        assert same(result(kb, form), shown(store, kb, form), form), to_text(form)
