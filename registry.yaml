@@ -24,6 +24,10 @@
   target: kbqa_plugins.readers.qald:Qald
   summary: QALD's JSON, with SPARQL and results.
 - kind: reader
+  name: graphs
+  target: kbqa_plugins.readers.graphs:Graphs
+  summary: Questions with the rows of their result, as in a folder's questions.json.
+- kind: reader
   name: table
   target: kbqa_plugins.readers.table:Table
   summary: Your own questions in CSV, TSV, a workbook or JSON Lines.

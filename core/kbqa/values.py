@@ -21,6 +21,7 @@ __all__ = [
     "Links",
     "LiteralLink",
     "Question",
+    "Rows",
     "SearchResult",
     "Symbol",
     "Vocabulary",
@@ -40,6 +41,17 @@ Cells: TypeAlias = tuple[str | None, ...]
 def first_column(rows: Iterable[Sequence[str | None]]) -> tuple[str, ...]:
     """A table's answers: the distinct values of its first column, in order."""
     return tuple(dict.fromkeys(row[0] for row in rows if row[0] is not None))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The result that a question should get. A thing is given by its name or its id."""
+
+    rows: tuple[Cells, ...]
+    ranks: tuple[int, ...] = ()
+    """Each row's place, if the question asks for an order. Rows that tie share one."""
+    ties: tuple[Cells, ...] = ()
+    """Rows that tie with the last one. An answer may have all of them, or none."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +105,10 @@ class Gold:
     generated: bool = False
     place: str = field(default="", compare=False, repr=False)
     """The file and line of answers that a person wrote, and so may have given by name."""
+    rows: Rows | None = field(default=None, repr=False)
+    """The whole result, where a question is scored by its rows. It then needs no form."""
+    reworded: tuple[str, ...] = field(default=(), repr=False)
+    """Other wordings of the question."""
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,8 @@ def in_folder(folder: Path | None, **given: Path | None) -> DataFiles:
         for name, patterns in _PATTERNS.items():
             if name not in found and (path := find_one(folder, *patterns)):
                 found[name] = path
+        if found.keys().isdisjoint({"dev", "test"}) and (path := questions_in(folder)):
+            found["dev"] = path
         if "kb" not in found and (graph := graph_in(folder)):
             found["kb"] = graph
         if ontology := ontology_in(folder):
@@ -73,6 +75,13 @@ def in_folder(folder: Path | None, **given: Path | None) -> DataFiles:
         if (folder / "facc1").is_dir():
             found.setdefault("facc1", folder / "facc1")
     return DataFiles(folder, **found)
+
+
+def questions_in(folder: Path) -> Path | None:
+    """The questions of a folder that is not split into train, dev and test."""
+    found = find_one(folder, "questions.json", "questions.json.*")
+    is_split = found and any(find_one(folder, *patterns) for patterns in _PATTERNS.values())
+    return None if is_split else found
 
 
 def graph_in(folder: Path) -> Path | None:

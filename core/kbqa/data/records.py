@@ -1,5 +1,6 @@
 """Questions as the records of a data folder's files."""
 
+from dataclasses import asdict
 from typing import Any
 
 from kbqa.forms import to_text
@@ -18,11 +19,14 @@ def as_record(example: Example) -> dict[str, Any]:
         "graph_query": not gold.generated and nodes and {"nodes": nodes},
         "mentions": gold.generated and dict(gold.mentions),
         "generated": gold.generated,
+        "reworded": list(gold.reworded),
     }
     if not gold.answerable:
         record["answerable"] = False
     if gold.answers is not None:
         record["answer"] = [{"answer_argument": answer} for answer in gold.answers]
+    if gold.rows is not None:
+        record["result"] = asdict(gold.rows)
     if gold.form or gold.problem:
         record["s_expression"] = gold.form and to_text(gold.form)
     return record | {key: value for key, value in optional.items() if value}

@@ -19,7 +19,21 @@ from kbqa.values import Example
 
 ERROR_KINDS = ("linking", "coverage", "relation", "other")
 
-_FUNCTIONS = {"COUNT": "count", "TC": "time"} | dict.fromkeys(forms.EXTREMES, "superlative")
+_OPERATORS = {
+    "count": ("COUNT",),
+    "time": ("TC", "WITHIN", "BEFORE", "AFTER"),
+    "superlative": (*forms.EXTREMES, "FIRST"),
+    "comparative": (*forms.COMPARATORS, "eq"),
+    "union": ("OR",),
+    "negation": ("MINUS",),
+    "text": ("CONTAINS", "STARTS", "ENDS"),
+    "having": ("HAVING",),
+    "order": ("ASC", "DESC"),
+    "aggregate": ("SUM", "AVG", "MIN", "MAX"),
+    "table": ("TABLE", "ROW"),
+    "yes or no": ("ASK",),
+}
+_FUNCTIONS = {operator: name for name, listed in _OPERATORS.items() for operator in listed}
 
 
 @dataclass(frozen=True)
@@ -69,7 +83,8 @@ def _error_kind(
 
 
 def _function(form: Form) -> str:
-    return next((_FUNCTIONS.get(f, "comparative") for f in forms.functions_of(form)), "none")
+    """That of the outermost operator."""
+    return next((_FUNCTIONS[f] for f in forms.functions_of(form)), "none")
 
 
 def _grouped(results: Iterable[Result], key: Callable[[Form], str]) -> dict[str, list[Score]]:

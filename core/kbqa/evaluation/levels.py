@@ -6,6 +6,7 @@ from dataclasses import replace
 from kbqa import forms
 from kbqa.evaluation.matching import match_key
 from kbqa.forms import Class, Entity, Form, Literal
+from kbqa.forms.traversal import transform
 from kbqa.forms.tree import Leaf
 from kbqa.schema import Schema
 from kbqa.values import LEVELS, Example
@@ -19,9 +20,16 @@ def _blank(leaf: Leaf) -> Leaf:
     return Entity("entity") if isinstance(leaf, Entity) else Literal("literal")
 
 
+def _without_own_value(part: Form) -> Form:
+    if isinstance(part, forms.DateTest):
+        return replace(part, when="literal")
+    return replace(part, count=1) if isinstance(part, forms.First) else part
+
+
 def template(form: Form, schema: Schema) -> str:
     """Equal for forms that differ only in their entities and literals."""
-    return match_key(forms.rewrite(form, _blank), schema, strict=True)
+    blanked = transform(forms.rewrite(form, _blank), _without_own_value)
+    return match_key(blanked, schema, strict=True)
 
 
 def undirected(relation: str, schema: Schema) -> str:

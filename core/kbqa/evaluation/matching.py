@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import assert_never
 
-from kbqa.forms import tree
+from kbqa.evaluation.extended_matching import extended_key
+from kbqa.forms import is_classic, tree
 from kbqa.forms.tree import Chain, Form, Relation
 from kbqa.schema import Schema
 
@@ -11,12 +12,17 @@ __all__ = ["exact_match", "match_key"]
 
 
 def exact_match(predicted: Form, gold: Form, schema: Schema, *, strict: bool = False) -> bool:
-    """GrailQA's exact match. `strict` also compares unknown classes and the answer's place."""
+    """GrailQA's exact match. `strict` also compares unknown classes and the answer's place.
+
+    Forms with other operators are always compared strictly, but for the order of AND and OR.
+    """
     return match_key(predicted, schema, strict=strict) == match_key(gold, schema, strict=strict)
 
 
 def match_key(form: Form, schema: Schema, *, strict: bool = False) -> str:
     """A text that is equal for forms that match. Query graphs are trees, so this is exact."""
+    if not is_classic(form):
+        return extended_key(form, schema)
     graph = _QueryGraph(schema, strict)
     answer = graph.add(form)
     if strict:
@@ -73,6 +79,8 @@ class _QueryGraph:
                 self.add(operand, node).functions.append("COUNT")
             case tree.During(operand, relation, when):
                 self.add(operand, node).functions.append(f"TC {relation} {when}")
+            case _ if isinstance(form, tree.Extension):
+                raise ValueError(f"a query graph has no place for {type(form).__name__}")
             case _:
                 assert_never(form)
         return node

@@ -22,7 +22,7 @@ class Score:
 
 def is_scorable(example: Example) -> bool:
     gold = example.gold
-    return gold is not None and (gold.form is not None or gold.answers is not None)
+    return gold is not None and (gold.form, gold.answers, gold.rows) != (None, None, None)
 
 
 def overlap(predicted: Iterable[str], gold: Iterable[str]) -> tuple[float, float, float]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from kbqa.forms import Form, is_classic
 from kbqa.interfaces.component import Component
 from kbqa.interfaces.training import Trainable, Training
 from kbqa.values import Candidates, Context, Hypothesis, SearchResult
@@ -26,6 +27,13 @@ class Model(Component, Trainable):
     kind = "model"
     requires: ClassVar[tuple[str, ...]] = ()
     """The optional keys of the spec that it cannot do without, such as `train.candidates`."""
+
+    def expresses(self, form: Form) -> bool:
+        """Whether the model can give this form: by default, if GrailQA's operators say it.
+
+        The model and the search are trained on no other. It is asked before `fit` and `load`.
+        """
+        return is_classic(form)
 
     def fit(self, training: Training) -> None:
         """Learn from the examples. Leave it out if there is nothing to learn."""

@@ -73,7 +73,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         "generated": GENERATED_NOTICE in notices,
         "notices": notices,
         "gold": gold.summary,
-        "gold_problems": {"train": trainer.data.problems, "dev": problems},
+        "gold_problems": trainer.problems() | {"dev": problems},
         "kb": dict(system.env.kb.statistics()),
         "stages": stages,
     }

@@ -11,7 +11,7 @@ from typing import Any
 from kbqa import console
 from kbqa.cache import digest
 from kbqa.config.parts import Part, parts_in
-from kbqa.errors import InputError
+from kbqa.errors import InputError, some
 from kbqa.files import make_folder, read_json_values, write_json
 from kbqa.interfaces import Corpus, Training
 from kbqa.interfaces.models import is_trained
@@ -39,6 +39,11 @@ class Stage:
     @property
     def name(self) -> str:
         return f"train {self.part.component.kind}"
+
+
+def _is_for_model(place: str) -> bool:
+    """Whether the part at this place learns only from forms that the model can express."""
+    return place.partition(".")[0] in ("model", "search")
 
 
 class Trainer:
@@ -104,7 +109,8 @@ class Trainer:
         if start and not self._learns:
             return Stage(place, part, digest(STAGE_FORMAT, identity(start, env)), adopted=start)
         needs = tuple(parts_in(part.options, place))
-        inputs: list[object] = [data.key for data in (self.data, *self._graphs_for(part))]
+        graphs = (self.data, *self._graphs_for(part))
+        inputs: list[object] = [data.key(for_model=_is_for_model(place)) for data in graphs]
         inputs += [env.seed, self._learns, identity(part, env, training=True), identity(start, env)]
         if part.component.kind != "linker" and not place.startswith("train."):
             needs = (*self._for_training, *needs)
@@ -131,13 +137,43 @@ class Trainer:
 
     def train(self, stages: list[Stage] | None = None) -> None:
         """Fit what is not cached, and tell the system where each trained part lies."""
-        system = self._system
-        for stage in self.stages if stages is None else stages:
+        system, stages = self._system, self.stages if stages is None else stages
+        if self._learns and stages:
+            self._report_left_out()
+        for stage in stages:
             folder = system.env.cache.folder(stage.name, stage.key, partial(self._build, stage))
             shutil.rmtree(self._checkpoints(stage), ignore_errors=True)
             system.trained[stage.place] = folder / "component"
             for message in read_json_values(folder / _NOTICES)[0]:
                 system.env.notice(message)
+
+    def _inexpressible(self) -> dict[TrainingData, dict[str, str]]:
+        parts = [part for place, part in self._trained if self._learns and _is_for_model(place)]
+        graphs = (data for part in parts for data in (self.data, *self._graphs_for(part)))
+        return {data: data.inexpressible() for data in dict.fromkeys(graphs)}
+
+    def problems(self) -> dict[str, Any]:
+        """Why each training question was left out, by qid; under `graphs`, for each folder."""
+        inexpressible = self._inexpressible()
+        own, *others = (
+            data.problems | inexpressible.get(data, {}) for data in (self.data, *self._other_graphs)
+        )
+        folders = zip(self._settings.graphs, others, strict=False)
+        graphs = {str(folder): problems for folder, problems in folders if problems}
+        return {"train": own} | ({"graphs": graphs} if graphs else {})
+
+    def _report_left_out(self) -> None:
+        if qids := [qid for problems in self._inexpressible().values() for qid in problems]:
+            self._system.env.notice(
+                f"The model cannot express the forms of {len(qids):,} training questions, so it "
+                f"does not learn from them: {some(qids)}."
+            )
+        others = (data for _, part in self._trained for data in self._graphs_for(part))
+        graphs = dict.fromkeys((self.data, *others))
+        if qids := [qid for data in graphs for qid in data.with_rows_alone()]:
+            console.info(
+                f"{len(qids):,} training questions have rows but no form to learn: {some(qids)}."
+            )
 
     def _checkpoints(self, stage: Stage) -> Path:
         return self._system.env.cache.path("checkpoints", stage.key)
@@ -154,7 +190,7 @@ class Trainer:
         write_json(folder / _NOTICES, notices[known:])
 
     def _corpus(self, stage: Stage, data: TrainingData) -> Corpus:
-        corpus = data.corpus()
+        corpus = data.corpus(for_model=_is_for_model(stage.place))
         readers = [*stage.needs, (stage.place, stage.part)]
         data.system.reveal(readers, (*corpus.examples, *corpus.validation))
         data.system.prepare(stage.needs)
@@ -164,6 +200,11 @@ class Trainer:
         system, env = self._system, self._system.env
         corpora = [self._corpus(stage, d) for d in (self.data, *self._graphs_for(stage.part))]
         own, *others = corpora
+        if self._learns and not any(corpus.examples for corpus in corpora):
+            raise InputError(
+                f"{env.data.train or 'train.graphs'}: the model can express none of the training "
+                "forms. Add some that it can, or choose another model."
+            )
         self._report(stage, corpora)
         seed = int(digest(env.seed, stage.name), 16) % 2**31
         random.seed(seed)

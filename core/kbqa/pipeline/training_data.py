@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kbqa.cache import digest
 from kbqa.config.document import Node
+from kbqa.data.folders import questions_in
 from kbqa.errors import InputError
 from kbqa.forms import to_text
 from kbqa.interfaces import Corpus
@@ -14,34 +15,49 @@ from kbqa.pipeline.system import System
 from kbqa.spec.loading import SpecSource
 from kbqa.values import Context, Example, Question
 
+_INEXPRESSIBLE = "the model cannot express this form"
+
+Splits = tuple[list[Example], list[Example]]
+
 
 def _labelled_digest(examples: list[Example]) -> str:
-    return digest(
-        [
-            (e.question.id, e.question.text, to_text(e.form), e.gold.domains, e.gold.mentions)
-            for e in examples
-            if e.gold and e.form
-        ]
-    )
+    labelled = [(e.question, e.gold, e.form) for e in examples if e.gold and e.form]
+    entries = [
+        (question.id, question.text, to_text(form), gold.domains, gold.mentions)
+        for question, gold, form in labelled
+    ]
+    # Only where there are any, so that data without them keeps its key.
+    more = [
+        (q.id, gold.rows, gold.reworded) for q, gold, _ in labelled if gold.rows or gold.reworded
+    ]
+    return digest(entries, more) if more else digest(entries)
 
 
 class TrainingData:
-    """Unless it is `needed`, a missing file counts as one with no questions."""
+    """Unless it is `needed`, a missing file counts as one with no questions.
 
-    def __init__(self, system: System, *, needed: bool = True) -> None:
+    What is asked for `for_model` lacks the forms that the model cannot express.
+    """
+
+    def __init__(self, system: System, *, needed: bool = True, main: System | None = None) -> None:
         self.system = system
         self.problems: dict[str, str] = {}
-        self._settings, self._needed = system.spec.train, needed
+        self._settings, self._needed, self._main = system.spec.train, needed, main or system
+        self._keys: dict[bool, str] = {}
 
     def on_graph(self, folder: Path) -> "TrainingData":
         """The same spec on another data folder, whose files say how to open its graph."""
         system = self.system
         keys = system.spec.model_dump(mode="json", exclude={"data", "kb"})
-        document = Node.of(keys | {"data": {"folder": folder}}, "train.graphs")
+        keys["data"] = {"folder": folder}
+        if questions := questions_in(folder):
+            keys["data"]["train"] = questions
+            keys["train"]["early_stopping"]["data"] = "train"
+        document = Node.of(keys, "train.graphs")
         spec = SpecSource(document, system.registry).validated(check_files=False)
         other = System(spec, system.registry, system.env.cache)
         other.trained, other.env.notices = system.trained, system.env.notices
-        return TrainingData(other)
+        return TrainingData(other, main=system)
 
     def check(self) -> None:
         """Name a missing or malformed file. This needs no graph."""
@@ -86,26 +102,53 @@ class TrainingData:
         return [question for question in found if question.text][:kept]
 
     @cached_property
-    def _splits(self) -> tuple[list[Example], list[Example]]:
+    def _stopping_set(self) -> list[Example]:
+        return self._labelled("dev") if self._settings.early_stopping.data == "dev" else []
+
+    def _expressible(self, examples: list[Example]) -> list[Example]:
+        model = self._main.env.build(self._main.spec.model)
+        return [example for example in examples if example.form and model.expresses(example.form)]
+
+    def inexpressible(self) -> dict[str, str]:
+        """The training questions that the model and the search do without, as problems by qid."""
+        kept = {example.question.id for example in self._expressible(self.training_set)}
+        qids = (example.question.id for example in self.training_set)
+        return {qid: _INEXPRESSIBLE for qid in qids if qid not in kept}
+
+    def with_rows_alone(self) -> list[str]:
+        """The qids of the training questions that can be scored, but have no form to learn."""
+        learnt = {example.question.id for example in self.training_set}
+        with_rows = (e.question.id for e in self._read("train") if e.gold and e.gold.rows)
+        return [qid for qid in with_rows if qid not in learnt and qid not in self.problems]
+
+    def _splits(self, for_model: bool) -> Splits:
         """Drawn by the question, not the seed, so that all seeds of a study see the same data."""
-        stopping = self._settings.early_stopping
-        examples = sorted(self.training_set, key=lambda e: digest(e.question.id, e.question.text))
+        stopping, examples, dev = (
+            self._settings.early_stopping,
+            self.training_set,
+            self._stopping_set,
+        )
+        if for_model:
+            examples, dev = self._expressible(examples), self._expressible(dev)
+        examples = sorted(examples, key=lambda e: digest(e.question.id, e.question.text))
         examples = examples[: max(1, round(len(examples) * self._settings.share))]
         if stopping.data == "dev":
-            return examples, self._labelled("dev")[: stopping.limit]
+            return examples, dev[: stopping.limit]
         held_out = min(int(len(examples) * stopping.share), stopping.limit or len(examples))
         return examples[held_out:], examples[:held_out]
 
-    @cached_property
-    def key(self) -> str:
-        texts = [question.text for question in self._unanswerable]
-        return digest(self.system.graph_key, *map(_labelled_digest, self._splits), texts)
+    def key(self, *, for_model: bool) -> str:
+        if for_model not in self._keys:
+            texts = [question.text for question in self._unanswerable]
+            digests = map(_labelled_digest, self._splits(for_model))
+            self._keys[for_model] = digest(self.system.graph_key, *digests, texts)
+        return self._keys[for_model]
 
     def _context(self, question: Question) -> Context:
         links = self.system.link(question, self._settings.linker)
         return self.system.context(question.afresh(), links, self._settings.vocabulary)
 
-    def corpus(self) -> Corpus:
+    def corpus(self, *, for_model: bool) -> Corpus:
         env, part = self.system.env, self._settings.candidates
         candidates = env.build(part) if part else None
-        return Corpus(env, *self._splits, self._context, candidates, self._unanswerable)
+        return Corpus(env, *self._splits(for_model), self._context, candidates, self._unanswerable)

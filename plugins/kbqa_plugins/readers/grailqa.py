@@ -6,8 +6,16 @@ from pathlib import Path
 from kbqa.errors import InputError
 from kbqa.forms import Form
 from kbqa.interfaces import Reader
-from kbqa.values import LEVELS, Example, Gold
-from kbqa_plugins.readers.records import Record, answers_in, form_in, is_null, question_in, records
+from kbqa.values import LEVELS, Example, Gold, Rows
+from kbqa_plugins.readers.records import (
+    Record,
+    answers_in,
+    form_in,
+    is_null,
+    question_in,
+    records,
+    result_in,
+)
 
 _LEVELS = {re.sub("[^a-z]", "", level): level for level in LEVELS}
 
@@ -27,15 +35,23 @@ class GrailQA(Reader):
     def _form(self, record: Record) -> tuple[Form | None, str]:
         return form_in(record["s_expression"]) if "s_expression" in record else (None, "")
 
+    def _rows(self, record: Record, place: str) -> Rows | None:
+        result = record.get("result")
+        return result_in(result, place) if isinstance(result, dict) and "rows" in result else None
+
+    def _level(self, record: Record) -> object:
+        return record.get("level")
+
     def _gold(self, record: Record, place: str) -> Gold | None:
         generated = record.get("generated") is True
         if record.get("answerable") is False:
             return Gold(answerable=False, generated=generated)
         form, problem = self._form(record)
         answers = answers_in(record.get("answer"), place, "answer_argument")
-        if form is None and answers is None and not problem:
+        rows = self._rows(record, place)
+        if form is None and answers is None and rows is None and not problem:
             return None
-        level = None if is_null(record.get("level")) else str(record["level"]).strip()
+        level = None if is_null(self._level(record)) else str(self._level(record)).strip()
         domains = record.get("domains")
         return Gold(
             form=form,
@@ -45,7 +61,16 @@ class GrailQA(Reader):
             mentions=_mentions(record, place),
             problem=problem,
             generated=generated,
+            rows=rows,
+            reworded=_reworded(record.get("reworded"), place),
         )
+
+
+def _reworded(given: object, place: str) -> tuple[str, ...]:
+    wordings = [] if is_null(given) else given if isinstance(given, list) else [given]
+    if not all(isinstance(wording, str) for wording in wordings):
+        raise InputError(f"{place}: 'reworded' must be a string, or a list of strings.")
+    return tuple(wordings)
 
 
 def _mentions(record: Record, place: str) -> dict[str, str]:

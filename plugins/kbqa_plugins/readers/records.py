@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from kbqa import console
+from kbqa.data import rows_in
 from kbqa.errors import FormError, InputError
 from kbqa.files import read_json_values
 from kbqa.forms import Form, parse
-from kbqa.values import Question
+from kbqa.values import Question, Rows
 
 Record = dict[str, Any]
 
@@ -62,3 +63,17 @@ def answers_in(listed: object, place: str, key: str) -> tuple[str, ...] | None:
         if all(isinstance(value, str | int | float) for value in values):
             return tuple(sorted({str(value) for value in values}))
     raise InputError(f"{place}: the answers must be a list of strings, or of objects with '{key}'.")
+
+
+def result_in(result: object, place: str) -> Rows:
+    """An array of rows, or an object with `rows` and perhaps `ranks` and `ties`."""
+    if not isinstance(result, dict):
+        return Rows(rows_in(result, place))
+    rows, ranks = rows_in(result.get("rows"), place), result.get("ranks") or []
+    ties = rows_in(result.get("ties") or [], f"{place}: ties")
+    if rows and ties and len(rows[0]) != len(ties[0]):
+        raise InputError(f"{place}: the ties must have as many columns as the rows.")
+    is_numbers = isinstance(ranks, list) and all(isinstance(rank, int) for rank in ranks)
+    if not is_numbers or len(ranks) not in (0, len(rows)):
+        raise InputError(f"{place}: the ranks must be a list with a whole number for each row.")
+    return Rows(rows, tuple(ranks), ties)

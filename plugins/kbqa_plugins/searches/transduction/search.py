@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from kbqa.errors import FormError
-from kbqa.forms import Count, parse
+from kbqa.forms import Count, Form, parse
 from kbqa.interfaces import ComponentOptions, Decoding, Model, Search, Stepper
 from kbqa.values import Context, Hypothesis, SearchResult
 from kbqa_plugins.searches.transduction.grammar import Grammar, State
@@ -65,6 +65,14 @@ class Transduction(Search):
 
     options: Options
 
+    def _form_in(self, text: str, model: Model) -> Form | None:
+        """A model of GrailQA's operators may spell another form by accident, as a nested COUNT."""
+        try:
+            form = parse(text)
+            return self.env.kb.resolve(form) if model.expresses(form) else None
+        except FormError:
+            return None
+
     def search(self, context: Context, model: Model) -> SearchResult:
         assert isinstance(model, Stepper)
         kb, options = self.env.kb, self.options
@@ -78,12 +86,10 @@ class Transduction(Search):
 
         hypotheses, flags = [], []
         for output in outputs:
-            try:
-                form = kb.resolve(parse(decoding.text(output.tokens)))
+            if form := self._form_in(decoding.text(output.tokens), model):
                 hypotheses.append(Hypothesis(form, output.score))
-            except FormError:
-                if output is outputs[0]:
-                    flags.append("best output malformed")
+            elif output is outputs[0]:
+                flags.append("best output malformed")
         if options.executable:
             sets = [h.form.operand if isinstance(h.form, Count) else h.form for h in hypotheses]
             answered = dict(zip(hypotheses, kb.have_answers(sets), strict=True))
