@@ -1,17 +1,29 @@
 """Results as rows: reading them, scoring by them, and giving them."""
 
+import csv
+import itertools
+import json
 import random
+import re
 import runpy
+import shutil
+from pathlib import Path
+from typing import get_args
 
+import openpyxl
 import pytest
 
 import kbqa
-from helpers import PREFIXES, library, read, reused, write
+from helpers import MARKUP, PREFIXES, graph, library, read, reused, write
 from kbqa.api.evaluating import read_labelled
 from kbqa.data.records import as_record
 from kbqa.evaluation.rows import has_right_rows
+from kbqa.forms import Extension, parse, to_text, walk
+from kbqa.pipeline.execution import execute_all
+from kbqa.serving.query_graph import query_graph
 from kbqa.values import Rows
 from kbqa_plugins.readers.records import result_in
+from test_serving import serving
 
 SPELLINGS = (
     (1, "1.0", "1e0", 1.0000001),
@@ -118,3 +130,198 @@ def test_the_papers_model_does_without_the_forms_that_it_cannot_express(data, bo
     write(data / "train.json", read(data / "train.json")[-1:])
     with pytest.raises(kbqa.InputError, match="can express none"):
         kbqa.run(data / "spec.yaml", limit=1)
+
+
+FORMS = """from kbqa.forms import parse
+from kbqa.interfaces import Model, Proposer
+from kbqa.values import Hypothesis, SearchResult
+
+class Listed(Model, Proposer):
+    def propose(self, context, count):
+        texts = [FORMS[context.question.original], ":Genre"]
+        return SearchResult(tuple(Hypothesis(parse(text), 1, 0.95) for text in texts))
+"""
+HUGE = "(TABLE :Genre" + " (R :genre)" * 14 + ")"
+
+
+def listed_run(data, forms, **overrides):
+    """A run whose model gives each question the form listed for it."""
+    write("listed.py", f"{FORMS}\nFORMS = {forms!r}\n")
+    spec = {"linker": "aqqu", "model": "listed.py:Listed", "search": "proposal"}
+    path = write("listed.yaml", {kind: {"use": name} for kind, name in spec.items()})
+    return kbqa.run(path, data=data, overrides=overrides)
+
+
+def test_a_run_is_scored_by_rows_and_its_submission_scores_alike(books, cli):
+    given = (
+        "(JOIN (R rdfs:label) (JOIN (R :writtenBy) :b2))",
+        "(TABLE (FIRST 2 (ASC :Book :price)) :price IT)",
+        HUGE,
+        "(SUM (FIRST 2 (ASC :Book :price)) :price)",
+    )
+    run = listed_run(books, {asked[0]: form for asked, form in zip(ASKED, given, strict=True)})
+    metrics, submission = run.metrics, read(run.path / "predictions.json")
+    assert (metrics["overall"]["rows"], metrics["overall"]["em"]) == (75, 25)
+    assert [level["rows"] for level in metrics["levels"].values()] == [66.67, 100]
+    assert metrics["confident"]["rows"] == 75 and metrics["gold"]["forms_reproduced"] == 100
+    assert metrics["flags"]["form refused"] == 1 and metrics["empty_results"]["rows"] == 0
+    assert [qid for qid, entry in submission.items() if "rows" in entry] == ["q1"]
+    assert submission == run.predict(books / "questions.json")
+    details = list(map(json.loads, (run.path / "details.jsonl").read_text().splitlines()))
+    assert details[1]["rows"][0] == ["10.5", "http://example.org/b0"] and details[1]["right_rows"]
+    assert len(details[1]["columns"]) == 2 and "limit of 1,000,000 rows" in details[2]["reason"]
+    assert ">Rows<" in (run.path / "report.html").read_text()
+    for gold in (books.parent, books, books / "questions.json"):
+        assert kbqa.evaluate(gold, run.path / "predictions.json")["levels"] == metrics["levels"]
+    assert "Rows" in cli("evaluate", books, run.path / "predictions.json").out
+
+    answer = run.ask(ASKED[1][0])
+    assert answer.answer == ["10.5", "11.5"] and answer.columns == details[1]["columns"]
+    assert [answer.names[row[1]] for row in answer.rows] == ["Glass Harbour", "Winter Orchard"]
+    assert "price" in answer.reading and "genre" in answer.alternatives[0].reading.lower()
+    printed = cli("ask", run.path, ASKED[1][0]).out
+    assert re.search(r"^10.5 +Glass Harbour$", printed, re.M) and answer.reading in printed
+    refused = run.ask(ASKED[2][0])
+    assert refused.declined and "limit" in refused.reason and refused.rows is None
+
+
+def test_a_gold_form_gives_its_rows_and_their_order(books):
+    by_genre = "(TABLE (DESC :Genre (COUNT (JOIN :genre IT))) IT)"
+    forms = {"tied": by_genre, "table": PRICES, "huge": HUGE, "plain": ":Genre"}
+    gold = write(
+        books / "dev.json", [{"id": q, "question": q, "form": f} for q, f in forms.items()]
+    )
+    given = forms | {"table": "(TABLE (DESC (FIRST 2 (ASC :Book :price)) :price) IT :price)"}
+    overall = listed_run(books, given).metrics["overall"]
+    assert (overall["rows"], overall["n_rows"], overall["n"]) == (50, 2, 4)
+    for order, is_right in (("Mystery Thriller Romance", 1), ("Romance Mystery Thriller", 0)):
+        submission = write("p.json", {"tied": {"logical_form": "x", "answer": order.split()}})
+        scores = kbqa.evaluate(gold, submission, per_question=True)["per_question"]
+        assert scores["tied"]["right_rows"] == is_right and "right_rows" not in scores["plain"]
+
+
+def test_a_query_gives_rows_in_their_order(books, cli):
+    kb, dearest = books / "kb.ttl", "(FIRST 2 (DESC :Book :price))"
+    table, ids = (
+        f"(TABLE {dearest} rdfs:label :homeCity)",
+        [f"http://example.org/b{n}" for n in "98"],
+    )
+    found, rows = kbqa.query(kb, table), [["Silent Atlas", None], ["Amber Tide", None]]
+    assert found == ["Silent Atlas", "Amber Tide"] and found.rows == rows
+    assert kbqa.query(kb, dearest).rows is None is kbqa.query(kb, dearest).columns
+    listed = cli("query", "--kb", kb, "--json", "--file", write("forms", f"{table}\n{dearest}\n"))
+    assert list(map(json.loads, listed.out.splitlines())) == [rows, ids]
+    header, _, *lines = cli("query", "--kb", kb, table).out.splitlines()
+    assert lines == found and all(column in header for column in found.columns)
+    assert "price" in cli("query", "--kb", kb, dearest, "--reading").out
+    for arguments in ([HUGE], [dearest, "--reading", "--json"]):
+        done = cli("query", "--kb", kb, *arguments)
+        assert done.status == 2 and not done.out
+
+
+def test_evaluate_gives_the_figures_of_the_data_sets_own_measure(real_data, measure):
+    chance, submission = random.Random(3), {}
+    for name in ("singer", "tvshow", "orchestra", "battle_death"):
+        folder = shutil.copytree(real_data / "graphs" / "dev" / name, Path("dev", name))
+        labelled = read_labelled(folder / "questions.json", None)
+        forms = [example.form for example in labelled.examples if example.form]
+        for example in chance.sample(labelled.examples, len(labelled.examples) - 2):
+            form = chance.choice([example.form] * 2 + [None]) or chance.choice(forms)
+            (found,) = execute_all([form], labelled.kb)
+            submission[example.question.id] = {
+                "logical_form": to_text(form) * (chance.random() < 0.9),
+                "answer": found.answers[:: chance.choice([1, -1])],
+                "rows": found.rows,
+                "declined": chance.random() < 0.1,
+            }
+    path = write("predictions.json", submission)
+    expected = {q["qid"]: right for q, right in measure["outcomes"]("dev", read(path))}
+    scores = kbqa.evaluate("dev", path, per_question=True)["per_question"]
+    assert {qid: score["right_rows"] for qid, score in scores.items()} == expected
+    assert 0.3 < sum(expected.values()) / len(expected) < 0.7
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        '[["Glass Harbour", 10.5, "2020-03-12"], ["Winter Orchard", 1100, null]]',
+        "[(':b0', '10,5', '12 Mar 2020'), ('<http://example.org/b1>', '1,100', None)]",
+        '{"rows": [["10.50", "GLASS HARBOUR", "2020-03-12"], [1100, "winter orchard", null]]}',
+    ],
+    ids=["json", "python", "object"],
+)
+@pytest.mark.parametrize("name", ["own.csv", "own.xlsx", "own.jsonl"])
+def test_ones_own_questions_may_have_rows(books, cell, name):
+    lines = [["qid", "question", "Rows"], ["right", "what?", cell], ["wrong", "what?", cell]]
+    if name == "own.csv":
+        with Path(name).open("w", newline="") as stream:
+            csv.writer(stream).writerows(lines)
+    elif name == "own.xlsx":
+        book = openpyxl.Workbook()
+        for line in lines:
+            book.active.append(line)
+        book.save(name)
+    else:
+        records = (dict(zip(lines[0], line, strict=True)) for line in lines[1:])
+        write(name, "\n".join(map(json.dumps, records)))
+    rows = [
+        ["http://example.org/b0", "10.5", "2020-03-12"],
+        ["http://example.org/b1", "1100", None],
+    ]
+    given = {"right": rows, "wrong": rows[:1]}
+    path = write("p.json", {qid: {"logical_form": PRICES, "rows": r} for qid, r in given.items()})
+    scores = kbqa.evaluate(name, path, kb=books / "kb.ttl", per_question=True)["per_question"]
+    assert [score["right_rows"] for score in scores.values()] == [1, 0]
+    assert scores["wrong"]["f1"] == pytest.approx(2 / 3)
+
+
+def test_qald_results_with_several_variables_are_rows():
+    bindings = [{"b": {"value": "2"}, "a": {"value": "x"}}, {"a": {"value": "y"}}]
+    record = {
+        "id": 1,
+        "question": [{"language": "en", "string": "what?"}],
+        "answers": [{"head": {"vars": ["a", "b"]}, "results": {"bindings": bindings}}],
+    }
+    (example,) = read_labelled(write("qald.json", {"questions": [record]}), None).examples
+    assert (example.gold.answers, example.gold.rows) == (
+        ("x", "y"),
+        Rows((("x", "2"), ("y", None))),
+    )
+
+
+def test_the_page_shows_a_table_and_the_reading(books, page):
+    form = "(TABLE :Author IT (COUNT (JOIN :writtenBy IT)) :price)"
+    run = listed_run(books, {asked[0]: form for asked in ASKED} | {"genres": ":Genre"})
+    with serving(run) as server:
+        page.goto(server.url)
+        page.fill("#question", ASKED[0][0])
+        page.click("button")
+        page.wait_for_selector("#rows td")
+        answer = run.ask(ASKED[0][0])
+        assert page.locator("#rows th").all_inner_texts() == answer.columns
+        assert page.locator("#rows td").all_inner_texts()[-3:] == [MARKUP, "2", ""]
+        assert answer.reading in page.inner_text("#reading") and not page.query_selector("main img")
+        page.fill("#question", "genres")
+        page.click("button")
+        page.wait_for_selector("#answers li")
+        assert not page.is_visible("#rows")
+
+
+def test_every_operator_is_drawn_as_one_tree_in_depth_first_order():
+    kb = graph("\n".join(library()))
+    count = "(COUNT (JOIN :writtenBy IT))"
+    texts = [
+        f"(TABLE (FIRST 2 (DESC (HAVING :Author (ge {count} 2)) :homeCity)) IT {count})",
+        '(ASK (MINUS (OR :b1 (CONTAINS rdfs:label "moon")) (WITHIN :year 1996)))',
+        f"(ROW (COUNT (gt :price (AVG :Book :price))) (COUNT (ARGMAX :Author {count})))",
+    ]
+    forms = [kb.resolve(parse(text)) for text in texts]
+    assert set(get_args(Extension)) <= {type(part) for form in forms for part in walk(form)}
+    words = []
+    for drawn in (query_graph(form, kb) for form in forms):
+        depths = [node.depth for node in drawn.nodes]
+        assert len(drawn.edges) == len(depths) - 1
+        assert all(0 < after <= before + 1 for before, after in itertools.pairwise(depths))
+        words += [part.label for part in (*drawn.nodes, *drawn.edges)]
+    expected = ("first 2", "\u2265", "column 2", "but not", "contains moon", "in 1996", "average")
+    assert all(any(text in label for label in words) for text in expected)

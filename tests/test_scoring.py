@@ -41,6 +41,37 @@ def test_exact_match(first, second, official, strict):
     assert exact_match(parse(first), parse(second), SCHEMA, strict=True) is strict
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("(OR m.1 (OR m.2 m.3))", "(OR (OR m.3 m.1) m.2)", True),
+        ("(ASK (AND m.1 (AND x.a x.b)))", "(ASK (AND (AND x.b m.1) x.a))", True),
+        ("(MINUS x.a (JOIN f.by m.1))", "(MINUS x.a (AND f.film (JOIN (R f.made) m.1)))", True),
+        ("(AVG f.film (JOIN f.by x.age))", "(AVG f.film (JOIN (R f.made) x.age))", True),
+        ("(ASC f.film (JOIN f.by x.age))", "(ASC f.film (JOIN (R f.made) x.age))", True),
+        ('(CONTAINS x.name "Ab")', '(CONTAINS x.name "aB")', True),
+        ("(MINUS m.1 m.2)", "(MINUS m.2 m.1)", False),
+        ("(OR m.1 (AND m.2 m.3))", "(AND (OR m.1 m.2) m.3)", False),
+        ("(ASK (AND f.film m.1))", "(ASK (AND f.land m.1))", False),
+        ("(ASK (JOIN f.by m.1))", "(ASK (JOIN (R f.by) m.1))", False),
+        ("(ASK (AND x.a (ARGMAX x.b x.n)))", "(ASK (ARGMAX (AND x.a x.b) x.n))", False),
+        ("(FIRST 2 (ASC f.film x.n))", "(FIRST 3 (ASC f.film x.n))", False),
+        ("(HAVING f.film (gt x.n 2))", "(HAVING f.film (ge x.n 2))", False),
+        ("(BEFORE x.on 1996)", "(BEFORE x.on 1997)", False),
+        ("(TABLE f.film IT)", "f.film", False),
+    ],
+)
+def test_exact_match_of_the_other_operators(first, second, same):
+    for strict in (False, True):
+        assert exact_match(parse(first), parse(second), SCHEMA, strict=strict) is same
+
+
+def test_a_template_has_no_count_and_no_date():
+    seen = Seen([parse("(FIRST 2 (ASC (BEFORE x.on 1996) x.n))")], SCHEMA)
+    assert seen.level(parse("(FIRST 5 (ASC (BEFORE x.on 2001-03) x.n))")) == "i.i.d."
+    assert seen.level(parse("(FIRST 2 (DESC (BEFORE x.on 1996) x.n))")) == "zero-shot"
+
+
 def test_levels():
     seen = Seen([parse("(JOIN f.by m.1)"), parse("(COUNT (JOIN f.in m.1))")], SCHEMA)
     asked = ("(JOIN f.by m.2)", "(COUNT (JOIN f.by m.1))", "(JOIN x.new m.1)")

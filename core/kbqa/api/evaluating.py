@@ -8,14 +8,17 @@ from kbqa import console
 from kbqa.cache import Cache
 from kbqa.data import folders
 from kbqa.data.ontology import read_ontology
+from kbqa.data.rows import rows_in
 from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError, InputError, some
-from kbqa.evaluation.answer_names import spelt_as_in
-from kbqa.evaluation.scoring import Score, is_scorable, score, summarise
+from kbqa.evaluation.analysis import score_given
+from kbqa.evaluation.predictions import Prediction
+from kbqa.evaluation.scoring import Score, is_scorable, summarise
 from kbqa.files import PathLike, read_json_values
 from kbqa.forms import parse
 from kbqa.interfaces import Environment, KnowledgeBase
 from kbqa.pipeline.examples import read_examples, report_problems, resolved
+from kbqa.pipeline.gold_rows import lacks_rows, rows_of, with_rows
 from kbqa.pipeline.graphs import open_kb
 from kbqa.schema import Schema
 from kbqa.values import Example
@@ -46,6 +49,14 @@ def read_labelled(path: Path, ontology: PathLike | None, kb: PathLike | None = N
                 "no ontology, so a relation does not match its reverse, nor an omitted class the "
                 "relation's own. Give --ontology for the official exact match."
             )
+    # Rows give things by name, and only the graph has the names.
+    if any(lacks_rows(e) or (e.gold and e.gold.rows) for e in examples):
+        kb = kb or folders.graph_in(path.absolute().parent)
+        if not kb:
+            console.warn(
+                f"{path}: with no graph, a thing does not match its name, and a form gives no "
+                "rows. Give --kb."
+            )
     graph = open_kb(kb, registry, folder) if kb else None
     if graph:
         examples = resolved(examples, graph)
@@ -65,7 +76,7 @@ def _read_submission(path: Path) -> dict[str, dict[str, Any]]:
     for qid, entry in entries:
         if not (
             isinstance(entry, dict)
-            and entry.keys() & {"logical_form", "answer"}
+            and entry.keys() & {"logical_form", "answer", "rows", "declined"}
             and isinstance(entry.get("logical_form") or "", str)
             and isinstance(answers := entry.get("answer") or [], list)
             and not any(isinstance(answer, dict | list) for answer in answers)
@@ -73,9 +84,50 @@ def _read_submission(path: Path) -> dict[str, dict[str, Any]]:
             raise InputError(
                 f'{path}: qid {qid}: expected {{"logical_form": str, "answer": [str]}}.'
             )
+        if entry.get("rows") is not None:
+            entry["rows"] = rows_in(entry["rows"], f"{path}: qid {qid}")
         if submission.setdefault(str(qid).strip(), entry) != entry:
             raise InputError(f"{path}: qid {qid} has two different predictions. Keep one.")
     return submission
+
+
+def _gold_files(gold: Path) -> list[Path]:
+    """A file; a folder's questions.json; or that of each folder inside."""
+    if not gold.is_dir():
+        return [gold]
+    if own := folders.questions_in(gold):
+        return [own]
+    inside = (folders.questions_in(folder) for folder in sorted(gold.iterdir()) if folder.is_dir())
+    if found := list(filter(None, inside)):
+        return found
+    raise InputError(
+        f"{gold}: no questions.json here or in a folder inside. Give the file of questions."
+    )
+
+
+def _prediction(qid: str, entry: dict[str, Any]) -> Prediction:
+    rows = entry.get("rows")
+    return Prediction(
+        qid,
+        entry.get("logical_form") or "",
+        [str(answer) for answer in entry.get("answer") or () if answer is not None],
+        reason="declined" if entry.get("declined") else "",
+        rows=None if rows is None else list(map(list, rows)),
+    )
+
+
+def _scored(example: Example, given: Prediction, labelled: Labelled) -> tuple[Score, bool]:
+    """The score, and whether the predicted form is malformed."""
+    kb, form = labelled.kb, None
+    if kb and example.form and lacks_rows(example):
+        example = with_rows(example, rows_of(example.form, kb))
+    try:
+        form = parse(given.logical_form)
+        form, malformed = kb.resolve(form) if kb else form, False
+    except FormError:
+        malformed = bool(given.logical_form)
+    assert example.gold is not None
+    return score_given(form, given, example.gold, labelled.schema, kb), malformed
 
 
 def evaluate(
@@ -86,35 +138,39 @@ def evaluate(
     kb: PathLike | None = None,
     per_question: bool = False,
 ) -> dict[str, Any]:
-    """Score any system's predictions, in percent. A missing one scores 0 and stays in the mean."""
+    """Score any system's predictions, in percent. A missing one scores 0 and stays in the mean.
+
+    `gold` is a file of questions, a folder with a questions.json, or a folder of such folders.
+    """
     submission = _read_submission(Path(predictions))
-    labelled = read_labelled(Path(gold), ontology, kb)
-    golds = {e.question.id: e.gold for e in labelled.examples if e.gold and is_scorable(e)}
-    if not golds:
+    examples: list[Example] = []
+    scores: dict[str, Score] = {}
+    malformed = 0
+    for path in _gold_files(Path(gold)):
+        labelled = read_labelled(path, ontology, kb)
+        for example in filter(is_scorable, labelled.examples):
+            if (qid := example.question.id) in scores:
+                raise InputError(
+                    f"{path}: another folder has the qid {qid} too. Give each its own."
+                )
+            given = _prediction(qid, submission.get(qid, {}))
+            scores[qid], is_malformed = _scored(example, given, labelled)
+            malformed += is_malformed
+            examples.append(example)
+    if not scores:
         raise InputError(f"{gold}: no question has labels, so there is nothing to score against.")
-    if golds.keys().isdisjoint(submission):
+    if scores.keys().isdisjoint(submission):
         raise InputError(
             f"{predictions}: none of its qids ({some(submission, 3)}) is in {gold} "
-            f"({some(golds, 3)}). Check that both files are for the same questions."
+            f"({some(scores, 3)}). Check that both files are for the same questions."
         )
-    scores, malformed = dict.fromkeys(golds, Score()), 0
-    for qid in filter(submission.__contains__, golds):
-        form, entry = None, submission[qid]
-        try:
-            form = parse(entry.get("logical_form") or "")
-            form = labelled.kb.resolve(form) if labelled.kb else form
-        except FormError:
-            malformed += bool(entry.get("logical_form"))
-        answers = [str(answer) for answer in entry.get("answer") or ()]
-        answers = spelt_as_in(golds[qid], answers, labelled.kb, console.warn)
-        scores[qid] = score(form, answers, golds[qid], labelled.schema)
-    metrics = summarise(labelled.examples, scores) | {
-        "missing": len(golds.keys() - submission.keys()),
-        "extra": len(submission.keys() - golds.keys()),
+    metrics = summarise(examples, scores) | {
+        "missing": len(scores.keys() - submission.keys()),
+        "extra": len(submission.keys() - scores.keys()),
         "malformed": malformed,
         "oracle": any(entry.get("oracle") is True for entry in submission.values()),
-        "generated": any(labels.generated for labels in golds.values()),
+        "generated": any(example.gold.generated for example in examples if example.gold),
     }
-    return metrics | (
-        {"per_question": {q: vars(s) for q, s in scores.items()}} if per_question else {}
-    )
+    if per_question:
+        metrics["per_question"] = {qid: score.as_record() for qid, score in scores.items()}
+    return metrics

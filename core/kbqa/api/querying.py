@@ -10,7 +10,18 @@ from kbqa.files import PathLike
 from kbqa.forms import Form, parse
 from kbqa.interfaces import KnowledgeBase
 from kbqa.pipeline.comparisons import why_inapplicable
+from kbqa.pipeline.execution import execute_all
 from kbqa.pipeline.graphs import open_kb
+from kbqa.pipeline.readings import headings
+
+
+class Results(list[str]):
+    """A form's answers. Those of a table are the distinct values of its first column."""
+
+    rows: list[list[str | None]] | None = None
+    """Those of a `TABLE` or a `ROW`. A missing value is None."""
+    columns: list[str] | None = None
+    """The headings of `rows`."""
 
 
 def parsed_forms(texts: Sequence[tuple[str, str]], kb: KnowledgeBase) -> list[Form]:
@@ -26,17 +37,18 @@ def parsed_forms(texts: Sequence[tuple[str, str]], kb: KnowledgeBase) -> list[Fo
     return list(each(kb.resolve, list(each(parse, [text for _, text in texts]))))
 
 
-def executed(
-    forms: Sequence[Form], places: Sequence[str], kb: KnowledgeBase
-) -> list[tuple[str, ...]]:
-    results = kb.execute_many(forms)
-    for form, place, answers in zip(forms, places, results, strict=True):
-        if reason := why_inapplicable(form, answers, kb):
+def executed(forms: Sequence[Form], places: Sequence[str], kb: KnowledgeBase) -> list[Results]:
+    results = []
+    for form, place, found in zip(forms, places, execute_all(forms, kb), strict=True):
+        if reason := found.refusal or why_inapplicable(form, found.answers, kb):
             raise FormError(f"{place}: {reason}.")
+        results.append(Results(found.answers))
+        if found.rows is not None:
+            results[-1].rows, results[-1].columns = list(map(list, found.rows)), headings(form, kb)
     return results
 
 
-def query(kb: PathLike, form: str, *, overrides: Overrides = ()) -> list[str]:
-    """The sorted answers of a logical form on an RDF file or an endpoint."""
+def query(kb: PathLike, form: str, *, overrides: Overrides = ()) -> Results:
+    """The answers of a logical form on an RDF file or an endpoint, sorted unless it orders them."""
     graph = open_kb(kb, Registry(), changes=overriding(overrides))
-    return list(executed(parsed_forms([("the form", form)], graph), ["the form"], graph)[0])
+    return executed(parsed_forms([("the form", form)], graph), ["the form"], graph)[0]

@@ -77,7 +77,7 @@ class Run:
             write_submission(_outputs(Path(out)), Path(out).name, predictions, self._system)
         if links:
             write_links(_outputs(Path(links)), Path(links).name, predictions)
-        return {p.qid: {"logical_form": p.logical_form, "answer": p.answer} for p in predictions}
+        return {p.qid: p.submitted() for p in predictions}
 
 
 def _outputs(file: Path) -> Outputs:

@@ -10,7 +10,7 @@ import typer
 
 import kbqa
 from kbqa import console
-from kbqa.api.querying import executed, parsed_forms
+from kbqa.api.querying import Results, executed, parsed_forms
 from kbqa.cli import output
 from kbqa.cli.prompt import converse
 from kbqa.config.merging import overriding
@@ -18,6 +18,7 @@ from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, KbqaError
 from kbqa.files import read_lines
 from kbqa.pipeline.graphs import open_kb
+from kbqa.pipeline.readings import readings
 from kbqa.reports.study_tables import sections
 from kbqa.spec.json_schema import spec_schema
 from kbqa.values import LEVELS
@@ -102,7 +103,7 @@ def ask(
     kb: Kb = None,
     sets: Sets = None,
 ) -> None:
-    """Answer a question, with its form and SPARQL. With no question, open a prompt."""
+    """Answer a question, with its reading, form and SPARQL. With no question, open a prompt."""
     loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or ())
 
     def respond(text: str) -> None:
@@ -157,13 +158,20 @@ def query(
     ],
     form: Annotated[str | None, typer.Argument(metavar="[FORM]")] = None,
     file: Annotated[Path | None, typer.Option(metavar="FORMS", help="One form a line.")] = None,
-    json: Annotated[bool, typer.Option("--json", help="One sorted array a line.")] = False,
+    json: Annotated[
+        bool, typer.Option("--json", help="One array a line: of answers, or of rows.")
+    ] = False,
     sparql: Annotated[bool, typer.Option("--sparql", help="Print the query instead.")] = False,
+    reading: Annotated[
+        bool, typer.Option("--reading", help="Print it in English instead.")
+    ] = False,
     sets: Sets = None,
 ) -> None:
     """Execute logical forms."""
-    if (form is None) == (file is None) or (json and sparql):
-        raise InputError("give either a FORM or --file, and at most one of --json and --sparql.")
+    if (form is None) == (file is None) or json + sparql + reading > 1:
+        raise InputError(
+            "give either a FORM or --file, and at most one of --json, --sparql and --reading."
+        )
     texts = [(f"{file}:{n}", text) for n, text in read_lines(file)] if file else []
     texts = texts if file else [("the form", form or "")]
     graph = open_kb(kb, Registry(), changes=overriding(sets or ()))
@@ -171,12 +179,18 @@ def query(
     for start in range(0, len(forms), _FORMS_AT_ONCE):
         batch = forms[start : start + _FORMS_AT_ONCE]
         places = [place for place, _ in texts[start : start + _FORMS_AT_ONCE]]
-        results = [(graph.sparql(f),) for f in batch] if sparql else executed(batch, places, graph)
-        for lines in results:
+        if sparql or reading:
+            said = readings(batch, graph) if reading else map(graph.sparql, batch)
+            results = [Results([text]) for text in said]
+        else:
+            results = executed(batch, places, graph)
+        for result in results:
             if json:
-                output.as_json(lines, indent=None)
-            elif lines or file:
-                output.line("\n".join([*lines, ""] if file else lines))
+                output.as_json(result if result.rows is None else result.rows, indent=None)
+            else:
+                output.results(result)
+            if file and not json:
+                output.line()
     if counts := graph.statistics():
         console.info(output.counts(counts))
 

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
+from kbqa.api.querying import Results
 from kbqa.console import printable
 from kbqa.discovery.catalogue import ComponentInfo
 from kbqa.pipeline.answers import Answer
@@ -17,6 +19,7 @@ from kbqa.reports.pages import figure
 
 _MOST_ANSWERS_SHOWN = 50
 _PIPE_WIDTH = 200
+_SCORES = {"rows": "Rows", "em": "EM", "f1": "F1", "strict_em": "Strict EM"}
 
 
 def line(text: str = "") -> None:
@@ -38,15 +41,38 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: bool
     Console(markup=False, highlight=False, emoji=False, width=width).print(grid)
 
 
+def rows(header: Sequence[str], body: Sequence[Sequence[str | None]]) -> None:
+    """A result, one row a line. It is never folded, so that other programs can read it."""
+    texts = [[" ".join(printable(cell or "").split()) for cell in row] for row in (header, *body)]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    texts.insert(1, ["-" * width for width in widths])
+    for row in texts:
+        padded = (text + " " * (n - cell_len(text)) for text, n in zip(row, widths, strict=True))
+        print("  ".join(padded).rstrip())
+
+
+def results(found: Results) -> None:
+    if found.rows is not None:
+        rows(found.columns or (), found.rows)
+    elif found:
+        line("\n".join(found))
+
+
 def scores(metrics: Mapping[str, Any]) -> None:
-    groups = {**metrics["levels"], "overall": metrics["overall"]}
+    overall = metrics["overall"]
+    groups = {**metrics["levels"], "overall": overall}
+    shown = {key: heading for key, heading in _SCORES.items() if key in overall}
     table(
-        ("Level", "Questions", "EM", "F1", "Strict EM"),
+        ("Level", "Questions", *shown.values()),
         (
-            (name, str(group["n"]), *(figure(group[m], 2) for m in ("em", "f1", "strict_em")))
+            (name, str(group["n"]), *(figure(group.get(key), 2) for key in shown))
             for name, group in groups.items()
         ),
     )
+    if overall.get("n_rows", overall["n"]) < overall["n"]:
+        line(f"\nRows is over the {overall['n_rows']} questions that have rows.")
+    if empty := metrics.get("empty_results"):
+        line(f"\nEmpty results: {empty['n']} questions, {figure(empty['rows'], 2)}% right")
 
 
 def evaluation(metrics: Mapping[str, Any]) -> None:
@@ -80,9 +106,12 @@ def run_summary(metrics: Mapping[str, Any]) -> None:
         if (reproduced := metrics["gold"].get("forms_reproduced")) is not None:
             line(f"Gold forms that reproduce their answers: {figure(reproduced)}%")
         if sure := metrics.get("confident"):
+            key, outcome = (
+                ("rows", "have the right rows") if "rows" in sure else ("em", "are exact")
+            )
             line(
                 f"Confidence of {sure['threshold']} or more: {figure(sure['share'])}% of the "
-                f"questions, of which {figure(sure['em'])}% are exact"
+                f"questions, of which {figure(sure[key])}% {outcome}"
             )
     else:
         line(f"Predicted {metrics['questions']} questions. They have no labels, so no score.")
@@ -97,17 +126,27 @@ def run_summary(metrics: Mapping[str, Any]) -> None:
         line(f"Note: {notice}")
 
 
+def _found(result: Answer) -> None:
+    if result.rows:
+        shown = result.rows[:_MOST_ANSWERS_SHOWN]
+        rows(result.columns or (), [[c and result.names.get(c, c) for c in row] for row in shown])
+    else:
+        for value in result.answer[:_MOST_ANSWERS_SHOWN]:
+            line(f"{result.names[value]} ({value})" if value in result.names else value)
+    count = len(result.rows or result.answer)
+    if not count:
+        line("The graph holds no answer to this form.")
+    if count > _MOST_ANSWERS_SHOWN:
+        line(f"... and {count - _MOST_ANSWERS_SHOWN} more; --json lists them all.")
+
+
 def answer(result: Answer) -> None:
     if result.declined:
         line(f"I don't know: {result.reason}.")
-    elif not result.answer:
-        line("The graph holds no answer to this form.")
-    for value in result.answer[:_MOST_ANSWERS_SHOWN]:
-        line(f"{result.names[value]} ({value})" if value in result.names else value)
-    if len(result.answer) > _MOST_ANSWERS_SHOWN:
-        line(f"... and {len(result.answer) - _MOST_ANSWERS_SHOWN} more; --json lists them all.")
-    if not result.declined:
-        line(f"\nForm: {result.logical_form}")
+    else:
+        _found(result)
+        line(f"\nReading: {result.reading}")
+        line(f"Form: {result.logical_form}")
         if result.confidence is not None:
             line(f"Confidence: {result.confidence:.2f}")
         line(f"SPARQL:\n{result.sparql}")
@@ -115,15 +154,15 @@ def answer(result: Answer) -> None:
         line("\nAlternatives:")
     for other in result.alternatives:
         weight = other.score if other.confidence is None else other.confidence
-        line(f"{weight:7.2f}  {other.logical_form}")
+        line(f"{weight:7.2f}  {other.reading}\n{'':9}{other.logical_form}")
     for notice in result.notices:
         line(f"Note: {notice}")
 
 
 def components(found: Sequence[ComponentInfo], *, detailed: bool) -> None:
     if not detailed:
-        rows = ((c.kind, c.name, c.origin, c.summary, ", ".join(c.options)) for c in found)
-        table(("Kind", "Name", "Origin", "Summary", "Options"), rows, numbers=False)
+        listed = ((c.kind, c.name, c.origin, c.summary, ", ".join(c.options)) for c in found)
+        table(("Kind", "Name", "Origin", "Summary", "Options"), listed, numbers=False)
     for component in found if detailed else ():
         line(f"{component.name} ({component.kind}, from {component.origin}): {component.summary}")
         options = [

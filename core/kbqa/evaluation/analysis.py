@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
 from kbqa import console, forms
 from kbqa.evaluation.answer_names import spelt_as_in
+from kbqa.evaluation.cells import compare_rows
 from kbqa.evaluation.levels import template, undirected
 from kbqa.evaluation.matching import match_key
 from kbqa.evaluation.predictions import Prediction
@@ -15,7 +16,7 @@ from kbqa.evaluation.scoring import Score, is_scorable, percent, score, summary
 from kbqa.forms import Form
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import Schema
-from kbqa.values import Example
+from kbqa.values import Example, Gold
 
 ERROR_KINDS = ("linking", "coverage", "relation", "other")
 
@@ -38,7 +39,7 @@ _FUNCTIONS = {operator: name for name, listed in _OPERATORS.items() for operator
 
 @dataclass(frozen=True)
 class Result:
-    """One question of a run. `score` is None if it has no labels, and `error` empty if exact."""
+    """One question of a run. `score` is None if it has no labels, and `error` empty if right."""
 
     example: Example
     prediction: Prediction
@@ -46,18 +47,27 @@ class Result:
     error: str = ""
 
 
+def score_given(
+    form: Form | None, given: Prediction, gold: Gold, schema: Schema, kb: KnowledgeBase | None
+) -> Score:
+    """By the gold's form and answers, and by its rows if it has any."""
+    scored = score(form, spelt_as_in(gold, given.answer, kb, console.warn), gold, schema)
+    if gold.rows is None:
+        return scored
+    is_right, f1 = False, 0.0
+    if not given.declined:
+        is_right, f1 = compare_rows(given.answer, given.rows, gold, kb, console.warn)
+    if gold.form is None:
+        return Score(float(is_right), f1, float(is_right), float(is_right))
+    return replace(scored, f1=max(scored.em, f1), rows=float(is_right))
+
+
 def judge(example: Example, prediction: Prediction, kb: KnowledgeBase) -> Result:
     if example.gold is None or not is_scorable(example):
         return Result(example, prediction)
     predicted = forms.parse(prediction.logical_form) if prediction.logical_form else None
-    schema = kb.schema
-    scored = score(
-        predicted,
-        spelt_as_in(example.gold, prediction.answer, kb, console.warn),
-        example.gold,
-        schema,
-    )
-    error = "" if scored.em else _error_kind(example.form, predicted, prediction, schema)
+    scored = score_given(predicted, prediction, example.gold, kb.schema, kb)
+    error = "" if scored.is_right else _error_kind(example.form, predicted, prediction, kb.schema)
     return Result(example, prediction, scored, error)
 
 

@@ -134,10 +134,13 @@ def spelt_as_in(
     answers: Sequence[str],
     kb: KnowledgeBase | None,
     warn: Callable[[str], None] = lambda _: None,
+    *,
+    lists: bool = True,
 ) -> list[str]:
     """The answers, each as the gold spells it if that is by name, prefix or an equal value.
 
     A data set's labels with a form are left alone: they are scored as the official scorer does.
+    With `lists`, one text of the gold may list several answers.
     """
     if not gold.answers or (gold.form and not gold.place):
         return list(answers)
@@ -148,6 +151,7 @@ def spelt_as_in(
         def doubt(reason: str, text: str = text) -> None:
             warn(f"{gold.place or 'a gold answer'}: '{text}' {reason}. It counts as not matched.")
 
-        for answer in rest.meant_by(text, doubt) or rest.listed_by(text, doubt):
+        meant = rest.meant_by(text, doubt)
+        for answer in meant or (rest.listed_by(text, doubt) if lists else ()):
             spelling.setdefault(answer, text)
     return [spelling.get(answer, answer) for answer in answers]

@@ -44,9 +44,12 @@ def run_metrics(results: Sequence[Result], schema: Schema) -> dict[str, Any]:
 
 
 def _confidence(results: Sequence[Result]) -> dict[str, Any]:
-    scored = [(r.prediction.confidence, r.score.em) for r in results if r.score]
+    scored = [(r.prediction.confidence, r.score) for r in results if r.score]
     if all(confidence is None for confidence, _ in scored):
         return {}
-    sure = [em for confidence, em in scored if (confidence or 0) >= CONFIDENT]
+    sure = [score for confidence, score in scored if (confidence or 0) >= CONFIDENT]
     share = round(100 * len(sure) / len(scored), 2)
-    return {"confident": {"threshold": CONFIDENT, "share": share, "em": percent(sure)}}
+    figures = {"threshold": CONFIDENT, "share": share, "em": percent(s.em for s in sure)}
+    if any(score.rows is not None for _, score in scored):
+        figures["rows"] = percent(s.is_right for s in sure)
+    return {"confident": figures}

@@ -19,3 +19,19 @@ class Prediction:
     candidates: int | None = None
     covered: bool | None = None
     milliseconds: dict[str, float] = field(default_factory=dict)
+    rows: list[list[str | None]] | None = None
+    columns: list[str] | None = None
+
+    @property
+    def declined(self) -> bool:
+        """Whether it has no form, or one that was refused."""
+        return bool(self.reason or not self.logical_form)
+
+    def submitted(self) -> dict[str, Any]:
+        """Its entry in a submission. A refused form is marked, lest it pass for an empty result."""
+        entry: dict[str, Any] = {"logical_form": self.logical_form, "answer": self.answer}
+        if self.rows is not None:
+            entry["rows"] = self.rows
+        if self.logical_form and self.declined:
+            entry["declined"] = True
+        return entry

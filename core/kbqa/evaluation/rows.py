@@ -12,7 +12,7 @@ _MOST_COLUMN_ORDERS = 5000
 _BEFORE_A_TIME = re.compile(r"(?<=\d)T(?=\d\d:)")
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """One spelling for numbers that agree to six digits, and for text in any case and spacing."""
     try:
         number = float(text)
@@ -22,7 +22,7 @@ def _plain(text: str) -> str:
 
 
 def _plain_row(row: Sequence[str | None], labels: Mapping[str, str]) -> Cells:
-    return tuple(None if cell is None else _plain(labels.get(cell, cell)) for cell in row)
+    return tuple(None if cell is None else plain(labels.get(cell, cell)) for cell in row)
 
 
 def plain_rows(rows: Iterable[Sequence[str | None]], labels: Mapping[str, str]) -> list[Cells]:
@@ -46,8 +46,8 @@ def _is_in_order(rows: list[Cells], gold: Rows) -> bool:
     """A row that the gold repeats belongs at its first place."""
     places: dict[Cells, int] = {}
     for row, rank in zip(gold.rows, gold.ranks, strict=False):
-        plain = _plain_row(row, {})
-        places[plain] = min(rank, places.get(plain, rank))
+        cells = _plain_row(row, {})
+        places[cells] = min(rank, places.get(cells, rank))
     ranks = [places[row] for row in rows if row in places]
     return ranks == sorted(ranks)
 

@@ -13,11 +13,22 @@ from kbqa.values import LEVELS, Example, Gold
 
 @dataclass(frozen=True, order=True)
 class Score:
-    """Each is between 0 and 1."""
+    """Each is between 0 and 1. `rows` is None unless the gold has rows."""
 
     em: float = 0.0
     f1: float = 0.0
     strict_em: float = 0.0
+    rows: float | None = None
+
+    @property
+    def is_right(self) -> bool:
+        """By rows where the gold has them, and else by exact match."""
+        return bool(self.em if self.rows is None else self.rows)
+
+    def as_record(self) -> dict[str, float]:
+        """In a record of one question, `rows` would be its table."""
+        figures = {"em": self.em, "f1": self.f1, "strict_em": self.strict_em}
+        return figures if self.rows is None else figures | {"right_rows": self.rows}
 
 
 def is_scorable(example: Example) -> bool:
@@ -53,12 +64,13 @@ def percent(values: Iterable[float]) -> float | None:
 
 
 def summary(scores: Sequence[Score]) -> dict[str, Any]:
+    rows = [s.rows for s in scores if s.rows is not None]
     return {
         "n": len(scores),
         "em": percent(s.em for s in scores),
         "f1": percent(s.f1 for s in scores),
         "strict_em": percent(s.strict_em for s in scores),
-    }
+    } | ({"rows": percent(rows), "n_rows": len(rows)} if rows else {})
 
 
 def level_order(level: str) -> tuple[int, str]:
@@ -70,10 +82,12 @@ def summarise(examples: Sequence[Example], scores: Mapping[str, Score]) -> dict[
     for example in examples:
         if example.gold and example.gold.level and example.question.id in scores:
             levels.setdefault(example.gold.level, []).append(scores[example.question.id])
+    expecting_none = (e for e in examples if e.gold and e.gold.rows and not e.gold.rows.rows)
+    empty = [scores[e.question.id] for e in expecting_none]
     return {
         "overall": summary(list(scores.values())),
         "levels": {level: summary(levels[level]) for level in sorted(levels, key=level_order)},
-    }
+    } | ({"empty_results": summary(empty)} if empty else {})
 
 
 def linking_scores(pairs: Iterable[tuple[Iterable[str], Form]]) -> dict[str, Any]:

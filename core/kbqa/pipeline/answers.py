@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 from kbqa.errors import InputError, KbqaError
-from kbqa.forms import Count, Form, to_text
-from kbqa.pipeline.system import System
+from kbqa.evaluation.cells import names_of
+from kbqa.forms import Ask, Form, Row, Table, to_text
+from kbqa.forms.sorts import sort_of
+from kbqa.pipeline.readings import readings
+from kbqa.pipeline.system import Outcome, System
 from kbqa.values import MAX_QUESTION_CHARACTERS, Question
 
 _MOST_NAMED = 200
@@ -18,6 +21,8 @@ class Alternative:
     logical_form: str
     score: float
     confidence: float | None
+    reading: str = ""
+    """The form in plain English."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,22 @@ class Answer:
     entities: dict[str, str]
     alternatives: list[Alternative]
     notices: list[str]
+    rows: list[list[str | None]] | None = None
+    """Of a `TABLE` or a `ROW`, whose `answer` is its first column. A missing value is None."""
+    columns: list[str] | None = None
+    """The headings of `rows`."""
+    reading: str = ""
+    """The form in plain English."""
+
+
+def _nameable(form: Form, outcome: Outcome) -> list[str]:
+    """What may be an id. A count is none, even in a graph whose ids are numbers."""
+    if isinstance(form, Table | Row):
+        measures = form.measures if isinstance(form, Table) else form.scalars
+        kept = [n for n, measure in enumerate(measures) if sort_of(measure).kind != "computed"]
+        return [cell for row in outcome.rows or () for n in kept if (cell := row[n])]
+    is_computed = isinstance(form, Ask) or sort_of(form).kind == "computed"
+    return [] if is_computed else list(outcome.answers[:_MOST_NAMED])
 
 
 def answer_question(system: System, text: str) -> Answer:
@@ -54,25 +75,27 @@ def answer_question(system: System, text: str) -> Answer:
         reason = f"the confidence is {confidence:.2f}, below {system.spec.min_confidence:g}"
     form: Form | None = None if reason else hypotheses[0].form
     answers = list(outcome.answers) if form else []
-    entities = {link.id: link.mention for link in outcome.links.entities}
-    nodes = [] if isinstance(form, Count) else answers[:_MOST_NAMED]
-    labels = kb.labels([*map(kb.dialect.answer_id, nodes), *entities])
+    links = outcome.links.entities
+    linked = {kb.dialect.answer(kb.dialect.iri(link.id)): link.mention for link in links}
+    guesses = zip(hypotheses, readings([h.form for h in hypotheses], kb), strict=True)
+    alternatives = [Alternative(to_text(h.form), h.score, h.confidence, r) for h, r in guesses]
     return Answer(
         question=question.original,
         answer=answers,
-        names={kb.dialect.answer(kb.dialect.iri(name)): label for name, label in labels.items()},
+        names=names_of([*(_nameable(form, outcome) if form else ()), *linked], kb),
         logical_form=to_text(form) if form else "",
         sparql=kb.sparql(form) if form else "",
         confidence=confidence,
         declined=form is None,
         reason=reason,
-        entities={kb.dialect.answer(kb.dialect.iri(name)): m for name, m in entities.items()},
-        alternatives=[
-            Alternative(to_text(h.form), h.score, h.confidence) for h in hypotheses[bool(form) :]
-        ],
+        entities=linked,
+        alternatives=alternatives[bool(form) :],
         notices=[
             *[_NOT_TEXT] * (question.original != text),
             *system.env.notices,
             *(f for f in outcome.flags if f != "no entity"),
         ],
+        rows=list(map(list, outcome.rows)) if form and outcome.rows is not None else None,
+        columns=outcome.columns if form else None,
+        reading=alternatives[0].reading if form else "",
     )

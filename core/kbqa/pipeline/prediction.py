@@ -63,6 +63,8 @@ def predict_each(system: System, examples: Sequence[Example]) -> Iterator[Predic
             candidates=None if candidates is None else len(candidates),
             covered=covered,
             milliseconds=outcome.milliseconds,
+            rows=None if outcome.rows is None else list(map(list, outcome.rows)),
+            columns=outcome.columns,
         )
 
 
@@ -84,8 +86,9 @@ class Journal:
                     console.warn(f"{path}: a damaged line; its question is answered again.")
 
     def _key(self, example: Example) -> str:
-        labels = example.gold if self._oracle else example.form
-        return digest(example.question.id, example.question.original, repr(labels))
+        gold = example.gold if self._oracle else None
+        labels = repr(gold or example.form) + (repr(gold.rows) if gold and gold.rows else "")
+        return digest(example.question.id, example.question.original, labels)
 
     def get(self, example: Example) -> Prediction | None:
         return self._done.get(self._key(example))
@@ -139,8 +142,7 @@ def write_submission(
     outputs: Outputs, name: str, predictions: Iterable[Prediction], system: System
 ) -> None:
     mark = {"oracle": True} if system.spec.oracle else {}
-    entries = {p.qid: {"logical_form": p.logical_form, "answer": p.answer} for p in predictions}
-    outputs.write(name, _by_qid({qid: entry | mark for qid, entry in entries.items()}))
+    outputs.write(name, _by_qid({p.qid: p.submitted() | mark for p in predictions}))
     outputs.remove(notices_name(name))
     if system.env.notices:
         outputs.write(notices_name(name), "".join(f"{notice}\n" for notice in system.env.notices))

@@ -98,6 +98,6 @@ def _with_levels(examples: list[Example], system: System, trainer: Trainer) -> l
 
 
 def _detail(result: Result) -> str:
-    scored = {**asdict(result.score), "error": result.error} if result.score else {}
+    scored = {**result.score.as_record(), "error": result.error} if result.score else {}
     record = {"question": result.example.question.original, **asdict(result.prediction), **scored}
     return json.dumps(record) + "\n"

@@ -24,10 +24,20 @@ from kbqa.interfaces.models import is_trained
 from kbqa.outputs import files_under
 from kbqa.pipeline.comparisons import why_inapplicable
 from kbqa.pipeline.examples import read_examples
+from kbqa.pipeline.execution import Execution, execute_all
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
+from kbqa.pipeline.readings import headings
 from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
 from kbqa.spec.model import Spec
-from kbqa.values import MAX_QUESTION_CHARACTERS, Context, Example, Links, Question, SearchResult
+from kbqa.values import (
+    MAX_QUESTION_CHARACTERS,
+    Cells,
+    Context,
+    Example,
+    Links,
+    Question,
+    SearchResult,
+)
 
 ORACLE_NOTICE = "ORACLE: this run may read gold labels at inference. Its scores are a ceiling."
 GENERATED_NOTICE = (
@@ -46,6 +56,8 @@ class Outcome:
     flags: tuple[str, ...] = ()
     failed: bool = False
     milliseconds: dict[str, float] = field(default_factory=dict)
+    rows: Sequence[Cells] | None = None
+    columns: list[str] | None = None
 
 
 class System:
@@ -148,12 +160,12 @@ class System:
         contexts = self._with_vocabularies([Context(*pair) for pair in linked], spec.vocabulary)
         results = env.build(spec.search).search_many(contexts, env.build(spec.model))
         best = [result.hypotheses[0].form for result in results if result.hypotheses]
-        answers = iter(kb.execute_many(best))
+        executed = iter(execute_all(best, kb))
         total, in_kb = time.perf_counter() - start, kb.seconds - kb_start
         seconds = {"linking": linking, "kb": in_kb, "model": total - linking - in_kb}
         each = {name: round(1000 * value / len(questions), 3) for name, value in seconds.items()}
         return [
-            _outcome(context, result, next(answers) if result.hypotheses else (), each, kb)
+            _outcome(context, result, next(executed) if result.hypotheses else None, each, kb)
             for context, result in zip(contexts, results, strict=True)
         ]
 
@@ -180,7 +192,7 @@ def _refusal(question: Question) -> str:
 def _outcome(
     context: Context,
     result: SearchResult,
-    answers: tuple[str, ...],
+    execution: Execution | None,
     milliseconds: dict[str, float],
     kb: KnowledgeBase,
 ) -> Outcome:
@@ -191,9 +203,17 @@ def _outcome(
         "candidate budget": result.candidates is not None and result.candidates.truncated,
     }
     flags = (*links.flags, *(flag for flag, holds in conditions.items() if holds), *result.flags)
-    reason = "" if result.hypotheses else result.reason or "the search found no form"
-    if reason and not links.entities:
-        reason = f"no entity was linked, and {reason}"
-    if result.hypotheses and (reason := why_inapplicable(result.hypotheses[0].form, answers, kb)):
-        answers, flags = (), (*flags, "comparison cannot apply")
-    return Outcome(links, result, answers, reason, flags, False, milliseconds)
+    outcome = Outcome(links, result, flags=flags, milliseconds=milliseconds)
+    if execution is None:
+        reason = result.reason or "the search found no form"
+        return replace(
+            outcome, reason=reason if links.entities else f"no entity was linked, and {reason}"
+        )
+    if execution.refusal:
+        return replace(outcome, reason=execution.refusal, flags=(*flags, "form refused"))
+    form = result.hypotheses[0].form
+    if reason := why_inapplicable(form, execution.answers, kb):
+        return replace(outcome, reason=reason, flags=(*flags, "comparison cannot apply"))
+    return replace(
+        outcome, answers=execution.answers, rows=execution.rows, columns=headings(form, kb)
+    )

@@ -12,7 +12,12 @@ from kbqa.spec.model import Spec
 
 def _scores(groups: Mapping[str, Mapping[str, Any]]) -> Plot:
     labels = [f"{name} (n={group['n']})" for name, group in groups.items()]
-    series = {m.upper(): [round(group[m], 1) for group in groups.values()] for m in ("em", "f1")}
+    names = {"em": "EM", "f1": "F1", "rows": "Rows"}
+    series = {
+        name: [round(group[key], 1) for group in groups.values()]
+        for key, name in names.items()
+        if all(key in group for group in groups.values())
+    }
     return bars(labels, series, "percent")
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -48,7 +48,7 @@ class Problem(BaseModel):
 class Answered(Answer):
     """An answer, with its form as a graph."""
 
-    graph: QueryGraph
+    graph: QueryGraph = field(kw_only=True)
 
 
 class _AsciiJson(JSONResponse):

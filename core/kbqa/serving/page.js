@@ -4,16 +4,28 @@ const BOX = { width: 150, height: 32, across: 270, down: 56 };
 const byId = (id) => document.getElementById(id);
 let latest = 0;
 
+const element = (name, text) => Object.assign(document.createElement(name), { textContent: text });
+
 function list(id, texts) {
-  const items = texts.map((text) => Object.assign(document.createElement("li"), { textContent: text }));
-  byId(id).replaceChildren(...items);
+  byId(id).replaceChildren(...texts.map((text) => element("li", text)));
+}
+
+function table(columns, rows) {
+  const line = (name, texts) => {
+    const row = document.createElement("tr");
+    row.append(...texts.map((text) => element(name, text)));
+    return row;
+  };
+  byId("rows").hidden = !rows.length;
+  byId("rows").querySelector("thead").replaceChildren(line("th", columns));
+  byId("rows").querySelector("tbody").replaceChildren(...rows.map((cells) => line("td", cells)));
 }
 
 function shape(name, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-  element.textContent = text.length > 24 ? `${text.slice(0, 23)}\u2026` : text;
-  byId("graph").append(element);
+  const drawn = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) drawn.setAttribute(key, value);
+  drawn.textContent = text.length > 24 ? `${text.slice(0, 23)}\u2026` : text;
+  byId("graph").append(drawn);
 }
 
 function draw({ nodes, edges }) {
@@ -47,17 +59,20 @@ function show(result) {
   const names = new Map(Object.entries(result.names));
   const named = (id) => names.get(id) ?? id;
   const percent = (share) => `${Math.round(100 * share)}%`;
-  const answers = result.answer.slice(0, MOST_ANSWERS).map(named);
-  if (result.answer.length > MOST_ANSWERS) answers.push(`and ${result.answer.length - MOST_ANSWERS} more`);
+  const count = (result.rows ?? result.answer).length;
+  const answers = result.rows ? [] : result.answer.slice(0, MOST_ANSWERS).map(named);
+  if (count > MOST_ANSWERS) answers.push(`and ${count - MOST_ANSWERS} more`);
   const none = result.declined ? `I don't know: ${result.reason}.` : "The graph holds no answer.";
   byId("asked").textContent = result.question;
-  list("answers", answers.length ? answers : [none]);
+  byId("reading").textContent = `Read as: ${result.reading}`;
+  table(result.columns ?? [], (result.rows ?? []).slice(0, MOST_ANSWERS).map((row) => row.map(named)));
+  list("answers", count ? answers : [none]);
   byId("confidence").textContent = result.confidence === null ? "" : `Confidence: ${percent(result.confidence)}`;
   list("entities", Object.entries(result.entities).map(([id, mention]) => `\u201c${mention}\u201d \u2192 ${named(id)}`));
   byId("form").textContent = result.logical_form;
   byId("sparql").textContent = result.sparql;
-  list("alternatives", result.alternatives.map(({ confidence, score, logical_form }) =>
-    `${confidence === null ? score.toFixed(2) : percent(confidence).padStart(4)}  ${logical_form}`));
+  list("alternatives", result.alternatives.map(({ confidence, score, reading, logical_form }) =>
+    `${confidence === null ? score.toFixed(2) : percent(confidence).padStart(4)}  ${reading}\n      ${logical_form}`));
   list("notices", result.notices);
   draw(result.graph);
   document.querySelector("main").classList.toggle("declined", result.declined);

@@ -6,9 +6,31 @@ from typing import assert_never
 from kbqa import forms
 from kbqa.forms import Chain, Form
 from kbqa.interfaces import KnowledgeBase
+from kbqa.schema import Schema
 
-_SIGNS = {"lt": "<", "le": "\u2264", "gt": ">", "ge": "\u2265"}
-_EXTREMES = {"ARGMAX": "highest", "ARGMIN": "lowest"}
+_WORDS = {
+    "lt": "<",
+    "le": "\u2264",
+    "gt": ">",
+    "ge": "\u2265",
+    "eq": "=",
+    "CONTAINS": "contains",
+    "STARTS": "starts with",
+    "ENDS": "ends with",
+    "WITHIN": "in",
+    "BEFORE": "before",
+    "AFTER": "after",
+    "COUNT": "count of",
+    "ASK": "is there any",
+    "ARGMAX": "highest",
+    "ARGMIN": "lowest",
+    "SUM": "sum",
+    "AVG": "average",
+    "MIN": "minimum",
+    "MAX": "maximum",
+    "ASC": "lowest first",
+    "DESC": "highest first",
+}
 
 
 @dataclass
@@ -36,47 +58,99 @@ class QueryGraph:
 
 
 def query_graph(form: Form, kb: KnowledgeBase) -> QueryGraph:
-    graph, names = QueryGraph([GraphNode("answer", 0)]), kb.labels(forms.entities_of(form))
+    drawing = _Drawing(kb.schema, kb.labels(forms.entities_of(form)))
+    drawing.draw(form, 0)
+    return drawing.graph
 
-    def say(node: int, text: str, kind: str = "") -> None:
-        graph.nodes[node].label = f"{graph.nodes[node].label} {text}".strip()
+
+class _Drawing:
+    """Nodes are added depth first. An operator that takes another set is an edge to it."""
+
+    def __init__(self, schema: Schema, names: dict[str, str]) -> None:
+        self.graph = QueryGraph([GraphNode("answer", 0)])
+        self._schema, self._names = schema, names
+
+    def _say(self, node: int, text: str, kind: str = "") -> None:
+        self.graph.nodes[node].label = f"{self.graph.nodes[node].label} {text}".strip()
         if kind and node:
-            graph.nodes[node].kind = kind
+            self.graph.nodes[node].kind = kind
 
-    def along(node: int, chain: Chain) -> int:
+    def _branch(self, node: int, label: str, *, reverse: bool = False) -> int:
+        self.graph.nodes.append(GraphNode("variable", self.graph.nodes[node].depth + 1))
+        new = len(self.graph.nodes) - 1
+        self.graph.edges.append(GraphEdge(*((new, node) if reverse else (node, new)), label))
+        return new
+
+    def _along(self, node: int, chain: Chain) -> int:
         for step in chain:
-            graph.nodes.append(GraphNode("variable", graph.nodes[node].depth + 1))
-            near, node = node, len(graph.nodes) - 1
-            source, target = (node, near) if step.reverse else (near, node)
-            graph.edges.append(GraphEdge(source, target, kb.schema.text(step.id)))
+            node = self._branch(node, self._schema.text(step.id), reverse=step.reverse)
         return node
 
-    def draw(part: Form, node: int) -> None:
+    def _measure(self, measure: Form, node: int, role: str) -> int:
+        """The node that stands for the measure's value."""
+        if chain := forms.path_of(measure):
+            end = self._along(node, chain)
+            self._say(end, role, "value")
+        else:
+            self.draw(measure, end := self._branch(node, role))
+        return end
+
+    def _bound(self, test: str, bound: Form, node: int) -> None:
+        self.draw(bound, self._branch(node, _WORDS[test]))
+
+    def draw(self, part: Form, node: int) -> None:
         match part:
             case forms.Class(name):
-                say(node, kb.schema.text(name))
+                self._say(node, self._schema.text(name))
             case forms.Entity(name):
-                say(node, names.get(name, name), "entity")
+                self._say(node, self._names.get(name, name), "entity")
             case forms.Literal(text):
-                say(node, text, "value")
+                self._say(node, text, "value")
+            case forms.It():
+                self._say(node, "it")
             case forms.And(left, right):
-                draw(left, node)
-                draw(right, node)
+                self.draw(left, node)
+                self.draw(right, node)
+            case forms.Or(left, right):
+                self.draw(left, self._branch(node, "either"))
+                self.draw(right, self._branch(node, "or"))
+            case forms.Minus(left, right):
+                self.draw(left, node)
+                self.draw(right, self._branch(node, "but not"))
             case forms.Join(step, operand):
-                draw(operand, along(node, (step,)))
-            case forms.Comparison(operator, chain, value):
-                say(along(node, chain), f"{_SIGNS[operator]} {value.text}", "value")
-            case forms.Count(operand):
-                say(node, "count of")
-                draw(operand, node)
-            case forms.Superlative(extreme, operand, chain):
-                draw(operand, node)
-                say(along(node, chain), _EXTREMES[extreme], "value")
+                self.draw(operand, self._along(node, (step,)))
+            case forms.Comparison(_, chain, value) | forms.TextTest(_, chain, value):
+                condition = f"{_WORDS[part.operator]} {value.text}"
+                self._say(self._along(node, chain), condition, "value")
+            case forms.DateTest(operator, chain, when):
+                self._say(self._along(node, chain), f"{_WORDS[operator]} {when}", "value")
+            case forms.Versus(_, chain, bound):
+                self._bound(part.operator, bound, self._along(node, chain))
+            case forms.Count(operand) | forms.Ask(operand):
+                self._say(node, _WORDS[part.operator])
+                self.draw(operand, node)
+            case forms.Superlative(_, operand, chain) | forms.Aggregate(_, operand, chain):
+                self.draw(operand, node)
+                self._say(self._along(node, chain), _WORDS[part.operator], "value")
             case forms.During(operand, step, when):
-                draw(operand, node)
-                say(along(node, (step,)), f"during {when}", "value")
+                self.draw(operand, node)
+                self._say(self._along(node, (step,)), f"during {when}", "value")
+            case forms.Having(operand, _, measure, bound):
+                self.draw(operand, node)
+                self._bound(part.test, bound, self._measure(measure, node, "having"))
+            case forms.Extremes(_, operand, measure) | forms.Ordered(_, operand, measure):
+                self.draw(operand, node)
+                self._measure(measure, node, _WORDS[part.operator])
+            case forms.First(count, ordered):
+                self._say(node, f"first {count}")
+                self.draw(ordered, node)
+            case forms.Table(operand, measures):
+                self.draw(operand, node)
+                for number, measure in enumerate(measures, 1):
+                    self._measure(measure, node, f"column {number}")
+            case forms.Row(scalars):
+                self._say(node, "one row")
+                for number, scalar in enumerate(scalars, 1):
+                    self.draw(scalar, self._branch(node, f"column {number}"))
             case _:
                 assert_never(part)
-
-    draw(form, 0)
-    return graph

@@ -70,7 +70,7 @@ def _reworded(given: object, place: str) -> tuple[str, ...]:
     wordings = [] if is_null(given) else given if isinstance(given, list) else [given]
     if not all(isinstance(wording, str) for wording in wordings):
         raise InputError(f"{place}: 'reworded' must be a string, or a list of strings.")
-    return tuple(wordings)
+    return tuple(map(str, wordings))
 
 
 def _mentions(record: Record, place: str) -> dict[str, str]:

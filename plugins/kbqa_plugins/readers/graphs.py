@@ -14,7 +14,7 @@ class Graphs(GrailQA):
 
     @classmethod
     def recognises(cls, path: Path, start: str) -> bool:
-        return bool(re.search(r'"result"\s*:\s*\{\s*"(rows|ranks|ties)"', start))
+        return bool(re.search(r'"result"\s*:\s*\{[^{}]*"rows"', start))
 
     def _form(self, record: Record) -> tuple[Form | None, str]:
         if is_null(record.get("s_expression")) and not is_null(record.get("result")):

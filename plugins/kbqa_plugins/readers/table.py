@@ -12,10 +12,18 @@ from kbqa import console
 from kbqa.errors import InputError
 from kbqa.files import open_binary
 from kbqa.interfaces import Reader
-from kbqa.values import Example, Gold
+from kbqa.values import Example, Gold, Rows
 from kbqa_plugins.common import grids
 from kbqa_plugins.readers.from_sparql import converted
-from kbqa_plugins.readers.records import Record, answers_in, form_in, is_null, question_in, records
+from kbqa_plugins.readers.records import (
+    Record,
+    answers_in,
+    form_in,
+    is_null,
+    question_in,
+    records,
+    result_in,
+)
 
 # The spellings of each column's heading: the plain ones, then those that serve in their absence.
 _COLUMNS = {
@@ -27,6 +35,7 @@ _COLUMNS = {
         "answer answers",
         "expectedanswer expectedanswers goldanswer correctanswer expected",
     ),
+    "rows": ("rows", "expectedrows goldrows"),
     "level": ("level", ""),
 }
 _MEANINGS = {
@@ -70,10 +79,9 @@ class Table(Reader):
         keys = set(re.findall(r'"(\w+)"\s*:', start))
         if _is_grid(path, start) or not keys.isdisjoint({"QuestionId", "graph_query", "generated"}):
             return _is_grid(path, start)
+        meant = {meaning[0] for meaning in filter(None, map(_meaning, keys))}
         is_own = "qid" not in keys or not keys.isdisjoint({"form", "sparql", "answers"})
-        return is_own and any(
-            meaning[0] == "question" for meaning in filter(None, map(_meaning, keys))
-        )
+        return "question" in meant and (is_own or "rows" in meant)
 
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         examples = []
@@ -135,10 +143,10 @@ def _under_header(rows: list[grids.Row], path: Path) -> Iterator[tuple[str, Reco
     line, header = rows[number]
     used = _columns(header, f"{path}:{line}")
     unread = [heading for heading in header if heading and heading not in used.values()]
-    if unread and used.keys().isdisjoint({"answer", "form", "sparql"}):
+    if unread and used.keys().isdisjoint({"answer", "rows", "form", "sparql"}):
         console.warn(
-            f"{path}:{line}: no column is named answer, form or sparql, so the questions have no "
-            f"labels. These are not read: {', '.join(unread)}."
+            f"{path}:{line}: no column is named answer, rows, form or sparql, so the questions "
+            f"have no labels. These are not read: {', '.join(unread)}."
         )
     for row in rows[number + 1 :]:
         grids.check_width(row, header, path)
@@ -168,13 +176,22 @@ def _answers(given: object, place: str) -> tuple[str, ...] | None:
     return answers_in(given, place, "answer_argument")
 
 
+def _result(given: object, place: str) -> Rows | None:
+    if is_null(given):
+        return None
+    if isinstance(given, str):
+        given = _listed(given.strip())
+    return result_in(given, place)
+
+
 def _gold(record: Record, place: str) -> Gold | None:
     form, problem, answers = None, "", _answers(record.get("answer"), place)
     if not is_null(record.get("form")):
         form, problem = form_in(record["form"])
     elif not is_null(record.get("sparql")):
         form, problem = converted(record["sparql"])
-    if form is None and answers is None and not problem:
+    rows = _result(record.get("rows"), place)
+    if form is None and answers is None and rows is None and not problem:
         return None
     level = None if is_null(record.get("level")) else str(record["level"])
-    return Gold(form=form, answers=answers, level=level, problem=problem, place=place)
+    return Gold(form=form, answers=answers, level=level, problem=problem, place=place, rows=rows)
