@@ -1,7 +1,7 @@
 """Question answering over knowledge bases, by parsing questions into logical forms."""
 
 from kbqa.api.evaluating import evaluate
-from kbqa.api.querying import query
+from kbqa.api.querying import Results, query
 from kbqa.api.runs import Run, ask, check, load, predict, run, serve
 from kbqa.api.splitting import split
 from kbqa.discovery.catalogue import plugins
@@ -16,6 +16,7 @@ __all__ = [
     "InputError",
     "KBError",
     "KbqaError",
+    "Results",
     "Run",
     "ablate",
     "ask",
