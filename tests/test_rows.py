@@ -325,3 +325,38 @@ def test_every_operator_is_drawn_as_one_tree_in_depth_first_order():
         words += [part.label for part in (*drawn.nodes, *drawn.edges)]
     expected = ("first 2", "\u2265", "column 2", "but not", "contains moon", "in 1996", "average")
     assert all(any(text in label for label in words) for text in expected)
+
+
+SPELLER = """import numpy as np
+from kbqa.interfaces import Decoding, Model, Stepper
+
+class Spelling(Decoding):
+    tokens, end = ("(OR :b0 :b1)", ":Genre", ""), 2
+
+    def __init__(self, chances):
+        self.chances = chances
+
+    def log_probabilities(self):
+        return np.log(self.chances)
+
+    def advance(self, parents, tokens):
+        return Spelling([[1e-9, 1e-9, 1]] * len(parents))
+
+class Classic(Model, Stepper):
+    def decoding(self, context):
+        return Spelling([[0.7, 0.3, 1e-9]])
+
+class Extended(Classic):
+    def expresses(self, form):
+        return True
+"""
+
+
+@pytest.mark.parametrize(("model", "answers"), [("Classic", 3), ("Extended", 2)])
+def test_transduction_takes_only_forms_that_the_model_expresses(books, model, answers):
+    write("speller.py", SPELLER)
+    spec = {"linker": "aqqu", "model": f"speller.py:{model}", "search": "transduction"}
+    path = write("spec.yaml", {kind: {"use": name} for kind, name in spec.items()})
+    answer = kbqa.run(path, data=books, limit=1).ask("which?")
+    assert len(answer.answer) == answers
+    assert ("best output malformed" in answer.notices) == (model == "Classic")
