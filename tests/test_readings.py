@@ -1,0 +1,278 @@
+"""Forms in plain English."""
+
+import itertools
+import json
+import re
+from dataclasses import fields
+
+import pyoxigraph
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import form_strategies
+from helpers import CASES, PREFIXES, graph, write
+from kbqa import forms
+from kbqa.config.merging import overriding
+from kbqa.discovery.registry import Registry
+from kbqa.forms import And, Class, Entity, It, Join, Literal, Or, Relation, parse, to_text
+from kbqa.forms.literals import XSD
+from kbqa.forms.reading.english import class_noun, relation_label
+from kbqa.pipeline.graphs import open_kb
+from kbqa.pipeline.readings import descriptions, headings, readings
+from servers import scripted
+
+EXAMPLES = [case.splitlines() for case in (CASES / "readings.txt").read_text().split("\n\n")[1:]]
+
+
+@pytest.fixture(scope="module")
+def library():
+    return open_kb(CASES / "library.ttl", Registry())
+
+
+def reading(text, kb):
+    return readings([kb.resolve(parse(text))], kb)[0]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example[0])
+def test_a_form_reads_as_listed(example, library):
+    text, expected, *columns = example
+    assert reading(text, library) == expected
+    listed = columns[0].split(" | ") if columns else None
+    assert headings(library.resolve(parse(text)), library) == listed
+
+
+@pytest.mark.parametrize(
+    ("label", "one", "many"),
+    [
+        ("categories", "category", "categories"),
+        ("campuses", "campus", "campuses"),
+        ("status", "status", "statuses"),
+        ("people", "person", "people"),
+        ("human", "human", "humans"),
+        ("quota", "quota", "quotas"),
+        ("research staff", "research staff", "research staff"),
+        ("unit of density", "unit of density", "units of density"),
+        ("products booked", "product booked", "products booked"),
+        ("works on", "'works on' record", "'works on' records"),
+    ],
+)
+def test_a_class_has_a_singular_and_a_plural(label, one, many):
+    assert class_noun(label) == (one, many)
+
+
+@pytest.mark.parametrize(
+    ("label", "verb"),
+    [
+        ("teaches", ("teaches", "teach")),
+        ("applies to", ("applies to", "apply to")),
+        ("is part of", ("is part of", "are part of")),
+        ("directed", ("directed", "directed")),
+        ("cities", None),
+        ("has part", None),
+        ("place of birth", None),
+    ],
+)
+def test_a_verb_is_told_from_a_noun(label, verb):
+    assert relation_label(label, "").verb == verb
+
+
+def meaning(form, schema):
+    """Blind to the order of AND and OR, to a class that a relation implies, and to where OR is."""
+    if isinstance(form, tuple) and not isinstance(form, Relation):
+        return tuple(meaning(part, schema) for part in form)
+    if not isinstance(form, forms.Form):
+        return form
+    if isinstance(form, Join) and isinstance(form.operand, Or):
+        return meaning(Or(*(Join(form.relation, side) for side in form.operand.children())), schema)
+    if not isinstance(form, And | Or):
+        return type(form), *(meaning(getattr(form, f.name), schema) for f in fields(form))
+    parts, pending = [], [form]
+    while pending:
+        part = pending.pop()
+        (pending if type(part) is type(form) else parts).extend(
+            part.children() if type(part) is type(form) else [part]
+        )
+    if isinstance(form, And):
+        implied = {schema.answer_class(part) for part in parts if not isinstance(part, Class)}
+        parts = [part for part in parts if not (isinstance(part, Class) and part.id in implied)]
+    found = set()
+    for inner in (meaning(part, schema) for part in parts):
+        found |= inner[1] if inner[0] is type(form) else {inner}
+    return found.pop() if len(found) == 1 else (type(form), frozenset(found))
+
+
+def collisions(asked, kb):
+    first, found = {}, []
+    for form, text in zip(asked, readings(asked, kb), strict=True):
+        other = first.setdefault(text, form)
+        if other != form and meaning(other, kb.schema) != meaning(form, kb.schema):
+            found.append((text, to_text(other), to_text(form)))
+    return found
+
+
+NAMES = {"c.a": "alpaca", "c.b": "bison", "r.v": "volume", "r.w": "worth", "r.t": "title"}
+NAMES |= {"r.p": "parent", "r.q": "quoted by", "r.n": "rank", "r.d": "deadline"}
+ALIKE = dict.fromkeys(("c.a", "r.p"), "author") | dict.fromkeys(("c.b", "r.q"), "authors")
+ALIKE |= {"r.v": "price", "r.w": "hasPrice", "r.n": "age", "r.d": "works for", "r.t": "name"}
+
+
+def small_graph(names, *, typed):
+    """The items of `form_strategies`. If `typed`, each relation implies its classes."""
+    lines = [f':{item} rdfs:label "{name}" .' for item, name in names.items()]
+    lines += [f':m.n{n} rdfs:label "Node{n}" .' for n in range(5)]
+    lines += [":m.n0 a :c.a . :m.n1 a :c.b . :m.n0 :r.p :m.n1 . :m.n1 :r.q :m.n0 ."]
+    lines += [] if typed else [":m.n2 :r.p :m.n3 ; :r.q :m.n3 ."]
+    for node in ("m.n0",) if typed else ("m.n0", "m.n2"):
+        lines += [f":{node} :r.{r} {', '.join(vs)} ." for r, vs in form_strategies.STORED.items()]
+    return graph("\n".join(lines))
+
+
+GRAPHS = pytest.mark.parametrize(("names", "typed"), [(NAMES, False), (ALIKE, True)])
+
+
+@GRAPHS
+def test_random_forms_read_differently_and_say_every_part(names, typed):
+    kb, seen = small_graph(names, typed=typed), []
+
+    @settings(phases=[Phase.generate], max_examples=50)
+    @given(st.lists(form_strategies.extended | form_strategies.classic, min_size=8, max_size=8))
+    def collect(asked):
+        seen.extend(asked)
+
+    collect()
+    assert len({type(part) for form in seen for part in forms.walk(form)}) == len(
+        forms.Form.__args__
+    )
+    assert not collisions(seen, kb)
+    for form, text in zip(seen, readings(seen, kb), strict=True):
+        words = [f"Node{node[-1]}" for node in forms.entities_of(form)]
+        words += [value.text for value in forms.literals_of(form)]
+        words += [part.when for part in forms.walk(form) if isinstance(part, forms.DateTest)]
+        if not typed:
+            items = [*forms.classes_of(form), *(step.id for step in forms.relations_of(form))]
+            words += [names[item] for item in items]
+        assert [word for word in words if word not in text] == [], to_text(form)
+        assert text.count("(") == text.count(")")
+        if columns := headings(form, kb):
+            assert len(set(columns)) == len(columns) == len(form.children()[-len(columns) :])
+
+
+def around(inner, others):
+    """Each operator on each inner form: near misses, which random forms seldom are."""
+    link, number, one = Relation("r.p"), (Relation("r.n"),), Literal("1", XSD + "integer")
+    linked = forms.Count(Join(link, It()))
+    for form in inner:
+        for step in (link, link.flipped(), Relation("r.q"), Relation("r.q", reverse=True)):
+            yield Join(step, form)
+        for node, other in itertools.product((And, Or, forms.Minus), others):
+            yield from (node(form, other), node(other, form))
+        yield forms.Superlative("ARGMAX", form, number)
+        yield forms.Extremes("ARGMAX", form, linked)
+        yield forms.Extremes("ARGMAX", others[0], forms.Count(And(form, Join(link, It()))))
+        yield forms.Having(form, "ge", linked, one)
+        yield forms.Having(others[0], "ge", forms.Count(And(form, Join(link, It()))), one)
+        yield forms.First(1, forms.Ordered("DESC", form, forms.follow(It(), number)))
+        yield forms.Versus("gt", number, forms.follow(form, number))
+        yield forms.Versus("gt", number, forms.Aggregate("MAX", form, number))
+
+
+@GRAPHS
+def test_forms_that_differ_only_in_their_brackets_read_differently(names, typed):
+    atoms = [Class("c.a"), Entity("m.n1"), parse("(gt r.n 1)")]
+    once = list(around(atoms, atoms))
+    twice = list(around(once, atoms))
+    outer = [node(form) for form in atoms + once for node in (forms.Count, forms.Ask)]
+    assert not collisions([*atoms, *once, *twice, *outer], small_graph(names, typed=typed))
+
+
+def test_a_name_cannot_pass_for_the_words_of_a_reading():
+    kb = graph(
+        """:m.b a :c.book ; :r.topic :m.1, :m.2, :m.3, :m.4, :m.5, :m.6 ; rdfs:label "B" .
+        :m.1 rdfs:label "War" . :m.2 rdfs:label "Peace" . :m.3 rdfs:label "War or Peace" .
+        :m.4 rdfs:label "a book" . :m.5 rdfs:label "1984" . :c.book rdfs:label "book" .
+        :r.topic rdfs:label "topic" ."""
+    )
+    ends = ["(OR m.1 m.2)", "m.3", "m.4", "c.book", "m.5", "1984", "m.6"]
+    assert [reading(f"(JOIN r.topic {end})", kb).partition(" is ")[2] for end in ends] == [
+        "War or Peace",
+        "'War or Peace'",
+        "'a book'",
+        "a book",
+        "'1984'",
+        "1984",
+        "[m.6]",
+    ]
+
+
+TOWNS = """
+:a a :City ; rdfs:label "Springfield"@en ; :country :usa ; :state :il .
+:b a :City ; rdfs:label "Springfield" ; :country :usa ; :state :oh .
+:c a :Band ; rdfs:label "Springfield" .
+:d a :City ; rdfs:label "Salem" ; :county :clark1 ; :zip "97301" .
+:e a :City ; rdfs:label "Salem" ; :county :clark2 ; :zip "01970" .
+:f a :City ; rdfs:label "Twin" ; :state :oh . :g a :City ; rdfs:label "Twin" ; :state :oh .
+:h a :City ; rdfs:label "Dover" . :i a :City ; rdfs:label "Dover" .
+:il a :State ; rdfs:label "Illinois" ; :capital :h . :oh a :State ; rdfs:label "Ohio" .
+:usa rdfs:label "USA" . :clark1 rdfs:label "Clark" . :clark2 rdfs:label "Clark" .
+:j a :City ; rdfs:label "Akron" ; :state :oh .
+"""
+
+
+@pytest.fixture(params=["file", "endpoint"])
+def towns(request):
+    kb, queries = graph(TOWNS), []
+    if request.param == "file":
+        yield kb, queries
+        return
+    store = pyoxigraph.Store()
+    store.load(path="graph.ttl")
+    with scripted(store, lambda _, query: queries.append(query)) as url:
+        options = {"kb.namespace": "http://example.org/", "kb.cache": False}
+        yield open_kb(url, Registry(), changes=overriding(options)), queries
+
+
+def test_namesakes_are_told_apart_by_class_and_neighbour(towns):
+    kb, queries = towns
+    asked = [Entity(node) for node in "abcdefhij"]
+    expected = [
+        "Springfield (the city with state Illinois)",
+        "Springfield (the city with state Ohio)",
+        "Springfield (the band)",
+        'Salem (the city with zip "97301")',
+        'Salem (the city with zip "01970")',
+        "Twin (the city [f])",
+        "Dover (the city that is the capital of Illinois)",
+        "Dover (the city [i])",
+        "Akron",
+    ]
+    assert [readings([form], kb)[0] for form in asked] == expected
+    sent = len(queries)
+    assert readings(asked, kb) == expected
+    assert len(queries) == sent
+
+
+def test_every_entity_is_described_unlike_the_others(towns):
+    found = descriptions([*"abcdefghij", "absent"], towns[0])
+    assert len(set(found.values())) == 11
+    assert found["a"] == "Springfield (the city with state Illinois)"
+    assert (found["j"], found["absent"]) == ("Akron (the city with state Ohio)", "[absent]")
+
+
+def test_names_that_are_made_from_iris_are_told_apart_among_those_given():
+    facts = "<urn:fr:Paris> a :City ; :country :France . <urn:us:Paris> a :City ; :country :Usa ."
+    path = write("iris.ttl", PREFIXES + facts)
+    kb = open_kb(path, Registry(), changes=overriding({"kb.names_from_iris": True}))
+    assert readings([Entity("<urn:fr:Paris>"), Entity("<urn:us:Paris>")], kb) == [
+        "'paris' (the city with country 'france')",
+        "'paris' (the city with country 'usa')",
+    ]
+
+
+def test_grailqa_forms_read_differently_and_without_their_ids(real_data):
+    kb = open_kb(real_data / "grailqa" / "kb.nt.gz", Registry())
+    records = json.loads((real_data / "grailqa" / "dev.json").read_text())[::5]
+    asked = [parse(record["s_expression"]) for record in records]
+    assert not collisions(asked, kb)
+    unbracketed = [re.sub(r"\[.*?\]", "", text) for text in readings(asked, kb)]
+    assert not [text for text in unbracketed if re.search(r"[a-z]_[a-z]+\.[a-z]", text)]
