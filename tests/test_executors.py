@@ -51,8 +51,21 @@ def same(first, second, form):
     return count(first) == count(second)
 
 
+def hard_cases(kb, form, rows):
+    """Those that this form and its result show."""
+    followed = {step.id for step in forms.relations_of(form)}
+    is_extreme = isinstance(form, forms.Superlative | forms.Extremes)
+    cases = {
+        "a missing value": any(None in row for row in rows),
+        "a tied extreme": is_extreme and len(rows) > 1,
+        "a tie at the cut": isinstance(form, forms.First) and len(rows) > form.count,
+        "mixed kinds": rows and any(not kb.dialect.storage(name) for name in followed),
+    }
+    return {name: int(bool(holds)) for name, holds in cases.items()}
+
+
 def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
-    answered, empty = Counter(), Counter()
+    answered, empty, hard = Counter(), Counter(), Counter()
 
     @settings(UNSHRUNK, max_examples=120)
     @given(form_strategies.facts, st.lists(form_strategies.extended, min_size=8, max_size=8))
@@ -70,6 +83,7 @@ def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
                 ), to_text(form)
                 names = {*forms.functions_of(form), *map(type, forms.walk(form))}
                 (answered if rows else empty).update(names)
+                hard.update(hard_cases(kb, form, rows))
 
     agree()
     operators = (
@@ -78,6 +92,7 @@ def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
     ).split()
     assert not [name for name in (*operators, *typing.get_args(forms.Form)) if answered[name] < 3]
     assert not [name for name in operators if not empty[name]]
+    assert all(hard.values()), hard
 
 
 @settings(UNSHRUNK, max_examples=60)

@@ -1,5 +1,6 @@
 """The graphs of test_graphs.py behind real servers give what their files give."""
 
+import gzip
 import re
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from kbqa.data import read_ontology
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Aggregate, Count, parse
 from kbqa.pipeline.graphs import open_kb
-from servers import Virtuoso, scripted
+from servers import Virtuoso, oxigraph, scripted
+from spider_graphs import graph_files, judge, questions, rows_of, shown_rows
 
 CASES = AFTER_INIT + ALWAYS
 NAMES = sorted({case[0] for case in CASES} | {"skosxl", "thesaurus", "w3names"})
@@ -58,3 +60,40 @@ def test_an_endpoint_gives_what_its_file_gives(name, served):
             assert local_names(kb.execute(form)) == case[2], case[1]
         source = form.operand if isinstance(form, Count | Aggregate) else form
         assert list(described.paths(source, 2)) == list(file.paths(source, 2))
+
+
+@pytest.fixture(params=["Oxigraph", "Virtuoso"])
+def dev_server(request, real_data, tmp_path):
+    """The URL of a real server that has each dev graph under its folder's name."""
+    quads = [
+        pyoxigraph.Quad(*fact.triple, pyoxigraph.NamedNode(f"urn:{file.parent.name}"))
+        for file in graph_files(real_data, "dev")
+        for fact in pyoxigraph.parse(
+            gzip.decompress(file.read_bytes()), pyoxigraph.RdfFormat.TURTLE
+        )
+    ]
+    pyoxigraph.serialize(quads, file := tmp_path / "dev.nq")
+    if request.param == "Virtuoso":
+        server = request.getfixturevalue("virtuoso")
+        server.load(file, "urn:dev")
+        yield server.url
+        return
+    with oxigraph(file, tmp_path) as url:
+        yield url
+
+
+def test_every_dev_form_gives_its_listed_rows_as_sent_and_as_shown(dev_server, real_data):
+    wrong, count = [], 0
+    for file in graph_files(real_data, "dev"):
+        name, is_right = f"urn:{file.parent.name}", judge(real_data, file)
+        prefixes = dict(open_kb(file, Registry()).dialect.prefixes)
+        options = overriding({"kb.graph": name, "kb.prefixes": prefixes})
+        kb = open_kb(dev_server, Registry(), changes=options)
+        for record in questions(file):
+            form, count = kb.resolve(parse(record["s_expression"])), count + 1
+            found = {
+                "sent": rows_of(kb, form),
+                "shown": shown_rows(dev_server, name, kb.sparql(form)),
+            }
+            wrong += [(record["qid"], how) for how in found if not is_right(found[how], record)]
+    assert count > 500 and not wrong

@@ -12,11 +12,14 @@ from helpers import read, write
 from kbqa.discovery.registry import Registry
 from kbqa.forms import classes_of, parse, to_text
 from kbqa.forms.literals import XSD
+from kbqa.pipeline.comparisons import why_inapplicable
 from kbqa.pipeline.graphs import open_kb
 from kbqa.testing import check_component
+from kbqa.values import first_column
 from kbqa_plugins.common.namespaces import FREEBASE
 from kbqa_plugins.readers.from_sparql import converted
 from kbqa_plugins.readers.graphquestions import GraphQuestions
+from spider_graphs import graph_files, judge, questions, rows_of
 
 
 def test_every_gold_form_gives_its_listed_answers(real_data, cli):
@@ -26,6 +29,33 @@ def test_every_gold_form_gives_its_listed_answers(real_data, cli):
     done = cli("query", "--kb", folder / "kb.nt.gz", "--file", listed, "--json")
     expected = [sorted({a["answer_argument"] for a in record["answer"]}) for record in records]
     assert list(map(json.loads, done.out.splitlines())) == expected
+
+
+# The listed result is at odds with the language.
+OTHERWISE_LISTED = {
+    "college_2-164": "an average has the noise of SQLite's floats",
+    "school_finance-25": "the SQL has a second sort key",
+    **dict.fromkeys(
+        ("station_weather-1", "station_weather-2", "train_station-12", "train_station-15"),
+        "the SQL sorts times as text, so 17:15 comes before 4:49",
+    ),
+}
+
+
+def test_every_form_of_the_small_graphs_gives_its_listed_rows_and_is_well_typed(real_data):
+    differing, refused, count = set(), set(), 0
+    for file in graph_files(real_data, "train") + graph_files(real_data, "dev"):
+        kb, is_right = open_kb(file, Registry()), judge(real_data, file)
+        for record in questions(file):
+            form = kb.resolve(parse(record["s_expression"]))
+            rows, count = rows_of(kb, form), count + 1
+            if not is_right(rows, record):
+                differing.add(record["qid"])
+            if why_inapplicable(form, first_column(rows), kb):
+                refused.add(record["qid"])
+    assert count > 4000 and differing == set(OTHERWISE_LISTED)
+    # It compares dates with the string "1995", which none can pass.
+    assert refused == {"tracking_software_problems-42"}
 
 
 def test_scores_agree_with_the_official_scorer(real_data):

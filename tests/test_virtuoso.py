@@ -5,18 +5,33 @@ import pytest
 
 import kbqa
 from helpers import PREFIXES, read, write
+from kbqa.config.merging import overriding
 from kbqa.data.ontology import read_ontology
+from kbqa.discovery.registry import Registry
+from kbqa.forms import order_of, parse
 from kbqa.forms.literals import XSD
+from kbqa.pipeline.graphs import open_kb
 from kbqa.pipeline.prediction import Journal
 from kbqa.testing import check_component, demo_folder
 from servers import Virtuoso
+from spider_graphs import shown_rows
 
 VALUES = """
 :a :v "0.9"^^xsd:float; :d "1999-08:00"^^xsd:gYear; :says "a \\"} <b>" .
 :b :v "1.23456789"^^xsd:double; :d "1999-01-01"^^xsd:date .
 :c :v 3; :d "2001-05-06-08:00"^^xsd:date .
 """
-BARE = {"kb.namespace": "http://example.org/", "kb.graph": "urn:values"}
+EVENTS = """
+:a a :E; :day "1996-03-11"^^xsd:date; :at "1996-12-31T23:59:59"^^xsd:dateTime; :n 1; :of :x;
+    :any "1996"^^xsd:gYear; :tag "beta" .
+:b a :E; :day "1996-04-01"^^xsd:date; :at "1997-01-01T00:00:00"^^xsd:dateTime; :n 4; :of :x;
+    :any "1996-03-02"^^xsd:date; :tag "Gamma" .
+:c a :E; :day "1995-12-31"^^xsd:date; :any "unknown", 7, "1997-05"^^xsd:gYearMonth; :of :y;
+    :tag "alpha" .
+:d a :E .
+"""
+EXAMPLE = "http://example.org/"
+BARE = {"kb.namespace": EXAMPLE, "kb.graph": "urn:values"}
 DEMO = {"kb.graph": "urn:demo"}
 
 
@@ -27,6 +42,8 @@ def server(tmp_path_factory):
     with Virtuoso(folder) as server:
         server.load(write(folder / "values.ttl", PREFIXES + VALUES + many), "urn:values")
         server.load(demo_folder() / "kb.ttl.gz", "urn:demo")
+        server.load(write(folder / "events.ttl", PREFIXES + EVENTS), "urn:events")
+        server.events = folder / "events.ttl"
         server.values = folder / "values.ttl"
         yield server
 
@@ -49,6 +66,41 @@ def test_values_mean_the_same_on_both_backends(server, form, answers):
     assert (
         kbqa.query(server.values, form, overrides=["kb.namespace=http://example.org/"]) == answers
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ("(WITHIN day 1996)", "a b"),
+        ("(WITHIN day 1996-03)", "a"),
+        ("(BEFORE day 1996-03-11)", "c"),
+        ("(AFTER day 1996-03)", "b"),
+        ("(WITHIN at 1996-12-31)", "a"),
+        ("(AFTER at 1996)", "b"),
+        ("(WITHIN any 1996)", "a b"),
+        ("(WITHIN any 1996-03)", "b"),
+        ("(BEFORE any 1996-06)", "b"),
+        ("(AFTER any 1996)", "c"),
+        ("(ASK (AND E (BEFORE day 1996)))", "true"),
+        ("(ASK (AND E (AFTER day 1996)))", "false"),
+        ("(MINUS E (OR :a :b))", "c d"),
+        ("(MINUS E (ARGMAX E n))", "a c d"),
+        ("(DESC E tag)", "b a c d"),
+        ("(MIN E tag)", "alpha"),
+        ("(SUM (JOIN of :y) n)", ""),
+        ("(HAVING (JOIN (R of) E) (eq (COUNT (AND (JOIN of IT) (gt n (AVG E n)))) 0))", "y"),
+    ],
+)
+def test_the_further_operators_mean_the_same_on_a_file_as_sent_and_as_shown(server, text, answers):
+    for location, more in ((server.events, {}), (server.url, {"kb.graph": "urn:events"})):
+        options = {"kb.namespace": EXAMPLE, "kb.prefixes": {"": EXAMPLE}, **more}
+        kb = open_kb(location, Registry(), changes=overriding(options))
+        form = kb.resolve(parse(text))
+        assert list(kb.execute(form)) == answers.split()
+    shown = [
+        x.removeprefix(EXAMPLE) for (x,) in shown_rows(server.url, "urn:events", kb.sparql(form))
+    ]
+    assert (shown if order_of(form) else sorted(shown)) == answers.split()
 
 
 def test_a_result_past_the_row_cap_and_past_10000_rows_comes_whole(server):
@@ -111,3 +163,13 @@ def test_every_dev_form_gives_its_answers_under_a_cap_of_50_rows(server, real_da
     server.start(max_rows=50)
     done = cli("query", "--kb", server.url, "--file", listed, "--json", *options)
     assert list(map(json.loads, done.out.splitlines())) == expected
+
+    kb = open_kb(real_data / "grailqa" / "kb.nt.gz", Registry())
+    things = [
+        (record["s_expression"], answers)
+        for record, answers in zip(records, expected, strict=True)
+        if len(answers) < 50 and record["answer"][0]["answer_type"] == "Entity"
+    ]
+    for text, answers in things[::10]:
+        rows = shown_rows(server.url, "urn:freebase", kb.sparql(parse(text)))
+        assert sorted(kb.dialect.answer(x) for (x,) in rows) == answers, text

@@ -167,8 +167,8 @@ class Schema:
             case Minus() | Having() | Extremes() | Ordered() | First():
                 return self.answer_class(form.children()[0])
             case Or(left, right):
-                name = self.answer_class(left)
-                return name if name == self.answer_class(right) else None
+                shared = self.answer_class(left)
+                return shared if shared == self.answer_class(right) else None
             case Entity() | Literal() | It() | Aggregate() | Table() | Row() | Ask():
                 return None
             case _:

@@ -112,7 +112,8 @@ class Dialect:
 
     def answer(self, iri: str) -> str:
         """A node as it stands in an answer: a bare name or a full IRI."""
-        return self.id(iri).removeprefix("<").removesuffix(">")
+        local = iri.removeprefix(self.namespace)
+        return local if local != iri and _BARE.fullmatch(local) else iri
 
     def answer_id(self, answer: str) -> str:
         """The id of a node that stands in an answer."""

@@ -63,7 +63,7 @@ def _is(node: Item, operators: tuple[str, ...]) -> bool:
 def _outermost(node: Item) -> Form:
     arguments = node.arguments or []
     if node.text == "ASK":
-        return tree.Ask(_members(*_arguments(node), 0))
+        return tree.Ask(_members(_arguments(node)[0], 0))
     columns = arguments[node.text == "TABLE" :]
     if not 0 < len(columns) <= MAX_COLUMNS:
         takes = "a set and then " * (node.text == "TABLE")
@@ -132,7 +132,7 @@ def _set(
 def _superlative(node: Item, depth: int) -> Form:
     if len(node.arguments or ()) < 2:
         raise node.error(f"{node.text} takes a set and at least one relation.")
-    operator, (operand, *steps) = cast(tree.Extreme, node.text), node.arguments or ()
+    operator, (operand, *steps) = cast(tree.Extreme, node.text), node.arguments or []
     if len(steps) == 1 and (steps[0].text == "IT" or _is(steps[0], _SCALARS)):
         return tree.Extremes(operator, _members(operand, depth), _measure(steps[0], depth))
     return tree.Superlative(operator, _members(operand, depth), sum(map(_chain, steps), ()))

@@ -78,6 +78,18 @@ def _widened(form: Form) -> Form:
     return _widened(form.operand) if isinstance(form, narrowing) else form
 
 
+def binds_members(measure: Form, operand: Form) -> bool:
+    """Whether the measure's pattern has a row for each member of `operand`, and for no other."""
+    is_own_domain = not is_open(operand) and _widened(operand) is operand
+    return isinstance(measure, tree.Count) and is_open(measure) and is_own_domain
+
+
+def _is_flat(count: tree.Count) -> bool:
+    """Whether the pattern of what it counts needs no grouping of its own."""
+    grouped = tree.Count | tree.Aggregate | tree.Extremes | tree.First
+    return not any(isinstance(part, grouped) for part in walk(count.operand))
+
+
 class Measures(Edges, ABC):
     @abstractmethod
     def _members(self, form: Form, node: str, scope: Scope) -> list[str]: ...
@@ -123,21 +135,27 @@ class Measures(Edges, ABC):
     ) -> tuple[list[str], Value]:
         """Binds `node` to the members, and a variable to their values."""
         lines, value = self._measure(measure, Scope(node, operand, scope))
-        is_bound = isinstance(measure, tree.Count) and is_open(measure) and not is_open(operand)
-        if is_bound and _widened(operand) is operand:
+        if binds_members(measure, operand):
             return [*lines, *self._in_language(self._value(node, sort_of(operand)))], value
         return [*self._spoken_members(operand, node, scope), *lines], value
 
     def _count(self, form: tree.Count, node: str, scope: Scope) -> list[str]:
         counted, keys = self._node(form.operand), scope.keys(form)
         lines = self._spoken_members(form.operand, counted, scope)
-        if keys:
-            lines = [*self._domain(scope, scope.member), *group("OPTIONAL", lines)]
-        return subquery([*keys, f"(COUNT(DISTINCT {counted}) AS {node})"], lines, keys)
+        columns = [*keys, f"(COUNT(DISTINCT {counted}) AS {node})"]
+        if not keys:
+            return subquery(columns, lines)
+        domain = self._domain(scope, scope.member)
+        if _is_flat(form):
+            return subquery(columns, [*domain, *group("OPTIONAL", lines)], keys)
+        # Virtuoso would run a subquery in an OPTIONAL again for each member.
+        either = [*group("", domain), *group("UNION", lines)]
+        return subquery(columns, either, keys, f"HAVING (COUNT(*) > COUNT({counted}))")
 
     def _aggregate(
         self, form: tree.Aggregate, node: str, scope: Scope, *, or_unbound: bool = False
     ) -> list[str]:
+        """With `or_unbound`, a MIN or a MAX of nothing still has a row."""
         keys, operator, member = scope.keys(form), form.operator, self._node(form.operand)
 
         def rows() -> tuple[list[str], Value]:
@@ -168,11 +186,13 @@ class Measures(Edges, ABC):
             # A key has lost the value's own spelling, so the value is looked up by it.
             best, place = self._first_place(rows, keys, descending=operator == "MAX")
             lines, result = [*best, *lines, self._lies_at(value, place)], f"SAMPLE({value.name})"
-        some = f"COUNT({value.name}) > 0"
-        if or_unbound and operator in ("SUM", "AVG"):
-            result = f"IF({some}, {result}, MIN({value.name}))"
-        ending = "" if keys or or_unbound else f"HAVING ({some})"
-        return subquery([*keys, f"({result} AS {node})"], lines, keys, ending)
+        columns = [*keys, f"({result} AS {node})"]
+        if keys or or_unbound:
+            return subquery(columns, lines, keys)
+        # Virtuoso takes no HAVING without a GROUP BY.
+        count = self._variable("count")
+        lines = subquery([*columns, f"(COUNT({value.name}) AS {count})"], lines)
+        return [*lines, f"FILTER({count} > 0)"]
 
     def _first_place(
         self, rows: Rows, keys: list[str], *, descending: bool
@@ -245,6 +265,8 @@ class Measures(Edges, ABC):
             return [*lines, "FILTER(false)"]
         best, rivals = self._variable(operator[3:].lower()), [*rivals, *_on_any(others)]
         column, groups = f"({operator[3:]}({_chosen(others, lambda s: s.key)}) AS {best})", keys
+        # Beside an OPTIONAL, Virtuoso cannot compile = between two aggregates.
+        sign = "=" if others[1:] else {"ARGMAX": ">=", "ARGMIN": "<="}[operator]
         if others[1:]:
             groups = [*keys, self._variable("scale")]
             rivals.append(
@@ -254,7 +276,7 @@ class Measures(Edges, ABC):
             *subquery([*keys, column], rivals, groups),
             *lines,
             *_on_any(scales),
-            f"FILTER({_chosen(scales, lambda s: s.key)} = {best})",
+            f"FILTER({_chosen(scales, lambda s: s.key)} {sign} {best})",
         ]
 
     def _extremes(self, form: tree.Extremes, node: str, scope: Scope) -> list[str]:
@@ -278,11 +300,8 @@ class Measures(Edges, ABC):
         (rivals, other), (lines, own) = (self._placed(order, n, scope) for n in (rival, node))
         sign, last = (">", "MIN") if order.operator == "DESC" else ("<", "MAX")
         if not (keys or own.scale):
-            top = subquery(
-                [rival, other.key],
-                rivals,
-                ending=f"ORDER BY {order.operator}({other.key}) LIMIT {form.count}",
-            )
+            limit = f"ORDER BY {order.operator}({other.key}) LIMIT {form.count}"
+            top = [*rivals[:-1], f"{rivals[-1].removesuffix('}')}{limit} }}"]
             cut = self._variable("last")
             cutting = subquery([f"({last}({other.key}) AS {cut})"], top)
             return [*cutting, *lines, f"FILTER({own.key} {sign}= {cut})"]

@@ -12,7 +12,8 @@ PROLOGUE = f"PREFIX xsd: <{XSD}>\n"
 MAX_VARIABLES = 2000
 
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
-_PARTS = re.compile(r"(.*[/#:])([A-Za-z_](?:[\w.-]*\w)?)", re.ASCII)
+# Oxigraph cannot parse a prefixed name with two dots.
+_PARTS = re.compile(r"(.*[/#:])([A-Za-z_][\w-]*(?:\.[\w-]+)?)(?<!-)", re.ASCII)
 _PREFIX = re.compile(r"([A-Za-z]([\w-]*\w)?)?", re.ASCII)
 # Virtuoso gives these a meaning of its own.
 _RESERVED = ("xsd", "bif", "sql")

@@ -7,7 +7,7 @@ from kbqa.forms import literals, tree
 from kbqa.forms.dialect import blank_name
 from kbqa.forms.sorts import Sort, simplified, sort_of
 from kbqa.forms.sparql.edges import block, group
-from kbqa.forms.sparql.measures import Measures, Scope
+from kbqa.forms.sparql.measures import Measures, Scope, subquery
 from kbqa.forms.sparql.names import iri_term
 from kbqa.forms.sparql.plain import Value
 from kbqa.forms.sparql.values import scales, string
@@ -71,9 +71,8 @@ class Patterns(Measures):
                 return [*self._members(left, node, scope), *self._members(right, node, scope)]
             case tree.Or():
                 return self._union(form, node, scope)
-            case tree.Minus(left, right):
-                kept = (self._for_each if is_open(form) else self._members)(left, node, scope)
-                return [*kept, *group("MINUS", self._members(right, node, scope))]
+            case tree.Minus():
+                return self._difference(form, node, scope)
             case tree.Join(relation, operand):
                 return self._join(relation, operand, node, scope)
             case tree.Comparison(operator, chain, literal):
@@ -126,6 +125,18 @@ class Patterns(Measures):
         pattern = self._for_each if is_open(form) else self._members
         left, right = (pattern(side, node, scope) for side in sides)
         return [*group("", left), *group("UNION", right)]
+
+    def _difference(self, form: tree.Minus, node: str, scope: Scope) -> list[str]:
+        kept = (self._for_each if is_open(form) else self._members)(form.left, node, scope)
+        if isinstance(form.right, tree.Entity) and not blank_name(form.right.id):
+            return [*kept, f"FILTER({node} != {self.term(form.right.id)})"]
+        lines = self._members(form.right, node, scope)
+        if not any(line.startswith(("VALUES", "{", "MINUS")) for line in lines):
+            return [*kept, *group("MINUS", lines)]
+        # Virtuoso loses the link to the outer pattern if a MINUS holds more than edges and tests.
+        keys, count = [*scope.keys(form.right), node], self._variable("excluded")
+        excluded = subquery([*keys, f"(COUNT(*) AS {count})"], lines, keys)
+        return group("", [*kept, *group("OPTIONAL", excluded), f"FILTER(!BOUND({count}))"])
 
     def _unnamed_members(self, form: Form, node: str) -> list[str]:
         named = [

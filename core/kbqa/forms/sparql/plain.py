@@ -71,7 +71,9 @@ class Value(NamedTuple):
         if storage in ("date", "dateTime"):
             return Scale("date", "", self.name)
         if storage in ("numeral", "string", "tagged") and kind == "text":
-            return Scale("text", "", f"LCASE(STR({self.name}))")
+            # Virtuoso sorts LCASE(STR(...)) wrongly.
+            lower = f"LCASE({self.name})"
+            return Scale("text", "", f"STR({lower})" if storage == "tagged" else lower)
         return Scale("number", "", f"xsd:double({self.name})") if storage == "numeral" else None
 
     def scales(self, *, plain: bool = True) -> list[Scale]:
@@ -124,7 +126,7 @@ def period_test(value: Value, operator: str, when: str) -> str:
     if not (scale and scale.name == "date" and start and end):
         if value.reading.kind in ("duration", "time"):
             return "false"
-        scale = values.scales(value.name, value.reading)[-1]
+        scale = values.scales(value.name, value.reading, written=True)[-1]
         start, end = (f'"{date.timestamp}"^^xsd:dateTime' for date in period[:2])
         guards = [scale.holds, *(f"!{values.is_date(value.name, d)}" for d in period.around)]
     tests = {

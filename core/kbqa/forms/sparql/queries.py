@@ -6,7 +6,7 @@ from kbqa.forms import tree
 from kbqa.forms.dialect import Dialect
 from kbqa.forms.sorts import simplified
 from kbqa.forms.sparql.edges import block, group
-from kbqa.forms.sparql.measures import Scope, may_repeat
+from kbqa.forms.sparql.measures import Scope, binds_members, may_repeat
 from kbqa.forms.sparql.names import ReadableNames
 from kbqa.forms.sparql.patterns import Patterns
 from kbqa.forms.traversal import is_classic, is_open, order_of
@@ -33,17 +33,22 @@ class _Query(Patterns):
         if not isinstance(form, tree.Row | tree.Table):
             return Selection(self.answers(form, node), [node], node)
         form = simplified(form)
+        lines: list[str] = []
+        written: dict[Form, str] = {}
         if isinstance(form, tree.Table):
-            lines, scope = (
-                self._spoken_members(form.operand, node, Scope()),
-                Scope(node, form.operand, Scope()),
-            )
-            measures = form.measures
+            scope, measures = Scope(node, form.operand, Scope()), form.measures
+            if count := next((m for m in measures if binds_members(m, form.operand)), None):
+                lines, value = self._measured(form.operand, count, node, Scope())
+                written[count] = value.name
+            else:
+                lines = self._spoken_members(form.operand, node, Scope())
         else:
-            lines, scope, measures = [], Scope(), tuple(form.children())
+            scope, measures = Scope(), tuple(form.children())
         columns: list[str] = []
         for measure in measures:
-            pattern, name = self._optional(measure, scope)
+            pattern, name = (
+                ([], written[measure]) if measure in written else self._optional(measure, scope)
+            )
             lines += pattern
             if name in columns:
                 lines.append(f"BIND({name} AS {(name := self._variable(name))})")
@@ -53,7 +58,8 @@ class _Query(Patterns):
     def _optional(self, measure: Form, scope: Scope) -> tuple[list[str], str]:
         if isinstance(measure, tree.It):
             return [], scope.member
-        if isinstance(measure, tree.Aggregate) and not is_open(measure):
+        is_extreme = isinstance(measure, tree.Aggregate) and measure.operator in ("MIN", "MAX")
+        if isinstance(measure, tree.Aggregate) and is_extreme and not is_open(measure):
             name = self._node(measure)
             return self._aggregate(measure, name, scope, or_unbound=True), name
         lines, value = self._measure(measure, scope)
@@ -63,8 +69,8 @@ class _Query(Patterns):
         lines, name = self._optional(order.measure, Scope(found.member, order.operand, Scope()))
         return found._replace(lines=[*found.lines, *lines], order=name)
 
-    def _ordering(self, order: tree.Ordered, node: str) -> tuple[list[str], str]:
-        """More of the pattern, and the keys of ORDER BY."""
+    def _ordering(self, order: tree.Ordered, node: str, *, cut: bool) -> tuple[list[str], str]:
+        """More of the pattern, and the keys of ORDER BY. If `cut`, every member has a value."""
         scope = Scope(node, order.operand, Scope())
         lines, value = self._measure(order.measure, scope)
         extreme = "MAX" if order.operator == "DESC" else "MIN"
@@ -72,8 +78,8 @@ class _Query(Patterns):
             name, keys = value.name, f"{order.operator}({extreme}({scale.key}))"
         else:
             lines, (name, number) = self._placed(order, node, Scope())
-            keys = f"MIN({number}) " * bool(number) + f"{order.operator}({extreme}({name}))"
-        if isinstance(order.measure, tree.Count) or not lines:
+            keys = f"ASC(MIN({number})) " * bool(number) + f"{order.operator}({extreme}({name}))"
+        if cut or isinstance(order.measure, tree.Count) or not lines:
             return lines, keys
         return group("OPTIONAL", lines), f"(COUNT({name}) = 0) {keys}"
 
@@ -83,13 +89,14 @@ class _Query(Patterns):
         if isinstance(form, tree.Ask):
             return block("ASK {", lines)
         outer = [line for line in lines if not line.startswith(" ")]
-        if isinstance(form, tree.Count | tree.Aggregate) and len(outer) == 2:
+        if isinstance(form, tree.Count) and len(outer) == 2:
             # The pattern is one subquery, which can stand alone.
             return [lines[0].removeprefix("{ "), *lines[1:-1], lines[-1].removesuffix(" }")]
         listed, order = " ".join(columns), None if is_classic(form) else order_of(simplified(form))
         grouping = f"}} GROUP BY {' '.join(dict.fromkeys([member, *columns]))}"
         if order:
-            more, keys = self._ordering(order, member)
+            members = form.operand if isinstance(form, tree.Table) else form
+            more, keys = self._ordering(order, member, cut=isinstance(members, tree.First))
             return block(
                 f"SELECT {listed} WHERE {{", [*lines, *more], f"{grouping} ORDER BY {keys}"
             )

@@ -53,14 +53,15 @@ def _digits(value: str, reading: Reading) -> str:
 def _numbers(value: str, reading: Reading, *, written: bool = False) -> Scale:
     number = f"STR({value})" if written else value
     typed = f"(isNumeric({value}) && DATATYPE({value}) != xsd:boolean)"
-    if reading.kind == "text":
-        return Scale("number", typed, f"xsd:double({number})")
     if not reading.is_numeric:
         spelt = f"(DATATYPE({value}) = xsd:string && {_matches(value, f'^{NUMBER_PATTERN}$')})"
-        return Scale("number", f"({typed} || {spelt})", f"xsd:double({number})")
+        holds = typed if reading.kind == "text" else f"({typed} || {spelt})"
+        if written or reading.kind:
+            number = f"IF({holds}, {number}, 0)"
+        return Scale("number", holds, f"xsd:double({number})")
     other_type = f'REGEX(STR(DATATYPE({value})), "^{XSD}(gYear|boolean|hexBinary|anyURI|token)")'
-    written = _matches(value, quantities.quantity_pattern(reading.units))
-    spelt = f"({_untagged(value)} && !{other_type} && {written})"
+    is_quantity = _matches(value, quantities.quantity_pattern(reading.units))
+    spelt = f"({_untagged(value)} && !{other_type} && {is_quantity})"
     # To Virtuoso, infinity is no number.
     endless = f'(DATATYPE({value}) IN (xsd:double, xsd:float) && STRENDS(STR({value}), "INF"))'
     holds = f'(({typed} && LCASE(STR({value})) != "nan") || {spelt} || {endless})'
@@ -90,12 +91,14 @@ def _date_text(value: str, reading: Reading) -> str:
     return text
 
 
-def _dates(value: str, reading: Reading) -> Scale:
+def _dates(value: str, reading: Reading, *, guarded: bool = False) -> Scale:
     """SPARQL cannot order dates of different precisions, so each becomes a dateTime."""
     holds, text = f"DATATYPE({value}) IN ({_DATE_TYPES})", _date_text(value, reading)
     if reading.kind == "date":
         spelt = _matches(value, f"^{quantities.DATE_PATTERN}$")
         holds = f"({holds} || ({_untagged(value)} && {spelt}))"
+    if guarded or reading.kind:
+        # Virtuoso fails a whole query on one bad cast.
         text = f'IF({holds}, {text}, "2000")'
     padded = f'CONCAT(REPLACE({text}, "{ZONE_PATTERN}$", ""), "-01-01")'
     # Nothing follows "$1" in a replacement: some engines would take it for part of the name.
@@ -137,7 +140,7 @@ def scales(value: str, reading: Reading, *, written: bool = False) -> list[Scale
     if reading.kind == "integer":
         is_whole, exact = _exact(value, reading)
         numbers = numbers._replace(key=f"IF({is_whole}, {exact}, xsd:decimal({numbers.key}))")
-    return [numbers, _dates(value, reading)]
+    return [numbers, _dates(value, reading, guarded=written)]
 
 
 def ordered_test(value: str, operator: str, bound: Literal, reading: Reading) -> str | None:

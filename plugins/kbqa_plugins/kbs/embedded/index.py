@@ -96,6 +96,11 @@ class GraphIndex:
     def iri(self, node: int) -> str:
         return self._key_bytes(node)[1:].decode()
 
+    def iris(self, nodes: Ints) -> list[str]:
+        starts, ends = self._term_starts[nodes] + 1, self._term_starts[nodes + 1]
+        places, terms = zip(starts.tolist(), ends.tolist(), strict=True), self._terms
+        return [terms[start:end].decode() for start, end in places]
+
     def literal(self, term: int) -> Literal:
         return decode_literal(self._key_bytes(term).decode())
 

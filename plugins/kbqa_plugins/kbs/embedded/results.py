@@ -7,10 +7,11 @@ from kbqa.errors import FormError
 from kbqa.forms import MAX_ROWS, Dialect, Form
 from kbqa.forms.sorts import simplified, sort_of
 from kbqa.values import Cells
-from kbqa_plugins.kbs.embedded.arrays import Ints
+from kbqa_plugins.kbs.embedded.arrays import Ints, run_starts
 from kbqa_plugins.kbs.embedded.evaluation import OUTERMOST, Evaluation
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.pairs import lookup, owners_of
+from kbqa_plugins.kbs.embedded.terms import Terms
 
 
 def members_of(form: Form, executor: Executor, dialect: Dialect) -> Ints:
@@ -37,20 +38,25 @@ def rows_of(form: Form, executor: Executor, dialect: Dialect) -> list[Cells]:
     row_members, cells = np.arange(len(members)), list[Ints]()
     for column in columns:
         values, rows = lookup(column, row_members)
-        lacking = np.setdiff1d(np.arange(len(row_members)), rows)
+        lacking = np.flatnonzero(np.bincount(rows, minlength=len(row_members)) == 0)
         rows, values = np.append(rows, lacking), np.append(values, np.full(len(lacking), -1))
         row_members, cells = row_members[rows], [*(earlier[rows] for earlier in cells), values]
     places = np.zeros(len(members), dtype=np.int64)
     if order := forms.order_of(form):
         places = evaluation.ranked(members, order, OUTERMOST)[0]
 
-    def spelt(terms: Ints) -> tuple[np.ndarray, Ints]:
-        """Each term's text, and the rank of that."""
-        listed, rows = np.unique(terms, return_inverse=True)
-        texts = [None if term < 0 else evaluation.terms.text(term) for term in listed.tolist()]
-        rank = {text: n for n, text in enumerate(sorted({text or "" for text in texts}))}
-        return np.array(texts, object)[rows], np.array([rank[t or ""] for t in texts], int)[rows]
-
-    texts, ranks = zip(*map(spelt, cells), strict=True)
+    texts, ranks = zip(*(_spelt(column, evaluation.terms) for column in cells), strict=True)
     rows = np.lexsort([*reversed(ranks), places[row_members]])
     return list(zip(*(column[rows].tolist() for column in texts), strict=True))
+
+
+def _spelt(cells: Ints, terms: Terms) -> tuple[np.ndarray, Ints]:
+    """Each cell's text, and the rank of that. A missing value is -1, and ranks as empty text."""
+    listed, rows = np.unique(cells, return_inverse=True)
+    texts = np.full(len(listed), "", object)
+    texts[listed >= 0] = terms.distinct_texts(listed[listed >= 0])
+    order = np.argsort(texts, kind="stable")
+    ranks = np.empty(len(texts), dtype=np.int64)
+    ranks[order] = run_starts(texts[order]).cumsum()
+    texts[listed < 0] = None
+    return texts[rows], ranks[rows]

@@ -83,7 +83,16 @@ class Terms:
 
     def texts(self, terms: Ints) -> list[str]:
         listed, places = np.unique(terms, return_inverse=True)
-        texts: list[str] = np.array([*map(self.text, listed.tolist())], object)[places].tolist()
+        texts: list[str] = self.distinct_texts(listed)[places].tolist()
+        return texts
+
+    def distinct_texts(self, terms: Ints) -> NDArray[np.object_]:
+        """`text` of each. IRIs, which are most of a long result, are read together."""
+        index, texts = self._index, np.empty(len(terms), object)
+        is_iri = (terms >= index.literal_count) & (terms < index.term_count)
+        is_iri &= (terms < index.blanks.start) | (terms >= index.blanks.stop)
+        texts[is_iri] = [*map(self._dialect.answer, index.iris(terms[is_iri]))]
+        texts[~is_iri] = [*map(self.text, terms[~is_iri].tolist())]
         return texts
 
     def spoken(self, pairs: Ints) -> Ints:

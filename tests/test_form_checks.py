@@ -1,0 +1,139 @@
+"""What is refused before or after a form runs, and the SPARQL that users are shown."""
+
+import pyoxigraph
+import pytest
+
+import kbqa
+from helpers import PREFIXES, graph, write
+from kbqa.config.merging import overriding
+from kbqa.discovery.registry import Registry
+from kbqa.errors import FormError
+from kbqa.forms import parse
+from kbqa.pipeline.comparisons import why_inapplicable
+from kbqa.pipeline.graphs import open_kb
+from kbqa_plugins.kbs.sparql import rows
+from servers import scripted
+
+BOOKS = """
+:emma a :Book; rdfs:label "Emma"; :author :austen; :pages 400; :price "€9"; :fee "$3";
+    :cost "9"^^:euro; :published "1815-12-23"^^xsd:date; :code 7; :reads "PT9H"^^xsd:duration .
+:sanditon a :Book; rdfs:label "Sanditon"; :author :austen; :pages 120; :price "€7"; :fee "$4";
+    :cost "900"^^:yen; :published "1817-03-18"^^xsd:date; :code "n/a", "none" .
+:austen a :Author; rdfs:label "Jane Austen" .
+:weight a owl:DatatypeProperty .
+"""
+
+
+@pytest.fixture
+def books():
+    return write("books.ttl", PREFIXES + BOOKS)
+
+
+@pytest.mark.parametrize(
+    ("form", "reason"),
+    [
+        ("(SUM :Book rdfs:label)", "are text, .* no sum or average. If they are numbers"),
+        ("(AVG :Book :published)", "are dates, .* Use a relation that gives numbers"),
+        ("(SUM :Book :reads)", "are durations, .* no sum"),
+        ("(ROW (COUNT :Book) (SUM :Book :author))", "leads to things, .* Add the relation"),
+        ("(TABLE :Author IT (AVG (JOIN :author IT) rdfs:label))", "no sum or average"),
+        ("(WITHIN :pages 1996)", "not dates. Compare a year that is a number with"),
+        ("(COUNT (BEFORE rdfs:label 1996))", "are text, .* not dates"),
+        ("(ASK (AFTER :author 1996))", "leads to things"),
+        ('(MINUS :Book (CONTAINS :author "Jane"))', "leads to things, .* rdfs:label"),
+        ("(ASC :Book :author)", "leads to things"),
+        ("(DESC :Book IT)", "IT leads to things"),
+        ("(MAX :Author (R :author))", r"\(R :author\) leads to things"),
+        ("(MINUS :Book (ARGMAX :Book rdfs:label))", "are text"),
+        ("(SUM :Book :cost)", r"different units \(euro, yen\)"),
+        ("(FIRST 1 (ASC :Book :cost))", "different units"),
+        ("(gt :price (AVG :Book :fee))", r"different units \(€, \$\)"),
+        ("(gt :published (AVG :Book :pages))", r"are dates, and those of \(AVG ...\) are numbers"),
+        ("(gt :pages (JOIN :author :austen))", "are things, so they do not compare"),
+        ("(OR :Author (gt :published 1816))", "1816 is not one. .* AFTER"),
+        ("(HAVING :Author (gt (COUNT (JOIN :author IT)) 1816-01-01))", "numbers, and 1816-01-01"),
+        ('(HAVING :Book (eq :author "Jane Austen"))', "things, and Jane Austen is not one"),
+        ('(HAVING :Book (eq :pages "many"))', "numbers, and many is not one"),
+        ("(HAVING (JOIN (R :published) :Book) (lt IT 3))", "dates, and 3 is not one"),
+        ("(SUM :Book :pagse)", "no facts of :pagse"),
+    ],
+)
+def test_an_operator_that_cannot_apply_is_an_error_with_its_fix(books, form, reason):
+    with pytest.raises(kbqa.InputError, match=reason):
+        kbqa.query(books, form)
+
+
+@pytest.mark.parametrize(
+    ("form", "answers"),
+    [
+        ("(SUM :Book :weight)", []),
+        ("(ASK (gt :weight 3))", ["false"]),
+        ("(COUNT (AFTER :published 1900))", ["0"]),
+        ("(SUM :Book :code)", ["7"]),
+        ("(MIN :Book rdfs:label)", ["Emma"]),
+        ('(COUNT (STARTS :pages "4"))', ["1"]),
+        ('(COUNT (HAVING :Book (eq :pages "400")))', ["1"]),
+        ("(COUNT (HAVING :Book (eq :author :austen)))", ["2"]),
+        ("(COUNT (gt :price (AVG :Book :price)))", ["1"]),
+    ],
+)
+def test_an_operator_that_applies_is_answered(books, form, answers):
+    assert kbqa.query(books, form) == answers
+
+
+def test_the_usual_check_reads_no_facts(monkeypatch):
+    kb = graph(BOOKS)
+    form = kb.resolve(parse("(DESC (gt pages (AVG Book pages)) published)"))
+    monkeypatch.setattr(kb, "facts", lambda *_: pytest.fail("facts were read"))
+    assert not why_inapplicable(form, kb.execute(form), kb)
+
+
+def test_a_superlative_over_integers_is_short_and_one_over_mixed_values_keeps_its_casts():
+    kb = graph(BOOKS)
+    plain, mixed = (kb.sparql(parse(f"(ARGMAX Book {name})")) for name in ("pages", "code"))
+    assert len(plain) < 500 and "xsd:" not in plain and ":pages ?pages" in plain
+    assert "xsd:double(" in mixed and "isNumeric(" in mixed
+
+
+def test_names_with_several_dots_are_shown_so_that_oxigraph_reads_them():
+    kb, store = graph("<http://example.org/a> a <http://example.org/x.y.z> ."), pyoxigraph.Store()
+    store.load(path="graph.ttl")
+    assert len(list(store.query(kb.sparql(parse("x.y.z"))))) == 1
+
+
+def nested(depth):
+    form = "c.a"
+    for _ in range(depth):
+        form = f"(ARGMAX c.a (COUNT (AND (JOIN r.p IT) {form})))"
+    return form
+
+
+@pytest.mark.parametrize(
+    ("within", "past", "limit"),
+    [
+        (nested(3), nested(4), "limit of 3"),
+        (f"(TABLE c.a{' r.p' * 30})", f"(TABLE c.a{' r.p' * 31})", "1 to 30 columns"),
+        (f"(ROW{' (COUNT c.a)' * 30})", f"(ROW{' (COUNT c.a)' * 31})", "1 to 30 columns"),
+        ("(FIRST 1000000 (ASC c.a r.v))", "(FIRST 1000001 (ASC c.a r.v))", "1 to 1,000,000"),
+    ],
+    ids=["measures", "table", "row", "first"],
+)
+def test_a_form_past_a_limit_is_refused_without_a_graph(within, past, limit):
+    parse(within)
+    with pytest.raises(FormError, match=limit):
+        parse(past)
+
+
+def test_a_table_of_too_many_rows_is_refused_before_any_is_built(monkeypatch):
+    kb = graph(f":m.1 a :c.a; :r.v {', '.join(map(str, range(100)))} .")
+    with pytest.raises(FormError, match="limit of 1,000,000 rows"):
+        kb.rows(parse(f"(TABLE c.a{' r.v' * 30})"))
+
+    store = pyoxigraph.Store()
+    store.load(path="graph.ttl")
+    monkeypatch.setattr(rows, "MAX_ROWS", 100)
+    with scripted(store) as url:
+        kb = open_kb(url, Registry(), changes=overriding({"kb.namespace": "http://example.org/"}))
+        assert len(kb.rows(parse("(TABLE c.a r.v)"))) == 100
+        with pytest.raises(FormError, match="limit of 100 rows"):
+            kb.rows(parse("(TABLE c.a r.v r.v)"))
