@@ -1,8 +1,6 @@
 """Forms in plain English."""
 
 import itertools
-import json
-import re
 from dataclasses import fields
 
 import pyoxigraph
@@ -17,9 +15,11 @@ from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import And, Class, Entity, It, Join, Literal, Or, Relation, parse, to_text
 from kbqa.forms.literals import XSD
+from kbqa.forms.reading import Glossary, Named, read
 from kbqa.forms.reading.english import class_noun, relation_label
 from kbqa.pipeline.graphs import open_kb
 from kbqa.pipeline.readings import descriptions, headings, readings
+from kbqa.schema import RelationInfo, Schema
 from servers import scripted
 
 EXAMPLES = [case.splitlines() for case in (CASES / "readings.txt").read_text().split("\n\n")[1:]]
@@ -68,6 +68,8 @@ def test_a_class_has_a_singular_and_a_plural(label, one, many):
         ("applies to", ("applies to", "apply to")),
         ("is part of", ("is part of", "are part of")),
         ("directed", ("directed", "directed")),
+        ("is the capital of", ("is capital of", "are capital of")),
+        ("by", None),
         ("cities", None),
         ("has part", None),
         ("place of birth", None),
@@ -90,9 +92,10 @@ def meaning(form, schema):
     parts, pending = [], [form]
     while pending:
         part = pending.pop()
-        (pending if type(part) is type(form) else parts).extend(
-            part.children() if type(part) is type(form) else [part]
-        )
+        if type(part) is type(form):
+            pending += part.children()
+        else:
+            parts.append(part)
     if isinstance(form, And):
         implied = {schema.answer_class(part) for part in parts if not isinstance(part, Class)}
         parts = [part for part in parts if not (isinstance(part, Class) and part.id in implied)]
@@ -155,7 +158,8 @@ def test_random_forms_read_differently_and_say_every_part(names, typed):
         assert [word for word in words if word not in text] == [], to_text(form)
         assert text.count("(") == text.count(")")
         if columns := headings(form, kb):
-            assert len(set(columns)) == len(columns) == len(form.children()[-len(columns) :])
+            width = len(form.measures if isinstance(form, forms.Table) else form.scalars)
+            assert len(set(columns)) == len(columns) == width
 
 
 def around(inner, others):
@@ -269,10 +273,28 @@ def test_names_that_are_made_from_iris_are_told_apart_among_those_given():
     ]
 
 
-def test_grailqa_forms_read_differently_and_without_their_ids(real_data):
-    kb = open_kb(real_data / "grailqa" / "kb.nt.gz", Registry())
-    records = json.loads((real_data / "grailqa" / "dev.json").read_text())[::5]
-    asked = [parse(record["s_expression"]) for record in records]
-    assert not collisions(asked, kb)
-    unbracketed = [re.sub(r"\[.*?\]", "", text) for text in readings(asked, kb)]
-    assert not [text for text in unbracketed if re.search(r"[a-z]_[a-z]+\.[a-z]", text)]
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(AND film.film (JOIN film.film.directed_by m.1))", "the films directed by Ann"),
+        ("(AND film.film (JOIN film.film.genre m.1))", "the films whose genre is Ann"),
+        ("(JOIN film.film.genre m.1)", "the things whose genre [of films] is Ann"),
+        (
+            "(JOIN (R film.film.genre) (JOIN film.film.directed_by m.1))",
+            "the genres [of films] of the things directed by Ann",
+        ),
+        ("(OR film.genre music.genre)", "the genres [film] or the genres [music]"),
+        ("base.reviews.film", "the films [base.reviews]"),
+    ],
+)
+def test_dotted_ids_are_qualified_only_where_they_collide(text, expected):
+    classes = ["film.film", "film.genre", "music.album", "music.genre", "base.reviews.film"]
+    relations = {
+        "film.film.directed_by": RelationInfo("film.film"),
+        "film.film.genre": RelationInfo("film.film", "film.genre"),
+        "music.album.genre": RelationInfo("music.album", "music.genre"),
+    }
+    schema = Schema(relations, dict.fromkeys(classes, ()), domains={"film.film": "film"})
+    glossary = Glossary(schema, forms.Dialect("http://example.org/"))
+    found = read(parse(text), glossary, {"m.1": Named("Ann")})
+    assert found.removesuffix(", leaving out Ann") == expected

@@ -70,9 +70,8 @@ class Clauses(ABC):
             source = self.measure(follow(It(), (form.relation,)), subject, "the ")
             return source.after(f"{about.that_is}current {when} according to ")
         measure, bound = form.measure, form.bound
-        is_number = isinstance(bound, Literal) and bound.datatype in NUMBER_TYPES
-        if is_number and (counted := self.counted(measure, subject)):
-            amount = self.phrase(bound, ONE, about.it).text
+        amount = bound.text if isinstance(bound, Literal) and bound.datatype in NUMBER_TYPES else ""
+        if amount and (counted := self.counted(measure, subject, Style("", amount != "1"))):
             return counted.after(f"with {degrees.COUNTS[form.test]}{amount} ")
         test = degrees.comparison(form.test, self.kind_of(measure, subject))
         if label := self.subjects.attribute(path_of(measure), subject):
@@ -94,7 +93,7 @@ class Clauses(ABC):
             return self.glossary.kind(measure.chain[-1])
         return self.subjects.of(measure, subject).kind
 
-    def counted(self, measure: Form, subject: Subject) -> Said | None:
+    def counted(self, measure: Form, subject: Subject, style: Style = BARE) -> Said | None:
         """What a measure counts for each member: "books", in "authors with at least 2 books"."""
         if not (isinstance(measure, Count) and is_open(measure)):
             return None
@@ -108,8 +107,8 @@ class Clauses(ABC):
             and self._link(link, About(things, True, subject)).text == _with_it(subject)
         ):
             rest: list[Form] = [things.head, *(part for part in parts if part != link)]
-            return self.phrase(reduce(And, rest), BARE, subject)
-        return self.phrase(measure.operand, BARE, subject)
+            return self.phrase(reduce(And, rest), style, subject)
+        return self.phrase(measure.operand, style, subject)
 
     def _clause(self, form: Form, about: About) -> Said:
         match form:

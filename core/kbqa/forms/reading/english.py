@@ -31,8 +31,8 @@ _PARTICIPLES = _listed(
 )
 _PAST_TENSES = _listed("bought built drew held led made sang sold taught won wrote")
 _UNCHANGING = _listed(
-    "aircraft data economics electronics evidence feedback furniture gas hardware lens media "
-    "music news personnel physics research software spacecraft staff weather"
+    "aircraft data economics electronics equipment evidence feedback furniture gas hardware lens "
+    "media music news personnel physics research sheep software spacecraft staff weather"
 )
 _COUNTED = _listed(
     "adults bathrooms bedrooms beds children credits employees episodes floors goals hours "
@@ -86,13 +86,14 @@ def singular(word: str) -> str:
     return inflection.singularize(word) if len(word) > 2 else word
 
 
+@lru_cache(maxsize=20_000)
 def _plural(word: str) -> str:
     if word in _UNCHANGING or singular(word) != word or _NO_PLURAL_ENDING.search(word):
         return word
     if word.endswith("us"):
         return word + "es"
-    # The library takes these for Latin, or for kinds of man.
-    is_regular = word.endswith(("a", "um")) or word in ("human", "german", "roman")
+    # The library is slow, and takes "quota" for Latin and "human" for a kind of man.
+    is_regular = word[-1] in "abcgklmprtw" or word in ("human", "german", "roman")
     return word + "s" if is_regular else inflection.pluralize(word)
 
 
@@ -123,6 +124,8 @@ def _bare_verb(word: str) -> str:
 
 
 def _verb(words: Sequence[str]) -> Word | None:
+    # With its "the", "is the capital of" would read as the noun "capital" does backwards.
+    words = [word for word in words if word != "the"] or words
     first, text = words[0], " ".join(words)
     if first in ("is", "are", "was", "were") and len(words) > 1:
         return BE.around("", text.removeprefix(first))
@@ -152,9 +155,14 @@ def relation_label(text: str, kind: str) -> Label:
     words = text.split()
     if len(words) > 1 and words[0] == "has" and kind != "boolean":
         words = words[2:] if words[1] in ("a", "an") and len(words) > 2 else words[1:]
+    # A reading uses these words itself, as in "the books by Austen".
+    if not kind and sound(text) in ("by", "of", "with", "among"):
+        return Label(Word(f"'{text}' link", f"'{text}' links"))
     verb, quoted = _verb(words), f"'{' '.join(words)}'"
     if not kind:
         return Label(Word(f"{quoted} link", f"{quoted} links"), verb=verb) if verb else _noun(words)
+    if verb and words[0] == "date":
+        return Label(Word(text, text))
     if verb or words[0] == "has":
         return Label(Word("", "s").around(f"{quoted} {'date' if kind == 'date' else 'value'}"))
     label = _noun(words)
@@ -181,13 +189,15 @@ def without_key(text: str, target: str) -> str:
     ):
         return " ".join(targets)
     is_key = last in ("code", "key", "name", "no", "num", "number") and last not in targets
-    return " ".join(rest) if is_key and rest and rest[-1] in targets else text
+    if is_key and not rest:
+        return " ".join(targets) or text
+    return " ".join(rest) if is_key and rest[-1] in targets else text
 
 
 def sound(text: str) -> str:
     """The same for labels that could come to read alike, such as "hasPart" and "parts"."""
     words = [word for word in text.split() if word not in ("has", "is", "are", "was", "were")]
-    return " ".join(singular(word) for word in words if word not in ("a", "an"))
+    return " ".join(singular(word) for word in words if word not in ("a", "an", "the"))
 
 
 def indefinite(noun: str) -> str:

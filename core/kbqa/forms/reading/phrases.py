@@ -19,7 +19,7 @@ class Phrases(Clauses):
     """Reads sets."""
 
     def phrase(self, form: Form, style: Style, it: Subject, known: Classes = frozenset()) -> Said:
-        if style == BARE and not isinstance(form, Plain | Or | Minus):
+        if not style.lead and not isinstance(form, Plain | Or | Minus):
             return self._noun_with_clauses(form, style, it, known)
         match form:
             case tree.Entity(node):
@@ -80,7 +80,8 @@ class Phrases(Clauses):
         base, filters = without_filters(form)
         subject = self.subjects.of(form if isinstance(form, Plain) else And(form, form), it)
         subject = subject if subject.head or subject.classes else subject._replace(classes=known)
-        head, about = subject.head, About(subject, style.plural, it)
+        head = subject.head
+        about = About(subject, style.plural, it, is_first=not isinstance(head, Join))
         parts = [part for part in operands(base, And) if part != head]
         if isinstance(head, Join):
             parts = [part for part in parts if not isinstance(part, Class)]
