@@ -213,7 +213,7 @@ def test_a_query_gives_rows_in_their_order(books, cli):
     assert list(map(json.loads, listed.out.splitlines())) == [rows, ids]
     header, _, *lines = cli("query", "--kb", kb, table).out.splitlines()
     assert lines == found and all(column in header for column in found.columns)
-    assert "price" in cli("query", "--kb", kb, dearest, "--reading").out
+    assert "two most expensive books" in cli("query", "--kb", kb, dearest, "--reading").out
     for arguments in ([HUGE], [dearest, "--reading", "--json"]):
         done = cli("query", "--kb", kb, *arguments)
         assert done.status == 2 and not done.out
