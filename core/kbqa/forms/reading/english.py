@@ -129,11 +129,12 @@ def _verb(words: Sequence[str]) -> Word | None:
     first, text = words[0], " ".join(words)
     if first in ("is", "are", "was", "were") and len(words) > 1:
         return BE.around("", text.removeprefix(first))
+    if words[1:] == ["of"] and first in ("consists", "approves", "disposes"):
+        return Word(text, _changed(words, 0, _bare_verb))
     is_open = words[-1] in _PREPOSITIONS
     is_in_s = first.endswith("s") and not first.endswith(("ss", "us", "is"))
-    if first in _VERBS and (is_open or len(words) == 1):
-        return Word(text, _changed(words, 0, _bare_verb))
-    if is_open and is_in_s and len(words) == 2 and words[-1] not in ("of", "by"):
+    is_passive = words[-1] in ("of", "by") or any(map(_is_participle, words))
+    if (first in _VERBS and "of" not in words[:2]) or (is_open and is_in_s and not is_passive):
         return Word(text, _changed(words, 0, _bare_verb))
     if is_open:
         return BE.around("", f" {text}")
