@@ -22,13 +22,13 @@ VALUES = """
 :c :v 3; :d "2001-05-06-08:00"^^xsd:date .
 """
 EVENTS = """
-:a a :E; :day "1996-03-11"^^xsd:date; :at "1996-12-31T23:59:59"^^xsd:dateTime; :n 1; :of :x;
+:a a :c.e; :day "1996-03-11"^^xsd:date; :at "1996-12-31T23:59:59"^^xsd:dateTime; :n 1; :of :m.x;
     :any "1996"^^xsd:gYear; :tag "beta" .
-:b a :E; :day "1996-04-01"^^xsd:date; :at "1997-01-01T00:00:00"^^xsd:dateTime; :n 4; :of :x;
+:b a :c.e; :day "1996-04-01"^^xsd:date; :at "1997-01-01T00:00:00"^^xsd:dateTime; :n 4; :of :m.x;
     :any "1996-03-02"^^xsd:date; :tag "Gamma" .
-:c a :E; :day "1995-12-31"^^xsd:date; :any "unknown", 7, "1997-05"^^xsd:gYearMonth; :of :y;
+:c a :c.e; :day "1995-12-31"^^xsd:date; :any "unknown", 7, "1997-05"^^xsd:gYearMonth; :of :m.y;
     :tag "alpha" .
-:d a :E .
+:d a :c.e .
 """
 EXAMPLE = "http://example.org/"
 BARE = {"kb.namespace": EXAMPLE, "kb.graph": "urn:values"}
@@ -81,19 +81,22 @@ def test_values_mean_the_same_on_both_backends(server, form, answers):
         ("(WITHIN any 1996-03)", "b"),
         ("(BEFORE any 1996-06)", "b"),
         ("(AFTER any 1996)", "c"),
-        ("(ASK (AND E (BEFORE day 1996)))", "true"),
-        ("(ASK (AND E (AFTER day 1996)))", "false"),
-        ("(MINUS E (OR :a :b))", "c d"),
-        ("(MINUS E (ARGMAX E n))", "a c d"),
-        ("(DESC E tag)", "b a c d"),
-        ("(MIN E tag)", "alpha"),
-        ("(SUM (JOIN of :y) n)", ""),
-        ("(HAVING (JOIN (R of) E) (eq (COUNT (AND (JOIN of IT) (gt n (AVG E n)))) 0))", "y"),
+        ("(ASK (AND c.e (BEFORE day 1996)))", "true"),
+        ("(ASK (AND c.e (AFTER day 1996)))", "false"),
+        ("(MINUS (JOIN (R of) c.e) m.x)", "m.y"),
+        ("(MINUS (JOIN (R of) c.e) (OR m.x m.z))", "m.y"),
+        ("(OR m.y (JOIN n 4))", "b m.y"),
+        ("(TABLE (OR m.y m.x) (COUNT (AND (JOIN of IT) (gt n (AVG c.e n)))))", "0 1"),
+        ("(MINUS c.e (ARGMAX c.e n))", "a c d"),
+        ("(DESC c.e tag)", "b a c d"),
+        ("(MIN c.e tag)", "alpha"),
+        ("(SUM (JOIN of m.y) n)", ""),
+        ("(HAVING (JOIN (R of) c.e) (eq (COUNT (AND (JOIN of IT) (gt n (AVG c.e n)))) 0))", "m.y"),
     ],
 )
 def test_the_further_operators_mean_the_same_on_a_file_as_sent_and_as_shown(server, text, answers):
     for location, more in ((server.events, {}), (server.url, {"kb.graph": "urn:events"})):
-        options = {"kb.namespace": EXAMPLE, "kb.prefixes": {"": EXAMPLE}, **more}
+        options = {"kb.namespace": EXAMPLE, **more}
         kb = open_kb(location, Registry(), changes=overriding(options))
         form = kb.resolve(parse(text))
         assert list(kb.execute(form)) == answers.split()

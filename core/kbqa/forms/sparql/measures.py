@@ -52,6 +52,12 @@ def subquery(
     return block(f"{{ SELECT {' '.join(columns)} WHERE {{", lines, closing)
 
 
+def branch(keyword: str, lines: list[str], variables: Sequence[str]) -> list[str]:
+    """One side of a UNION. Virtuoso mishandles a VALUES, or a test of a subquery, bare in one."""
+    is_fragile = any(line.lstrip().startswith(("VALUES", "{ SELECT")) for line in lines)
+    return group(keyword, subquery(["DISTINCT", *variables], lines) if is_fragile else lines)
+
+
 def may_repeat(lines: list[str], variables: Sequence[str]) -> bool:
     """Whether a pattern can give the same values of these variables twice."""
     text = " ".join(lines)
@@ -149,7 +155,7 @@ class Measures(Edges, ABC):
         if _is_flat(form):
             return subquery(columns, [*domain, *group("OPTIONAL", lines)], keys)
         # Virtuoso would run a subquery in an OPTIONAL again for each member.
-        either = [*group("", domain), *group("UNION", lines)]
+        either = [*branch("", domain, keys), *branch("UNION", lines, [*keys, counted])]
         return subquery(columns, either, keys, f"HAVING (COUNT(*) > COUNT({counted}))")
 
     def _aggregate(
@@ -257,6 +263,8 @@ class Measures(Edges, ABC):
         node: str,
         rival: str,
         keys: list[str],
+        *,
+        by_scalar: bool = False,
     ) -> list[str]:
         """The members with the extreme value of each scale but text."""
         (rivals, other), (lines, value) = rows(rival), rows(node)
@@ -265,8 +273,8 @@ class Measures(Edges, ABC):
             return [*lines, "FILTER(false)"]
         best, rivals = self._variable(operator[3:].lower()), [*rivals, *_on_any(others)]
         column, groups = f"({operator[3:]}({_chosen(others, lambda s: s.key)}) AS {best})", keys
-        # Beside an OPTIONAL, Virtuoso cannot compile = between two aggregates.
-        sign = "=" if others[1:] else {"ARGMAX": ">=", "ARGMIN": "<="}[operator]
+        # Virtuoso joins fast on =, but beside an OPTIONAL cannot compile it between aggregates.
+        sign = {"ARGMAX": ">=", "ARGMIN": "<="}[operator] if by_scalar and not others[1:] else "="
         if others[1:]:
             groups = [*keys, self._variable("scale")]
             rivals.append(
@@ -283,7 +291,8 @@ class Measures(Edges, ABC):
         def rows(member: str) -> tuple[list[str], Value]:
             return self._measured(form.operand, form.measure, member, scope)
 
-        return self._best(rows, form.operator, node, self._node(form.operand), scope.keys(form))
+        rival, by_scalar = self._node(form.operand), path_of(form.measure) is None
+        return self._best(rows, form.operator, node, rival, scope.keys(form), by_scalar=by_scalar)
 
     def _placed(self, order: tree.Ordered, node: str, scope: Scope) -> tuple[list[str], Place]:
         """Binds `node` once to each member that has a value, with the place of its first."""

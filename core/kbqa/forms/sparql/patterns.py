@@ -7,11 +7,11 @@ from kbqa.forms import literals, tree
 from kbqa.forms.dialect import blank_name
 from kbqa.forms.sorts import Sort, simplified, sort_of
 from kbqa.forms.sparql.edges import block, group
-from kbqa.forms.sparql.measures import Measures, Scope, subquery
+from kbqa.forms.sparql.measures import Measures, Scope, branch, subquery
 from kbqa.forms.sparql.names import iri_term
 from kbqa.forms.sparql.plain import Value
 from kbqa.forms.sparql.values import scales, string
-from kbqa.forms.traversal import entities_of, is_classic, is_open
+from kbqa.forms.traversal import entities_of, is_classic, is_open, walk
 from kbqa.forms.tree import Form, Literal
 
 _OUTERMOST = Scope()
@@ -120,11 +120,13 @@ class Patterns(Measures):
 
     def _union(self, form: tree.Or, node: str, scope: Scope) -> list[str]:
         sides, named = form.children(), entities_of(form)
-        if all(isinstance(side, tree.Entity) for side in sides) and not any(map(blank_name, named)):
+        is_list = all(isinstance(part, tree.Or | tree.Entity) for part in walk(form))
+        if is_list and not any(map(blank_name, named)):
             return [f"VALUES {node} {{ {' '.join(map(self.term, named))} }}"]
         pattern = self._for_each if is_open(form) else self._members
         left, right = (pattern(side, node, scope) for side in sides)
-        return [*group("", left), *group("UNION", right)]
+        variables = [*scope.keys(form), node]
+        return [*branch("", left, variables), *branch("UNION", right, variables)]
 
     def _difference(self, form: tree.Minus, node: str, scope: Scope) -> list[str]:
         kept = (self._for_each if is_open(form) else self._members)(form.left, node, scope)

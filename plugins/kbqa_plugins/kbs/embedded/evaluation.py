@@ -42,7 +42,7 @@ class Evaluation:
             case forms.Class() | forms.Comparison() | forms.Join(_, Literal()):
                 return self._executor.members(form).astype(np.int64)
             case forms.Entity(name):
-                found = self._executor.node(name).astype(np.int64)
+                found: Ints = self._executor.node(name).astype(np.int64)
                 return found if len(found) or name.startswith("_:") else self.terms.written(form)
             case Literal():
                 return self.terms.written(form)
@@ -56,10 +56,8 @@ class Evaluation:
                 kept, other = (left, right) if is_open(left) else (right, left)
                 found = self.pairs(kept, scope)
                 return found[self._among(found, other, scope)]
-            case forms.Or(left, right):
-                return self._union(
-                    *(self._beside(side, form, scope) for side in (left, right)), form, scope
-                )
+            case forms.Or():
+                return self._union(form, scope)
             case forms.Minus(left, right):
                 found = self._beside(left, form, scope)
                 return found[~self._among(found, right, scope)]
@@ -128,7 +126,8 @@ class Evaluation:
     def _among(self, pairs: Ints, form: Form, scope: Scope) -> Mask:
         return among(pairs if is_open(form) else terms_of(pairs), self.pairs(form, scope))
 
-    def _union(self, left: Ints, right: Ints, form: forms.Or, scope: Scope) -> Ints:
+    def _union(self, form: forms.Or, scope: Scope) -> Ints:
+        left, right = (self._beside(side, form, scope) for side in form.children())
         if sort_of(form, scope.sort).loose:
             first, second = (
                 sort_of(side, scope.sort).reading(self._dialect) for side in form.children()
@@ -174,7 +173,9 @@ class Evaluation:
         groups = owners_of(values.pairs) * (THINGS + 1) + scales
         best = np.full(groups.max(initial=0) + 1, -np.inf)
         np.maximum.at(best, groups, numbers)
-        return pairs[distinct(positions[(numbers == best[groups]) & (scales < TEXTS)])]
+        winners: Ints = positions[(numbers == best[groups]) & (scales < TEXTS)]
+        found: Ints = pairs[distinct(winners)]
+        return found
 
     def _places(self, values: Valued, *, descending: bool) -> Ints:
         """Equal for values that tie, and -1 for a thing, which has no order."""

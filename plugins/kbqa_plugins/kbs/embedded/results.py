@@ -41,7 +41,7 @@ def rows_of(form: Form, executor: Executor, dialect: Dialect) -> list[Cells]:
         lacking = np.flatnonzero(np.bincount(rows, minlength=len(row_members)) == 0)
         rows, values = np.append(rows, lacking), np.append(values, np.full(len(lacking), -1))
         row_members, cells = row_members[rows], [*(earlier[rows] for earlier in cells), values]
-    places = np.zeros(len(members), dtype=np.int64)
+    places: Ints = np.zeros(len(members), dtype=np.int64)
     if order := forms.order_of(form):
         places = evaluation.ranked(members, order, OUTERMOST)[0]
 

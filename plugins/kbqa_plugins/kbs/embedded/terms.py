@@ -1,7 +1,7 @@
 """The graph's terms and those that one form brings or computes, and how any two compare."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ NUMBERS, DATES, TEXTS = map(SCALES.index, ("number", "date", "text"))
 THINGS = len(SCALES)
 
 Floats = NDArray[np.float64]
+_Sortable = TypeVar("_Sortable", str, float)
 
 
 class Valued(NamedTuple):
@@ -43,7 +44,7 @@ def rounded(numbers: Floats, digits: int) -> Floats:
     return np.where(np.isfinite(short) & (numbers != np.floor(numbers)), short, numbers)
 
 
-def _ranks(items: list[str] | list[float]) -> list[int]:
+def _ranks(items: list[_Sortable]) -> list[int]:
     rank = {item: place for place, item in enumerate(sorted(set(items)))}
     return [rank[item] for item in items]
 

@@ -174,7 +174,9 @@ class Sparql(RdfGraph):
         return query.rows(self._with_blanks_named(query.select, reply, len(query.variables)))
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
-        found = {form: bool(self.execute(form)) for form in forms if isinstance(form, Table | Row)}
+        found: dict[Form, bool] = {
+            form: bool(self.execute(form)) for form in forms if isinstance(form, Table | Row)
+        }
         always = Count | Entity | Literal | Ask
         sets: list[Form] = [
             form for form in forms if not isinstance(form, always) and form not in found
