@@ -1,105 +1,49 @@
-"""Converts the tree-shaped SPARQL of GraphQuestions and WebQSP into logical forms."""
+"""Converts tree-shaped SPARQL, as in GraphQuestions and WebQSP, with GrailQA's operators."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.forms import MAX_CHARACTERS, Comparator, Dialect, Extreme, Form, Literal, Relation
-from kbqa.forms.dialect import RDF
-from kbqa.forms.literals import NOW, XSD, overlap_tests
+from kbqa.forms import Comparator, Extreme, Form, Literal, Relation
+from kbqa.forms.literals import NOW, overlap_tests
 from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.readers.from_sparql.classic_limits import is_beyond_classic
+from kbqa_plugins.readers.from_sparql.parsing import (
+    COMPARATORS,
+    IDS,
+    TYPE_PREDICATES,
+    algebra,
+    constant,
+    is_about_language,
+    kind,
+    parts,
+    uncast,
+)
 
-_IDS = Dialect(FREEBASE)
-_TYPE_PREDICATES = (FREEBASE + "type.object.type", RDF + "type")
-_COMPARATORS: dict[str, Comparator] = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _REFUSED = {"LeftJoin": "OPTIONAL", "Union": "UNION", "Minus": "MINUS", "Graph": "GRAPH"}
 
 
-def converted(sparql: object, *, benchmark: bool = False) -> tuple[Form | None, str]:
-    """The form for a query, or the reason that there is none.
-
-    The queries of a `benchmark` on Freebase hold conditions that its own forms leave out, such as
-    that all variables differ. Any other query is converted whole, or not at all.
-    """
-    if not isinstance(sparql, str) or not sparql.strip():
-        return None, "there is neither a form nor SPARQL"
-    try:
-        return forms.parse(
-            forms.to_text(_Query(_algebra(sparql), benchmark and FREEBASE in sparql).form())
-        ), ""
-    except (FormError, RecursionError) as error:
-        return None, f"its SPARQL has no S-expression: {error}"
-
-
-def _algebra(sparql: str) -> Any:
-    from rdflib.plugins.sparql.algebra import translateQuery
-    from rdflib.plugins.sparql.parser import parseQuery
-
-    if len(sparql) > MAX_CHARACTERS:
-        raise FormError(f"it passes the limit of {MAX_CHARACTERS:,} characters")
-    # WebQSP writes Virtuoso's OR. Leaving literals untyped keeps rdflib from respelling them.
-    sparql = re.sub(r'("(?:[^"\\]|\\.)*")|\sOR\s', lambda m: m[1] or " || ", sparql)
-    sparql = re.sub(r'"\^\^xsd:', '"^^kbqa_xsd:', sparql).replace(f'"^^<{XSD}', '"^^<kbqa:')
-    try:
-        query = translateQuery(parseQuery(sparql), initNs={"xsd": XSD, "kbqa_xsd": "kbqa:"}).algebra
-    except Exception as error:  # rdflib raises plain Exception, among others
-        raise FormError(f"it does not parse ({' '.join(str(error).split())[:100]})") from None
+def classic_form(sparql: str, *, benchmark: bool) -> Form:
+    query = algebra(sparql)
     if query.name != "SelectQuery" or len(query.PV) != 1:
         raise FormError("it does not select exactly one variable")
-    return query
-
-
-def _kind(term: Any) -> str:
-    """Variable, URIRef, Literal, or the name of an operator."""
-    name = getattr(term, "name", None) or type(term).__name__
-    return "Variable" if name == "BNode" else str(name)
-
-
-def _uncast(term: Any) -> Any:
-    while True:
-        if _kind(term) == "Function" and str(term.iri).startswith(XSD) and len(term.expr) == 1:
-            term = term.expr[0]
-        elif _kind(term) == "Builtin_STR":
-            term = term.arg
-        else:
-            return term
-
-
-def _constant(term: Any) -> forms.Entity | Literal:
-    if _kind(term) == "URIRef":
-        return forms.Entity(_IDS.id(str(term)))
-    if _kind(term) != "Literal":
-        raise FormError("it compares two variables or computes a value")
-    return Literal(str(term), str(term.datatype or "").replace("kbqa:", XSD), term.language or "")
-
-
-def _parts(tree: Any, name: str) -> Iterator[Any]:
-    if isinstance(tree, dict) and _kind(tree) == name:
-        yield tree
-    for child in (
-        tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ()
-    ):
-        yield from _parts(child, name)
-
-
-def _is_about_language(test: Any) -> bool:
-    """`!isLiteral(?x) || lang(?x) = ...`, and nothing else."""
-    names = ("Builtin_isLITERAL", "Builtin_LANG")
-    return all(any(any(_parts(each, name)) for name in names) for each in (test.expr, *test.other))
+    form = _Query(query, benchmark and FREEBASE in sparql).form()
+    if not benchmark and is_beyond_classic(sparql, query):
+        raise FormError("GrailQA's operators would leave a part of it out")
+    return forms.parse(forms.to_text(form))
 
 
 def _outline(tree: Any) -> list[str]:
     """The triples and comparisons of a pattern, without the names of their variables."""
-    rows = [triple for block in _parts(tree, "BGP") for triple in block.triples]
-    rows += [(test.expr, test.op, test.other) for test in _parts(tree, "RelationalExpression")]
-    rows += [tuple(row.values()) for block in _parts(tree, "values") for row in block.res]
+    rows = [triple for block in parts(tree, "BGP") for triple in block.triples]
+    rows += [(test.expr, test.op, test.other) for test in parts(tree, "RelationalExpression")]
+    rows += [tuple(row.values()) for block in parts(tree, "values") for row in block.res]
     return sorted(
-        " ".join("?" if _kind(_uncast(t)) == "Variable" else str(t) for t in row) for row in rows
+        " ".join("?" if kind(uncast(t)) == "Variable" else str(t) for t in row) for row in rows
     )
 
 
@@ -137,25 +81,27 @@ class _Query:
             case "Join":
                 self._read(part.p1)
                 self._read(part.p2)
+            case "ToMultiSet" if isinstance(part.p, list):
+                raise FormError("VALUES offers no choice")
             case "values":
                 if len(part.res) != 1:
                     raise FormError("VALUES offers more than one choice")
                 for variable, term in part.res[0].items():
-                    self._nodes[variable].constant = _constant(term)
+                    self._nodes[variable].constant = constant(term)
             case "Filter":
                 self._filter(part.expr)
                 self._read(part.p)
             case "Extend" if part.p.name == "AggregateJoin" and len(part.p.A) == 1:
                 self._aggregate(part.var, part.p.A[0], part.p.p)
-            case "Extend" if part.var == self._answer and _kind(part.expr) == "Variable":
+            case "Extend" if part.var == self._answer and kind(part.expr) == "Variable":
                 self._answer = part.expr
                 self._read(part.p)
             case "Slice":
-                order = next(_parts(part.p, "OrderBy"), None)
+                order = next(parts(part.p, "OrderBy"), None)
                 if part.start or part.length != 1 or order is None or len(order.expr) != 1:
                     raise FormError("its LIMIT or OFFSET asks for more than the first by one key")
                 key = order.expr[0]
-                self._extreme = ("ARGMAX" if key.order == "DESC" else "ARGMIN", _uncast(key.expr))
+                self._extreme = ("ARGMAX" if key.order == "DESC" else "ARGMIN", uncast(key.expr))
                 self._read(part.p)
             case "Project" | "Distinct" | "Reduced" | "ToMultiSet" | "OrderBy":
                 self._read(part.p)
@@ -174,35 +120,35 @@ class _Query:
             raise FormError("it uses an aggregate other than a plain COUNT")
 
     def _triple(self, subject: Any, predicate: Any, other: Any) -> None:
-        if _kind(predicate) != "URIRef":
+        if kind(predicate) != "URIRef":
             raise FormError("a relation is a variable or a property path")
-        if str(predicate) in _TYPE_PREDICATES and _kind(other) == "URIRef":
-            self._nodes[subject].classes.append(forms.Class(_IDS.id(str(other))))
+        if str(predicate) in TYPE_PREDICATES and kind(other) == "URIRef":
+            self._nodes[subject].classes.append(forms.Class(IDS.id(str(other))))
             return
         ends = []
         for term in (subject, other):
-            ends.append(term if _kind(term) == "Variable" else object())
-            if _kind(term) != "Variable":
-                self._nodes[ends[-1]].constant = _constant(term)
-        step = Relation(_IDS.id(str(predicate)))
+            ends.append(term if kind(term) == "Variable" else object())
+            if kind(term) != "Variable":
+                self._nodes[ends[-1]].constant = constant(term)
+        step = Relation(IDS.id(str(predicate)))
         self._nodes[ends[0]].edges.append((step, ends[1]))
         self._nodes[ends[1]].edges.append((step.flipped(), ends[0]))
 
     def _filter(self, test: Any) -> None:
-        kind = _kind(test)
-        if kind == "ConditionalAndExpression":
+        name = kind(test)
+        if name == "ConditionalAndExpression":
             for conjunct in (test.expr, *test.other):
                 self._filter(conjunct)
-        elif kind == "ConditionalOrExpression" and _kind(test.expr) == "Builtin_NOTEXISTS":
+        elif name == "ConditionalOrExpression" and kind(test.expr) == "Builtin_NOTEXISTS":
             self._period(test)
-        elif kind == "ConditionalOrExpression" and _is_about_language(test):
+        elif name == "ConditionalOrExpression" and is_about_language(test):
             return  # the filter on language, which every form implies
-        elif kind == "RelationalExpression" and test.op in ("=", "!=", *_COMPARATORS):
-            variable, other = _uncast(test.expr), _uncast(test.other)
-            if test.op == "!=" and _kind(other) in ("Variable", "URIRef"):
+        elif name == "RelationalExpression" and test.op in ("=", "!=", *COMPARATORS):
+            variable, other = uncast(test.expr), uncast(test.other)
+            if test.op == "!=" and kind(other) in ("Variable", "URIRef"):
                 self._excluded.append((variable, other))
-            elif _kind(variable) == "Variable" and test.op != "!=":
-                self._compare(self._nodes[variable], test.op, _constant(other))
+            elif kind(variable) == "Variable" and test.op != "!=":
+                self._compare(self._nodes[variable], test.op, constant(other))
             else:
                 raise FormError("a FILTER excludes or computes a value")
         else:
@@ -212,21 +158,21 @@ class _Query:
         if sign == "=":
             node.constant = value
         elif isinstance(value, Literal):
-            node.tests.append((_COMPARATORS[sign], value))
+            node.tests.append((COMPARATORS[sign], value))
         else:
             raise FormError("it orders entities")
 
     def _period(self, test: Any) -> None:
         """WebQSP tests each end of an interval as NOT EXISTS {...} || EXISTS {... FILTER}."""
-        triples = [t for block in _parts(test.expr.graph, "BGP") for t in block.triples]
-        passing = [other.graph for other in test.other if _kind(other) == "Builtin_EXISTS"]
-        limits = (str(part.other) for part in _parts(passing, "RelationalExpression") if part.op)
+        triples = [t for block in parts(test.expr.graph, "BGP") for t in block.triples]
+        passing = [other.graph for other in test.other if kind(other) == "Builtin_EXISTS"]
+        limits = (str(part.other) for part in parts(passing, "RelationalExpression") if part.op)
         limit = next(limits, "")
         if len(triples) != 1 or not re.fullmatch(rf"{NOW}|\d{{4}}-(01-01|12-31)", limit):
             raise FormError("it has an EXISTS that is not a time constraint")
         subject, predicate, _ = triples[0]
         when = "NOW" if limit == NOW else limit[:4]
-        start = overlap_tests(Relation(_IDS.id(str(predicate))), when)[0].chain[0]
+        start = overlap_tests(Relation(IDS.id(str(predicate))), when)[0].chain[0]
         if (start, when) not in self._nodes[subject].periods:
             self._nodes[subject].periods.append((start, when))
 
@@ -245,7 +191,7 @@ class _Query:
     def _check_exclusion(self, pair: tuple[Any, Any], named: list[str]) -> None:
         """A form's answers differ from the entities that it names. It can say nothing else."""
         fixed = (
-            _constant(t) if _kind(t) == "URIRef" else self._nodes.get(t, _Node()).constant
+            constant(t) if kind(t) == "URIRef" else self._nodes.get(t, _Node()).constant
             for t in pair
         )
         entities = [term.id for term in fixed if isinstance(term, forms.Entity)]
@@ -265,7 +211,7 @@ class _Query:
                     pending.append(other)
         edges = sum(len(node.edges) for node in self._nodes.values()) // 2
         if edges != len(route) or any(
-            _kind(n) == "Variable" and n not in pending for n in self._nodes
+            kind(n) == "Variable" and n not in pending for n in self._nodes
         ):
             raise FormError("its pattern has a cycle or a part apart from the answer")
         return route
@@ -274,7 +220,7 @@ class _Query:
         self, operator: Extreme, value: Any, route: dict[Any, tuple[Relation, Any]]
     ) -> Form | None:
         """The superlative ranks the nearest node to the value that has constraints of its own."""
-        if _kind(value) != "Variable" or value not in route:
+        if kind(value) != "Variable" or value not in route:
             raise FormError("it orders by something other than a value of the answers")
         chain: forms.Chain = ()
         ranked, previous = value, None
@@ -314,10 +260,10 @@ class _Query:
                 unsaid.append((step, other))
         if node.tests:
             raise FormError("it compares the answer itself")
-        parts = [*node.classes, *conditions]
-        if not parts:
+        conjuncts = [*node.classes, *conditions]
+        if not conjuncts:
             return None
-        form = reduce(lambda right, left: forms.And(left, right), reversed(parts))
+        form = reduce(lambda right, left: forms.And(left, right), reversed(conjuncts))
         for step, other in unsaid:
             if len(self._nodes[other].edges) > 1:
                 raise FormError("it asks only that a path leads somewhere")

@@ -1,0 +1,213 @@
+"""Reads what stands between braces as a pattern."""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any
+
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa.forms import Relation
+from kbqa_plugins.readers.from_sparql.filters import Filters, as_stored, either, refusal
+from kbqa_plugins.readers.from_sparql.parsing import IDS, TYPE_PREDICATES, bare, constant, kind
+from kbqa_plugins.readers.from_sparql.patterns import (
+    Absent,
+    Atom,
+    Link,
+    Maybe,
+    Member,
+    Pattern,
+    Variable,
+    variables,
+)
+from kbqa_plugins.readers.from_sparql.sets import any_of
+
+
+class Scope:
+    """The variables of one SELECT, MINUS or EXISTS. An EXISTS is `given` those around it."""
+
+    def __init__(
+        self,
+        subquery: Callable[[Any, "Scope"], Pattern],
+        names: dict[Any, Variable],
+        given: Iterable[Variable] = (),
+    ) -> None:
+        self.names = names
+        self._subquery = subquery
+        self._given = set(given)
+
+    def variable(self, name: Any) -> Variable:
+        shown = str(name) if type(name).__name__ == "Variable" else ""
+        return self.names.setdefault(name, Variable(shown))
+
+    def bound(self, term: Any, certain: set[Variable]) -> Variable:
+        if kind(term) != "Variable":
+            raise refusal(term)
+        if self.variable(term) not in certain:
+            raise FormError(f"it uses ?{term} where that may be unbound")
+        return self.variable(term)
+
+    def alias(self, name: Any, variable: Variable) -> None:
+        if self.names.setdefault(name, variable) is not variable:
+            raise FormError(f"it gives ?{name} a value in two ways")
+
+    def group(self, group: Any, left: Pattern | None = None) -> Pattern:
+        """The FILTERs of an OPTIONAL see the pattern to its `left`."""
+        if kind(group) == "SubSelect":
+            return self._subquery(group, self)
+        pattern, tests = Pattern(), []
+        for part in group.part or ():
+            if kind(part) == "Filter":
+                tests += _conjuncts(part.expr)
+            else:
+                self._add(part, pattern)
+        tests = [test for test in tests if not _settles_optional(test, self, pattern)]
+        certain = pattern.certain | self._given | (left.certain if left else set())
+        uncertain = pattern.uncertain | (left.uncertain if left else set())
+        filters = Filters(
+            lambda term: self.bound(term, certain),
+            lambda inner: self._inner(inner, certain, uncertain, given=certain).atoms,
+        )
+        for test in tests:
+            pattern.atoms += filters.atoms(test)
+        return pattern
+
+    def _inner(
+        self, group: Any, certain: set[Variable], uncertain: set[Variable], given: set[Variable]
+    ) -> Pattern:
+        """Of an EXISTS or a MINUS, whose new variables are its own."""
+        seen = {name: v for name, v in self.names.items() if v in certain or v in uncertain}
+        inner = Scope(self._subquery, seen, given).group(group)
+        if not uncertain.isdisjoint(variables(inner.atoms)) or certain & inner.uncertain:
+            raise FormError("its EXISTS or MINUS uses a variable that may be unbound")
+        return inner
+
+    def _add(self, part: Any, pattern: Pattern) -> None:
+        match kind(part):
+            case "TriplesBlock":
+                terms = [term for row in part.triples for term in row]
+                for start in range(0, len(terms), 3):
+                    pattern.join(self._triple(*terms[start : start + 3]))
+            case "GroupOrUnionGraphPattern":
+                pattern.join(_union([self.group(branch) for branch in part.graph]))
+            case "InlineData":
+                pattern.join(self.values(part))
+            case "OptionalGraphPattern":
+                inner = self.group(part.graph, pattern)
+                new = (inner.certain | inner.uncertain) - pattern.certain
+                maybe = Maybe(inner.atoms, inner.certain - pattern.certain)
+                pattern.join(Pattern([maybe], set(), new, inner.varying, inner.repeats))
+            case "MinusGraphPattern":
+                inner = self._inner(part.graph, pattern.certain, pattern.uncertain, given=set())
+                if not inner.certain & pattern.certain or self._given - pattern.certain:
+                    raise FormError("its MINUS shares no variable with what comes before it")
+                pattern.atoms.append(Absent(inner.atoms))
+            case "Bind":
+                self._bind(part.var, as_stored(part.expr), pattern)
+            case other:
+                raise FormError(f"it uses {other.removesuffix('GraphPattern').upper()}")
+
+    def _bind(self, name: Any, term: Any, pattern: Pattern) -> None:
+        if kind(term) in ("URIRef", "Literal"):
+            variable = self.variable(name)
+            pattern.join(Pattern([Member(variable, constant(term))], {variable}))
+        else:
+            self.alias(name, self.bound(term, pattern.certain))
+
+    def values(self, block: Any) -> Pattern:
+        names = [self.variable(name) for name in block.var or ()]
+        rows = [list(row) if isinstance(row, list) else [row] for row in block.value or ()]
+        cells = [cell for row in rows for cell in row]
+        if not cells or any(kind(cell) == "str" for cell in cells):
+            raise FormError("its VALUES is empty or has UNDEF")
+        if any(len(row) != len(names) for row in rows):
+            raise FormError("a row of its VALUES has the wrong length")
+        listed = list(dict.fromkeys(tuple(map(constant, row)) for row in rows))
+        atoms: list[Atom] = [Member(names[0], any_of(row[0] for row in listed))]
+        if len(names) > 1:
+            atoms = either([list(map(Member, names, row)) for row in listed])
+        return Pattern(atoms, set(names), set(), set(names), len(listed) < len(rows))
+
+    def _triple(self, subject: Any, path: Any, other: Any) -> Pattern:
+        pattern = Pattern()
+
+        def end(term: Any) -> Variable:
+            if kind(term) == "Variable":
+                return self.variable(term)
+            pattern.atoms.append(Member(variable := Variable(), constant(term)))
+            return variable
+
+        start, relation = end(subject), _only_relation(path)
+        if relation in TYPE_PREDICATES and kind(other) == "URIRef":
+            start.is_thing = True
+            member = Member(start, forms.Class(IDS.id(str(other))))
+            pattern.join(Pattern([member], {start}, set(), {start}))
+        else:
+            pattern.join(_path(start, path, end(other)))
+        return pattern
+
+
+def _only_relation(path: Any) -> str:
+    while kind(path) in ("PathAlternative", "PathSequence") and len(path.part) == 1:
+        path = path.part[0]
+    return str(path.part) if kind(path) == "PathElt" and not path.mod else ""
+
+
+def _path(start: Variable, path: Any, end: Variable) -> Pattern:
+    match kind(path):
+        case "URIRef":
+            relation = Relation(IDS.id(str(path)))
+            start.is_thing = True
+            end.sources.add(relation)
+            return Pattern([Link(start, relation, end)], {start, end}, set(), {start, end})
+        case "PathAlternative":
+            found = _union([_path(start, way, end) for way in path.part])
+            found.uncertain.clear()
+            return found
+        case "PathSequence":
+            nodes, found = [start, *(Variable() for _ in path.part[1:]), end], Pattern()
+            for (first, second), step in zip(pairwise(nodes), path.part, strict=True):
+                found.join(_path(first, step, second))
+            return found
+        case "PathElt" if not path.mod:
+            return _path(start, path.part, end)
+        case "PathElt":
+            raise FormError(f"it has a path with {path.mod}")
+        case "PathEltOrInverse":
+            return _path(end, path.part, start)
+        case _:
+            raise FormError("a relation is a variable or a negated path")
+
+
+def _union(ways: list[Pattern]) -> Pattern:
+    if len(ways) == 1:
+        return ways[0]
+    certain = set.intersection(*(way.certain for way in ways))
+    bound = set.union(*(way.certain | way.uncertain for way in ways))
+    varying = set.union(*(way.varying for way in ways))
+    return Pattern(either([way.atoms for way in ways]), certain, bound - certain, varying, True)
+
+
+def _conjuncts(test: Any) -> list[Any]:
+    test = bare(test)
+    if kind(test) != "ConditionalAndExpression":
+        return [test]
+    return [conjunct for side in (test.expr, *test.other) for conjunct in _conjuncts(side)]
+
+
+def _settles_optional(test: Any, scope: Scope, pattern: Pattern) -> bool:
+    """`BOUND` makes an OPTIONAL required, and `!BOUND` makes it a NOT EXISTS."""
+    is_negated = kind(test) == "UnaryNot"
+    test = bare(test.expr) if is_negated else test
+    if kind(test) != "Builtin_BOUND":
+        return False
+    variable = scope.variable(bare(test.arg))
+    for place, atom in enumerate(pattern.atoms):
+        if isinstance(atom, Maybe) and variable in atom.binds:
+            pattern.atoms[place : place + 1] = [Absent(atom.atoms)] if is_negated else atom.atoms
+            if is_negated:
+                pattern.varying -= atom.binds
+            else:
+                pattern.uncertain -= atom.binds
+                pattern.certain |= atom.binds
+            return True
+    return not is_negated and variable in pattern.certain
