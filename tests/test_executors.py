@@ -4,7 +4,7 @@ import typing
 from collections import Counter
 
 import pyoxigraph
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import form_strategies
@@ -18,7 +18,27 @@ from kbqa.pipeline.graphs import open_kb
 from servers import scripted
 
 # Shrinking would index thousands of graphs.
-UNSHRUNK = settings(phases=[Phase.generate])
+UNSHRUNK = settings(phases=[Phase.explicit, Phase.generate])
+# Which forms are drawn changes with the code, so these make sure of each operator and hard case.
+TIED = [
+    f':m.n{n} a :c.a; :r.n {n // 2}; :r.v {v}; :r.t "Ab"; :r.d "199{n}-06-30"^^xsd:date .'
+    for n, v in enumerate(("1", "1.0", '"a"', "2"))
+]
+EACH_OPERATOR = [
+    forms.parse(text)
+    for text in (
+        *(f"({test} r.v (AVG c.a r.v))" for test in forms.COMPARATORS),
+        *(f'({test} r.t "aB")' for test in ("CONTAINS", "STARTS", "ENDS")),
+        *(f"({test} r.d 1991)" for test in ("WITHIN", "BEFORE", "AFTER")),
+        *(f"({name} c.a r.v)" for name in ("SUM", "MIN", "MAX", "ARGMIN")),
+        *(f"(FIRST 1 ({order} c.a r.n))" for order in ("ASC", "DESC")),
+        "(ARGMAX c.a (COUNT (JOIN (R r.n) IT)))",
+        "(HAVING (TC c.a r.d 1991) (eq r.n 0))",
+        "(TABLE (MINUS (OR c.a (gt r.n 0)) (AND c.a m.n0)) IT r.w)",
+        "(ROW (COUNT c.a) (SUM c.a r.w))",
+        "(ASK c.a)",
+    )
+]
 
 
 def by_value(cell):
@@ -67,8 +87,10 @@ def hard_cases(kb, form, rows):
 def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
     answered, empty, hard = Counter(), Counter(), Counter()
 
-    @settings(UNSHRUNK, max_examples=120)
+    @settings(UNSHRUNK, max_examples=80)
     @given(form_strategies.facts, st.lists(form_strategies.extended, min_size=8, max_size=8))
+    @example(TIED, EACH_OPERATOR)
+    @example([":m.n0 a :c.b ."], EACH_OPERATOR)
     def agree(triples, asked):
         kb, store = graph("\n".join(triples)), pyoxigraph.Store()
         store.load(path="graph.ttl")
@@ -90,7 +112,7 @@ def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
         "COUNT SUM AVG MIN MAX OR MINUS lt le gt ge CONTAINS STARTS ENDS WITHIN BEFORE AFTER "
         "HAVING ARGMAX ARGMIN ASC DESC FIRST TABLE TC"
     ).split()
-    assert not [name for name in (*operators, *typing.get_args(forms.Form)) if answered[name] < 3]
+    assert not [name for name in (*operators, *typing.get_args(forms.Form)) if not answered[name]]
     assert not [name for name in operators if not empty[name]]
     assert all(hard.values()), hard
 
