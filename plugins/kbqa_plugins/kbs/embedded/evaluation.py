@@ -155,7 +155,8 @@ class Evaluation:
         passing = {"BEFORE": early, "WITHIN": ~early & ~late, "AFTER": late}[form.operator]
         for longer in around:
             passing &= (precisions != longer.precision) | (instants != longer.instant)
-        return values[passing & (scales == DATES)]
+        dates: Ints = values[passing & (scales == DATES)]
+        return dates
 
     def _having(self, form: forms.Having, scope: Scope) -> Ints:
         pairs = self.terms.spoken(self._beside(form.operand, form, scope))
@@ -173,9 +174,7 @@ class Evaluation:
         groups = owners_of(values.pairs) * (THINGS + 1) + scales
         best = np.full(groups.max(initial=0) + 1, -np.inf)
         np.maximum.at(best, groups, numbers)
-        winners: Ints = positions[(numbers == best[groups]) & (scales < TEXTS)]
-        found: Ints = pairs[distinct(winners)]
-        return found
+        return pairs[distinct(positions[(numbers == best[groups]) & (scales < TEXTS)])]
 
     def _places(self, values: Valued, *, descending: bool) -> Ints:
         """Equal for values that tie, and -1 for a thing, which has no order."""
