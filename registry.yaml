@@ -51,6 +51,14 @@
   name: joint
   target: kbqa_plugins.linkers.joint:Joint
   summary: Several spans and entities with their chances, for the parse to choose among.
+- kind: linker
+  name: values
+  target: kbqa_plugins.linkers.values:Values
+  summary: Names, strings, numbers and dates, whole, in part or unknown. No training.
+- kind: vocabulary
+  name: relevant
+  target: kbqa_plugins.vocabularies.relevant:Relevant
+  summary: The items most like the question, or near what it mentions.
 - kind: vocabulary
   name: one_step
   target: kbqa_plugins.vocabularies.one_step:OneStep
@@ -91,6 +99,18 @@
   name: lstm
   target: kbqa_plugins.decoders.lstm:Lstm
   summary: An LSTM cell with attention.
+- kind: graph_encoder
+  name: relational
+  target: kbqa_plugins.encoders.relational:Relational
+  summary: A transformer that sees how words, schema items and values relate.
+- kind: action_decoder
+  name: pointer
+  target: kbqa_plugins.decoders.pointer:Pointer
+  summary: LSTM layers that point at operators and nodes.
+- kind: model
+  name: general
+  target: kbqa_plugins.models.general:General
+  summary: Writes well-typed forms for a graph that it never saw.
 - kind: model
   name: seq2seq
   target: kbqa_plugins.models.seq2seq:Seq2Seq
@@ -115,6 +135,10 @@
   name: proposal
   target: kbqa_plugins.searches.proposal:Proposal
   summary: Takes the whole forms that the model proposes.
+- kind: search
+  name: checked
+  target: kbqa_plugins.searches.checked:Checked
+  summary: Runs the proposed forms, weighs what each leaves unexplained, and calibrates.
 - kind: generator
   name: templates
   target: kbqa_plugins.generators.templates:Templates

@@ -10,7 +10,8 @@ from servers import oxigraph
 
 BUILT_IN = [(c.kind, c.name) for c in kbqa.plugins() if c.origin == "kbqa"]
 OPTIONS = {"bert": {"pretrained": MINILM}, "ner_facc1": {"epochs": 4, "learning_rate": 5e-4}}
-AROUND = {"proposal": {"model": {"use": f"{ROOT}/tests/plugins/untrained.py:Named"}}}
+PROPOSER = {"model": {"use": f"{ROOT}/tests/plugins/untrained.py:Named"}}
+AROUND = {"proposal": PROPOSER, "checked": PROPOSER}
 SAMPLES = {
     "webqsp": ("sample.json", '{"Questions": [\n{"QuestionId": "a", "RawQuestion": "who?"}]}'),
     "qald": (

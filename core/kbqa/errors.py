@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-__all__ = ["FormError", "InputError", "KBError", "KbqaError", "suggest"]
+__all__ = ["FormError", "InputError", "KBError", "KbqaError", "some", "suggest"]
 
 
 class KbqaError(Exception):

@@ -236,6 +236,10 @@ class Hypothesis:
     form: Form
     score: float
     confidence: float | None = None
+    doubts: tuple[str, ...] = ()
+    """What the asker should be told, such as a word of the question that the form leaves out."""
+    objection: str = ""
+    """A reason to decline whatever the confidence, unless `min_confidence` is 0."""
 
 
 @dataclass(frozen=True)
@@ -246,3 +250,7 @@ class SearchResult:
     candidates: Candidates | None = None
     reason: str = ""
     flags: tuple[str, ...] = ()
+    unanswerable: float = 0.0
+    """The model's chance that the question needs something which the graph lacks."""
+    namesakes: tuple[str, ...] = ()
+    """Entities that the best form might equally mean, with different answers."""

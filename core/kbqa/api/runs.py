@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from kbqa.api.opening import opened
 from kbqa.config.merging import Overrides
-from kbqa.data.folders import ontology_in
 from kbqa.errors import InputError
 from kbqa.evaluation.scoring import is_scorable
 from kbqa.files import PathLike, read_json_values
@@ -25,7 +25,7 @@ from kbqa.spec.loading import SpecSource
 
 
 class Run:
-    """A trained system and its run folder. Get one from `kbqa.run` or `kbqa.load`."""
+    """A trained system, and its run folder or graph. Get one from `kbqa.run` or `kbqa.load`."""
 
     def __init__(self, path: Path, system: System) -> None:
         self.path = path
@@ -34,6 +34,8 @@ class Run:
     @property
     def metrics(self) -> dict[str, Any]:
         """The contents of metrics.json."""
+        if not RunFolder(self.path).seems_to_be_one:
+            raise InputError(f"{self.path}: a graph has no metrics. Get them from `kbqa.run`.")
         metrics: dict[str, Any] = read_json_values(self.path / "metrics.json")[0]
         return metrics
 
@@ -84,20 +86,6 @@ def _outputs(file: Path) -> Outputs:
     return Outputs(file.parent, "predict")
 
 
-def _moved(source: SpecSource, kb: PathLike) -> SpecSource:
-    """If the stored data folder is gone, what belongs to a graph is looked for beside it."""
-    block = source.document.plain().get("data") or {}
-    name = block.get("folder")
-    if name is None or name in source.registry.datasets or Path(name).is_dir():
-        return source
-    beside = Path(kb).parent if Path(kb).exists() else None
-    facc1 = beside / "facc1" if beside and (beside / "facc1").is_dir() else None
-    found = {"data.ontology": beside and ontology_in(beside), "data.facc1": facc1}
-    return source.overridden(
-        overrides={"data.folder": None} | {k: v for k, v in found.items() if v}
-    )
-
-
 def _system(
     spec: PathLike, data: PathLike | None, kb: PathLike | None, overrides: Overrides
 ) -> System:
@@ -134,17 +122,12 @@ def load(
     kb: PathLike | None = None,
     overrides: Overrides = (),
 ) -> Run:
-    """Open a run folder. Give `data` or `kb` if the graph has moved, or to use another."""
-    folder = RunFolder(Path(run))
-    notices = folder.manifest()["notices"]
-    stored = folder.spec_source()
-    source = (_moved(stored, kb) if kb and not data else stored).overridden(data, kb, overrides)
-    system = System(source.validated(check_files=False), source.registry)
-    system.trained = folder.trained_for(stored.validated(check_files=False), system.spec)
-    system.env.kb.check()
-    for notice in notices:
-        system.env.notice(notice)
-    return Run(folder.path, system)
+    """Open a run folder. Give `data` or `kb` if the graph has moved, or to use another.
+
+    `run` may also be a graph file, a database, an endpoint or a data folder. The bundled parser
+    then answers on it, with no training.
+    """
+    return Run(Path(run), opened(run, data, kb, overrides))
 
 
 def predict(

@@ -33,7 +33,13 @@ app = typer.Typer(
 )
 
 SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A file, or a bundled spec's name.")]
-RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `kbqa run` wrote.")]
+RunFolder = Annotated[
+    str,
+    typer.Argument(
+        metavar="RUN",
+        help="A folder that `kbqa run` wrote; or a graph, a database, a URL or a data folder.",
+    ),
+]
 Data = Annotated[str | None, typer.Option("--data", metavar="DIR", help="A data folder.")]
 Kb = Annotated[
     str | None,

@@ -13,11 +13,13 @@ from rich.table import Table
 from kbqa.api.querying import Results
 from kbqa.console import printable
 from kbqa.discovery.catalogue import ComponentInfo
+from kbqa.errors import some
 from kbqa.pipeline.answers import Answer
 from kbqa.pipeline.system import GENERATED_NOTICE, ORACLE_NOTICE
 from kbqa.reports.pages import figure
 
 _MOST_ANSWERS_SHOWN = 50
+_MOST_CHANGES_SHOWN = 8
 _PIPE_WIDTH = 200
 _SCORES = {"rows": "Rows", "em": "EM", "f1": "F1", "strict_em": "Strict EM"}
 
@@ -91,6 +93,19 @@ def counts(statistics: Mapping[str, float]) -> str:
     return "Graph: " + ", ".join(f"{k.replace('_', ' ')} {v:g}" for k, v in statistics.items())
 
 
+def _changes(split: str, changes: Mapping[str, Any]) -> None:
+    line(
+        f"Adapting, on {changes['n']} {split} questions: {figure(changes['before'])}% right "
+        f"before, {figure(changes['after'])}% after"
+    )
+    for way in ("better", "worse"):
+        questions = list(changes[way].values())
+        for question in questions[:_MOST_CHANGES_SHOWN]:
+            line(f"  {way}: {question}")
+        if questions[_MOST_CHANGES_SHOWN:]:
+            line(f"  {way}: {len(questions) - _MOST_CHANGES_SHOWN} more, listed in metrics.json")
+
+
 def run_summary(metrics: Mapping[str, Any]) -> None:
     if "overall" in metrics:
         scores(metrics)
@@ -115,6 +130,8 @@ def run_summary(metrics: Mapping[str, Any]) -> None:
             )
     else:
         line(f"Predicted {metrics['questions']} questions. They have no labels, so no score.")
+    for split, changes in metrics.get("adaptation", {}).items():
+        _changes(split, changes)
     parts = ", ".join(f"{name} {figure(ms)}" for name, ms in metrics["ms_by_part"].items())
     line(f"Time: {figure(metrics['ms_per_question'])} ms a question ({parts})")
     flags = {"no form": metrics["unanswered"], "failed": metrics["failed"], **metrics["flags"]}
@@ -132,10 +149,13 @@ def _found(result: Answer) -> None:
         rows(result.columns or (), [[c and result.names.get(c, c) for c in row] for row in shown])
     else:
         for value in result.answer[:_MOST_ANSWERS_SHOWN]:
-            line(f"{result.names[value]} ({value})" if value in result.names else value)
+            if value in result.owners:
+                line(f"{some(result.owners[value])}: {value}")
+            else:
+                line(f"{result.names[value]} ({value})" if value in result.names else value)
     count = len(result.rows or result.answer)
     if not count:
-        line("The graph holds no answer to this form.")
+        line("None: nothing in the graph fits.")
     if count > _MOST_ANSWERS_SHOWN:
         line(f"... and {count - _MOST_ANSWERS_SHOWN} more; --json lists them all.")
 

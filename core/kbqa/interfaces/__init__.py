@@ -4,6 +4,15 @@ from kbqa.config.options import ComponentOptions, NameOrPath
 from kbqa.config.parts import Part, use
 from kbqa.data.folders import DataFiles
 from kbqa.interfaces.component import Component, Environment, ReadsGold
+from kbqa.interfaces.graph_networks import (
+    ActionDecoder,
+    ActionSpace,
+    Array,
+    GraphEncoder,
+    Layers,
+    NodeBatch,
+    StepBatch,
+)
 from kbqa.interfaces.kb import KnowledgeBase, Paths
 from kbqa.interfaces.models import (
     Decoder,
@@ -27,6 +36,9 @@ from kbqa.interfaces.training import Corpus, Schedule, Trainable, Training
 
 __all__ = [
     "KINDS",
+    "ActionDecoder",
+    "ActionSpace",
+    "Array",
     "CandidateGenerator",
     "Component",
     "ComponentOptions",
@@ -36,10 +48,13 @@ __all__ = [
     "Decoding",
     "Encoder",
     "Environment",
+    "GraphEncoder",
     "KnowledgeBase",
+    "Layers",
     "Linker",
     "Model",
     "NameOrPath",
+    "NodeBatch",
     "Part",
     "Paths",
     "Proposer",
@@ -50,6 +65,7 @@ __all__ = [
     "Scorer",
     "Scoring",
     "Search",
+    "StepBatch",
     "Stepper",
     "Trainable",
     "Training",
@@ -67,6 +83,8 @@ KINDS: dict[str, type[Component]] = {
         CandidateGenerator,
         Encoder,
         Decoder,
+        GraphEncoder,
+        ActionDecoder,
         Model,
         Search,
         QuestionGenerator,

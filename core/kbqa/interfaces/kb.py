@@ -209,7 +209,8 @@ class KnowledgeBase(Component):
             if isinstance(written, Literal):
                 return written
             name = dialect.id(dialect.iri(written.id))
-            if not name.startswith("<"):
+            # A dotted name says what it is, as Freebase's do.
+            if blank_name(name) or ("." in name and not name.startswith("<")):
                 return Entity(name) if blank_name(name) else type(written)(name)
             if self.have_answers([Class(name)])[0]:
                 return Class(name)

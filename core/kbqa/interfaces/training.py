@@ -23,6 +23,9 @@ class EarlyStopping(Settings):
 
     data: typing.Literal["train", "dev"] = Field("train", description="A slice of train, or dev.")
     share: float = Field(0.05, ge=0, lt=1, description="The size of the slice of train.")
+    graphs: float = Field(
+        0.0, ge=0, lt=1, description="Hold out this share of `train.graphs` whole, and no slices."
+    )
     limit: PositiveInt | None = Field(None, description="Use at most this many questions.")
     metric: typing.Literal["loss", "exact_match"] = "loss"
     keep: typing.Literal["best", "last"] = Field("best", description="The epoch to keep.")
@@ -52,6 +55,8 @@ class Corpus:
     context: Callable[[Question], Context]
     candidates: "CandidateGenerator | None" = None
     unanswerable: Sequence[Question] = ()
+    model: "Model | None" = None
+    """The trained model on this graph, for a search."""
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,11 @@ from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, some
 from kbqa.files import PathLike, read_json_values, read_text, write_text
 from kbqa.interfaces import KnowledgeBase
-from kbqa.onboarding.findings import describe, shortened
 from kbqa.onboarding.questions import Generating, generated, train_and_dev
 from kbqa.onboarding.summary import summary
 from kbqa.onboarding.updating import missing_from, outdated, with_items
 from kbqa.outputs import Outputs, files_under
+from kbqa.pipeline.findings import describe, shortened
 from kbqa.pipeline.graphs import open_kb
 from kbqa.schema import local_name
 from kbqa.spec.backends import kb_block

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kbqa.data.schema_file import SECTIONS, SchemaFile, parse_schema_file
 from kbqa.errors import InputError
-from kbqa.onboarding.findings import shortened
+from kbqa.pipeline.findings import shortened
 from kbqa.schema import local_name
 
 

@@ -1,12 +1,14 @@
 """The answer to one question, as a person wants to read it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.cells import names_of
 from kbqa.forms import Ask, Form, Row, Table, to_text
 from kbqa.forms.sorts import sort_of
-from kbqa.pipeline.readings import readings
+from kbqa.interfaces import KnowledgeBase
+from kbqa.pipeline.owners import owners_of
+from kbqa.pipeline.readings import descriptions, readings
 from kbqa.pipeline.system import Outcome, System
 from kbqa.values import MAX_QUESTION_CHARACTERS, Question
 
@@ -49,6 +51,30 @@ class Answer:
     """The headings of `rows`."""
     reading: str = ""
     """The form in plain English."""
+    owners: dict[str, list[str]] = field(default_factory=dict)
+    """For a value in `answer`, the names of the things that have it."""
+
+
+def _gives_tables(kb: KnowledgeBase) -> bool:
+    return type(kb).rows is not KnowledgeBase.rows
+
+
+def _verdict(outcome: Outcome, threshold: float, kb: KnowledgeBase) -> tuple[str, list[str]]:
+    """The reason to decline, if there is one, and what else the asker should be told."""
+    if not outcome.result.hypotheses:
+        return outcome.reason, []
+    best, tied = outcome.result.hypotheses[0], outcome.result.namesakes
+    objections = [best.objection] if best.objection else []
+    if tied:
+        mention = next((link.mention for link in outcome.links.entities if link.id in tied), "")
+        listed = "; ".join(descriptions(tied, kb).values())
+        objections.append(f'"{mention}" may mean any of these: {listed}')
+    if objections and threshold:
+        return "; ".join(objections), []
+    if best.confidence is not None and best.confidence < threshold:
+        low = f"the confidence is {best.confidence:.2f}, below {threshold:g}"
+        return "; ".join((*best.doubts, low)), []
+    return outcome.reason, [*objections, *best.doubts]
 
 
 def _nameable(form: Form, outcome: Outcome) -> list[str]:
@@ -69,10 +95,9 @@ def answer_question(system: System, text: str) -> Answer:
     kb, outcome = system.env.kb, system.answer(question)
     if outcome.failed:
         raise KbqaError(f"the question {outcome.reason}")
-    hypotheses, reason = outcome.result.hypotheses, outcome.reason
+    hypotheses = outcome.result.hypotheses
     confidence = hypotheses[0].confidence if hypotheses else None
-    if confidence is not None and confidence < system.spec.min_confidence:
-        reason = f"the confidence is {confidence:.2f}, below {system.spec.min_confidence:g}"
+    reason, remarks = _verdict(outcome, system.spec.min_confidence, kb)
     form: Form | None = None if reason else hypotheses[0].form
     answers = list(outcome.answers) if form else []
     links = outcome.links.entities
@@ -93,9 +118,11 @@ def answer_question(system: System, text: str) -> Answer:
         notices=[
             *[_NOT_TEXT] * (question.original != text),
             *system.env.notices,
+            *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks),
             *(f for f in outcome.flags if f != "no entity"),
         ],
         rows=list(map(list, outcome.rows)) if form and outcome.rows is not None else None,
         columns=outcome.columns if form else None,
         reading=alternatives[0].reading if form else "",
+        owners=owners_of(form, answers, kb) if form and _gives_tables(kb) else {},
     )

@@ -19,6 +19,12 @@ class _Graph(Settings):
     kb: Part[KnowledgeBase]
 
 
+def kb_part(document: Node, ontology: Path | None, registry: Registry) -> Part[KnowledgeBase]:
+    """The document's `kb` block, with what a schema.yaml adds to it."""
+    document = with_graph_settings(document, ontology, registry)
+    return document.validated(_Graph, {"registry": registry}).kb
+
+
 def open_kb(
     location: PathLike,
     registry: Registry,
@@ -35,8 +41,7 @@ def open_kb(
             raise InputError(f"{path}: no such file. Give an RDF file, a database or a URL.")
         ontology = ontology or (folders.ontology_in(path.parent) if find_ontology else None)
     document = merged(Node({"kb": block}, "--kb"), changes or Node({}, ""))
-    document = with_graph_settings(document, ontology, registry)
-    part = document.validated(_Graph, {"registry": registry}).kb
+    part = kb_part(document, ontology, registry)
     kb = Environment(folders.DataFiles(ontology=ontology), part, Cache()).kb
     kb.check()
     return kb

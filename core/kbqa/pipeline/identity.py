@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -79,12 +79,18 @@ def _scan(path: Path, root: Path) -> tuple[str, list[Path]]:
     inside = path.relative_to(root).parts[:-1]
     installed = root.name in ("site-packages", "dist-packages")
     files = []
-    for name in _imported_names(ast.parse(source), inside):
+    for name in _imports(source, inside):
         own = name[:1] == inside[:1] if inside or installed else True
         if name and own and name[0] not in _FOREIGN:
             stem = root.joinpath(*name)
             files += [f for f in (stem.with_suffix(".py"), stem / "__init__.py") if f.is_file()]
     return digest(source), files
+
+
+@lru_cache(maxsize=1024)
+def _imports(source: bytes, package: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """Training on many graphs asks this of the same files for each."""
+    return list(_imported_names(ast.parse(source), package))
 
 
 def _imported_names(module: ast.Module, package: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

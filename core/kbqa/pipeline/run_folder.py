@@ -36,6 +36,11 @@ class RunFolder:
     def spec_file(self) -> Path:
         return self.path / "spec.yaml"
 
+    @property
+    def seems_to_be_one(self) -> bool:
+        """Also if it is damaged, so that the damage is named."""
+        return any((self.path / name).exists() for name in (_MANIFEST, _COMPONENTS, "metrics.json"))
+
     def claim(self) -> Outputs:
         """Refuses unless all that a run writes may be replaced."""
         outputs = Outputs(self.path, "run")
@@ -89,7 +94,7 @@ class RunFolder:
             )
         return source
 
-    def trained_for(self, stored: Spec, changed: Spec) -> dict[str, Path]:
+    def trained_for(self, stored: Spec, changed: Spec, spec_file: str) -> dict[str, Path]:
         """The stored weights, provided that the changes need no others."""
         before, folders = dict(stored.inference_parts()), self.trained()
         for place, part in changed.inference_parts():
@@ -98,7 +103,7 @@ class RunFolder:
             ):
                 raise InputError(
                     f"{self.path}: this change to {place} needs training. Use `kbqa run "
-                    f"{self.spec_file}` with the same --set."
+                    f"{spec_file}` with the same --set."
                 )
         return folders
 

@@ -11,6 +11,7 @@ from kbqa.evaluation.analysis import Result, judge
 from kbqa.evaluation.levels import Seen
 from kbqa.evaluation.metrics import run_metrics
 from kbqa.files import json_text
+from kbqa.pipeline.adaptation import adaptation
 from kbqa.pipeline.examples import report_problems, resolved
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import predict_all, write_links, write_submission
@@ -34,6 +35,9 @@ def questions_to_answer(system: System, limit: int | None = None) -> list[Exampl
     if limit is not None and limit < 1:
         raise InputError(f"--limit {limit}: give a number of questions, 1 or more.")
     path = data.dev or data.test
+    if path is None and data.train and system.spec.train.adapt:
+        system.env.notice("There is no dev file, so the scores are on the training questions.")
+        path = data.train
     if path is None:
         raise InputError(
             f"{data.folder or 'data'}: no questions to answer. Add dev.json or test.json to the "
@@ -65,6 +69,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         workers.finish_training(system)
         trainer.train()
         predictions = predict_all(system, examples, workers.predict)
+        changes = trainer.adapts and adaptation(system, trainer.data.training_set, gold.examples)
 
     schema, notices = system.env.kb.schema, system.env.notices
     results = [judge(e, p, system.env.kb) for e, p in zip(gold.examples, predictions, strict=True)]
@@ -77,6 +82,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         "kb": dict(system.env.kb.statistics()),
         "stages": stages,
     }
+    metrics |= {"adaptation": changes} if changes else {}
     lasting = [notice for notice in notices if notice != GENERATED_NOTICE]
     report = run_report(out.resolve().name, system.spec, metrics, results)
     with folder.storing(system.spec, system.trained, lasting) as outputs:

@@ -28,6 +28,7 @@ from kbqa.pipeline.execution import Execution, execute_all
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
 from kbqa.pipeline.readings import headings
 from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
+from kbqa.pipeline.surveying import surveyed
 from kbqa.spec.model import Spec
 from kbqa.values import (
     MAX_QUESTION_CHARACTERS,
@@ -38,6 +39,8 @@ from kbqa.values import (
     Question,
     SearchResult,
 )
+
+_NOT_FILES = ("folder", "reader", "survey")
 
 ORACLE_NOTICE = "ORACLE: this run may read gold labels at inference. Its scores are a ceiling."
 GENERATED_NOTICE = (
@@ -64,11 +67,13 @@ class System:
     def __init__(self, spec: Spec, registry: Registry, cache: Cache | None = None) -> None:
         self.spec = spec
         self.registry = registry
-        files = {key: value for key, value in spec.data if key not in ("folder", "reader")}
+        files = {key: value for key, value in spec.data if key not in _NOT_FILES}
         name = spec.data.folder
         folder = None if name is None else registry.datasets.get(name, Path(name))
-        data = folders.in_folder(folder, **files)
-        self.env = Environment(data, spec.kb, cache or Cache(), spec.seed, spec.device)
+        data, kb, cache = folders.in_folder(folder, **files), spec.kb, cache or Cache()
+        if spec.data.survey and data.ontology is None:
+            data, kb = surveyed(data, kb, registry, cache)
+        self.env = Environment(data, kb, cache, spec.seed, spec.device)
         self.trained: dict[str, Path] = {}
         self._prepared: set[tuple[int, Path | None]] = set()
         if spec.oracle:

@@ -3,7 +3,7 @@
 import random
 import shutil
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,10 @@ class Trainer:
         self._system, self._settings = system, system.spec.train
         parts = system.spec.inference_parts()
         self._trained = [(place, part) for place, part in parts if is_trained(part.component)]
-        self._learns = bool(self._trained and self._settings.epochs)
+        has_nothing_new = self._settings.adapt and not (
+            system.env.data.train or self._settings.graphs
+        )
+        self._learns = bool(self._trained and self._settings.epochs and not has_nothing_new)
         others_suffice = self._settings.graphs and all(
             part.component.many_graphs for _, part in self._trained
         )
@@ -61,6 +64,11 @@ class Trainer:
     def of(cls, system: System) -> "Trainer":
         trainer: Trainer = system.env.shared("trainer", lambda: cls(system))
         return trainer
+
+    @property
+    def adapts(self) -> bool:
+        """Whether the run should be compared with the weights that it starts from."""
+        return self._learns and self._settings.adapt
 
     @cached_property
     def _other_graphs(self) -> list[TrainingData]:
@@ -115,7 +123,9 @@ class Trainer:
         if part.component.kind != "linker" and not place.startswith("train."):
             needs = (*self._for_training, *needs)
             settings = {
-                k: v for k, v in self._settings if k not in ("init_from", "share", "graphs")
+                k: v
+                for k, v in self._settings
+                if k not in ("init_from", "share", "graphs", "adapt")
             }
             inputs.append(identity(settings, env))
         if place.partition(".")[0] == "search":
@@ -182,7 +192,7 @@ class Trainer:
         notices = self._system.env.notices
         known = len(notices)
         if stage.adopted:
-            console.info(f"{stage.name}: no epochs, so {stage.adopted} is taken as it is")
+            console.info(f"{stage.name}: nothing to learn, so {stage.adopted} is taken as it is")
             shutil.copytree(stage.adopted, folder / "component")
         else:
             make_folder(folder / "component")
@@ -194,10 +204,12 @@ class Trainer:
         readers = [*stage.needs, (stage.place, stage.part)]
         data.system.reveal(readers, (*corpus.examples, *corpus.validation))
         data.system.prepare(stage.needs)
-        return corpus
+        has_model = any(place == "model" for place, _ in stage.needs)
+        model = data.system.env.build(data.system.spec.model) if has_model else None
+        return replace(corpus, model=model)
 
     def _fit(self, stage: Stage, folder: Path) -> None:
-        system, env = self._system, self._system.env
+        env = self._system.env
         corpora = [self._corpus(stage, d) for d in (self.data, *self._graphs_for(stage.part))]
         own, *others = corpora
         if self._learns and not any(corpus.examples for corpus in corpora):
@@ -209,7 +221,6 @@ class Trainer:
         seed = int(digest(env.seed, stage.name), 16) % 2**31
         random.seed(seed)
         make_folder(self._checkpoints(stage))
-        has_model = any(place == "model" for place, _ in stage.needs)
         training = Training(
             examples=own.examples,
             validation=own.validation,
@@ -219,7 +230,7 @@ class Trainer:
             context=own.context,
             candidates=own.candidates,
             start_from=self._start_from(stage.place),
-            model=env.build(system.spec.model) if has_model else None,
+            model=own.model,
             unanswerable=own.unanswerable,
             other_graphs=others,
         )

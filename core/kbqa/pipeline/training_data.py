@@ -20,6 +20,11 @@ _INEXPRESSIBLE = "the model cannot express this form"
 Splits = tuple[list[Example], list[Example]]
 
 
+def is_held_out(folder: Path, share: float) -> bool:
+    """By the folder's name up to a dash, so that `shop-1` and `shop-2` stay together."""
+    return int(digest(folder.name.partition("-")[0]), 16) % 1000 < 1000 * share
+
+
 def _labelled_digest(examples: list[Example]) -> str:
     labelled = [(e.question, e.gold, e.form) for e in examples if e.gold and e.form]
     entries = [
@@ -49,7 +54,7 @@ class TrainingData:
         """The same spec on another data folder, whose files say how to open its graph."""
         system = self.system
         keys = system.spec.model_dump(mode="json", exclude={"data", "kb"})
-        keys["data"] = {"folder": folder}
+        keys["data"] = {"folder": folder, "survey": system.spec.data.survey}
         if questions := questions_in(folder):
             keys["data"]["train"] = questions
             keys["train"]["early_stopping"]["data"] = "train"
@@ -134,7 +139,12 @@ class TrainingData:
         examples = examples[: max(1, round(len(examples) * self._settings.share))]
         if stopping.data == "dev":
             return examples, dev[: stopping.limit]
-        held_out = min(int(len(examples) * stopping.share), stopping.limit or len(examples))
+        share = stopping.share
+        if stopping.graphs and self._main is not self.system and self.system.env.data.folder:
+            share = is_held_out(self.system.env.data.folder, stopping.graphs)
+        held_out = min(int(len(examples) * share), stopping.limit or len(examples))
+        if share == 1:
+            return [], examples[:held_out]
         return examples[held_out:], examples[:held_out]
 
     def key(self, *, for_model: bool) -> str:

@@ -62,7 +62,7 @@ function show(result) {
   const count = (result.rows ?? result.answer).length;
   const answers = result.rows ? [] : result.answer.slice(0, MOST_ANSWERS).map(named);
   if (count > MOST_ANSWERS) answers.push(`and ${count - MOST_ANSWERS} more`);
-  const none = result.declined ? `I don't know: ${result.reason}.` : "The graph holds no answer.";
+  const none = result.declined ? `I don't know: ${result.reason}.` : "None: nothing in the graph fits.";
   byId("asked").textContent = result.question;
   byId("reading").textContent = `Read as: ${result.reading}`;
   table(result.columns ?? [], (result.rows ?? []).slice(0, MOST_ANSWERS).map((row) => row.map(named)));

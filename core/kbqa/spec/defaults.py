@@ -12,5 +12,7 @@ READER = "grailqa"
 # For training questions that have answers and no form.
 FORM_FINDING_LINKER = "aqqu"
 FORM_FINDING_CANDIDATES = "two_hop"
+# The bundled spec for a graph that is given in place of a run.
+SPEC = "general"
 # For `kbqa init`.
 GENERATOR = "templates"

@@ -46,7 +46,11 @@ def _with_data_block(document: Node) -> Node:
 def _extended(base: Node, change: Node) -> Node:
     data = change.get("data")
     if data is not None and not isinstance(data.value, dict):
-        base = replace(base, value={k: v for k, v in base.value.items() if k != "data"})
+        # Another folder has other files, but is read in the same way.
+        before = base.get("data")
+        survey = before and isinstance(before.value, dict) and before.get("survey")
+        kept = {"data": Node({"survey": survey}, data.place)} if survey else {}
+        base = replace(base, value={k: v for k, v in base.value.items() if k != "data"} | kept)
     return merged(base, _with_data_block(change))
 
 

@@ -35,6 +35,9 @@ class Data(Settings):
     test: Path | None = None
     ontology: Path | None = None
     facc1: Path | None = None
+    survey: bool = Field(
+        False, description="With no ontology, read the graph as `kbqa init` would describe it."
+    )
 
     @field_validator("folder", mode="before")
     @classmethod
@@ -53,6 +56,10 @@ class Train(Schedule):
     )
     share: float = Field(1.0, gt=0, le=1, description="Train on this share of the questions.")
     init_from: Path | None = Field(None, description="A run whose weights are the start.")
+    adapt: bool = Field(
+        False,
+        description="Compare with the weights of `init_from`; with no train file, keep them.",
+    )
     graphs: tuple[Path, ...] = Field(
         (), description="More data folders to train on, each with its graph. `*` lists several."
     )
@@ -126,6 +133,11 @@ class Spec(Settings):
                 "train.graphs",
                 f"the model '{self.model.name}' cannot learn from more than one graph. Remove "
                 "this key, or choose another model.",
+            )
+        if self.train.adapt and self.train.init_from is None:
+            yield (
+                "train.adapt",
+                "there are no weights to adapt. Set train.init_from, or this to false.",
             )
         for key in self.model.component.requires:
             block, _, name = key.rpartition(".")

@@ -241,6 +241,8 @@ CONTRACTS: dict[str, Callable[[Subject], object]] = {
     "candidates": _candidates,
     "encoder": _model,
     "decoder": _model,
+    "graph_encoder": _model,
+    "action_decoder": _model,
     "model": _model,
     "search": _search,
     "generator": _generator,

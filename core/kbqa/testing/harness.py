@@ -24,7 +24,10 @@ _PLACES = {
     "candidates": "search.candidates",
     "encoder": "model.encoder",
     "decoder": "model.decoder",
+    "graph_encoder": "model.encoder",
+    "action_decoder": "model.decoder",
 }
+_HOSTS = dict.fromkeys(("graph_encoder", "action_decoder"), "graph_host.yaml")
 _QUESTIONS = 12
 
 
@@ -54,7 +57,7 @@ def check_component(
     block, nested = {"use": use, **(options or {})}, {"registry": registry}
     changes: dict[str, Any] = {"oracle": issubclass(component, ReadsGold)}
     changes |= {} if kind == "generator" else {place: block}
-    source = SpecSource.read(demo_folder() / "checks" / "host.yaml", registry)
+    source = SpecSource.read(demo_folder() / "checks" / _HOSTS.get(kind, "host.yaml"), registry)
     if kind == "model":
         changes["search"] = {"use": _search_for(component, registry)}
     source = source.overridden(overrides=changes).overridden(overrides=overrides or {})
@@ -92,7 +95,7 @@ def _observe(
     if kind != "reader":
         assert env.data.dev is not None
         examples = resolved(system.read(env.data.dev), env.kb)
-        uses_model = kind in ("encoder", "decoder", "model", "search")
+        uses_model = place.startswith(("model", "search")) and kind != "candidates"
         prefixes = ("linker", "vocabulary", place, *(("model", "search") if uses_model else ()))
         used = [(p, part) for p, part in system.spec.inference_parts() if p.startswith(prefixes)]
         trainer = Trainer(system)

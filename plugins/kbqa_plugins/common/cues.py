@@ -4,7 +4,7 @@ A few thousand questions hold too few of each wording to learn them all.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kbqa.forms import COMPARATORS
 
@@ -50,6 +50,7 @@ _PATTERNS = {
     "ARGMAX": rf"most|max|maximum|maximal|last{_NOT_A_NAME}|top|best|recent\w*|(?!al)\w+most|"
     rf"{_superlatives(_MORE)}|(?!pr)\w{{2,}}iest",
 }
+CUED = tuple(_PATTERNS)
 _CUES = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in _PATTERNS.items()}
 _REACH = 30  # characters
 
@@ -66,12 +67,20 @@ def cued_functions(
 
     The oldest has the least date, but the greatest age.
     """
-    found = set()
+    found = cues_in(text, values)
+    return frozenset(
+        _TURNED[name] if of_ages and _ABOUT_AGE.search(match[0]) else name for name, match in found
+    )
+
+
+def cues_in(
+    text: str, values: Sequence[tuple[int, int]] | None = None
+) -> Iterator[tuple[str, re.Match[str]]]:
+    """Each cue, after its function. Without `values`, a comparison counts wherever it stands."""
     for name, cue in _CUES.items():
         for match in cue.finditer(text):
             start, end = match.span()
-            is_near = any(first - _REACH <= end and start <= last + 3 for first, last in values)
+            is_near = values is None or any(a - _REACH <= end and start <= b + 3 for a, b in values)
             if is_near or name not in COMPARATORS:
-                found.add(_TURNED[name] if of_ages and _ABOUT_AGE.search(match[0]) else name)
+                yield name, match
                 text = text[:start] + ";" * (end - start) + text[end:]
-    return frozenset(found)

@@ -51,6 +51,10 @@ class Symbols:
 
     def vocabulary(self, links: Links, items: Iterable[str], truncated: bool = False) -> Vocabulary:
         """The syntax, the linked entities and literals, then the items in order of their names."""
+        return self.ranked(links, sorted(set(items)), truncated)
+
+    def ranked(self, links: Links, items: Iterable[str], truncated: bool = False) -> Vocabulary:
+        """`vocabulary`, with distinct items in the order given."""
         linked = [
             Symbol(link.id, " ".join(link.mention.split()[:_MENTION_WORDS]), "entity")
             for link in links.entities
@@ -59,7 +63,7 @@ class Symbols:
             spellings = (link.value, fitted_to(link.value, "float") or link.value)
             linked += [Symbol(literal_token(v), link.mention, "literal") for v in spellings]
         head = {symbol.token: symbol for symbol in (*SYNTAX, *linked)}
-        rest = (self.item(name) for name in sorted(set(items)) if name not in head)
+        rest = (self.item(name) for name in items if name not in head)
         return Vocabulary((*head.values(), *rest), truncated)
 
     def including(self, vocabulary: Vocabulary, tokens: Iterable[str]) -> Vocabulary:

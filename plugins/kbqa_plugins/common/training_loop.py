@@ -3,7 +3,7 @@
 import json
 import math
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -14,16 +14,15 @@ from safetensors.torch import load_file, save_file
 
 from kbqa import console
 from kbqa.errors import InputError, KbqaError
-from kbqa.files import read_json_values, write_text
 from kbqa.interfaces import Schedule
+from kbqa_plugins.common.feature_names import FeatureNames, check_features, save_features
+from kbqa_plugins.common.orthogonal import OrthogonalAdam
 
 T = TypeVar("T")
 Weights = dict[str, torch.Tensor]
-FeatureNames = Mapping[str, Sequence[str]]
 
 WEIGHTS_FILE = "weights.safetensors"
 WEIGHTS_FORMAT = "1"
-FEATURES_FILE = "features.json"
 
 _MAX_GRADIENT_NORM = 5.0
 _BATCHES_SORTED_TOGETHER = 16
@@ -50,20 +49,7 @@ def save_weights(
     """`features` names the columns of each of the network's inputs."""
     save_file(_copied(network.state_dict()), folder / WEIGHTS_FILE, {"kbqa": WEIGHTS_FORMAT})
     if features:
-        write_text(folder / FEATURES_FILE, json.dumps({"format": 1, "features": features}))
-
-
-def _check_features(folder: Path, features: FeatureNames, unnamed: Path | None) -> None:
-    file = folder / FEATURES_FILE
-    stored = read_json_values(file if file.exists() or unnamed is None else unnamed)[0]
-    for table in sorted({*features, *stored["features"]}):
-        trained, today = list(stored["features"].get(table, ())), list(features.get(table, ()))
-        if trained != today:
-            differing = sorted(set(trained) ^ set(today))
-            raise InputError(
-                f"{folder}: these weights were trained on other features than this version "
-                f"computes ({table}: {', '.join(differing) or 'another order'}). Train them again."
-            )
+        save_features(folder, features)
 
 
 def load_weights(
@@ -77,7 +63,7 @@ def load_weights(
     `unnamed` is a features.json that stands in for weights that were saved without one.
     """
     if features:
-        _check_features(folder, features, unnamed)
+        check_features(folder, features, unnamed)
     path = folder / WEIGHTS_FILE
     try:
         network.load_state_dict(load_file(path))
@@ -99,6 +85,9 @@ class Task(Generic[T]):
     validate: Callable[[], tuple[float, ...]] | None = None
     size: Callable[[T], int] = lambda _: 0
     pretrained: Iterable[torch.nn.Parameter] = ()
+    weight_decay: float = 0.0
+    matrices: Iterable[torch.nn.Parameter] = ()
+    """These take orthogonalised steps, and the rest Adam's."""
 
 
 @dataclass
@@ -116,7 +105,9 @@ def train(
     known = set(map(id, pretrained))
     fresh = [p for p in network.parameters() if id(p) not in known]
     rates = (schedule.learning_rate, schedule.pretrained_learning_rate)
-    optimizer = torch.optim.Adam([{"params": fresh}, {"params": pretrained}], fused=True)
+    optimizer = OrthogonalAdam(
+        [{"params": fresh}, {"params": pretrained}], task.matrices, task.weight_decay
+    )
     checkpoint = checkpoints / "checkpoint.safetensors"
     progress = _Progress()
     best: Weights = {}

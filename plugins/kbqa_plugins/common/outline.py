@@ -1,0 +1,202 @@
+"""A schema as classes with steps between them, whatever the graph leaves untyped."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from kbqa.forms import Entity, Hierarchy, Join, Literal, Relation
+from kbqa.forms.literals import as_number
+from kbqa.forms.quantities import read_number
+from kbqa.interfaces import Environment, KnowledgeBase
+from kbqa.text import fold, name_words
+
+ANYTHING = "?"
+"""The class of subjects that have none. Objects with none get `?` and their relation's id."""
+
+_KINDS = {"integer": "number", "float": "number", "duration": "clock", "time": "clock", "": "link"}
+_YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
+_MOST_USES = 8
+_ENTITIES_KEPT = 20_000
+_SAMPLE = 300
+_WHOLE = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """A class, or a relation as one class uses it. A link and its inverse are one item."""
+
+    id: str
+    kind: str
+    """class, link, number, date, clock, boolean or text."""
+    owner: str
+    """The class of its subjects. A class owns itself."""
+    label: str
+    end: str = ""
+    """The class of a link's objects."""
+    wordings: tuple[str, ...] = ()
+    back: str = ""
+    """The label of the inverse."""
+    symmetric: bool = False
+
+
+class Step(NamedTuple):
+    item: Item
+    reverse: bool = False
+
+    @property
+    def start(self) -> str:
+        return self.item.end if self.reverse else self.item.owner
+
+    @property
+    def end(self) -> str:
+        """Empty if it leads to values."""
+        return self.item.owner if self.reverse else self.item.end
+
+    def flipped(self) -> "Step":
+        return self if self.item.symmetric else Step(self.item, not self.reverse)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What some of a relation's values show."""
+
+    low: float = float("inf")
+    high: float = float("-inf")
+    flags: dict[bool, Literal] = field(default_factory=dict)
+    """How it spells yes and no, if it holds nothing else."""
+    has_digits: bool = True
+
+
+class Outline:
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self.kb, self.schema = kb, kb.schema
+        self._hierarchy = Hierarchy(self.schema.parents)
+        self.above = cache(lambda name: frozenset(self._hierarchy.above([name])))
+        self.sample, self.fans_out = cache(self._sample), cache(self._fans_out)
+        self.has_names = cache(self._has_names)
+        self.facts_about = lru_cache(_ENTITIES_KEPT)(self._facts_about)
+        self.by_relation = {name: list(self._items(name)) for name in self._kept_relations()}
+        self.relations = [item for items in self.by_relation.values() for item in items]
+        ends = (name for item in self.relations for name in (item.owner, item.end) if name)
+        offered = (name for name in self.schema.items if name in self.schema.parents)
+        self.classes = {name: self._class(name) for name in sorted({*ends, *offered})}
+
+    @classmethod
+    def of(cls, env: Environment) -> "Outline":
+        outline: Outline = env.shared("outline", lambda: cls(env.kb))
+        return outline
+
+    @cached_property
+    def naming(self) -> list[Relation]:
+        """The relations that give names, best first."""
+        dialect = self.kb.dialect
+        return [Relation(dialect.id(iri)) for iri in dialect.name_predicates if " " not in iri]
+
+    def _kept_relations(self) -> Iterator[str]:
+        schema = self.schema
+        for name in schema.offered_relations:
+            inverse = schema.inverses.get(name, name)
+            if not (inverse < name and schema.offers(inverse)):
+                yield name
+
+    def _label(self, name: str) -> str:
+        return self.schema.own_name(name) or "thing"
+
+    def _wordings(self, name: str) -> tuple[str, ...]:
+        texts = (" ".join(name_words(text)) for text in self.schema.wordings.get(name, ()))
+        return tuple(filter(None, texts))
+
+    def _class(self, name: str) -> Item:
+        named = name.removeprefix(ANYTHING)
+        label = self._label(named) if named else "thing"
+        return Item(name, "class", name, label, wordings=self._wordings(named))
+
+    def _ends(self, name: str) -> list[tuple[str | None, str | None]]:
+        """One pair of classes if that loses little, and else each pair that uses the relation."""
+        info, uses = self.schema.relations[name], self.schema.uses.get(name, ())
+        if info.value:
+            return [(info.domain, None)] if info.domain else [(c, None) for c, _ in uses if c]
+        if info.domain and info.range and not (uses and self.meet(info.domain, info.range)):
+            return [(info.domain, info.range)]
+        typed = [pair for pair in uses if all(pair)] or list(uses)
+        return typed if 0 < len(typed) <= _MOST_USES or not info.domain else []
+
+    def _items(self, name: str) -> Iterator[Item]:
+        info, inverse = self.schema.relations[name], self.schema.inverses.get(name)
+        listed = self._ends(name) or [(info.domain, info.range)]
+        pairs = {
+            (first or ANYTHING, "" if info.value else second or ANYTHING + name)
+            for first, second in listed
+        }
+        for owner, end in sorted(pairs):
+            wider = {(a, b) for a in self.above(owner) for b in self.above(end)} - {(owner, end)}
+            if pairs.isdisjoint(wider):
+                back = self._label(inverse) if inverse and inverse != name else ""
+                kind, words = _KINDS.get(info.value, info.value), self._wordings(name)
+                symmetric = inverse == name and owner == end
+                yield Item(name, kind, owner, self._label(name), end, words, back, symmetric)
+
+    def meet(self, first: str, second: str) -> bool:
+        """Whether one thing may be of both classes."""
+        if ANYTHING in (first, second):
+            return bool(first and second)
+        return first in self.above(second) or second in self.above(first)
+
+    def steps(self, relation: Relation) -> list[Step]:
+        """Those that spell a relation of a form."""
+        if relation.id not in self.by_relation:
+            inverse = self.schema.inverses.get(relation.id, "")
+            relation = Relation(inverse, not relation.reverse)
+        items = self.by_relation.get(relation.id, ())
+        return [Step(item, relation.reverse and not item.symmetric) for item in items]
+
+    def relation(self, step: Step) -> Relation:
+        return self.schema.canonical(Relation(step.item.id, step.reverse))
+
+    def _facts_about(self, entity: str) -> tuple[frozenset[str], frozenset[Step]]:
+        """An entity's classes, and the steps that lead from it."""
+        classes = {name for name in self.kb.classes(Entity(entity)) if name in self.classes}
+        steps: set[Step] = set()
+        for (relation,) in self.kb.paths(Entity(entity), 1):
+            possible = self.steps(relation)
+            fitting = [s for s in possible if any(s.start in self.above(c) for c in classes)]
+            steps.update(fitting or (possible if len(possible) == 1 or not classes else ()))
+        return frozenset(classes | {step.start for step in steps}), frozenset(steps)
+
+    def _has_names(self, name: str) -> bool:
+        """Whether the things of a class have names that are no relation of the schema."""
+        item = next((item for item in self.relations if name in (item.owner, item.end)), None)
+        step = item and Step(item, item.owner != name)
+        facts = self.kb.facts(step.item.id, 4) if step else []
+        ends = [other if step and step.reverse else Entity(node) for node, other in facts]
+        naming = [relation for relation in self.naming if relation.id not in self.schema.relations]
+        names = [Join(r.flipped(), end) for r in naming for end in ends if isinstance(end, Entity)]
+        return any(self.kb.have_answers(names)) or not facts
+
+    def _sample(self, item: Item) -> Sample:
+        if item.kind not in ("number", "boolean", "text"):
+            return Sample()
+        values = {v for _, v in self.kb.facts(item.id, _SAMPLE) if isinstance(v, Literal)}
+        spelt = {fold(value.text): value for value in sorted(values, key=repr)}
+        if spelt and spelt.keys() <= _YES | _NO and not (item.kind == "number" and len(spelt) < 2):
+            flags = {text in _YES: value for text, value in spelt.items()}
+            return (
+                Sample(0, 1, flags)
+                if item.kind == "number"
+                else Sample(flags=flags, has_digits="1" in spelt)
+            )
+        if item.kind != "number":
+            return Sample(has_digits=any(re.search(r"\d", text) for text in spelt))
+        reading = self.kb.dialect.reading(Relation(item.id))
+        read = (read_number(v, reading) or as_number(v) for v in values)
+        numbers = [number for number in read if number is not None]
+        return Sample(min(numbers), max(numbers)) if numbers else Sample()
+
+    def _fans_out(self, step: Step) -> bool:
+        """Whether it leads from one thing to several. A sample would hide the repeats."""
+        facts = self.kb.facts(step.item.id, _WHOLE)
+        starts = Counter(fact[step.reverse] for fact in facts)
+        return 2 * len(facts) > _WHOLE or len(starts) < len(facts)

@@ -1,0 +1,123 @@
+"""The on-disk index of a graph's names and short strings, whole and by their words."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from kbqa.cache import digest
+from kbqa.forms import Literal
+from kbqa.forms.dialect import blank_name
+from kbqa.interfaces import Environment
+from kbqa_plugins.common.outline import Outline
+from kbqa_plugins.common.plain_words import name_key
+from kbqa_plugins.common.stop_words import STOP_WORDS
+
+VALUE_INDEX_FORMAT = 1
+MAX_FACTS_A_RELATION = 200_000
+MAX_CHARACTERS = 200
+
+_COLUMNS = "key, text, target, is_name"
+
+
+class Entry(NamedTuple):
+    """`target` is the entity that has this name, or the relation that holds this string."""
+
+    key: str
+    text: str
+    target: str
+    is_name: bool
+
+
+class ValueIndex:
+    def __init__(self, path: Path) -> None:
+        uri = f"{path.as_uri()}?mode=ro&immutable=1"
+        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+
+    @classmethod
+    def of(cls, env: Environment) -> "ValueIndex":
+        def create() -> ValueIndex:
+            strings = sorted({item.id for item in Outline.of(env).relations if item.kind == "text"})
+            content = digest(env.kb.fingerprint(), repr(env.kb.dialect), strings, env.data.facc1)
+            key = f"v{VALUE_INDEX_FORMAT}-{content}"
+            folder = env.cache.folder("index values", key, lambda new: _build(env, strings, new))
+            index = cls(folder / "values.sqlite")
+            for (relation,) in index._database.execute("SELECT relation FROM sampled"):
+                env.notice(f"{relation} has so many values that only some are known by name.")
+            return index
+
+        index: ValueIndex = env.shared("value index", create)
+        return index
+
+    def _select(self, condition: str, *values: object) -> list[Entry]:
+        query = f"SELECT {_COLUMNS} FROM entries WHERE {condition}"
+        return [Entry(*row) for row in self._database.execute(query, values)]
+
+    def with_key(self, key: str, most: int = 200) -> list[Entry]:
+        """`key` is a `name_key`."""
+        return self._select("key = ? LIMIT ?", key, most)
+
+    def continues(self, key: str) -> bool:
+        """Whether a longer key starts with these words."""
+        return bool(self._select("key > ? AND key < ? LIMIT 1", f"{key} ", f"{key}!"))
+
+    def with_words(self, key: str, most: int) -> list[Entry]:
+        """Those that have all the words of a key, in any order."""
+        wanted = " ".join(f'"{word}"' for word in key.split())
+        rows = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
+        return self._select(f"rowid IN ({rows})", wanted, most)
+
+    def with_initials(self, letters: str, most: int) -> list[Entry]:
+        return self._select("initials = ? LIMIT ?", letters, most)
+
+    def keys_from(self, start: str, most: int) -> list[str]:
+        """The first distinct keys that start so."""
+        query = "SELECT DISTINCT key FROM entries WHERE key >= ? AND key < ? LIMIT ?"
+        return [key for (key,) in self._database.execute(query, (start, f"{start}\uffff", most))]
+
+
+def _initials(key: str) -> str | None:
+    letters = "".join(word[0] for word in key.split() if word not in STOP_WORDS)
+    return letters if 2 <= len(letters) <= 4 and letters.isalpha() else None
+
+
+def _rows(entries: Iterable[tuple[str, str, bool]]) -> Iterator[tuple[object, ...]]:
+    for text, target, is_name in entries:
+        if len(text) <= MAX_CHARACTERS and (key := name_key(text)):
+            yield key, text, target, is_name, _initials(key)
+
+
+def _names(env: Environment) -> Iterator[tuple[str, str, bool]]:
+    schema = env.kb.schema
+    for node, name, _ in env.kb.names():
+        is_item = node in schema.parents or node in schema.relations
+        if not is_item and (blank_name(node) or not node.startswith("_:")):
+            yield name, node, True
+
+
+def _build(env: Environment, relations: list[str], folder: Path) -> None:
+    kb, insert = env.kb, "INSERT INTO entries VALUES (?, ?, ?, ?, ?)"
+    with closing(sqlite3.connect(folder / "values.sqlite")) as database:
+        database.executescript(f"""
+            PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+            PRAGMA user_version = {VALUE_INDEX_FORMAT};
+            CREATE TABLE entries ({_COLUMNS}, initials);
+            CREATE TABLE sampled (relation);
+            CREATE VIRTUAL TABLE words USING fts5(key, content=entries, detail=none);
+        """)
+        if env.data.facc1 is None:  # Its surface map stands for the names.
+            database.executemany(insert, _rows(dict.fromkeys(_names(env))))
+        for relation in relations:
+            facts = kb.facts(relation, MAX_FACTS_A_RELATION)
+            if 2 * len(facts) > MAX_FACTS_A_RELATION:
+                database.execute("INSERT INTO sampled VALUES (?)", (relation,))
+            values = (value for _, value in facts if isinstance(value, Literal))
+            texts = dict.fromkeys(v.text for v in values if kb.dialect.speaks(v.language))
+            database.executemany(insert, _rows((text, relation, False) for text in texts))
+        database.executescript("""
+            CREATE INDEX by_key ON entries (key);
+            CREATE INDEX by_initials ON entries (initials) WHERE initials IS NOT NULL;
+            INSERT INTO words (words) VALUES ('rebuild');
+        """)
+        database.commit()

@@ -1,0 +1,101 @@
+"""A frozen sentence encoder under ONNX Runtime, which starts in a tenth of torch's time."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from kbqa.errors import InputError
+from kbqa.interfaces import Component, ComponentOptions, NameOrPath
+
+MINILM_ONNX = "Xenova/all-MiniLM-L6-v2"
+
+# The bundled weights were trained under this very commit.
+_REVISIONS = {MINILM_ONNX: "751bff37182d3f1213fa05d7196b954e230abad9"}
+_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+_MOST_PIECES = 254
+_TEXTS_KEPT = 100_000
+
+
+def _located(name: str | Path, file: str) -> str:
+    """A copy that is already on this machine is used without asking the hub."""
+    if isinstance(name, Path):
+        if not (name / file).is_file():
+            raise InputError(f"{name / file}: no such file. The folder needs {', '.join(_FILES)}.")
+        return str(name / file)
+    import huggingface_hub
+
+    try:
+        found = huggingface_hub.try_to_load_from_cache(name, file, revision=_REVISIONS.get(name))
+        if isinstance(found, str):
+            return found
+        return str(huggingface_hub.hf_hub_download(name, file, revision=_REVISIONS.get(name)))
+    except Exception as error:  # the hub has many of its own
+        raise InputError(
+            f"{name}: cannot fetch {file}. Check the name and the connection, or set `pretrained` "
+            f"to a folder that holds it. ({' '.join(str(error).split())[:300]})"
+        ) from None
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
+class WordEncoder:
+    """Every vector has length one. Texts go one a pass: in a batch, int8 would mix their scales."""
+
+    def __init__(self, name: str | Path) -> None:
+        import onnxruntime
+        import tokenizers
+
+        model, tokenizer = (_located(name, file) for file in _FILES)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self._tokenizer: Any = tokenizers.Tokenizer.from_file(tokenizer)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_PIECES)
+        self.vector = lru_cache(_TEXTS_KEPT)(self._vector)
+
+    def _states(self, words: Sequence[str]) -> tuple[np.ndarray, list[int | None]]:
+        encoded = self._tokenizer.encode(list(words), is_pretokenized=True)
+        ids = np.array([encoded.ids])
+        given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        states = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        return states, encoded.word_ids
+
+    def _vector(self, text: str) -> np.ndarray:
+        return _unit(self._states(text.split())[0].mean(0))
+
+    def read(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each word in its context, zero past the length limit; and the whole sentence."""
+        states, owners = self._states(words)
+        owned = np.arange(len(words))[:, None] == [-1 if n is None else n for n in owners]
+        return _unit(owned.astype(np.float32) @ states), _unit(states.mean(0))
+
+
+word_encoder = lru_cache(4)(WordEncoder)
+"""One for all the graphs of a process."""
+
+
+class WordEncoderOptions(ComponentOptions):
+    pretrained: NameOrPath = Field(MINILM_ONNX, description="The frozen encoder, as ONNX.")
+
+
+class UsesWordEncoder(Component):
+    @cached_property
+    def words(self) -> WordEncoder:
+        return word_encoder(self.options.pretrained)
+
+    def check(self) -> None:
+        super().check()
+        for file in _FILES:
+            _located(self.options.pretrained, file)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.words  # noqa: B018

@@ -1,0 +1,104 @@
+"""The `values` linker."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pydantic import Field
+
+from kbqa.forms import Entity, Literal
+from kbqa.interfaces import Linker
+from kbqa.text import name_words
+from kbqa.values import EntityLink, Links, LiteralLink, Question
+from kbqa_plugins.common.affinity import Labels
+from kbqa_plugins.common.link_scores import DOUBTFUL, EXACT, INFLECTED, PART
+from kbqa_plugins.common.plain_words import GRAMMAR_WORDS
+from kbqa_plugins.common.surfaces import SurfaceIndex, surfaces_fingerprint
+from kbqa_plugins.common.value_index import Entry, ValueIndex
+from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.linkers.values.numbers import numbers_in
+from kbqa_plugins.linkers.values.spans import Match, Spans
+
+_MOST_NAMESAKES = 12
+_MOST_SENSES = 3
+_QUALIFIES = re.compile(r" ?[,(] ?| (?:in |of |from )?(?:the )?")
+
+
+class Values(UsesWordEncoder, Linker):
+    """Names, strings, numbers and dates, each scored by how closely it matches. No training."""
+
+    class Options(WordEncoderOptions):
+        inexact: bool = Field(True, description="Also parts of names, misspellings and unknowns.")
+
+    options: Options
+
+    def fingerprint(self) -> str:
+        return surfaces_fingerprint(self.env) if self.env.data.facc1 else ""
+
+    def prepare(self) -> None:
+        super().prepare()
+        ValueIndex.of(self.env)
+        Labels.of(self.env, self.options.pretrained)
+        if self.env.data.facc1:
+            SurfaceIndex.of(self.env)
+
+    def _surfaces(self, text: str) -> Iterator[Match]:
+        """A surface map has some entity for nearly every word, so the likeliest senses must do."""
+        found = SurfaceIndex.of(self.env).matches(text, _MOST_SENSES) if self.env.data.facc1 else ()
+        for span, senses in found:
+            if not GRAMMAR_WORDS.issuperset(name_words(mention := text[slice(*span)])):
+                for sense in senses:
+                    score = EXACT if sense.probability > 0.5 else INFLECTED
+                    score = score if sense.probability > 0.1 else DOUBTFUL
+                    yield Match(span, score, (Entry(mention, mention, sense.id, True),))
+
+    def link(self, question: Question) -> Links:
+        text, labels = question.text, Labels.of(self.env, self.options.pretrained)
+        kinds = self.env.shared(
+            "kinds of value",
+            lambda: {info.value for info in labels.outline.schema.relations.values()},
+        )
+        numbers, surfaces = numbers_in(text, kinds), list(self._surfaces(text))
+        taken = [*(link.span for link in numbers if link.span), *(m.span for m in surfaces)]
+        spans = Spans(text, ValueIndex.of(self.env), labels.stems, taken)
+        inexact = spans.inexact(self.words) if self.options.inexact else ()
+        matches = [*surfaces, *spans.whole, *inexact]
+        matches.sort(key=lambda match: (-match.score, match.span[0] - match.span[1]))
+        entities: dict[str, EntityLink] = {}
+        literals = {(link.span, link.value): link for link in numbers}
+        for span, score, entries in matches:
+            mention = text[slice(*span)]
+            for entry in [entry for entry in entries if entry.is_name][:_MOST_NAMESAKES]:
+                entities.setdefault(entry.target, EntityLink(entry.target, mention, span, score))
+            strings = [entry.text for entry in entries if not entry.is_name]
+            is_raw = not entries or score == PART or span in spans.quoted
+            for value in map(Literal, strings or [mention] * is_raw):
+                literals.setdefault((span, value), LiteralLink(value, mention, span, score))
+        return self._qualified(text, list(entities.values()), list(literals.values()))
+
+    def _qualified(
+        self, text: str, entities: list[EntityLink], literals: list[LiteralLink]
+    ) -> Links:
+        """ "Springfield, Illinois" is the one of the namesakes that is linked to Illinois."""
+        for span in sorted({link.span for link in entities if link.span}):
+            namesakes = [link for link in entities if link.span == span and link.score > PART]
+            gap = _QUALIFIES.match(text, span[1])
+            if len(namesakes) < 2 or not gap:
+                continue
+            mentioned: list[EntityLink | LiteralLink] = [*entities, *literals]
+            after = [m for m in mentioned if m.span and m.span[0] == gap.end() and m.score > PART]
+            for qualifier in after:
+                end = Entity(qualifier.id) if isinstance(qualifier, EntityLink) else qualifier.value
+                fitting = self._near(namesakes, end)
+                if len(fitting) == 1 and qualifier.span:
+                    whole = (span[0], qualifier.span[1])
+                    chosen = replace(fitting[0], span=whole, mention=text[slice(*whole)])
+                    rest = (e for e in entities if e.span not in (span, qualifier.span))
+                    entities = [chosen, *rest]
+                    literals = [x for x in literals if x.span not in (span, qualifier.span)]
+                    break
+        return Links(tuple(entities), tuple(literals))
+
+    def _near(self, namesakes: list[EntityLink], end: Entity | Literal) -> list[EntityLink]:
+        found = self.env.kb.paths_many([(Entity(link.id), 1, end) for link in namesakes])
+        return [link for link, paths in zip(namesakes, found, strict=True) if len(paths)]

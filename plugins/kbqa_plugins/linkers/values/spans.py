@@ -1,0 +1,154 @@
+"""Finds the spans of a question that are, or are like, a graph's names and strings."""
+
+import itertools
+import re
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import JaroWinkler
+
+from kbqa.text import fold
+from kbqa_plugins.common.lexicon import stem
+from kbqa_plugins.common.link_scores import ABSENT, DOUBTFUL, EXACT, INFLECTED, LIKE, PART
+from kbqa_plugins.common.plain_words import GRAMMAR_WORDS, name_key, root
+from kbqa_plugins.common.value_index import Entry, ValueIndex
+from kbqa_plugins.common.word_encoder import WordEncoder
+
+Span = tuple[int, int]
+
+_WORD = re.compile(r"[^\W_]+")
+_QUOTED = re.compile(r"""(?<!\w)(?:"\s*([^"]+?)\s*"|['`]\s*([^'`]+?)\s*['`])(?!\w)""")
+_SPELT_OUT = re.compile(
+    r"\b(?:(?:letter|character|char|word|substring|prefix|suffix)(?= (?!of |in |count))|"
+    r"(?:start|begin|end)\w* (?:with|in)(?= \w(?!\w| \w+ ?['\"]| (?:letter|char)))) (\w+)"
+)
+_NEVER_ALONE = frozenset("the of in is and are to for what which with that by s or as on".split())
+_MOST_WORDS = 24
+_LONGEST_RUN = 6
+_MOST_PARTIAL = 12
+_KEYS_TRIED = 400
+_MISSPELT = 84  # percent
+_SPELT_ALIKE = 0.66
+_MEANT_ALIKE = 0.62
+
+
+class Match(NamedTuple):
+    """With no entries, the span may be a name or a string that the graph lacks."""
+
+    span: Span
+    score: float
+    entries: tuple[Entry, ...] = ()
+
+
+class Spans:
+    """`taken` are the spans that something else has recognised."""
+
+    def __init__(
+        self, text: str, index: ValueIndex, schema_stems: Container[str], taken: list[Span]
+    ) -> None:
+        self._text, self._index, self._schema_stems = text, index, schema_stems
+        found = list(_WORD.finditer(text))
+        self._words, self._places = [m[0] for m in found], [m.span() for m in found]
+        self._roots = list(map(root, self._words))
+        self.quoted = [m.span(m.lastindex or 0) for m in _QUOTED.finditer(text)]
+        self.quoted += [m.span(1) for m in _SPELT_OUT.finditer(text)]
+        self.whole = list(self._whole())
+        self._taken = [*taken, *(m.span for m in self.whole if m.score >= INFLECTED)]
+
+    def _span(self, first: int, last: int) -> Span:
+        return self._places[first][0], self._places[last][1]
+
+    def _whole(self) -> Iterator[Match]:
+        for first in range(len(self._words)):
+            for last in range(first, min(first + _MOST_WORDS, len(self._words))):
+                key = " ".join(self._roots[first : last + 1])
+                if entries := self._index.with_key(key):
+                    yield from self._graded(first, last, entries)
+                if not self._index.continues(key):
+                    break
+
+    def _graded(self, first: int, last: int, entries: list[Entry]) -> Iterator[Match]:
+        span, words = self._span(first, last), self._words[first : last + 1]
+        exact = tuple(entry for entry in entries if _WORD.findall(fold(entry.text)) == words)
+        if span in self.quoted or not GRAMMAR_WORDS.issuperset(words):
+            yield Match(span, EXACT if exact else INFLECTED, exact or tuple(entries))
+        elif exact and not _NEVER_ALONE.issuperset(words):
+            yield Match(span, DOUBTFUL, exact)
+
+    def _is_taken(self, span: Span) -> bool:
+        return any(start <= span[0] and span[1] <= end for start, end in self._taken)
+
+    def _is_free(self, number: int) -> bool:
+        word = self._words[number]
+        return word not in GRAMMAR_WORDS and stem(word) not in self._schema_stems
+
+    def _runs(self) -> Iterator[range]:
+        """Of words that neither the grammar nor the schema explains."""
+        for is_free, run in itertools.groupby(range(len(self._words)), self._is_free):
+            if is_free:
+                numbers = list(run)
+                yield range(numbers[0], numbers[-1] + 1)
+
+    def _partial(self, run: range) -> Iterator[Match]:
+        """The longest stretches of a run whose words some name has."""
+        left = set(run)
+        for size in range(min(len(run), _LONGEST_RUN), 0, -1):
+            for first in run[: len(run) - size + 1]:
+                numbers, span = range(first, first + size), self._span(first, first + size - 1)
+                key = " ".join(self._roots[first : first + size])
+                if left.issuperset(numbers) and not self._is_taken(span) and len(key) > 2:
+                    entries = self._index.with_words(key, _MOST_PARTIAL + 1)
+                    entries = [e for e in entries if e.key.count(" ") < size + _LONGEST_RUN]
+                    if entries:
+                        left -= set(numbers)
+                        yield Match(span, PART, tuple(entries[:_MOST_PARTIAL]))
+
+    def _alike(self, number: int, encoder: WordEncoder) -> list[Entry]:
+        """A misspelling, another form of a word such as French for France, or an abbreviation."""
+        word, index = self._roots[number], self._index
+        if len(word) <= 3:
+            shorter = index.with_initials(word[:2], _MOST_PARTIAL) if len(word) == 3 else []
+            return index.with_initials(word, _MOST_PARTIAL) or shorter
+        keys = index.keys_from(word[:2], _KEYS_TRIED)
+        keys = index.keys_from(word[:3], _KEYS_TRIED) if len(keys) == _KEYS_TRIED else keys
+        if best := process.extractOne(word, keys, scorer=fuzz.ratio, score_cutoff=_MISSPELT):
+            return index.with_key(best[0])
+        near = process.extract(
+            word, keys, scorer=JaroWinkler.similarity, score_cutoff=_SPELT_ALIKE, limit=2
+        )
+        for key, _, _ in near:
+            if encoder.vector(key) @ encoder.vector(self._words[number]) > _MEANT_ALIKE:
+                return index.with_key(key)
+        codes = (entry for key in (word[:1], word[:3]) for entry in index.with_key(key))
+        return [entry for entry in codes if not entry.is_name]
+
+    def _misspelt(self, run: range) -> list[Entry]:
+        key = " ".join(self._roots[run.start : run.stop])
+        keys = self._index.keys_from(key[:3], _KEYS_TRIED)
+        best = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=_MISSPELT + 4)
+        return self._index.with_key(best[0]) if best else []
+
+    def inexact(self, encoder: WordEncoder) -> Iterator[Match]:
+        for span in (span for span in self.quoted if span not in self._taken):
+            key = name_key(self._text[slice(*span)])
+            entries = self._index.with_words(key, _MOST_PARTIAL) if key else []
+            yield Match(span, PART if entries else ABSENT, tuple(entries))
+        self._taken += self.quoted
+        for run in self._runs():
+            whole = self._span(run[0], run[-1])
+            if len(run) > 1 and not self._is_taken(whole) and (entries := self._misspelt(run)):
+                yield Match(whole, LIKE, tuple(entries))
+            partial = list(self._partial(run))
+            yield from partial
+            unknown = [n for n in run if not self._is_taken(self._places[n])]
+            for number in unknown:
+                is_matched = any(m.span[0] <= self._places[number][0] < m.span[1] for m in partial)
+                if not is_matched and (entries := self._alike(number, encoder)):
+                    yield Match(self._places[number], LIKE, tuple(entries))
+            for _, group in itertools.groupby(enumerate(unknown), lambda pair: pair[1] - pair[0]):
+                numbers = [number for _, number in group]
+                yield Match(self._span(numbers[0], numbers[-1]), ABSENT)
+        for number, word in enumerate(self._words):
+            if self._words[number - 1 : number] == ["the"] and word == "us":
+                yield Match(self._places[number], LIKE, tuple(self._alike(number, encoder)))

@@ -1,0 +1,70 @@
+"""Beam search over the actions of the grammar."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from kbqa.interfaces import Array, StepBatch
+from kbqa_plugins.models.general.batches import ILLEGAL, Progress, step_batch
+from kbqa_plugins.models.general.grammar import OPERATORS, UNKNOWN, Grammar, Writer
+from kbqa_plugins.models.general.plan import Plan
+from kbqa_plugins.models.general.scene import Scene
+
+Advance = Callable[[StepBatch, list[Array]], tuple[Array, list[Array]]]
+
+_MOST_STEPS = 60
+_HOPELESS = 7.0  # nats behind the best
+_UNKNOWN = OPERATORS.index(UNKNOWN)
+
+
+class _Draft(NamedTuple):
+    score: float
+    writer: Writer
+    progress: Progress
+
+
+class Beam(NamedTuple):
+    plans: list[tuple[float, Plan]]
+    """With their log-probabilities, best first."""
+    unknown: float
+    """The chance that the question needs something that the graph lacks."""
+
+
+def beam_search(scene: Scene, advance: Advance, state: list[Array], width: int) -> Beam:
+    alive = [_Draft(0.0, Writer(Grammar(scene.view)), Progress.at_start(scene))]
+    finished, unknown = list[tuple[float, Plan]](), 0.0
+    for _ in range(_MOST_STEPS):
+        steps = step_batch([scene] * len(alive), [[(d.writer.choice, d.progress)] for d in alive])
+        logits, state = advance(steps, state)
+        logits = np.where(steps.marks == ILLEGAL, -np.inf, logits)[:, 0]
+        logits -= logits.max(1, keepdims=True)
+        totals = logits - np.log(np.exp(logits).sum(1, keepdims=True))
+        totals += np.array([[draft.score] for draft in alive], np.float32)
+        has_options = [bool(draft.writer.choice.options) for draft in alive]
+        unknown += float(np.exp(totals[has_options, _UNKNOWN]).sum())
+        totals[:, _UNKNOWN] = -np.inf
+        flat = totals.ravel()
+        floor = max([flat.max(), *(score for score, _ in finished)]) - _HOPELESS
+        if len(finished) >= width:
+            floor = max(floor, sorted(score for score, _ in finished)[-width])
+        good = np.flatnonzero(flat > floor)
+        chosen = [
+            divmod(n, totals.shape[1]) for n in good[np.argsort(-flat[good])][:width].tolist()
+        ]
+        parents, following = [], []
+        for place, (parent, number) in enumerate(chosen):
+            draft, score = alive[parent], float(totals[parent, number])
+            action = next(a for a in draft.writer.choice.options if scene.numbers[a] == number)
+            has_siblings = any(other == parent for other, _ in chosen[place + 1 :])
+            writer = draft.writer.copy() if has_siblings else draft.writer
+            writer.take(action)
+            if writer.plan:
+                finished.append((score, writer.plan))
+            else:
+                parents.append(parent)
+                following.append(_Draft(score, writer, draft.progress.after(action, scene)))
+        if not following:
+            break
+        alive, state = following, [part[parents] for part in state]
+    return Beam(sorted(finished, key=lambda pair: -pair[0]), unknown)

@@ -1,0 +1,80 @@
+"""A training question as the actions of its plan."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa.forms import Form
+from kbqa.interfaces import KnowledgeBase
+from kbqa_plugins.common.outline import Item, Step
+from kbqa_plugins.models.general.actions import actions_of
+from kbqa_plugins.models.general.flattening import simplifications
+from kbqa_plugins.models.general.from_form import Planner
+from kbqa_plugins.models.general.grammar import UNKNOWN, Action, Choice, Grammar, Writer
+from kbqa_plugins.models.general.plan import Inexpressible
+from kbqa_plugins.models.general.scene import Reading
+from kbqa_plugins.models.general.to_form import FormBuilder
+from kbqa_plugins.models.general.view import View
+
+
+@dataclass(frozen=True)
+class Lesson:
+    reading: Reading
+    actions: list[Action]
+
+    @property
+    def needed(self) -> list[Item]:
+        items = (a.item if isinstance(a, Step) else a for a in self.actions)
+        return list(dict.fromkeys(item for item in items if isinstance(item, Item)))
+
+
+def decisions(actions: list[Action], view: View) -> list[tuple[Choice, Action]]:
+    """The steps that leave a choice. They end in UNKNOWN where the view lacks what is needed."""
+    writer, found, number = Writer(Grammar(view)), list[tuple[Choice, Action]](), 0
+    while writer.plan is None:
+        choice, action = writer.choice, actions[number]
+        if action in choice.options:
+            forced = writer.take(action)
+            if forced == actions[number + 1 : number + 1 + len(forced)]:
+                found.append((choice, action))
+                number += 1 + len(forced)
+                continue
+        return [*found, (choice, UNKNOWN)]
+    return found
+
+
+def _result(form: Form, kb: KnowledgeBase) -> object:
+    if isinstance(form, forms.Table | forms.Row):
+        rows = [tuple(row) for row in kb.rows(form) if any(cell is not None for cell in row)]
+    else:
+        rows = [(answer,) for answer in kb.execute(form)]
+    return {frozenset(row) for row in rows}
+
+
+def lesson_for(reading: Reading, form: Form) -> Lesson:
+    """Raises `Inexpressible` unless some plan can be written that has the form's result."""
+    outline = reading.labels.outline
+    # The plan names a mention, and which of its namesakes is meant is the search's affair.
+    first: dict[Any, Any] = {
+        value: m.values[0] for m in reversed(reading.mentions) if m.classes for value in m.values
+    }
+    form = forms.rewrite(form, lambda leaf: first.get(leaf, leaf))
+    nested = Planner(outline, reading.mentions).plan(form)
+    needed = Lesson(reading, actions_of(nested, outline)).needed
+    view = View(outline, [*reading.items, *needed], reading.mentions)
+    wanted, reason = None, "its plan is not well typed"
+    for plan in simplifications(nested, view):
+        actions = actions_of(plan, outline)
+        if decisions(actions, view)[-1][1] == UNKNOWN:
+            continue
+        reason = "its plan has another result"
+        try:
+            built = FormBuilder(outline).form(plan)
+            if built != form and wanted is None:
+                wanted = _result(form, outline.kb)
+            if built == form or _result(built, outline.kb) == wanted:
+                return Lesson(reading, actions)
+        except (Inexpressible, FormError) as error:
+            reason = str(error)
+    raise Inexpressible(reason)

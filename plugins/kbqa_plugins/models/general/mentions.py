@@ -1,0 +1,95 @@
+"""The links of a question, gathered into the things and values that a plan may use."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from kbqa.forms import Entity, Literal
+from kbqa.forms.literals import DATE_TYPES, as_number
+from kbqa.forms.quantities import clock_kind
+from kbqa.values import EntityLink, Links, LiteralLink
+from kbqa_plugins.common.link_scores import INFLECTED
+from kbqa_plugins.common.outline import ANYTHING, Outline, Step
+from kbqa_plugins.common.plain_words import name_key
+from kbqa_plugins.common.value_index import ValueIndex
+
+MOST_MENTIONS = 18
+
+Span = tuple[int, int] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """Namesakes of one class are one mention, and so are the strings that some words match."""
+
+    kind: str
+    """entity, text, number, date or clock."""
+    text: str
+    span: Span
+    score: float
+    values: tuple[Entity | Literal, ...]
+    classes: frozenset[str] = frozenset()
+    steps: frozenset[Step] = frozenset()
+    """Those that lead from an entity."""
+    held: Mapping[str, tuple[Literal, ...]] = field(default_factory=dict)
+    """For each relation that has such strings, how it spells them."""
+
+    @property
+    def number(self) -> float | None:
+        value = self.values[0]
+        return as_number(value) if self.kind == "number" and isinstance(value, Literal) else None
+
+    @property
+    def is_year(self) -> bool:
+        return self.text.isdecimal() and 1000 <= (self.number or 0) < 2200
+
+    @property
+    def is_count(self) -> bool:
+        return (self.number or 0) % 1 == 0 and 0 < (self.number or 0) <= 1000
+
+
+def _entities(links: tuple[EntityLink, ...], outline: Outline) -> Iterator[Mention]:
+    alike: dict[object, list[EntityLink]] = {}
+    for link in links:
+        stated = (name for name in outline.facts_about(link.id)[0] if not name.startswith(ANYTHING))
+        alike.setdefault((link.span, link.mention, link.score, frozenset(stated)), []).append(link)
+    for first, *others in alike.values():
+        ids = [link.id for link in (first, *others)]
+        classes, steps = zip(*map(outline.facts_about, ids), strict=True)
+        yield Mention(
+            "entity",
+            first.mention,
+            first.span,
+            first.score,
+            tuple(map(Entity, ids)),
+            frozenset().union(*classes) or frozenset([ANYTHING]),
+            frozenset().union(*steps),
+        )
+
+
+def _held(links: list[LiteralLink], index: ValueIndex) -> dict[str, tuple[Literal, ...]]:
+    found: dict[str, list[Literal]] = {}
+    for link in links:
+        for entry in index.with_key(name_key(link.value.text)):
+            if not entry.is_name and entry.text == link.value.text:
+                found.setdefault(entry.target, []).append(link.value)
+    return {relation: tuple(values) for relation, values in found.items()}
+
+
+def _values(links: tuple[LiteralLink, ...], index: ValueIndex) -> Iterator[Mention]:
+    strings: dict[tuple[Span, str], list[LiteralLink]] = {}
+    for link in (link for link in links if not link.value.datatype):
+        strings.setdefault((link.span, link.mention), []).append(link)
+    for link in (link for link in links if link.value.datatype):
+        is_date = link.value.datatype in DATE_TYPES
+        kind = "date" if is_date else "clock" if clock_kind(link.value) else "number"
+        held = _held(strings.pop((link.span, link.mention), []), index)
+        yield Mention(kind, link.mention, link.span, link.score, (link.value,), held=held)
+    for (span, text), listed in strings.items():
+        score, values = max(link.score for link in listed), tuple(link.value for link in listed)
+        yield Mention("text", text, span, score, values, held=_held(listed, index))
+
+
+def mentions_in(links: Links, outline: Outline, index: ValueIndex) -> list[Mention]:
+    """The surest first, and long names before short ones."""
+    found = [*_values(links.literals, index), *_entities(links.entities, outline)]
+    return sorted(found, key=lambda m: (-min(m.score, INFLECTED), m.kind == "entity", -len(m.text)))

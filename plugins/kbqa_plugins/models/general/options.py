@@ -1,0 +1,23 @@
+"""The keys of the `general` model."""
+
+from pydantic import Field, PositiveInt
+
+from kbqa.interfaces import ActionDecoder, GraphEncoder, Part, use
+from kbqa_plugins.common.word_encoder import WordEncoderOptions
+
+
+class GeneralOptions(WordEncoderOptions):
+    encoder: Part[GraphEncoder] = use("relational")
+    decoder: Part[ActionDecoder] = use("pointer")
+    beam: PositiveInt = 8
+    unanswerable: float = Field(
+        0.1, ge=0, lt=1, description="The share of lessons that lack a relation which they need."
+    )
+    reworded: bool = Field(True, description="Also learn a question's other wordings.")
+    per_graph: PositiveInt = Field(900, description="The most lessons an epoch from one graph.")
+    generated_per_graph: PositiveInt = Field(35, description="The same, of generated questions.")
+    orthogonal: bool = Field(True, description="Train new matrices with Muon, and not with Adam.")
+    word_dropout: float = Field(0.2, ge=0, le=1, description="Of a word's pretrained vectors.")
+    item_dropout: float = Field(0.35, ge=0, le=1, description="Of a label's pretrained vector.")
+
+    inference_only = frozenset({"beam"})

@@ -1,0 +1,59 @@
+"""A test against a mentioned value, as a form that suits the kind of the relation."""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any
+
+from kbqa import forms
+from kbqa.forms import Chain, Form, Literal
+from kbqa.forms.literals import DATE_TYPES, XSD
+from kbqa_plugins.common.outline import Item, Outline
+from kbqa_plugins.common.values_in_text import fitted_to
+from kbqa_plugins.models.general.mentions import Mention
+from kbqa_plugins.models.general.plan import FLAGS, NUMERALS, Inexpressible
+
+_OF_PERIODS: dict[str, Any] = {"eq": "WITHIN", "gt": "AFTER", "lt": "BEFORE"}
+_MOST_SPELLINGS = 4
+
+
+def any_of(parts: Iterable[Form]) -> Form:
+    return reduce(forms.Or, parts)
+
+
+def leading_to(chain: Chain, end: Form) -> Form:
+    return forms.follow(end, tuple(step.flipped() for step in reversed(chain)))
+
+
+def values_for(operand: Mention | str, item: Item | None, outline: Outline) -> list[Literal]:
+    """As the relation would hold it. Without one, it is compared with a count or a total."""
+    if isinstance(operand, str):
+        if operand in NUMERALS:
+            return [Literal(str(NUMERALS[operand]), XSD + "integer")]
+        flags = outline.sample(item).flags if item else {}
+        if FLAGS[operand] not in flags:
+            raise Inexpressible("the relation has no such value")
+        return [flags[FLAGS[operand]]]
+    if item and item.kind in ("text", "boolean"):
+        return list(operand.held.get(item.id, [Literal(operand.text)]))[:_MOST_SPELLINGS]
+    value = operand.values[0]
+    assert isinstance(value, Literal)
+    if item and item.kind == "date" and operand.is_year:
+        return [Literal(operand.text, DATE_TYPES[0])]
+    return [(item and fitted_to(value, outline.schema.relations[item.id].value)) or value]
+
+
+def _period_test(chain: Chain, operator: Any, value: Literal) -> Form:
+    if operator in _OF_PERIODS:
+        return forms.DateTest(_OF_PERIODS[operator], chain, value.text)
+    if operator == "ge":
+        return forms.Comparison(operator, chain, value)
+    return forms.Or(*(forms.DateTest(name, chain, value.text) for name in ("BEFORE", "WITHIN")))
+
+
+def value_test(chain: Chain, operator: Any, values: list[Literal]) -> Form:
+    """A year, a month or a day stands for all of it: "after 1996" starts with 1997."""
+    if values[0].datatype in DATE_TYPES[:3]:
+        return _period_test(chain, operator, values[0])
+    if operator != "eq":
+        return forms.Comparison(operator, chain, values[0])
+    return any_of(leading_to(chain, value) for value in values)

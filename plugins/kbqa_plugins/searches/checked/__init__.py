@@ -1,0 +1,3 @@
+from kbqa_plugins.searches.checked.search import Checked
+
+__all__ = ["Checked"]

@@ -1,0 +1,93 @@
+"""Runs proposed forms, one for each namesake, and joins those that have the same result."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa.forms import Entity, Form
+from kbqa.interfaces import KnowledgeBase
+from kbqa.values import Cells, Hypothesis, Links
+from kbqa_plugins.common.outline import ANYTHING, Outline
+
+_WORTH_RUNNING = 5.5  # nats behind the best
+_MOST_VARIANTS = 12
+
+
+@dataclass(frozen=True)
+class Trial:
+    form: Form
+    score: float
+    """A log-probability."""
+    rows: Sequence[Cells]
+
+    @property
+    def is_empty(self) -> bool:
+        """A count of 0 is as empty as no rows. "No" to a question of yes or no is not."""
+        nothing = (None, "0") if isinstance(self.form, forms.Count | forms.Row) else (None,)
+        return all(cell in nothing for row in self.rows for cell in row)
+
+
+def rows_of(form: Form, kb: KnowledgeBase) -> Sequence[Cells]:
+    if isinstance(form, forms.Table | forms.Row):
+        return kb.rows(form)
+    return [(answer,) for answer in kb.execute(form)]
+
+
+def _namesakes(entity: str, links: Links, outline: Outline) -> list[str]:
+    """The linked entities, itself included, that differ from it in neither words nor class."""
+
+    def stated(name: str) -> set[str]:
+        return {each for each in outline.facts_about(name)[0] if not each.startswith(ANYTHING)}
+
+    own = next((link for link in links.entities if link.id == entity), None)
+    alike = (link.id for link in links.entities if own and replace(link, id=entity) == own)
+    return [name for name in alike if stated(name) == stated(entity)] or [entity]
+
+
+def _variants(form: Form, links: Links, outline: Outline) -> list[Form]:
+    found, named = [form], forms.entities_of(form)
+    for entity in named:
+        others = [name for name in _namesakes(entity, links, outline) if name not in named]
+        found += [_renamed(each, entity, other) for other in others for each in found]
+    return found[:_MOST_VARIANTS]
+
+
+def _renamed(form: Form, old: str, new: str) -> Form:
+    return forms.rewrite(form, lambda leaf: Entity(new) if leaf == Entity(old) else leaf)
+
+
+def _tried(hypothesis: Hypothesis, links: Links, outline: Outline) -> Iterator[Trial]:
+    """Of namesakes, those that the rest of the question fits share its probability."""
+    try:
+        variants = _variants(hypothesis.form, links, outline)
+        found = [Trial(form, hypothesis.score, rows_of(form, outline.kb)) for form in variants]
+    except FormError:
+        return
+    found = [trial for trial in found if not trial.is_empty] or found
+    yield from (replace(trial, score=trial.score - math.log(len(found))) for trial in found)
+
+
+def _meaning(trial: Trial) -> object:
+    """Forms agree on nothing, on a small count or on "true" too easily for it to join them."""
+    is_ordered = forms.order_of(trial.form) is not None
+    rows = [tuple(sorted(map(str, row))) for row in trial.rows]
+    result = tuple(rows) if is_ordered else frozenset(rows)
+    is_weak = trial.is_empty or isinstance(trial.form, forms.Ask)
+    return result, is_weak and frozenset(map(repr, forms.literals_of(trial.form)))
+
+
+def trials(hypotheses: Sequence[Hypothesis], links: Links, outline: Outline) -> list[Trial]:
+    """One for each result: its likeliest form, with the probability of them all."""
+    joined: dict[object, Trial] = {}
+    for hypothesis in hypotheses:
+        if joined and hypothesis.score < hypotheses[0].score - _WORTH_RUNNING:
+            break
+        for trial in _tried(hypothesis, links, outline):
+            if earlier := joined.get(meaning := _meaning(trial)):
+                trial = replace(earlier, score=float(np.logaddexp(earlier.score, trial.score)))
+            joined[meaning] = trial
+    return sorted(joined.values(), key=lambda trial: -trial.score)

@@ -1,0 +1,89 @@
+"""The `relevant` vocabulary."""
+
+import heapq
+from collections.abc import Iterable
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from kbqa.interfaces import VocabularyBuilder
+from kbqa.values import Context, Links, Vocabulary
+from kbqa_plugins.common.affinity import Labels, Wording
+from kbqa_plugins.common.link_scores import INFLECTED
+from kbqa_plugins.common.outline import Item, Outline
+from kbqa_plugins.common.plain_words import name_key
+from kbqa_plugins.common.symbols import Symbols
+from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+
+_SMALL = 600  # items. Above it, words alone find too much, and the mentions must lead.
+_MOST_ENTITIES = 8
+_OF_A_NAME = 0.25
+
+
+class Relevant(UsesWordEncoder, VocabularyBuilder):
+    """The classes and relations that are most like the question, or near what it mentions."""
+
+    class Options(WordEncoderOptions):
+        size: PositiveInt = Field(64, description="Classes and relations. The best come first.")
+
+    options: Options
+
+    def prepare(self) -> None:
+        super().prepare()
+        Labels.of(self.env, self.options.pretrained)
+
+    def build(self, context: Context) -> Vocabulary:
+        labels, links = Labels.of(self.env, self.options.pretrained), context.links
+        wording = Wording.of(context.question, self.words)
+        weights = np.ones(len(wording.words), np.float32)
+        for link in links.entities:
+            if link.score >= INFLECTED and " " in link.mention:
+                weights[wording.within(link.span)] = _OF_A_NAME
+        scores = self._scores(labels.outline, labels.relevance(wording, weights), links)
+        chosen: dict[Item, None] = {}
+        for item in heapq.nlargest(3 * self.options.size, scores, key=scores.__getitem__):
+            ends = [labels.outline.classes[name] for name in (item.owner, item.end) if name]
+            if len(chosen) + len({item, *ends} - chosen.keys()) <= self.options.size:
+                chosen |= dict.fromkeys((item, *ends))
+        ids = [item.id for item in chosen if not item.id.startswith("?")]
+        return Symbols.of(self.env).ranked(links, dict.fromkeys(ids))
+
+    def _scores(self, outline: Outline, own: dict[Item, float], links: Links) -> dict[Item, float]:
+        """A relation counts for more if its classes matter, and a link if both of them do."""
+        is_large = len(own) > _SMALL
+        near: dict[Item, float] = {}
+        for item, score in self._touched(outline, links):
+            near[item] = max(near.get(item, 0.0), score)
+        merit = {name: own[item] + near.get(item, 0.0) for name, item in outline.classes.items()}
+        for item, score in near.items():
+            for name in filter(None, (item.owner, item.end)):
+                merit[name] = max(merit[name], 0.6 * (own[item] + score))
+        for item in outline.relations if not is_large else ():
+            merit[item.owner] = max(merit[item.owner], 0.7 * own[item])
+        # A class between two that matter is often what joins them.
+        beside: dict[str, list[float]] = {}
+        for item in outline.relations if not is_large else ():
+            if item.end and item.end != item.owner:
+                beside.setdefault(item.owner, []).append(merit[item.end])
+        for name, others in beside.items():
+            merit[name] = max(merit[name], 0.8 * sorted([0.0, *others])[-2])
+        scores = {item: merit[name] for name, item in outline.classes.items()}
+        for item in outline.relations:
+            first, second = merit[item.owner], merit[item.end or item.owner]
+            context = 0.35 * max(first, second) + (0.6 * min(first, second) if item.end else 0.0)
+            if is_large:
+                context = 0.4 * max(first, second) + 0.2 * min(first, second)
+            scores[item] = own[item] + near.get(item, 0.0) + context
+        return scores
+
+    def _touched(self, outline: Outline, links: Links) -> Iterable[tuple[Item, float]]:
+        for link in links.entities[:_MOST_ENTITIES]:
+            classes, steps = outline.facts_about(link.id)
+            yield from ((outline.classes[name], 0.6 * link.score) for name in sorted(classes))
+            yield from ((step.item, 0.45 * link.score) for step in steps)
+        index = ValueIndex.of(self.env)
+        for value in (link for link in links.literals if not link.value.datatype):
+            for entry in index.with_key(name_key(value.value.text)):
+                held = outline.by_relation.get(entry.target, ()) if not entry.is_name else ()
+                yield from ((item, value.score) for item in held)

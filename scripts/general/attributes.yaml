@@ -1,0 +1,107 @@
+# Properties that many kinds of thing have, and how people speak of them. Model-written.
+# `|` separates choices, and {} is the thing or the value.
+#   labels  what a graph may call it          nouns  what people also call it
+#   ask     questions for its value           verbs  said of a thing with that value; base/past
+#   high, low  adjective/comparative/superlative, or an adjective that takes "more"
+#   one of: range (numbers), years, values (a few strings), flag, code
+
+price: {range: [2, 900], labels: price|cost|unit price|list price|price usd, nouns: price|cost, ask: "how much is {}|how much does {} cost|what does {} cost|how expensive is {}", verbs: "cost {}|sell for {}|be priced {}", units: dollars|euros, high: expensive|costly|pricey/pricier/priciest, low: cheap/cheaper/cheapest|affordable}
+fee: {range: [10, 3000], labels: fee|charge|rate|fare, nouns: fee|price|cost, ask: "how much does {} charge|how much is {}", verbs: "charge {}|cost {}", units: dollars|pounds, high: expensive, low: cheap/cheaper/cheapest}
+salary: {range: [20000, 250000], labels: salary|pay|annual salary|wage|income|sal, nouns: salary|pay|earnings, ask: "how much does {} earn|how much is {} paid|what does {} make", verbs: "earn {}|make {}|be paid {}", units: a year|dollars, high: well paid/better paid/best paid|highly paid/higher paid/highest paid, low: poorly paid/worse paid/lowest paid, most: earn|make}
+revenue: {range: [100000, 900000000], labels: revenue|turnover|sales|gross|annual revenue, nouns: revenue|sales|takings, ask: "how much did {} make|how much money does {} bring in", verbs: "make/made {}|bring/brought in {}", units: dollars, high: lucrative|successful, most: make/made}
+budget: {range: [50000, 200000000], labels: budget|funding|total budget, nouns: budget|funding, ask: "how much money does {} get|how big is the budget of {}", units: dollars|euros, high: well funded/better funded/best funded|expensive, low: cheap/cheaper/cheapest}
+weight: {range: [1, 900], labels: weight|mass|weight kg|wt|net weight, nouns: weight|mass, ask: "how heavy is {}|how much does {} weigh|what does {} weigh", verbs: "weigh {}", units: kg|kilos|pounds|grams, high: heavy/heavier/heaviest, low: light/lighter/lightest, most: weigh}
+height: {range: [10, 800], labels: height|height m|height cm|ht, nouns: height, ask: "how tall is {}|how high is {}", units: metres|cm|feet, high: tall/taller/tallest|high/higher/highest, low: short/shorter/shortest|low/lower/lowest}
+elevation: {range: [5, 8000], labels: elevation|altitude|height|elev|metres above sea level, nouns: elevation|altitude|height, ask: "how high is {}|how tall is {}|how far above sea level is {}", units: metres|feet|m, high: high/higher/highest|tall/taller/tallest, low: low/lower/lowest}
+length: {range: [3, 6000], labels: length|length km|len|total length, nouns: length, ask: "how long is {}", units: km|miles|metres, high: long/longer/longest|big/bigger/biggest, low: short/shorter/shortest|small/smaller/smallest}
+width: {range: [2, 300], labels: width|breadth|width cm, nouns: width, ask: "how wide is {}", units: cm|inches|metres, high: wide/wider/widest|broad/broader/broadest, low: narrow/narrower/narrowest}
+depth: {range: [2, 1500], labels: depth|max depth|depth m, nouns: depth, ask: "how deep is {}", units: metres|feet, high: deep/deeper/deepest, low: shallow/shallower/shallowest}
+area: {range: [20, 900000], labels: area|surface area|area km2|size|land area, nouns: area|size, ask: "how big is {}|how large is {}|how many square kilometers is {}", verbs: "cover {}", units: square km|square miles|hectares, high: big/bigger/biggest|large/larger/largest, low: small/smaller/smallest}
+floor_area: {range: [20, 600], labels: floor area|size|square metres|sqft, nouns: size|area, ask: "how big is {}|how large is {}", units: square metres|square feet, high: big/bigger/biggest|large/larger/largest|spacious, low: small/smaller/smallest}
+diameter: {range: [10, 150000], labels: diameter|radius|mean radius, nouns: diameter|size, ask: "how big is {}|how large is {}", units: km, high: big/bigger/biggest|large/larger/largest, low: small/smaller/smallest}
+population: {range: [40000, 90000000], labels: population|inhabitants|pop|total population|number of residents, nouns: population|number of inhabitants|number of people, ask: "how many people live in {}|how many people are there in {}|how many inhabitants does {} have|how populous is {}|how many citizens does {} have|how many residents are in {}", units: people|inhabitants|residents, counts: people|inhabitants|residents|citizens, high: populous|populated}
+town_size: {range: [2000, 9000000], labels: population|inhabitants|pop|residents, nouns: population|size|number of people, ask: "how many people live in {}|how big is {}|how many inhabitants does {} have|how large is {}|how many people does {} have", units: people|inhabitants, counts: people|inhabitants|residents, high: big/bigger/biggest|large/larger/largest|populous|populated, low: small/smaller/smallest}
+density: {range: [1, 900], labels: density|dens, nouns: density, ask: "how dense is {}", high: dense/denser/densest, low: sparse/sparser/sparsest}
+capacity: {range: [20, 90000], labels: capacity|seats|seating capacity|max occupancy|cap, nouns: capacity|number of seats, ask: "how many people fit in {}|how many seats does {} have|how big is {}", verbs: "hold {}|seat {}", units: people|seats, counts: seats, high: big/bigger/biggest|large/larger/largest, low: small/smaller/smallest}
+duration: {range: [2, 240], labels: duration|runtime|running time|minutes|length|duration min, nouns: duration|length|running time, ask: "how long is {}|how long does {} take|how long does {} last", verbs: "last {}|take {}|run {}", units: minutes, high: long/longer/longest, low: short/shorter/shortest|quick/quicker/quickest}
+pages: {range: [60, 1200], labels: pages|page count|number of pages|num pages, nouns: page count|length|number of pages, ask: "how long is {}|how many pages does {} have|how many pages is {}", units: pages, counts: pages, high: long/longer/longest|thick/thicker/thickest, low: short/shorter/shortest}
+distance: {range: [1, 9000], labels: distance|dist|distance km, nouns: distance, ask: "how far is {}|how far away is {}", units: km|miles, high: far/farther/farthest|distant|far/further/furthest, low: near/nearer/nearest|close/closer/closest}
+speed: {range: [20, 900], labels: speed|top speed|max speed|velocity, nouns: speed|top speed, ask: "how fast is {}|how fast does {} go", verbs: "go {}|reach {}", units: km/h|mph, high: fast/faster/fastest|quick/quicker/quickest, low: slow/slower/slowest}
+temperature: {range: [1, 460], labels: temperature|mean temperature|temp, nouns: temperature, ask: "how hot is {}|how warm is {}", units: degrees, high: hot/hotter/hottest|warm/warmer/warmest, low: cold/colder/coldest|cool/cooler/coolest}
+rating: {range: [1, 10], labels: rating|score|stars|average rating|review score, nouns: rating|score, ask: "how good is {}|how is {} rated", verbs: "be rated {}|score/scored {}", units: stars|points, high: good/better/best|highly rated/higher rated/top rated|well rated/better rated/best rated, low: bad/worse/worst|poorly rated/lower rated/lowest rated}
+age: {range: [1, 90], labels: age|age years, nouns: age, ask: "how old is {}", verbs: "be aged {}|be {}", units: years old|years, high: old/older/oldest, low: young/younger/youngest}
+power: {range: [5, 900], labels: power|horsepower|output|power kw, nouns: power, ask: "how powerful is {}", units: kw|hp, high: powerful|strong/stronger/strongest, low: weak/weaker/weakest}
+stock: {range: [0, 700], labels: stock|quantity|units in stock|qty|inventory, nouns: stock|quantity, ask: "how many units of {} are left|how much stock of {} is there", units: units, counts: units}
+calories: {range: [40, 1400], labels: calories|kcal|energy, nouns: calories|calorie count, ask: "how many calories are in {}|how many calories does {} have", units: calories|kcal, counts: calories}
+goals: {range: [0, 300], labels: goals|goals scored|num goals, nouns: goals|goal count, ask: "how many goals has {} scored|how many goals does {} have", verbs: "score/scored {}", units: goals, counts: goals}
+rooms: {range: [1, 12], labels: bedrooms|number of bedrooms|num bedrooms|bedroom count, nouns: bedrooms|number of bedrooms, ask: "how many bedrooms does {} have|how many bedrooms are in {}", units: bedrooms, counts: bedrooms}
+floors: {range: [1, 110], labels: floors|number of floors|storeys|floor count, nouns: floors|number of floors, ask: "how many floors does {} have", units: floors, counts: floors|storeys}
+staff: {range: [5, 300000], labels: employees|number of employees|headcount|staff count, nouns: headcount|number of employees, ask: "how many people work at {}|how many employees does {} have|how big is {}", verbs: "employ {}", units: employees|people, counts: employees|staff, high: big/bigger/biggest|large/larger/largest, low: small/smaller/smallest}
+visitors: {range: [5000, 9000000], labels: visitors|annual visitors|attendance, nouns: attendance|number of visitors, ask: "how many people visit {}|how many visitors does {} get", verbs: "get {}|draw {}", units: visitors, counts: visitors, high: popular|visited|busy/busier/busiest, low: quiet/quieter/quietest}
+downloads: {range: [100, 50000000], labels: downloads|download count|installs, nouns: downloads|number of downloads, ask: "how many downloads does {} have|how often was {} downloaded", units: downloads, counts: downloads, high: popular|downloaded}
+views: {range: [100, 80000000], labels: views|view count|plays, nouns: views|number of views, ask: "how many views does {} have", units: views, counts: views, high: popular|viewed|watched}
+citations: {range: [0, 9000], labels: citations|citation count|times cited, nouns: citations|number of citations, ask: "how many citations does {} have|how often is {} cited", units: citations, counts: citations, high: cited|influential}
+credits: {range: [1, 30], labels: credits|credit points|ects, nouns: credits, ask: "how many credits is {} worth", verbs: "be worth {}", units: credits, counts: credits}
+dose: {range: [1, 1000], labels: dose|dosage|daily dose|dose mg, nouns: dose|dosage, units: mg, high: strong/stronger/strongest, low: weak/weaker/weakest}
+lifespan: {range: [1, 150], labels: lifespan|life expectancy|max age, nouns: lifespan|life expectancy, ask: "how long does {} live", verbs: "live {}", units: years, high: long lived/longer lived/longest lived}
+amount: {range: [10, 90000], labels: amount|total|value|total amount|amt, nouns: amount|value, ask: "how much is {} for|how much is {} worth", verbs: "be worth {}|come to {}", units: dollars|euros, high: big/bigger/biggest|large/larger/largest|valuable, low: small/smaller/smallest}
+reliability: {range: [1, 100], labels: uptime|availability|uptime pct, nouns: uptime|availability, units: percent, high: available|stable}
+difficulty: {range: [1, 10], labels: difficulty|difficulty level, nouns: difficulty, ask: "how hard is {}|how difficult is {}", high: hard/harder/hardest|difficult, low: easy/easier/easiest}
+efficiency: {range: [10, 99], labels: efficiency|efficiency score|eff, nouns: efficiency, ask: "how efficient is {}", units: percent, high: efficient}
+risk: {range: [1, 100], labels: risk|risk score|danger level, nouns: risk, ask: "how risky is {}", high: risky/riskier/riskiest|dangerous, low: safe/safer/safest}
+
+born: {years: [1900, 2005], labels: birth date|date of birth|born|birth year|dob|birthday, nouns: date of birth|birth date|birthday, ask: "when was {} born|what year was {} born|in which year was {} born", verbs: "was born {}", high: young/younger/youngest, low: old/older/oldest}
+died: {years: [1950, 2020], labels: death date|date of death|died|death year, nouns: date of death, ask: "when did {} die|what year did {} die", verbs: "die/died {}"}
+founded: {years: [1700, 2020], labels: founded|founding date|established|inception|year founded, nouns: founding date|founding year, ask: "when was {} founded|when was {} established|what year was {} set up", verbs: "was founded {}|was established {}|was set up {}", high: new/newer/newest|young/younger/youngest, low: old/older/oldest}
+published: {years: [1850, 2024], labels: published|publication date|year|date published|pub year|issued, nouns: publication date|year|year of publication, ask: "when was {} published|when did {} come out|what year is {} from", verbs: "was published {}|come/came out {}|appear/appeared {}", high: new/newer/newest|recent|late/later/latest, low: old/older/oldest|early/earlier/earliest}
+released: {years: [1950, 2024], labels: release date|released|year|release year|launch date, nouns: release date|year, ask: "when was {} released|when did {} come out|what year did {} come out", verbs: "was released {}|come/came out {}|was launched {}", high: new/newer/newest|recent|late/later/latest, low: old/older/oldest|early/earlier/earliest}
+built: {years: [1400, 2022], labels: built|year built|construction date|completed|opening date, nouns: construction year|year, ask: "when was {} built|when did {} open", verbs: "was built {}|was completed {}|open/opened {}", high: new/newer/newest|modern, low: old/older/oldest}
+hired: {years: [1995, 2024], labels: hire date|start date|joined|hired on|employed since, nouns: hire date|start date, ask: "when was {} hired|when did {} join|when did {} start", verbs: "was hired {}|join/joined {}|start/started {}", high: new/newer/newest|recent, low: early/earlier/earliest}
+dated: {years: [2010, 2025], labels: date|created|created at|timestamp|date created, nouns: date, ask: "when was {}|what date is {} from|when was {} created", verbs: "was created {}|date {}|was made {}", high: recent|late/later/latest|new/newer/newest, low: old/older/oldest|early/earlier/earliest}
+held: {years: [1960, 2025], labels: date|start date|held on|event date|year, nouns: date, ask: "when was {}|when did {} take place|when did {} start", verbs: "take/took place {}|was held {}|happen/happened {}|start/started {}", high: recent|late/later/latest, low: early/earlier/earliest}
+due: {years: [2020, 2028], labels: due date|deadline|end date|expires|due, nouns: deadline|due date, ask: "when is {} due|when does {} end", verbs: "be due {}|end {}|expire {}", high: late/later/latest, low: early/earlier/earliest}
+discovered: {years: [1600, 2020], labels: discovered|discovery date|year discovered, nouns: discovery date, ask: "when was {} discovered|when was {} found", verbs: "was discovered {}|was found {}", high: recent, low: early/earlier/earliest}
+
+genre: {values: fantasy|crime|romance|horror|comedy|drama|thriller|science fiction|western, labels: genre|category|style, nouns: genre|kind|category, before: true, verbs: "be {}"}
+music: {values: jazz|rock|folk|hip hop|classical|blues|pop|techno, labels: genre|style|music style, nouns: genre|style, ask: "what kind of music is {}", before: true, verbs: "be {}"}
+colour: {values: red|blue|green|black|white|yellow|silver|brown, labels: color|colour|main color, nouns: color|colour, ask: "what color is {}", before: true, verbs: "be {}|come in {}"}
+material: {values: wood|steel|glass|plastic|leather|stone|cotton|bronze, labels: material|made of|main material, nouns: material, ask: "what is {} made of", before: true, verbs: "be made of {}|be made from {}"}
+language: {values: English|French|Spanish|German|Arabic|Hindi|Portuguese|Japanese, labels: language|lang|original language, nouns: language, ask: "what language is {} in", before: true, verbs: "be in {}|be written in {}"}
+spoken: {values: English|French|Spanish|Swahili|Arabic|Hindi|Portuguese|Malay, labels: official language|language|languages spoken, nouns: language|official language, ask: "what do they speak in {}|what language is spoken in {}", verbs: "speak {}|use {}"}
+country: {values: "Italy:Italian|Spain:Spanish|Canada:Canadian|Japan:Japanese|Brazil:Brazilian|India:Indian|Sweden:Swedish|Mexico:Mexican|United Kingdom:UK|Greece:Greek", labels: country|nation|country of origin|origin|home country, nouns: country, ask: "where is {} from|what country is {} from|which country is {} in", before: true, verbs: "be from {}|come from {}|be based in {}", near: from|in}
+city: {values: Leeds|Lyon|Denver|Osaka|Porto|Nairobi|Turin|Austin|Perth|San Diego, labels: city|town|location|based in|address city, nouns: city|town|location, ask: "where is {}|what city is {} in|where is {} based|where is {} located", before: true, verbs: "be in {}|be based in {}|be located in {}", near: in|from}
+gender: {values: "female:women|male:men", labels: gender|sex, nouns: gender|sex, before: true, verbs: "be {}"}
+status: {values: open|closed|pending|cancelled|approved|shipped|on hold, labels: status|state|current status, nouns: status|state, before: true, verbs: "be {}|be marked {}"}
+priority: {values: urgent|normal|minor|critical, labels: priority|severity|prio, nouns: priority|severity, before: true, verbs: "be {}"}
+job: {values: engineer|analyst|designer|accountant|technician|consultant|clerk, labels: job title|role|position|occupation, nouns: job|role|title, ask: "what does {} do|what does {} work as", verbs: "work as {}|be a {}", replaces: true}
+position: {values: goalkeeper|defender|midfielder|striker|winger, labels: position|role|plays as, nouns: position, ask: "what position does {} play", verbs: "play as {}|be a {}", replaces: true}
+kind_of_goods: {values: lamp|chair|kettle|blanket|mirror|desk|toaster|rug, labels: category|type|product type|kind, nouns: category|type|kind, ask: "what kind of thing is {}", verbs: "be a {}|be in the {} category", replaces: true}
+kind_of_vehicle: {values: van|truck|sedan|coupe|bus|pickup, labels: body type|type|vehicle class, nouns: type|body style, verbs: "be a {}", replaces: true}
+kind_of_animal: {values: mammal|bird|reptile|fish|insect|amphibian, labels: class|group|taxon|type, nouns: group|type, ask: "what kind of animal is {}", verbs: "be a {}", replaces: true}
+kind_of_dish: {values: soup|salad|dessert|starter|stew|pie, labels: course|dish type|category, nouns: type|category, verbs: "be a {}", replaces: true}
+cuisine: {values: Thai|Italian|Mexican|Korean|Lebanese|Greek, labels: cuisine|food type|serves cuisine, nouns: cuisine, ask: "what kind of food is {}", before: true, verbs: "be {}"}
+fuel: {values: diesel|petrol|electric|hybrid|gas, labels: fuel|fuel type|energy source, nouns: fuel, ask: "what does {} run on", before: true, verbs: "run on {}|use {}"}
+field: {values: biology|physics|history|economics|linguistics|chemistry|law, labels: field|subject|discipline|topic|research area, nouns: field|subject|topic, ask: "what is {} about", before: true, verbs: "be about {}|be in {}", near: on|in}
+speciality: {values: cardiology|surgery|neurology|radiology|oncology|dermatology, labels: specialty|speciality|specialization, nouns: specialty|field, ask: "what does {} specialize in", before: true, verbs: "specialize in {}|work in {}"}
+licence: {values: MIT|Apache|GPL|BSD|MPL, labels: license|licence|license type, nouns: license, before: true, verbs: "be licensed under {}|use the {} license"}
+industry: {values: retail|banking|mining|software|insurance|tourism, labels: industry|sector, nouns: industry|sector, before: true, verbs: "be in {}|operate in {}", near: in}
+climate: {values: tropical|arid|temperate|polar|alpine, labels: climate|climate zone, nouns: climate, before: true, verbs: "be {}|have a {} climate"}
+style: {values: gothic|baroque|modernist|romantic|cubist|art deco, labels: style|movement|period, nouns: style|movement, before: true, verbs: "be {}"}
+
+available: {flag: in stock|available, labels: in stock|available|is available}
+active: {flag: active, labels: active|is active|enabled}
+vegan: {flag: vegan, labels: vegan|is vegan}
+remote: {flag: remote, labels: remote|works remotely|is remote}
+endangered: {flag: endangered, labels: endangered|is endangered|threatened}
+paid: {flag: paid, labels: paid|is paid}
+furnished: {flag: furnished, labels: furnished|is furnished}
+deprecated: {flag: deprecated, labels: deprecated|is deprecated}
+landlocked: {flag: landlocked, labels: landlocked|is landlocked}
+retired: {flag: retired, labels: retired|is retired}
+
+email: {code: "{word}@example.org", labels: email|e-mail|email address|mbox|mail, nouns: email|email address|e-mail, ask: "how can i email {}"}
+phone: {code: "+1-555-{number}", labels: phone|telephone|phone number|tel|mobile, nouns: phone|phone number|number|telephone, ask: "how can i call {}|what number can i reach {} on"}
+website: {code: "www.{word}.example", labels: website|homepage|url|web page, nouns: website|homepage|url}
+address: {code: "{number} {Word} Street", labels: address|street address|street, nouns: address}
+code: {code: "{WORD}{number}", labels: code|id|identifier|ref|serial number, nouns: code|id}
+nickname: {code: "{Word}", labels: nickname|alias|short name|abbreviation, nouns: nickname}
