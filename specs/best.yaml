@@ -1,4 +1,4 @@
-# The most accurate parser, and a fast one. docs/best.md explains it.
+# The most accurate parser for a graph with many labelled questions. docs/best.md explains it.
 seed: 13
 data: demo
 min_confidence: 0.1

@@ -64,8 +64,8 @@ def test_plugins_use_only_public_names_of_the_core(folder):
 
 
 def test_a_private_name_is_noticed():
-    source = "from kbqa import console\nfrom kbqa.errors import InputError, some\nconsole.quiet()"
-    assert private_core_names(ast.parse(source)) == ["kbqa.errors.some", "kbqa.console.quiet"]
+    source = "from kbqa import console\nfrom kbqa.cache import Cache, is_damaged\nconsole.quiet()"
+    assert private_core_names(ast.parse(source)) == ["kbqa.cache.is_damaged", "kbqa.console.quiet"]
 
 
 def test_the_core_names_plugins_only_in_its_defaults():

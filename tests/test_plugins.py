@@ -123,3 +123,5 @@ def test_the_example_package_works_beside_the_built_wheel(small, tmp_path):
     process("ablate", example / "study.yaml", *quick, "--limit", 20, "--out", "s", command=command)
     assert read("s/comparison.json")["variants"]["fuzzy"]["recall"]["linker"]["mean"] > 80
     process("-m", "pytest", "-p", "no:cacheprovider", example, command=[fresh])
+    asked = process("ask", small / "kb.ttl.gz", "What is the capital of Peru?", command=command)
+    assert asked.stdout.startswith("Lima")

@@ -80,8 +80,8 @@ def test_questions_as_people_type_them(run, question, expected):
     assert {answer.names.get(value, value) for value in answer.answer} == expected
 
 
-def test_what_no_form_can_say_is_declined(run):
-    answer = run.ask("what is the average price of the books of each author?")
+def test_what_the_model_cannot_say_is_declined(run):
+    answer = run.ask("how many books are there per genre?")
     assert answer.declined and not answer.answer and answer.alternatives
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from kbqa.config.merging import Overrides
 from kbqa.data.folders import graph_in, ontology_in
-from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
 from kbqa.files import PathLike
 from kbqa.pipeline.run_folder import RunFolder
@@ -44,32 +43,37 @@ def _system(stored: SpecSource, source: SpecSource, weights: RunFolder | None) -
     return system
 
 
-def _on_graph(target: str, stored: SpecSource) -> SpecSource:
-    path, registry = Path(target), stored.registry
-    is_data = path.is_dir() and (graph_in(path) or ontology_in(path))
-    if is_data or (target in registry.datasets and not path.exists()):
-        return stored.overridden(data=target)
-    if not (
-        path.is_file()
-        or (registry.recognising("kb", target) and path.exists() != ("://" in target))
-    ):
-        found = "holds no run.json, kb.* or CSV file" if path.exists() else "does not exist"
+def _on_graph(
+    target: str, data: PathLike | None, kb: PathLike | None, overrides: Overrides
+) -> System:
+    path, stored = Path(target), SpecSource.read(bundled_specs() / f"{defaults.SPEC}.yaml")
+    is_bundled = target in stored.registry.datasets and not path.exists()
+    if is_bundled or (path.is_dir() and (graph_in(path) or ontology_in(path))):
+        return _system(stored, stored.overridden(data=target).overridden(data, kb, overrides), None)
+    if not path.exists() and "://" not in target:
         raise InputError(
-            f"{target}: not a run folder or a graph: it {found}. Give a folder that `kbqa run` or "
-            "`kbqa init` wrote, an RDF file, a database or a URL."
+            f"{target}: not a run folder or a graph: it does not exist. Give a folder that "
+            "`kbqa run` or `kbqa init` wrote, an RDF file, a database or a URL."
         )
-    return _beside(stored, target).overridden(kb=target)
+    source = _beside(stored, target).overridden(kb=target).overridden(data, kb, overrides)
+    try:
+        return _system(stored, source, None)
+    except InputError as error:
+        if not path.is_dir():
+            raise
+        raise InputError(
+            f"{target}: not a run folder (no run.json) or a data folder (no kb.*). Taken as "
+            f"tables: {error}"
+        ) from None
 
 
 def opened(
     target: PathLike, data: PathLike | None, kb: PathLike | None, overrides: Overrides
 ) -> System:
     folder = RunFolder(Path(target))
-    if folder.seems_to_be_one:
-        folder.manifest()
-        stored = folder.spec_source()
-        source = _moved(stored, kb) if kb and not data else stored
-        return _system(stored, source.overridden(data, kb, overrides), folder)
-    stored = SpecSource.read(bundled_specs() / f"{defaults.SPEC}.yaml", Registry())
-    source = _on_graph(os.fspath(target), stored).overridden(data, kb, overrides)
-    return _system(stored, source, None)
+    if not folder.seems_to_be_one:
+        return _on_graph(os.fspath(target), data, kb, overrides)
+    folder.manifest()
+    stored = folder.spec_source()
+    source = _moved(stored, kb) if kb and not data else stored
+    return _system(stored, source.overridden(data, kb, overrides), folder)

@@ -299,4 +299,4 @@ def init(
     found = kbqa.init(graph, out, overrides=sets or (), questions=questions, seed=seed)
     for name, finding in found.items():
         output.line(f"{name}: {finding}")
-    output.line(f"\nNext: kbqa run specs/best.yaml --data {shlex.quote(str(out))}")
+    output.line(f"\nNext: kbqa ask {shlex.quote(str(out))}")

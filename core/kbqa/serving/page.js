@@ -60,7 +60,9 @@ function show(result) {
   const named = (id) => names.get(id) ?? id;
   const percent = (share) => `${Math.round(100 * share)}%`;
   const count = (result.rows ?? result.answer).length;
-  const answers = result.rows ? [] : result.answer.slice(0, MOST_ANSWERS).map(named);
+  const owners = new Map(Object.entries(result.owners));
+  const owned = (value) => (owners.has(value) ? `${owners.get(value).join(", ")}: ${value}` : named(value));
+  const answers = result.rows ? [] : result.answer.slice(0, MOST_ANSWERS).map(owned);
   if (count > MOST_ANSWERS) answers.push(`and ${count - MOST_ANSWERS} more`);
   const none = result.declined ? `I don't know: ${result.reason}.` : "None: nothing in the graph fits.";
   byId("asked").textContent = result.question;

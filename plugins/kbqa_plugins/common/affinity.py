@@ -48,6 +48,9 @@ class Wording:
                 row[:] = self._encoder.vector(word)
         return vectors
 
+    def is_rare(self, number: int) -> bool:
+        return self._encoder.is_rare(self.words[number])
+
     def within(self, span: tuple[int, int] | None) -> np.ndarray:
         start, end = span or (0, 0)
         return np.asarray((self.places[:, 0] < end) & (self.places[:, 1] > start))

@@ -71,6 +71,10 @@ class WordEncoder:
     def _vector(self, text: str) -> np.ndarray:
         return _unit(self._states(text.split())[0].mean(0))
 
+    def is_rare(self, word: str) -> bool:
+        """Whether its vocabulary lacks the word, as it does most names."""
+        return self._tokenizer.token_to_id(word) is None
+
     def read(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each word in its context, zero past the length limit; and the whole sentence."""
         states, owners = self._states(words)

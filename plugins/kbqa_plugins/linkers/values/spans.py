@@ -27,6 +27,7 @@ _NEVER_ALONE = frozenset("the of in is and are to for what which with that by s 
 _MOST_WORDS = 24
 _LONGEST_RUN = 6
 _MOST_PARTIAL = 12
+_SHORTEST_DERIVED = 5
 _KEYS_TRIED = 400
 _MISSPELT = 84  # percent
 _SPELT_ALIKE = 0.66
@@ -143,9 +144,12 @@ class Spans:
             yield from partial
             unknown = [n for n in run if not self._is_taken(self._places[n])]
             for number in unknown:
-                is_matched = any(m.span[0] <= self._places[number][0] < m.span[1] for m in partial)
-                if not is_matched and (entries := self._alike(number, encoder)):
-                    yield Match(self._places[number], LIKE, tuple(entries))
+                start, end = place = self._places[number]
+                around = [m.span for m in partial if m.span[0] <= start and end <= m.span[1]]
+                # "African" is a word of some names, and still means Africa.
+                is_open = not around or (around == [place] and end - start >= _SHORTEST_DERIVED)
+                if is_open and (entries := self._alike(number, encoder)):
+                    yield Match(place, LIKE, tuple(entries))
             for _, group in itertools.groupby(enumerate(unknown), lambda pair: pair[1] - pair[0]):
                 numbers = [number for _, number in group]
                 yield Match(self._span(numbers[0], numbers[-1]), ABSENT)

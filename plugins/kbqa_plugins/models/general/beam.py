@@ -14,7 +14,7 @@ from kbqa_plugins.models.general.scene import Scene
 Advance = Callable[[StepBatch, list[Array]], tuple[Array, list[Array]]]
 
 _MOST_STEPS = 60
-_HOPELESS = 7.0  # nats behind the best
+_HOPELESS = 5.0  # nats behind the best
 _UNKNOWN = OPERATORS.index(UNKNOWN)
 
 

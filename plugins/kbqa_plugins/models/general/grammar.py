@@ -32,7 +32,13 @@ _DEEPEST = 4
 _MOST_CLAUSES = 8
 _MOST_COLUMNS = 8
 _SUMMED, _ORDERED = ("number", "clock"), ("number", "clock", "date")
-_KINDS_TAKEN: dict[str, tuple[str, ...]] = {"COUNT": (), "SUM": _SUMMED, "AVG": _SUMMED, "MIN": _ORDERED, "MAX": _ORDERED}
+_KINDS_TAKEN: dict[str, tuple[str, ...]] = {
+    "COUNT": (),
+    "SUM": _SUMMED,
+    "AVG": _SUMMED,
+    "MIN": _ORDERED,
+    "MAX": _ORDERED,
+}
 _FORCED = ("route", "class")
 
 

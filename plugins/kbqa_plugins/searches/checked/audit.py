@@ -9,7 +9,7 @@ import numpy as np
 from kbqa import forms
 from kbqa.forms import Form, Literal
 from kbqa.forms.literals import as_number
-from kbqa.text import fold
+from kbqa.text import fold, words
 from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.affinity import Labels, Wording, telling_words
 from kbqa_plugins.common.lexicon import stem
@@ -18,10 +18,13 @@ from kbqa_plugins.common.plain_words import NEGATIONS
 
 Link = EntityLink | LiteralLink
 
+UNMATCHED = 0.6
+
 _NOT_A_DENIAL = re.compile(
     r"\b(no|not) (more|less|fewer|later|earlier|\w+er than|exceed\w*|over|under|above|below)\b|"
     r"\b(or not|not only|no matter|no\.)"
 )
+_LIKE_A_NAME = re.compile(r"""(?<=[\w,] )(?:[A-Z]\w+|"[^"]+"|'[^']+')""")
 _NO_VALUES = frozenset({"no", "n", "false", "f", "0"})
 _UNRELATED, _RELATED = 0.25, 0.6  # cosines of words
 
@@ -33,6 +36,9 @@ class Audit:
     unused_negations: list[str]
     unknown_names: list[str]
     """Those that the form asks for, though the graph lacks them."""
+    ignored_names: list[str]
+    """Words in capitals or quotes that the graph lacks, and that the form passes over."""
+    ignores_rare_word: bool
     inexact_names: list[Link]
     unexplained: dict[str, float]
     """For each word of substance, how far the form fails to account for it: 0 to 1."""
@@ -70,6 +76,9 @@ class Auditor:
         self._text, self._wording, self._labels = context.question.text, wording, labels
         self._links: list[Link] = [*context.links.entities, *context.links.literals]
         shown = (s.token for s in context.vocabulary.symbols if s.kind in ("class", "relation"))
+        typed = context.question.original
+        marked = [] if typed.isupper() or typed.istitle() else _LIKE_A_NAME.findall(typed)
+        self._like_names = set(words(fold(" ".join(marked))))
         self._in_schema = self._likeness(shown).max(0, initial=0)
 
     def _label_words(self, name: str) -> list[str]:
@@ -137,21 +146,26 @@ class Auditor:
         negations = ["n't" if word == "t" else word for word in free if word in NEGATIONS]
         negations = [word for word in negations if word != "n't" or "n't" in plain]
         operators = set(forms.functions_of(form))
+        unmatched = {
+            n: 1 - float(max(self._in_schema[n], known[n], covered[n])) for n in wording.content
+        }
+        ignored = [n for n, share in unmatched.items() if share > UNMATCHED]
         return Audit(
             unused_names=list(dict.fromkeys(link.mention for link in left if link not in numbers)),
             unused_numbers=list(dict.fromkeys(link.mention for link in numbers)),
             unused_negations=[] if _denies(form, written) else negations,
             unknown_names=self._unknown(form, used),
+            ignored_names=[
+                wording.words[n] for n in ignored if wording.words[n] in self._like_names
+            ],
+            ignores_rare_word=any(map(wording.is_rare, ignored)),
             inexact_names=[
                 link
                 for link in used
                 if ABSENT < link.score < INFLECTED and not self._is_searched(form, link)
             ],
             unexplained={wording.words[n]: 1 - float(explained[n]) for n in wording.content},
-            unmatched={
-                wording.words[n]: 1 - float(max(self._in_schema[n], known[n], covered[n]))
-                for n in wording.content
-            },
+            unmatched={wording.words[n]: share for n, share in unmatched.items()},
             unsupported=self._unsupported(form),
             adds_negation="MINUS" in operators and not negations,
             drops_choice="or" in free and operators.isdisjoint({"OR", "ge", "le"}),

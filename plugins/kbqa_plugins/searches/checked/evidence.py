@@ -50,6 +50,8 @@ _OF_A_FORM: dict[str, Callable[[Trial, Audit], float]] = {
     "added_negation": lambda _, audit: audit.adds_negation,
     "dropped_choice": lambda _, audit: audit.drops_choice,
     "unknown_name": lambda _, audit: bool(audit.unknown_names),
+    "ignored_name": lambda _, audit: bool(audit.ignored_names),
+    "ignored_rare_word": lambda _, audit: audit.ignores_rare_word,
     "inexact_name": lambda _, audit: bool(audit.inexact_names),
     "unexplained_words": lambda _, audit: min(sum(audit.unexplained.values()), 4),
     "least_explained_word": lambda _, audit: _most(audit.unexplained),
@@ -64,10 +66,14 @@ _OF_NO_FORM: dict[str, Callable[[Case, float], float]] = {
     "unanswerable_odds": lambda _, unanswerable: _odds(math.log(unanswerable + 0.005)),
     "best_log_probability": lambda best, _: best.trial.score,
     "least_matched_word": lambda best, _: _most(best.audit.unmatched),
+    "unmatched_words": lambda best, _: min(sum(best.audit.unmatched.values()), 3),
+    "unmatched_and_unanswerable": lambda best, chance: _most(best.audit.unmatched) * chance**0.5,
     "no_words": lambda best, _: not best.audit.unexplained,
 }
 NAMES = (*_OF_A_FORM, *(f"none_{name}" for name in _OF_NO_FORM))
-LEFT_UNUSED = [NAMES.index(n) for n in ("unused_names", "unused_numbers", "unused_negation")]
+LEFT_UNUSED = [
+    NAMES.index(n) for n in ("unused_names", "unused_numbers", "unused_negation", "ignored_name")
+]
 
 
 def evidence(cases: list[Case], unanswerable: float) -> np.ndarray:

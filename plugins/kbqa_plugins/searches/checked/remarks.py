@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from kbqa.interfaces import KnowledgeBase
 from kbqa.text import fold
 from kbqa.values import EntityLink, Question
-from kbqa_plugins.searches.checked.audit import Audit
+from kbqa_plugins.searches.checked.audit import UNMATCHED, Audit
 
-_UNMATCHED = 0.6
 _LIKELY = 0.3
 
 
@@ -32,10 +31,12 @@ def doubts(
 ) -> tuple[str, ...]:
     """Words that nothing matches are common, so they are named only beside other signs."""
     found = []
-    unmatched = [word for word, share in audit.unmatched.items() if share > _UNMATCHED]
+    unmatched = [word for word, share in audit.unmatched.items() if share > UNMATCHED]
     if unmatched and not is_sure:
         found.append(f"nothing in the graph matches {_quoted(unmatched, question, 'or')}")
-    elif unanswerable > _LIKELY:
+    elif audit.ignored_names:
+        found.append(f"nothing in the graph matches {_quoted(audit.ignored_names, question, 'or')}")
+    elif unanswerable > _LIKELY and not is_sure:
         found.append("the question seems to ask for something that the graph does not record")
     if unused := [*audit.unused_names, *audit.unused_numbers, *audit.unused_negations]:
         found.append(f"the reading does not use {_quoted(unused, question)}")

@@ -13,7 +13,7 @@ from kbqa.interfaces import KnowledgeBase
 from kbqa.values import Cells, Hypothesis, Links
 from kbqa_plugins.common.outline import ANYTHING, Outline
 
-_WORTH_RUNNING = 5.5  # nats behind the best
+_WORTH_RUNNING = 4.0  # nats behind the best
 _MOST_VARIANTS = 12
 
 

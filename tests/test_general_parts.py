@@ -1,0 +1,153 @@
+"""The grammar, the plans and the networks of the general parser, apart from what it has learnt."""
+
+import random
+import shutil
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import kbqa
+from general_graph import bakeries
+from helpers import ROOT, read, write
+from kbqa import forms
+from kbqa.spec.loading import bundled_specs
+from kbqa.values import Question
+from kbqa_plugins.common import link_scores
+from kbqa_plugins.models.general.actions import actions_of
+from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
+from kbqa_plugins.models.general.grammar import UNKNOWN, Grammar, Writer
+from kbqa_plugins.models.general.lessons import decisions, lesson_for
+from kbqa_plugins.models.general.plan import Inexpressible
+from kbqa_plugins.models.general.practice import exercise
+from kbqa_plugins.models.general.teacher import Teacher
+from kbqa_plugins.models.general.to_form import FormBuilder
+from kbqa_plugins.models.general.view import View
+
+BUSY = 'were 2 of Crumb\'s rye loaves in Marlow over 1.5 since March 1990, or "gold" in 2004?'
+
+
+def prepared(graph):
+    system = kbqa.load(graph)._system
+    system.prepare(system.spec.inference_parts())
+    return system
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory):
+    return prepared(write(tmp_path_factory.mktemp("bakeries") / "kb.ttl", bakeries()))
+
+
+def reading(system, text):
+    question, spec = Question("", text), system.spec
+    context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
+    return system.env.build(spec.model)._reading(system.env, context)
+
+
+def random_plan(view, chance):
+    writer = Writer(Grammar(view))
+    while writer.plan is None and writer.choice.options and len(writer.actions) < 40:
+        options = list(writer.choice.options)
+        writer.take("END" if "END" in options and chance.random() < 0.5 else chance.choice(options))
+    return writer.plan
+
+
+def test_whatever_the_grammar_writes_is_a_form_that_runs(system):
+    read, kb, operators = reading(system, BUSY), system.env.kb, set()
+    view = View(read.labels.outline, read.items, read.mentions)
+
+    @settings(max_examples=2000)
+    @given(st.integers())
+    def holds(seed):
+        if plan := random_plan(view, random.Random(seed)):
+            assert decisions(actions_of(plan, view.outline), view)[-1][1] != UNKNOWN
+            with suppress(Inexpressible):
+                form = FormBuilder(view.outline).form(plan)
+                assert forms.to_text(forms.parse(forms.to_text(form))) == forms.to_text(form)
+                kb.execute(form)
+                operators.update(forms.functions_of(form))
+
+    holds()
+    language = (
+        "OR MINUS gt lt ge le CONTAINS STARTS ENDS WITHIN BEFORE AFTER HAVING ARGMAX ARGMIN ASC "
+        "DESC FIRST COUNT SUM AVG MIN MAX TABLE ROW ASK"
+    )
+    assert operators >= set(language.split())
+
+
+def test_nearly_every_generated_question_has_a_plan(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts" / "general")
+    from generate import records
+    from worlds import World
+
+    chance = random.Random(1)
+    world = World("library", chance)
+    system = prepared(write("kb.nt", world.as_text()))
+    labelled = [record for record in records(world, chance, "w") if "s_expression" in record]
+    planned = 0
+    for record in labelled:
+        with suppress(Inexpressible):
+            form = system.env.kb.resolve(forms.parse(record["s_expression"]))
+            planned += bool(lesson_for(reading(system, record["question"]), form))
+    assert planned > 0.93 * len(labelled) > 200
+
+
+def lesson(system, text, form):
+    return lesson_for(reading(system, text), system.env.kb.resolve(forms.parse(form)))
+
+
+def test_a_lesson_without_its_relation_ends_in_unknown(system):
+    taught = lesson(system, "price of the Milk Bun", "(JOIN (R :price) :MilkBun)")
+    whole, lacking = exercise(taught), exercise(taught, random.Random(0), 30, hides=True)
+    unknown = whole.scene.numbers[UNKNOWN]
+    assert unknown not in whole.answers and lacking.answers[-1] == unknown
+
+
+def test_numpy_step_by_step_gives_what_torch_gives_at_once(system):
+    model = system.env.build(system.spec.model)
+    encoder, decoder = (system.env.build(p) for p in (model.options.encoder, model.options.decoder))
+    form = "(COUNT (AND :Loaf (JOIN :bakedBy (JOIN :town :Marlow))))"
+    task = exercise(lesson(system, "how many loaves are from Marlow?", form))
+    teacher = Teacher(encoder, decoder, model.options, model._words, model._weights)
+    teacher.layers.eval()
+    expected = teacher.log_probabilities([task])[0][0].detach().numpy()
+    nodes, space = node_batch([task.scene], model._words)
+    states = encoder.encode(model._layers, nodes)
+    memory, state = decoder.begin(model._layers, states, nodes.padding, space)
+    for place, wanted in zip(task.places, expected, strict=True):
+        steps = step_batch([task.scene], [[place]])
+        logits, state = decoder.advance(model._layers, memory, steps, state)
+        legal = steps.marks[0, 0] != ILLEGAL
+        found = logits[0, 0, legal]
+        assert found - np.logaddexp.reduce(found) == pytest.approx(wanted[legal], abs=1e-3)
+
+
+@pytest.mark.parametrize("part", ["model", "search"])
+def test_weights_with_other_features_are_refused(part):
+    shutil.copytree(bundled_specs() / "general", "weights")
+    file = f"weights/components/{part}/features.json"
+    stored = read(file)
+    next(iter(stored["features"].values())).append("an_older_feature")
+    write(file, stored)
+    parser = kbqa.load(write("kb.ttl", bakeries()), overrides=["train.init_from=weights"])
+    with pytest.raises(kbqa.InputError, match="an_older_feature"):
+        parser.ask("towns")
+
+
+@pytest.mark.parametrize(
+    ("text", "mention", "score"),
+    [
+        ("price of the milk bun", "milk bun", link_scores.EXACT),
+        ("price of plain bagels", "plain bagels", link_scores.INFLECTED),
+        ("price of the sourdough", "sourdough", link_scores.PART),
+        ("bakeries in marloww", "marloww", link_scores.LIKE),
+        ("bakeries in atlantis", "atlantis", link_scores.ABSENT),
+        ("towns over half a million", "half a million", link_scores.EXACT),
+    ],
+)
+def test_a_link_says_how_closely_it_matches(system, text, mention, score):
+    links = system.link(Question("", text), system.spec.linker)
+    found = [link.score for link in (*links.entities, *links.literals) if link.mention == mention]
+    assert max(found) == score
