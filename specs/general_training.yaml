@@ -3,7 +3,7 @@ extends: general
 train:
   init_from: null
   adapt: false
-  epochs: 20
+  epochs: 22
   patience: 99
   batch_size: 16
   accumulate: 3

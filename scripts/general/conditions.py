@@ -16,6 +16,7 @@ COMPARISONS = {
     "ge": "at least {}|{} or more|no less than {}|a minimum of {}",
     "le": "at most {}|{} or less|no more than {}|up to {}|not more than {}",
 }
+DEGREES = {"gt": "higher|greater|larger|bigger|more", "lt": "lower|smaller|less"}
 _PERIODS = {
     "WITHIN": "in {}|in {}|during {}",
     "AFTER": "after {}|later than {}",
@@ -100,7 +101,7 @@ class Conditions:
             )
         return thing.form, name
 
-    def _round_number(self, attribute):
+    def round_number(self, attribute):
         low, high = attribute.entry["range"]
         number = int((low + 1) * ((high + 1) / (low + 1)) ** self.chance.uniform(0.15, 0.85))
         return int(float(f"{number:.{self.pick((1, 1, 2))}g}"))
@@ -117,7 +118,7 @@ class Conditions:
 
     def amount(self, kind):
         attribute, test = self.attribute(kind, "range"), self.pick("gt|gt|gt|lt|lt|ge|le")
-        number = self._round_number(attribute)
+        number = self.round_number(attribute)
         form, text = (
             forms.Comparison(test, attribute.chain, integer(number)),
             spelt(number, self.chance),
@@ -130,7 +131,7 @@ class Conditions:
 
     def between(self, kind):
         attribute = self.attribute(kind, "range")
-        low, high = sorted(self._round_number(attribute) for _ in range(2))
+        low, high = sorted(self.round_number(attribute) for _ in range(2))
         if low == high:
             raise DeadEnd
         tests = (
@@ -161,8 +162,15 @@ class Conditions:
                 for verb in attribute.said("verbs")
             ]
         else:
-            more = self.pick("higher|greater|larger" if is_more else "lower|smaller")
-            said.append(f"have a {more} {noun} than {other}")
+            more = self.pick(DEGREES[test])
+            said.append(
+                f"have a {more} {noun} than {other}".replace(" a more ", " more ").replace(
+                    " a less ", " less "
+                )
+            )
+            said.append(
+                f"have a {noun} {more} than {self.pick(('', 'that of ', f'the {noun} of '))}{other}"
+            )
             said += [
                 f"have {'more' if is_more else 'fewer'} {c} than {other}"
                 for c in attribute.said("counts")

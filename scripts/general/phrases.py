@@ -166,7 +166,7 @@ class Phrases(Conditions):
         return form, f"{text}'s {noun}" if is_short else f"the {noun} of {text}"
 
     def object_phrase(self, kind, *, single=False):
-        if self._depth >= _DEEPEST or self.maybe(0.85 if single else 0.72):
+        if self._depth >= _DEEPEST or self.maybe(0.85 if single else 0.68):
             return self.named(kind)
         self._depth += 1
         try:

@@ -4,8 +4,10 @@ import re
 
 from conditions import DeadEnd, count_along, leading
 from english import Predicate, degrees, listed, plural, spelt
-from phrases import Phrases, restricted
-from worlds import ATTRIBUTES, choices
+from phrases import restricted
+from unanswerable import Unanswerable
+from worlds import choices
+from yes_or_no import YesOrNo
 
 from kbqa import forms
 from kbqa.forms import It
@@ -23,10 +25,6 @@ _COUNT = (
     "how many {} are there|how many {} are there|how many {} do we have|number of {}|count the {}|"
     "what is the number of {}|how many {}|total number of {}|count of {}|how many {} exist"
 )
-_EXISTS = (
-    "are there any {}|are there {}|do we have any {}|do we have {}|any {}|do any {} exist|"
-    "have we got {}"
-)
 _TOTALS = {
     "AVG": "average|average|mean|avg",
     "SUM": "total|total|combined|overall",
@@ -38,29 +36,9 @@ _OPENINGS = (
     "ok so|i wonder|hi,"
 )
 _ENDINGS = "please|for me|right now|again|at the moment|in the data|thanks|currently"
-_SMALL_TALK = (
-    "hello|hi there|good morning|thanks a lot|thank you|how are you|who are you|what can you do|"
-    "help|tell me a joke|what is the weather like today|what time is it|bye|ok|never mind|"
-    "are you a robot|what is the meaning of life|how do i boil an egg|write a poem about spring|"
-    "sing me a song|what is 2 plus 2|who won the election|translate this into French|"
-    "that was wrong|good night|what day is it|where can i get lunch|how does this work|"
-    "nice to meet you|what's up|test|do you like pizza|can you help me|i am bored|"
-    "will it rain tomorrow|set an alarm for 7|what is your name|how do i reset my password|"
-    "cheers mate|have a nice weekend|lol|great job"
-)
-_BEYOND = (
-    "why is {name} so {adjective}|why do {things} have a {noun}|"
-    "what will the {noun} of {name} be next year|what percentage of {things} are {adjective}|"
-    "delete {name}|change the {noun} of {name} to 5|add a new one to the {things}|"
-    "should i choose {name}|explain {things} to me|how do i become {adjective}|"
-    "what is the ratio of {noun} to {other} for {name}|what do you think of {name}|"
-    "draw a chart of {things}|what is the difference in {noun} between {name} and {second}|"
-    "what is the median {noun} of {things}|which of the {things} has the second highest {noun}|"
-    "send an email to {name}"
-)
 
 
-class Questions(Phrases):
+class Questions(YesOrNo, Unanswerable):
     def _who(self, kind):
         return kind.name_kind == "person" and self.maybe(0.6)
 
@@ -302,39 +280,6 @@ class Questions(Phrases):
         )
         return forms.Table(kind.form, (It(), count_along(link))), text
 
-    def yes_or_no(self, kind):
-        (thing, name), draw = self.named(kind), self.chance.random()
-        if draw < 0.22:
-            conditions = self.conditions(kind, 1, 1, 2)
-            ways = [text.format(self.noun_phrase(kind, conditions)) for text in choices(_EXISTS)]
-            ways += [
-                f"is there {a} {self.noun_phrase(kind, conditions, many=False)}"
-                for a in ("a", "a", "any")
-            ]
-            if len(conditions) == 1 and not conditions[0].is_denied:
-                predicate = self.pick(conditions[0].predicates)
-                ways += [
-                    f"{predicate.auxiliary(False)} any {self.pick(kind.nouns)} {predicate.bare}"
-                ] * 2
-            return forms.Ask(restricted(kind, conditions)), self.pick(ways)
-        if draw < 0.36:
-            form, text = self.extreme(kind) if self.maybe(0.4) else self.role(kind)
-            return forms.Ask(forms.And(thing, form)), f"is {name} {text}"
-        if draw < 0.43:
-            other = self.pick(self.world.kinds.values())
-            other = self.pick(kind.family) if other is not kind else kind
-            return forms.Ask(forms.And(other.form, thing)), f"is {name} a {self.pick(other.nouns)}"
-        condition = self.condition(kind, plain=True)
-        predicate = self.pick(condition.predicates)
-        ways = [f"{predicate.auxiliary(False)} {name} {predicate.bare}"] * 8
-        statement = f"{name} {predicate.said(False)}"
-        ways += [
-            f"is it true that {statement}",
-            f"{statement}, right",
-            f"check whether {statement}",
-        ]
-        return forms.Ask(forms.And(thing, condition.form)), self.pick(ways)
-
     def choice(self, kind):
         (first, one), (second, other) = self.named(kind), self.named(kind)
         is_most, attribute = self.maybe(0.7), self.attribute(kind, "high")
@@ -343,41 +288,6 @@ class Questions(Phrases):
             "ARGMAX" if is_most else "ARGMIN", forms.Or(first, second), attribute.chain
         )
         return form, f"{'who' if self._who(kind) else 'which'} is {more}, {one} or {other}"
-
-    def unanswerable(self, kind):
-        name, things = self.named(kind)[1], self.noun_phrase(kind, [])
-        if self.maybe(0.35):
-            return None, self.pick(_SMALL_TALK)
-        if self.maybe(0.35):
-            nouns = [self.noun_for(self.attribute(kind, "range")) for _ in range(2)]
-            words = {
-                "noun": nouns[0],
-                "other": nouns[1],
-                "adjective": self.pick("good|popular|famous|bad"),
-            }
-            return None, self.pick(_BEYOND).format(
-                name=name, second=self.named(kind)[1], things=things, **words
-            )
-        had = {
-            w
-            for k in self.world.kinds.values()
-            for a in k.attributes
-            for w in (a.label, *a.said("nouns"))
-        }
-        had |= {
-            w
-            for k in self.world.kinds.values()
-            for link in k.links
-            for w in (*link.nouns, *k.nouns)
-        }
-        entry = self.pick(
-            e for e in ATTRIBUTES.values() if "nouns" in e and had.isdisjoint(choices(e["nouns"]))
-        )
-        noun = self.pick(entry["nouns"])
-        return None, self.pick(
-            f"what is the {noun} of {name}|{name}'s {noun}|list {things} with their {noun}|"
-            f"which {things} have the highest {noun}"
-        )
 
     def _dressed(self, text):
         if self.maybe(0.07):
@@ -398,7 +308,7 @@ class Questions(Phrases):
             self.things: 10, self.which: 15, self.both: 2, self.count: 9, self.objects: 11,
             self.roles: 6, self.value: 15, self.table: 4, self.superlative: 11, self.top: 5,
             self.sorted_things: 1.5, self.total: 6, self.grouped: 3, self.with_counts: 0.5,
-            self.yes_or_no: 13, self.choice: 1, self.unanswerable: 4,
+            self.yes_or_no: 12, self.check: 3, self.choice: 1, self.unanswerable: 4,
         }  # fmt: skip
         kind_of_question = self.chance.choices(list(weights), list(weights.values()))[0]
         self.unknown_names = 0.04
