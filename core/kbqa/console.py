@@ -67,13 +67,19 @@ def listening(listener: StageListener) -> Iterator[None]:
         _listener.reset(token)
 
 
+def _report(message: str) -> None:
+    """A bar stands for the stages inside it, which may be one for each of many graphs."""
+    if not _showing_bar.get():
+        info(message)
+
+
 @contextmanager
 def stage(name: str) -> Iterator[None]:
-    info(f"{name}: started")
+    _report(f"{name}: started")
     start = time.perf_counter()
     yield
     seconds = time.perf_counter() - start
-    info(f"{name}: done in {seconds:.1f} s")
+    _report(f"{name}: done in {seconds:.1f} s")
     if listener := _listener.get():
         listener(name, False, seconds)
 
@@ -81,7 +87,7 @@ def stage(name: str) -> Iterator[None]:
 def reused(name: str, seconds: float) -> None:
     """`seconds` is what the stage took when it was done."""
     if not _quiet.get():
-        info(f"{name}: reused from the cache")
+        _report(f"{name}: reused from the cache")
     if listener := _listener.get():
         listener(name, True, seconds)
 

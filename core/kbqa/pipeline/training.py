@@ -72,7 +72,8 @@ class Trainer:
 
     @cached_property
     def _other_graphs(self) -> list[TrainingData]:
-        return list(map(self.data.on_graph, self._settings.graphs)) if self._learns else []
+        folders = self._settings.graphs if self._learns else []
+        return list(map(self.data.on_graph, console.track(folders, "Graphs")))
 
     def check(self) -> None:
         """Name a missing or malformed file before any slow step."""
@@ -210,8 +211,12 @@ class Trainer:
 
     def _fit(self, stage: Stage, folder: Path) -> None:
         env = self._system.env
-        corpora = [self._corpus(stage, d) for d in (self.data, *self._graphs_for(stage.part))]
-        own, *others = corpora
+        own = self._corpus(stage, self.data)
+        others = [
+            self._corpus(stage, data)
+            for data in console.track(self._graphs_for(stage.part), "Indexes")
+        ]
+        corpora = [own, *others]
         if self._learns and not any(corpus.examples for corpus in corpora):
             raise InputError(
                 f"{env.data.train or 'train.graphs'}: the model can express none of the training "
