@@ -2,7 +2,10 @@
 seed: 13
 data: demo
 min_confidence: 0.1
-kb: {use: embedded, exclude_prefixes: []}
+kb:
+  use: embedded
+  # Freebase's housekeeping, which links nearly everything to a few hubs.
+  exclude_prefixes: [type.type., type.object., type.permission., common.topic.notable_]
 linker: {use: joint}
 vocabulary: null
 model: {use: matcher, members: 3}

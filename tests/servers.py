@@ -54,7 +54,7 @@ class Virtuoso:
     def __exit__(self, *_):
         self.stop()
 
-    def start(self, max_rows=10_000):
+    def start(self, max_rows=10_000, max_seconds=0):
         self.stop()
         (self._folder / "virtuoso.ini").write_text(
             "[Database]\nDatabaseFile=virtuoso.db\nErrorLogFile=virtuoso.log\n"
@@ -64,6 +64,7 @@ class Virtuoso:
             "NumberOfBuffers=100000\nMaxDirtyBuffers=75000\n"
             f"[HTTPServer]\nServerPort=127.0.0.1:{self._http}\nServerThreads=10\n"
             f"MaxClientConnections=10\n[SPARQL]\nResultSetMaxRows={max_rows}\n"
+            f"MaxQueryExecutionTime={max_seconds}\n"
         )
         self._process = subprocess.Popen(
             [program("virtuoso-t"), "-f", "-c", "virtuoso.ini"],

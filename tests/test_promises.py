@@ -84,7 +84,7 @@ def test_stored_indexes_are_used_as_they_are(recorded, cli):
 
 
 def test_stored_endpoint_results_need_no_endpoint(recorded, monkeypatch):
-    monkeypatch.setattr("urllib.request.OpenerDirector.open", lambda *_: pytest.fail("a request"))
+    monkeypatch.setattr("requests.post", lambda *_, **__: pytest.fail("a request"))
     endpoint = recorded["endpoint"]
     assert kbqa.query(endpoint["url"], endpoint["form"]) == endpoint["answers"] != []
 

@@ -30,6 +30,7 @@ EVENTS = """
     :tag "alpha" .
 :d a :c.e .
 """
+ODD_DATES = Path(__file__).with_name("cases") / "odd_dates.ttl"
 EXAMPLE = "http://example.org/"
 BARE = {"kb.namespace": EXAMPLE, "kb.graph": "urn:values"}
 DEMO = {"kb.graph": "urn:demo"}
@@ -43,6 +44,7 @@ def server(tmp_path_factory):
         server.load(write(folder / "values.ttl", PREFIXES + VALUES + many), "urn:values")
         server.load(demo_folder() / "kb.ttl.gz", "urn:demo")
         server.load(write(folder / "events.ttl", PREFIXES + EVENTS), "urn:events")
+        server.load(ODD_DATES, "urn:odd")
         server.events = folder / "events.ttl"
         server.values = folder / "values.ttl"
         yield server
@@ -104,6 +106,40 @@ def test_the_further_operators_mean_the_same_on_a_file_as_sent_and_as_shown(serv
         x.removeprefix(EXAMPLE) for (x,) in shown_rows(server.url, "urn:events", kb.sparql(form))
     ]
     assert (shown if order_of(form) else sorted(shown)) == answers.split()
+
+
+@pytest.mark.parametrize(
+    "relation", ["timeOnly", "yearZero", "noSuchDay", "farFuture", "calendarGap", "ancient"]
+)
+def test_odd_dates_mean_the_same_on_both_backends(server, relation):
+    options = {"kb.namespace": EXAMPLE}
+    for form in (
+        f"(lt {relation} 2000^^{XSD}gYear)",
+        f"(ARGMIN <{EXAMPLE}C> {relation})",
+        f"(ARGMAX <{EXAMPLE}C> {relation})",
+        f"(BEFORE {relation} 2000)",
+    ):
+        found = kbqa.query(server.url, form, overrides=options | {"kb.graph": "urn:odd"})
+        assert found == kbqa.query(ODD_DATES, form, overrides=options) != [], form
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        ["specs/best.yaml", "train.share=0.05", "train.epochs=1", "model.members=1"],
+        ["specs/general.yaml", "train.epochs=1"],
+    ],
+)
+def test_a_parser_trains_and_answers_on_the_endpoint_as_on_the_file(server, small, changes):
+    spec, *overrides = changes
+    kbqa.run(spec, data=small, overrides=overrides, out="file")
+    overrides.append("kb.graph=urn:demo")
+    kbqa.run(spec, data=small, kb=server.url, overrides=overrides, out="endpoint")
+    local, remote = (read(f"{place}/predictions.json") for place in ("file", "endpoint"))
+    assert any(prediction["answer"] for prediction in local.values())
+    assert {qid: p["answer"] for qid, p in remote.items()} == {
+        qid: p["answer"] for qid, p in local.items()
+    }
 
 
 def test_a_result_past_the_row_cap_and_past_10000_rows_comes_whole(server):

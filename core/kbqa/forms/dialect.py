@@ -59,6 +59,8 @@ class Dialect:
     """Gives the reading of a relation's values."""
     storage: Callable[[str], str] | None = field(default=None, repr=False, compare=False)
     """Gives the key of `kbqa.forms.sparql.STORAGES` that all of a relation's values fit, if any."""
+    all_numbers: Callable[[str], bool] | None = field(default=None, repr=False, compare=False)
+    """Tells whether the server takes each of a relation's values for a number."""
 
     def reading(self, step: Relation) -> Reading:
         """How the values that a step leads to are read."""

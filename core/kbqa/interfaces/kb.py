@@ -43,6 +43,7 @@ _TIMED = (
     "paths",
     "paths_many",
     "classes",
+    "classes_many",
     "labels",
     "contains",
 )
@@ -167,6 +168,10 @@ class KnowledgeBase(Component):
     def paths_many(self, requests: Sequence[tuple[Form, int, Form | None]]) -> list[Paths]:
         """`paths` for each source, hop count and target. A backend may work on them at once."""
         return [self.paths(*request) for request in requests]
+
+    def classes_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
+        """`classes` for each. A backend may work on them at once."""
+        return [self.classes(form) for form in forms]
 
     def describe(self) -> Mapping[str, str]:
         """Facts about the graph, for `kbqa check`."""

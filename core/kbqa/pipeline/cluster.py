@@ -8,11 +8,11 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 
@@ -31,6 +31,14 @@ from kbqa.spec.loading import SpecSource
 from kbqa.values import Example
 
 Files = dict[str, bytes]
+
+
+class Job(NamedTuple):
+    spec: str
+    keys: tuple[str, ...]
+    credentials: dict[str, str]
+    """They go with each task, as Ray shows a task's environment in its logs and its dashboard."""
+
 
 _SHARD = 50
 _RETRIES = 4
@@ -72,8 +80,9 @@ def _on_worker(spec: str, keys: tuple[str, ...]) -> tuple[System, Trainer]:
     return system, trainer
 
 
-def _trained_on_worker(job: tuple[str, tuple[str, ...]], given: dict[str, Any]) -> Trainer:
-    system, trainer = _on_worker(*job)
+def _trained_on_worker(job: Job, given: dict[str, Any]) -> Trainer:
+    os.environ.update(job.credentials)
+    system, trainer = _on_worker(job.spec, job.keys)
     stages = [stage for stage in trainer.stages if stage.key in given]
     for stage in stages:
         _receive(system, stage, given[stage.key])
@@ -81,18 +90,16 @@ def _trained_on_worker(job: tuple[str, tuple[str, ...]], given: dict[str, Any]) 
     return trainer
 
 
-def _train(job: tuple[str, tuple[str, ...]], given: dict[str, Any], key: str, *_: Files) -> Files:
+def _train(job: Job, given: dict[str, Any], key: str, *_: Files) -> Files:
     trainer = _trained_on_worker(job, given)
     stage = next(stage for stage in trainer.stages if stage.key == key)
     trainer.train([stage])
     return _packed(trainer.folder(stage))
 
 
-def _predict(
-    job: tuple[str, tuple[str, ...]], given: dict[str, Any], examples: Sequence[Example]
-) -> list[Prediction]:
+def _predict(job: Job, given: dict[str, Any], examples: Sequence[Example]) -> list[Prediction]:
     _trained_on_worker(job, given)
-    return list(predict_each(_on_worker(*job)[0], examples))
+    return list(predict_each(_on_worker(job.spec, job.keys)[0], examples))
 
 
 class Cluster(Workers):
@@ -101,17 +108,27 @@ class Cluster(Workers):
         threads = thread_count()
         variables = {name: os.environ[name] for name in ("KBQA_OFFLINE",) if name in os.environ}
         largest = max(node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"])
-        options: dict[str, Any] = {
+        self._options: dict[str, Any] = {
             "num_cpus": max(1, min(threads, largest)),
             "max_retries": _RETRIES,
             "runtime_env": {"env_vars": variables | {"OMP_NUM_THREADS": str(threads)}},
         }
-        self._train = ray.remote(_train).options(**options)
-        self._predict = ray.remote(_predict).options(**options)
         self._trained: dict[str, Any] = {}
 
-    def _job(self, system: System, trainer: Trainer) -> tuple[str, tuple[str, ...]]:
-        return system.spec.model_dump_json(), tuple(stage.key for stage in trainer.stages)
+    def _job(self, system: System, trainer: Trainer) -> Job:
+        secrets = {name: os.environ[name] for name in os.environ if name.startswith("KBQA_SPARQL_")}
+        keys = tuple(stage.key for stage in trainer.stages)
+        return Job(system.spec.model_dump_json(), keys, secrets)
+
+    def _remote(self, task: Callable[..., Any], system: System) -> Any:
+        """Ray hides the GPUs from a task that asks for none."""
+        device, has_gpus = system.spec.device, ray.cluster_resources().get("GPU", 0) >= 1
+        if device.startswith("cuda") and not has_gpus:
+            raise InputError(
+                f"device: no node of the Ray cluster has a GPU for '{device}'. Set device=auto."
+            )
+        gpus = int(has_gpus and device not in ("cpu", "mps"))
+        return ray.remote(task).options(**self._options, num_gpus=gpus)
 
     def start_training(self, system: System) -> None:
         trainer = Trainer.of(system)
@@ -125,7 +142,8 @@ class Cluster(Workers):
             given = {key: self._trained[key] for key in earlier}
             job = self._job(system, trainer)
             # The references are passed bare as well, so that Ray waits for them first.
-            self._trained[stage.key] = self._train.remote(job, given, stage.key, *given.values())
+            task = self._remote(_train, system)
+            self._trained[stage.key] = task.remote(job, given, stage.key, *given.values())
 
     def finish_training(self, system: System) -> None:
         self.start_training(system)
@@ -140,8 +158,9 @@ class Cluster(Workers):
             self._job(system, trainer),
             {s.key: self._trained[s.key] for s in trainer.stages},
         )
+        task = self._remote(_predict, system)
         pending = [
-            self._predict.remote(job, given, examples[start : start + _SHARD])
+            task.remote(job, given, examples[start : start + _SHARD])
             for start in range(0, len(examples), _SHARD)
         ]
         while pending:

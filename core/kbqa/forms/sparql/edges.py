@@ -9,7 +9,7 @@ from kbqa.forms.quantities import Reading
 from kbqa.forms.sorts import Sort
 from kbqa.forms.sparql.names import Names, ReadableNames
 from kbqa.forms.sparql.plain import Value, period_test, plain_test
-from kbqa.forms.sparql.values import ordered_test, string
+from kbqa.forms.sparql.values import ordered_test, rough_test, string
 from kbqa.forms.tree import Chain, Literal, Relation
 
 _TEXT_FUNCTIONS = {"CONTAINS": "CONTAINS", "STARTS": "STRSTARTS", "ENDS": "STRENDS"}
@@ -30,6 +30,7 @@ class Edges:
     ) -> None:
         """With `plain`, the graph is asked how values are stored, to leave out needless casts."""
         self._dialect, self._names, self._plain = dialect, names or Names(), plain
+        self._is_for_people = isinstance(names, ReadableNames)
 
     def _variable(self, hint: str = "") -> str:
         return self._names.variable(hint)
@@ -39,7 +40,7 @@ class Edges:
         return self._names.term(self._dialect.iri(name))
 
     def _predicate(self, iri: str) -> str:
-        is_short = iri == RDF + "type" and isinstance(self._names, ReadableNames)
+        is_short = iri == RDF + "type" and self._is_for_people
         return "a" if is_short else self._names.term(iri)
 
     def spoken(self, value: str) -> str:
@@ -83,7 +84,7 @@ class Edges:
         )
         if sort.step and self._plain and dialect.storage:
             storage = "things" if sort.step.reverse else dialect.storage(sort.step.id)
-        return Value(name, storage, sort.reading(dialect))
+        return Value(name, storage, sort.reading(dialect), self._is_for_people)
 
     def _end_of(self, chain: Chain) -> Value:
         return self._value(self._variable(chain[-1].id), Sort(step=chain[-1]))
@@ -96,6 +97,11 @@ class Edges:
         value = self._end_of(chain)
         test = f"FILTER({self._test(value, operator, bound)})"
         steps = self._chain(node, chain, value.name)
+        if not self._plain and (rough := rough_test(value.name, operator, bound)):
+            is_numeric = self._dialect.all_numbers
+            if not (is_numeric and not chain[-1].reverse and is_numeric(chain[-1].id)):
+                rough = f"IF(isNumeric({value.name}), {rough}, true)"
+            return [*steps, f"FILTER({rough})", test]
         return [test, *steps] if operator == "eq" and not self._plain else [*steps, test]
 
     def _test(self, value: Value, operator: str, literal: Literal) -> str:
@@ -107,7 +113,7 @@ class Edges:
         language = f"LCASE(LANG({name})) = {string(literal.language)}"
         wanted = language if literal.language else self.spoken(name)
         spelt = f"isLiteral({name}) && ({texts}) && {wanted}"
-        ordered = ordered_test(name, operator, literal, reading)
+        ordered = ordered_test(name, operator, literal, reading, cast=value.casts_dates)
         if ordered and operator == "eq" and reading.kind == "text":
             return f"({ordered}) || ({spelt})"
         return ordered or spelt

@@ -112,8 +112,11 @@ class Measures(Edges, ABC):
         return self._variable()
 
     def _spoken_members(self, form: Form, node: str, scope: Scope) -> list[str]:
-        value = self._value(node, sort_of(form, scope.sort))
-        return [*self._members(form, node, scope), *self._in_language(value)]
+        lines = self._members(form, node, scope)
+        # An aggregate has tested its values, and Virtuoso can fail on the language of its result.
+        if isinstance(form, tree.Aggregate):
+            return lines
+        return [*lines, *self._in_language(self._value(node, sort_of(form, scope.sort)))]
 
     def _domain(self, scope: Scope, node: str) -> list[str]:
         assert scope.domain and scope.outer

@@ -162,7 +162,7 @@ class Patterns(Measures):
 
         def ranked(member: str) -> tuple[list[str], str, str]:
             lines, value = rows(member)
-            usual, *others = listed = scales(value.name, value.reading)
+            usual, *others = listed = scales(value.name, value.reading, cast=value.casts_dates)
             key, name = usual.key, string(usual.name)
             for scale in others:
                 key = f"IF({scale.holds}, {scale.key}, {key})"

@@ -9,10 +9,12 @@ from kbqa.forms.dialect import RDF
 from kbqa.forms.literals import DATE_TYPES, FLOAT, INTEGER_TYPES, XSD
 from kbqa.forms.quantities import Reading
 from kbqa.forms.sparql import values
+from kbqa.forms.sparql.dates import real_date
 from kbqa.forms.sparql.values import SIGNS, Scale, string
 from kbqa.forms.tree import Literal
 
-_DAY = "[1-9][0-9][0-9][0-9]-(0[1-9]|1[0-2])-[0-3][0-9]"
+_DAY = "[1-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
+_CALENDAR_REFORM = "^1582-10"
 _STRING = XSD + "string"
 
 
@@ -21,17 +23,27 @@ class Storage(NamedTuple):
 
     datatypes: tuple[str, ...]
     pattern: str = ""
+    is_date: bool = False
+    """Then a value must also be a day that every server knows."""
 
     def fits(self, value: Literal) -> bool:
         """Whether a value is stored in this way."""
         datatype = RDF + "langString" if value.language else value.datatype or _STRING
-        return datatype in self.datatypes and bool(re.search(self.pattern, value.text))
+        is_odd = self.is_date and (
+            re.search(_CALENDAR_REFORM, value.text) or not re.search(real_date(), value.text)
+        )
+        return (
+            datatype in self.datatypes and bool(re.search(self.pattern, value.text)) and not is_odd
+        )
 
     def test(self, value: str) -> str:
         """`fits`, as a SPARQL expression."""
         datatype = f'IF(LANG({value}) = "", STR(DATATYPE({value})), "{RDF}langString")'
         listed = ", ".join(map(string, self.datatypes))
         spelt = f" && REGEX(STR({value}), {string(self.pattern)})" if self.pattern else ""
+        if self.is_date:
+            spelt += f" && REGEX(STR({value}), {string(real_date())})"
+            spelt += f" && !REGEX(STR({value}), {string(_CALENDAR_REFORM)})"
         return f"IF(isLiteral({value}), {datatype} IN ({listed}){spelt}, false)"
 
 
@@ -40,8 +52,8 @@ STORAGES = {
         (*sorted(INTEGER_TYPES), XSD + "decimal", XSD + "double"), f"^{literals.NUMBER_PATTERN}$"
     ),
     "float": Storage((FLOAT,), f"^{literals.NUMBER_PATTERN}$"),
-    "date": Storage((DATE_TYPES[2],), f"^{_DAY}$"),
-    "dateTime": Storage((DATE_TYPES[3],), f"^{_DAY}T..:..:..([.][0-9]+)?$"),
+    "date": Storage((DATE_TYPES[2],), f"^{_DAY}$", is_date=True),
+    "dateTime": Storage((DATE_TYPES[3],), f"^{_DAY}T..:..:..([.][0-9]+)?$", is_date=True),
     "numeral": Storage((_STRING,), "^-?[0-9]{1,14}([.][0-9]+)?$"),
     "string": Storage((_STRING,)),
     "tagged": Storage((_STRING, RDF + "langString")),
@@ -55,6 +67,7 @@ class Value(NamedTuple):
     name: str
     storage: str
     reading: Reading
+    casts_dates: bool
 
     @property
     def may_be_foreign(self) -> bool:
@@ -82,7 +95,7 @@ class Value(NamedTuple):
             return []
         if (only := self.plain_scale) and (plain or only.name != "date"):
             return [only]
-        ordered = values.scales(self.name, self.reading, written=True)
+        ordered = values.scales(self.name, self.reading, cast=self.casts_dates, written=True)
         if only:
             return [ordered[-1]._replace(holds="")]
         unordered = f"isLiteral({self.name}) && !({' || '.join(s.holds for s in ordered)})"
@@ -94,6 +107,8 @@ def _moment(date: literals.Date, storage: str) -> str | None:
     try:
         moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=date.instant)
     except OverflowError:
+        return None
+    if re.search(_CALENDAR_REFORM, moment.isoformat()):
         return None
     if storage == "dateTime":
         return f'"{moment.isoformat()}"^^xsd:dateTime'
@@ -126,8 +141,8 @@ def period_test(value: Value, operator: str, when: str) -> str:
     if not (scale and scale.name == "date" and start and end):
         if value.reading.kind in ("duration", "time"):
             return "false"
-        scale = values.scales(value.name, value.reading, written=True)[-1]
-        start, end = (f'"{date.timestamp}"^^xsd:dateTime' for date in period[:2])
+        scale = values.scales(value.name, value.reading, cast=value.casts_dates, written=True)[-1]
+        start, end = (values.instant(date, cast=value.casts_dates) for date in period[:2])
         guards = [scale.holds, *(f"!{values.is_date(value.name, d)}" for d in period.around)]
     tests = {
         "WITHIN": f"{scale.key} >= {start} && {scale.key} < {end}",

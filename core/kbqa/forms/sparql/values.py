@@ -7,9 +7,11 @@ from typing import NamedTuple
 from kbqa.forms import literals, quantities
 from kbqa.forms.literals import NUMBER_PATTERN, XSD, ZONE_PATTERN
 from kbqa.forms.quantities import Reading
+from kbqa.forms.sparql import dates
 from kbqa.forms.tree import Literal
 
 SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
+_ROUGHLY, _LARGEST_ROUGH = 1e-6, 1e30  # within single precision
 _DATE_TYPES = ", ".join(name.replace(XSD, "xsd:") for name in literals.DATE_TYPES)
 _DURATION_PARTS = (
     ("^-?P([0-9]+)Y", 12 * quantities.SECONDS_A_MONTH),
@@ -91,12 +93,25 @@ def _date_text(value: str, reading: Reading) -> str:
     return text
 
 
-def _dates(value: str, reading: Reading, *, guarded: bool = False) -> Scale:
-    """SPARQL cannot order dates of different precisions, so each becomes a dateTime."""
+def instant(date: literals.Date, *, cast: bool) -> str:
+    """A date's first instant, to compare with the key of a date scale."""
+    return f'"{date.timestamp}"^^xsd:dateTime' if cast else dates.key_of(date)
+
+
+def _dates(value: str, reading: Reading, *, cast: bool, guarded: bool = False) -> Scale:
+    """SPARQL cannot order dates of different precisions, so each becomes a number or a dateTime.
+
+    The `cast` to a dateTime is the easier to read, but Virtuoso fails on odd dates with it.
+    """
     holds, text = f"DATATYPE({value}) IN ({_DATE_TYPES})", _date_text(value, reading)
     if reading.kind == "date":
         spelt = _matches(value, f"^{quantities.DATE_PATTERN}$")
         holds = f"({holds} || ({_untagged(value)} && {spelt}))"
+    if not cast:
+        exists = _matches(value, dates.real_date(padded=reading.kind != "date"))
+        return Scale(
+            "date", f"({holds} && {exists})", f"IF({exists}, {dates.stored_key(value)}, 0)"
+        )
     if guarded or reading.kind:
         # Virtuoso fails a whole query on one bad cast.
         text = f'IF({holds}, {text}, "2000")'
@@ -132,7 +147,7 @@ def _clock(value: str, kind: str) -> Scale:
     return Scale(kind, f"({spelt} || {counted})", key)
 
 
-def scales(value: str, reading: Reading, *, written: bool = False) -> list[Scale]:
+def scales(value: str, reading: Reading, *, cast: bool, written: bool = False) -> list[Scale]:
     """Those that a relation's values may lie on. If `written`, a float is the decimal it spells."""
     if reading.kind in ("duration", "time"):
         return [_clock(value, reading.kind)]
@@ -140,10 +155,12 @@ def scales(value: str, reading: Reading, *, written: bool = False) -> list[Scale
     if reading.kind == "integer":
         is_whole, exact = _exact(value, reading)
         numbers = numbers._replace(key=f"IF({is_whole}, {exact}, xsd:decimal({numbers.key}))")
-    return [numbers, _dates(value, reading, guarded=written)]
+    return [numbers, _dates(value, reading, cast=cast, guarded=written)]
 
 
-def ordered_test(value: str, operator: str, bound: Literal, reading: Reading) -> str | None:
+def ordered_test(
+    value: str, operator: str, bound: Literal, reading: Reading, *, cast: bool
+) -> str | None:
     """None if the bound is neither a number, a date, a duration nor a time."""
     if kind := quantities.clock_kind(bound):
         if (seconds := quantities.read_clock(bound, kind)) is None or kind != reading.kind:
@@ -152,7 +169,7 @@ def ordered_test(value: str, operator: str, bound: Literal, reading: Reading) ->
         return f"{scale.holds} && {scale.key} {SIGNS[operator]} {seconds:.16e}"
     is_clocked = reading.kind in ("duration", "time")
     if date := literals.as_date(bound):
-        return "false" if is_clocked else _date_test(value, operator, date, reading)
+        return "false" if is_clocked else _date_test(value, operator, date, reading, cast)
     number = literals.as_number(bound)
     if number is None or (operator == "eq" and not bound.datatype):
         return None
@@ -170,6 +187,16 @@ def ordered_test(value: str, operator: str, bound: Literal, reading: Reading) ->
     return f"{scale.holds} && IF(DATATYPE({value}) = xsd:float, {single}, {other})"
 
 
+def rough_test(value: str, operator: str, bound: Literal) -> str | None:
+    """One that every stored number passes if it passes the exact test, and that an index serves."""
+    number = literals.as_number(bound) if bound.datatype else None
+    if number is None or abs(number) > _LARGEST_ROUGH:
+        return None
+    margin = abs(number) * _ROUGHLY + 1e-30
+    above, below = f"{value} >= {number - margin:.9e}", f"{value} <= {number + margin:.9e}"
+    return {"eq": f"{above} && {below}", "lt": below, "le": below}.get(operator, above)
+
+
 def _number_test(key: str, operator: str, equal: literals.Interval) -> str:
     if operator == "eq":
         return f"({_number_test(key, 'ge', equal)} && {_number_test(key, 'le', equal)})"
@@ -177,9 +204,10 @@ def _number_test(key: str, operator: str, equal: literals.Interval) -> str:
     return f"{key} {SIGNS[operator]} {bound:.16e}"
 
 
-def _date_test(value: str, operator: str, date: literals.Date, reading: Reading) -> str:
-    scale = _dates(value, reading)
-    test = f'{scale.key} {SIGNS[operator]} "{date.timestamp}"^^xsd:dateTime'
+def _date_test(value: str, operator: str, date: literals.Date, reading: Reading, cast: bool) -> str:
+    # A day, a month or a year is equal by its spelling, so it needs no key.
+    scale = _dates(value, reading, cast=cast or (operator == "eq" and date.precision < 3))
+    test = f"{scale.key} {SIGNS[operator]} {instant(date, cast=cast)}"
     if operator == "eq" and date.precision == 3:
         test = f'CONTAINS({_date_text(value, reading)}, "T") && {test}'
     elif operator == "eq":

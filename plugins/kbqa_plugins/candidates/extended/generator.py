@@ -67,7 +67,7 @@ class Extended(UsesLexicon, CandidateGenerator):
 
         order = pool.by_promise()
         best = [pool.drafts[n] for n in order[: 2 * options.beam]]
-        variants = [other for draft in best for other in moves.other_classes(draft)]
+        variants = list(moves.other_classes(best))
         countable: list[Draft] = [*(pool.drafts[n] for n in order[:_COUNTED]), *variants]
         counts = [d._replace(counted=True) for d in countable if not (d.is_value or d.ranked_by)]
         pool.add([*variants, *counts], within_budget=False)

@@ -287,15 +287,16 @@ class Moves:
                 tests = [(Join(step, link.value), 1) for (step,) in to_text]
             yield from (_narrowed(draft, test, link.span, size) for test, size in tests)
 
-    def other_classes(self, draft: Draft) -> Iterator[Draft]:
-        """The same set, narrowed to another class that its members have."""
-        if draft.core is None or draft.is_value:
-            return
-        names = [name for name in self._kb.classes(draft.core) if name in self._schema.parents]
-        for name in self._likeliest_classes(names):
-            yield draft._replace(answer_class=name)
-        if draft.answer_class not in names:
-            yield draft._replace(answer_class=None)
+    def other_classes(self, drafts: Sequence[Draft]) -> Iterator[Draft]:
+        """The same sets, each narrowed to another class that its members have."""
+        drafts = [draft for draft in drafts if draft.core and not draft.is_value]
+        had = self._kb.classes_many([draft.core for draft in drafts if draft.core])
+        for draft, classes in zip(drafts, had, strict=True):
+            names = [name for name in classes if name in self._schema.parents]
+            for name in self._likeliest_classes(names):
+                yield draft._replace(answer_class=name)
+            if draft.answer_class not in names:
+                yield draft._replace(answer_class=None)
 
 
 def _free(span: Span, draft: Draft) -> bool:

@@ -3,7 +3,8 @@
 import itertools
 import typing
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from urllib.parse import urlsplit
 
 import pyoxigraph
@@ -11,7 +12,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_
 
 from kbqa import console
 from kbqa.cache import digest
-from kbqa.forms import Ask, Count, Entity, Form, Literal, Row, Table, is_classic
+from kbqa.forms import Ask, Count, Dialect, Entity, Form, Literal, Relation, Row, Table, is_classic
 from kbqa.forms.dialect import blank_id, blank_name
 from kbqa.forms.sparql import STORAGES, Patterns, iri_term
 from kbqa.interfaces import Paths
@@ -20,9 +21,11 @@ from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, de
 from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
-from kbqa_plugins.kbs.sparql.client import Client, EndpointUnusable, Rows, without_credentials
-from kbqa_plugins.kbs.sparql.results import RESULTS_FORMAT, Results, Select
+from kbqa_plugins.kbs.sparql.client import Client, EndpointUnusable, Rows
+from kbqa_plugins.kbs.sparql.credentials import without_credentials
+from kbqa_plugins.kbs.sparql.results import Results, Select
 from kbqa_plugins.kbs.sparql.rows import RowQuery
+from kbqa_plugins.kbs.sparql.store import RESULTS_FORMAT, Store
 from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES, survey_endpoint
 from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 
@@ -85,14 +88,26 @@ class Sparql(RdfGraph):
     def _results(self) -> Results:
         o = self.options
         client = Client(o.url, o.graph, o.timeout, o.server_timeout, o.retries, o.backoff, o.auth)
-        folder = self.env.cache.path("sparql", f"v{RESULTS_FORMAT}-{self._content()}")
-        return Results(client, folder if o.cache else None, o.concurrency)
+        file = self.env.cache.path("sparql", f"v{RESULTS_FORMAT}-{self._content()}.sqlite")
+        # Under a server_timeout, the first format took partial rows for whole results.
+        first = None if o.server_timeout else self.env.cache.path("sparql", f"v1-{self._content()}")
+        return Results(client, Store(file, first) if o.cache else None, o.concurrency)
 
     @cached_property
     def _walker(self) -> EndpointWalker:
         return EndpointWalker(
-            self._results, self.dialect, self._implied.walked, self.options.max_neighbours
+            self._results, self._patterns_dialect, self._implied.walked, self.options.max_neighbours
         )
+
+    @cached_property
+    def _patterns_dialect(self) -> Dialect:
+        return replace(self.dialect, all_numbers=cache(self._all_numbers))
+
+    def _all_numbers(self, relation: str) -> bool:
+        stated = (self.dialect.iri(way.id) for way in self.dialect.ways(Relation(relation)))
+        patterns = (f"?s {iri_term(iri)} ?o FILTER(!isNumeric(?o))" for iri in stated)
+        found = self._results.listings([Select.distinct("?s", each, 1) for each in patterns])
+        return all(rows == [] for rows in found)
 
     def bypass_cache(self) -> None:
         self._results.trust_cache = False
@@ -145,7 +160,7 @@ class Sparql(RdfGraph):
         return survey_endpoint(self._results, self._conventions)
 
     def _answers_pattern(self, form: Form) -> str:
-        return " ".join(Patterns(self.dialect).answers(form, "?x"))
+        return " ".join(Patterns(self._patterns_dialect).answers(form, "?x"))
 
     def _execution(self, form: Form) -> Select:
         if isinstance(form, Count):
@@ -182,16 +197,39 @@ class Sparql(RdfGraph):
             form for form in forms if not isinstance(form, always) and form not in found
         ]
         queries = [Select.distinct("?x", self._answers_pattern(form), 1) for form in sets]
-        found.update(zip(sets, map(bool, self._results.select_many(queries)), strict=True))
+        # One that timed out may have answers, and fails loudly if it is executed.
+        found.update(zip(sets, (rows != [] for rows in self._listings(queries)), strict=True))
         return [found.get(form, True) for form in forms]
 
+    def _listings(self, queries: Sequence[Select]) -> list[Rows | None]:
+        found = self._results.listings(queries)
+        self._report_time_outs()
+        return found
+
+    def _report_time_outs(self) -> None:
+        if self._results.counts["timed out"]:
+            self.env.notice(
+                "The endpoint timed out on some listings of paths, classes or answers, so some "
+                "candidates may be missing or unchecked."
+            )
+
     def _stated_paths(self, requests: Sequence[Request]) -> list[Paths]:
-        return self._walker.paths(requests)
+        found = self._walker.paths(requests)
+        self._report_time_outs()
+        return found
 
     def classes(self, form: Form) -> tuple[str, ...]:
-        pattern = f"{self._answers_pattern(form)} ?x {iri_term(self.dialect.type_predicate)} ?c"
-        rows = self._results.select(Select.distinct("?c", f"{pattern} FILTER(!isLiteral(?c))"))
-        return self.dialect.with_superclasses(self.dialect.id(name) for (name,) in rows)
+        return self.classes_many([form])[0]
+
+    def classes_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
+        typed = f"?x {iri_term(self.dialect.type_predicate)} ?c FILTER(!isLiteral(?c))"
+        most = self.options.max_neighbours
+        members = (Select.distinct("?x", self._answers_pattern(form), most) for form in forms)
+        queries = [Select.distinct("?c", f"{{ {each.text} }} {typed}") for each in members]
+        return [
+            self.dialect.with_superclasses(self.dialect.id(name) for (name,) in rows or ())
+            for rows in self._listings(queries)
+        ]
 
     def _about(self, ids: Sequence[str], columns: str, pattern: str) -> Rows:
         """The rows of a pattern for each of the nodes as ?s, a batch of nodes at a time."""
@@ -302,7 +340,8 @@ class Sparql(RdfGraph):
         counts = self._results.counts
         asked = counts["hits"] + counts["misses"]
         rate = {"cache_hit_rate_percent": round(100 * counts["hits"] / asked, 1)} if asked else {}
-        return {"requests_sent": counts["requests"], "cache_hits": counts["hits"], **rate}
+        late = {"listings_timed_out": counts["timed out"]} if counts["timed out"] else {}
+        return {"requests_sent": counts["requests"], "cache_hits": counts["hits"], **rate, **late}
 
 
 def _is_iri(text: str) -> bool:

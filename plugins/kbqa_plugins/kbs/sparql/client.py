@@ -1,20 +1,22 @@
 """Sends one query to an endpoint, and tells a whole result from a failure."""
 
-import http.client
 import json
-import os
+import re
+import threading
 import time
-import urllib.error
-import urllib.request
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urljoin, urlsplit
 
-from SPARQLWrapper import JSON, POST, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
+import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from kbqa import console
 from kbqa.errors import KBError
+from kbqa_plugins.kbs.sparql.credentials import login_for
 
 # A cell is null if unbound, a string for a node, or [text, datatype, language] for a literal.
 Cell = Any
@@ -23,19 +25,17 @@ Rows = list[list[Cell]]
 MAX_REPLY_BYTES = 1 << 29
 
 _RETRIED_STATUSES = (429, 502, 503, 504)
-_LONGEST_WAIT_SECONDS = 30.0
-_credentials_in_urls: dict[str, tuple[str, str]] = {}
-
-
-def without_credentials(url: str) -> str:
-    """Credentials that a URL holds stay in this process's memory, and out of every file."""
-    scheme, _, rest = url.partition("://")
-    secret, at, address = rest.rpartition("@")
-    if not at or ("/" in secret and ":" not in secret.partition("/")[0]):
-        return url
-    user, _, password = secret.partition(":")
-    _credentials_in_urls[f"{scheme}://{address}"] = (unquote(user), unquote(password))
-    return f"{scheme}://{address}"
+_LONGEST_BACKOFF_SECONDS = 30.0
+_LONGEST_WAIT_SECONDS = 3600
+_OUT_OF_TIME = re.compile(r"timed out|TimeoutException|execution time .* exceeds the limit")
+_ADVICE = {
+    404: "there is no SPARQL endpoint at this path. Check it; /sparql is the usual one.",
+    405: "this path does not accept queries. Check it; /sparql is the usual one.",
+} | dict.fromkeys(
+    (401, 403),
+    "access was denied. Set KBQA_SPARQL_USER and KBQA_SPARQL_PASSWORD, or KBQA_SPARQL_TOKEN, "
+    "and check kb.auth.",
+)
 
 
 class EndpointUnusable(KBError):
@@ -44,25 +44,42 @@ class EndpointUnusable(KBError):
     exit_status = 2
 
 
+class QueryFailed(KBError):
+    """The server is there, but did not answer this query."""
+
+
+class TimedOut(QueryFailed):
+    pass
+
+
 class _Passing(Exception):
     def __init__(self, reason: str, wait: float = 0.0) -> None:
         super().__init__(reason)
         self.wait = wait
 
 
-class _Wrapper(SPARQLWrapper):
-    def _createRequest(self) -> urllib.request.Request:
-        request = super()._createRequest()
-        # urllib would otherwise repeat this header to wherever a redirect points.
-        if secret := request.headers.pop("Authorization", None):
-            request.add_unredirected_header("Authorization", secret)
-        return request
-
-
 @dataclass(frozen=True)
 class Reply:
     rows: Rows
     capped: bool
+
+
+def _for_messages(url: str) -> str:
+    """Without its query, which may hold a key."""
+    return urlsplit(url)._replace(query="").geturl()
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _asked_wait(response: requests.Response) -> float:
+    try:
+        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0
 
 
 @dataclass(frozen=True)
@@ -74,11 +91,11 @@ class Client:
     retries: int
     backoff: float
     auth: str
+    _of_thread: threading.local = field(default_factory=threading.local, compare=False)
 
     @property
     def address(self) -> str:
-        """The URL for messages: without its query, which may hold a key."""
-        return urlsplit(self.url)._replace(query="").geturl()
+        return _for_messages(self.url)
 
     def error(self, message: str, kind: type[KBError] = KBError) -> KBError:
         return kind(f"{self.address}: {message}")
@@ -89,92 +106,92 @@ class Client:
             try:
                 return self._send_once(query)
             except _Passing as fault:
-                if attempt == self.retries:
+                if attempt == self.retries or fault.wait > _LONGEST_WAIT_SECONDS:
+                    asked = f" It asks for a wait of {fault.wait:,.0f} s." if fault.wait else ""
                     raise self.error(
-                        f"{fault}, {attempt + 1} times. Finished work is kept: repeat the command "
-                        "when the server is back."
+                        f"{fault}, {attempt + 1} times.{asked} Finished work is kept: repeat the "
+                        "command when the server is back."
                     ) from None
-                wait = min(max(self.backoff * 2**attempt, fault.wait), _LONGEST_WAIT_SECONDS)
+                wait = max(min(self.backoff * 2**attempt, _LONGEST_BACKOFF_SECONDS), fault.wait)
                 console.warn(f"{self.address}: {fault}. Trying again in {wait:g} s.")
                 time.sleep(wait)
                 attempt += 1
 
-    def _wrapper(self, query: str) -> SPARQLWrapper:
-        wrapper = _Wrapper(self.url, returnFormat=JSON, defaultGraph=self.graph)
-        wrapper.setMethod(POST)
-        wrapper.setOnlyConneg(True)
-        wrapper.setTimeout(self.timeout)
-        # Set directly: setQuery scans the text with a slow pattern to learn that it is a SELECT.
-        wrapper.queryString = query
-        if self.server_timeout:
-            wrapper.addParameter("timeout", str(round(1000 * self.server_timeout)))
-        in_environment = (os.environ.get(f"KBQA_SPARQL_{key}", "") for key in ("USER", "PASSWORD"))
-        user, password = _credentials_in_urls.get(self.url) or in_environment
-        if token := os.environ.get("KBQA_SPARQL_TOKEN", "").strip():
-            wrapper.addCustomHttpHeader("Authorization", f"Bearer {token}")
-        elif user:
-            wrapper.setHTTPAuth(self.auth)
-            wrapper.setCredentials(user, password)
-        return wrapper
+    def _posted(self, query: str) -> requests.Response:
+        if not hasattr(self._of_thread, "login"):
+            # Digest authentication remembers the server's challenge.
+            self._of_thread.login = login_for(self.url, self.auth)
+        limit = self.server_timeout and round(1000 * self.server_timeout)
+        return requests.post(
+            self.url,
+            {"query": query, "default-graph-uri": self.graph, "timeout": limit},
+            headers={
+                "Accept": "application/sparql-results+json, application/json;q=0.9",
+                "User-Agent": f"kbqa/{version('kbqa')}",
+            },
+            auth=self._of_thread.login,
+            timeout=self.timeout,
+            allow_redirects=False,
+            stream=True,
+        )
 
     def _send_once(self, query: str) -> Reply:
         try:
-            with self._wrapper(query).query().response as response:
-                body = response.read(MAX_REPLY_BYTES + 1)
-                if response.length and len(body) <= MAX_REPLY_BYTES:
-                    raise http.client.IncompleteRead(b"")
-        except urllib.error.HTTPError as error:
-            raise self._refusal(error, error.read(2000).decode(errors="replace")) from None
-        except SPARQLWrapperException as error:
-            assert isinstance(error.__context__, urllib.error.HTTPError)
-            said = str(error).partition("Response:")[2].strip().removeprefix("b").strip("'\"")
-            raise self._refusal(error.__context__, said) from None
-        except (OSError, http.client.HTTPException) as error:
-            raise self._unreached(getattr(error, "reason", error)) from None
+            with self._posted(query) as response:
+                body = bytearray()
+                for chunk in response.iter_content(1 << 16):
+                    body += chunk
+                    if len(body) > MAX_REPLY_BYTES:
+                        raise self.error(f"a reply passes the limit of {MAX_REPLY_BYTES:,} bytes.")
+        except requests.RequestException as error:
+            raise self._unreached(error) from None
+        if response.status_code >= 300:
+            raise self._refusal(response, body[:2000].decode(errors="replace"))
+        self._require_whole(response)
         return self._reply(response, body)
 
-    def _unreached(self, cause: object) -> Exception:
-        if isinstance(cause, TimeoutError):
+    def _unreached(self, error: requests.RequestException) -> Exception:
+        causes = list(_causes(error))
+        if any(isinstance(cause, TimeoutError) for cause in causes):
             return self.error(
-                f"no reply within the client's time-out of {self.timeout} s. Raise kb.timeout."
+                f"no reply within the client's time-out of {self.timeout} s. Raise kb.timeout.",
+                KBError if isinstance(error, requests.ConnectTimeout) else TimedOut,
             )
-        if isinstance(cause, ConnectionRefusedError):
+        if any(isinstance(cause, ConnectionRefusedError) for cause in causes):
             return _Passing("the connection was refused: nothing listens on that port")
-        if isinstance(cause, ConnectionError | http.client.IncompleteRead):
+        dropped = ConnectionError | requests.exceptions.ChunkedEncodingError
+        if any(isinstance(cause, dropped) for cause in causes):
             return _Passing("the connection was dropped")
-        return self.error(f"cannot be reached ({cause}). Check the URL.", EndpointUnusable)
+        return self.error(f"cannot be reached ({causes[-1]}). Check the URL.", EndpointUnusable)
 
-    def _refusal(self, error: urllib.error.HTTPError, said: str) -> Exception:
-        status = error.code
+    def _refusal(self, response: requests.Response, said: str) -> Exception:
+        status = response.status_code
         if status in _RETRIED_STATUSES:
-            wait = error.headers.get("Retry-After", "")
-            return _Passing(
-                f"the server is busy (HTTP {status})", int(wait) if wait.isdigit() else 0
+            return _Passing(f"the server is busy (HTTP {status})", _asked_wait(response))
+        if response.is_redirect:
+            place = _for_messages(urljoin(self.url, response.headers["Location"]))
+            return self.error(
+                f"HTTP {status}: the endpoint has moved to {place}. Give that URL.",
+                EndpointUnusable,
             )
-        advice = {
-            404: "there is no SPARQL endpoint at this path. Check it; /sparql is the usual one.",
-            405: "this path does not accept queries. Check it; /sparql is the usual one.",
-            307: "the endpoint has moved. Give its new URL.",
-            308: "the endpoint has moved. Give its new URL.",
-        } | dict.fromkeys(
-            (401, 403),
-            "access was denied. Set KBQA_SPARQL_USER and KBQA_SPARQL_PASSWORD, or "
-            "KBQA_SPARQL_TOKEN, and check kb.auth.",
-        )
-        if status in advice:
-            return self.error(f"HTTP {status}: {advice[status]}", EndpointUnusable)
-        said = " ".join(said.partition("SPARQL query:")[0].replace("\\n", " ").split())[:300]
-        return self.error(f"the server failed on a query (HTTP {status}): {said}")
+        if status in _ADVICE:
+            return self.error(f"HTTP {status}: {_ADVICE[status]}", EndpointUnusable)
+        said = " ".join(said.partition("SPARQL query:")[0].split())[:300]
+        kind = TimedOut if _OUT_OF_TIME.search(said) else QueryFailed
+        return self.error(f"the server failed on a query (HTTP {status}): {said}", kind)
 
-    def _reply(self, response: Any, body: bytes) -> Reply:
+    def _require_whole(self, response: requests.Response) -> None:
+        """Virtuoso may not say that it stopped at the limit, so a reply that late is in doubt."""
         state = response.headers.get("X-SQL-State", "00000")
-        if response.status == 206 or state != "00000":
+        is_late = self.server_timeout and response.elapsed.total_seconds() >= self.server_timeout
+        if response.status_code == 206 or state != "00000" or is_late:
             raise self.error(
-                f"the server timed out and sent partial rows (HTTP {response.status}, state "
-                f"{state}). Raise kb.server_timeout, or the server's own limit."
+                "the server timed out, so its rows may be partial. Raise kb.server_timeout, or the "
+                "server's own limit.",
+                TimedOut,
             )
-        if len(body) > MAX_REPLY_BYTES:
-            raise self.error(f"a reply passes the limit of {MAX_REPLY_BYTES:,} bytes.")
+
+    def _reply(self, response: requests.Response, body: bytearray) -> Reply:
         if body.lstrip()[:200].lower().startswith((b"<!doctype html", b"<html")) or (
             "html" in response.headers.get("Content-Type", "") and body.lstrip()[:1] == b"<"
         ):

@@ -1,24 +1,21 @@
-"""Complete query results: paged past the server's row cap, and kept on disk."""
+"""Complete query results: from the store, or fetched, several a request or in pages."""
 
-import json
 import threading
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 from kbqa import console
-from kbqa.cache import digest
-from kbqa.files import write_text
 from kbqa.forms.sparql import PROLOGUE
-from kbqa_plugins.kbs.sparql.client import Client, Reply, Rows
-
-RESULTS_FORMAT = 1
+from kbqa_plugins.kbs.sparql.client import Cell, Client, QueryFailed, Reply, Rows, TimedOut
+from kbqa_plugins.kbs.sparql.store import Store
 
 # Virtuoso refuses to sort more rows than this for one page.
 _LARGEST_PAGE = 10_000
 _DIGITS = "0 1 2 3 4 5 6 7 8 9"
+_LONGEST_UNION = 16_000  # characters
+_MOST_IN_A_UNION = 32
 
 
 @dataclass(frozen=True)
@@ -34,70 +31,143 @@ class Select:
         return cls(columns, f"SELECT DISTINCT {columns} WHERE {{ {pattern} }}{ending}")
 
 
-class Results:
-    """One file a result, written in one step, so that runs can share and copy the folder."""
+Outcome = Rows | TimedOut
 
-    def __init__(self, client: Client, folder: Path | None, concurrency: int) -> None:
+
+def _unions(queries: Sequence[Select]) -> Iterator[list[Select]]:
+    alike: defaultdict[str, list[list[Select]]] = defaultdict(lambda: [[]])
+    for query in queries:
+        last = alike[query.columns][-1]
+        size = sum(len(each.text) for each in (*last, query))
+        if last and (len(last) == _MOST_IN_A_UNION or size > _LONGEST_UNION):
+            alike[query.columns].append(last := [])
+        last.append(query)
+    return (batch for batches in alike.values() for batch in batches)
+
+
+def _union(queries: Sequence[Select]) -> Select:
+    """The rows of them all, each after the number of its query."""
+    columns = queries[0].columns
+    parts = (
+        f"{{ SELECT ({number} AS ?part) {columns} WHERE {{ {{ {query.text} }} }} }}"
+        for number, query in enumerate(queries)
+    )
+    return Select(f"?part {columns}", f"SELECT ?part {columns} WHERE {{ {' UNION '.join(parts)} }}")
+
+
+def _is_passing_label(cell: Cell) -> bool:
+    """A blank node's label holds for one reply alone, except on Virtuoso."""
+    return isinstance(cell, str) and cell.startswith("_:") and not cell.startswith("_:nodeID://")
+
+
+class Results:
+    def __init__(self, client: Client, store: Store | None, concurrency: int) -> None:
         self.client = client
         self.counts: Counter[str] = Counter()
         self.trust_cache = True
-        self._folder = folder
+        self._store = store
         self._pool = ThreadPoolExecutor(concurrency)
         self._lock = threading.Lock()
         self._cap: int | None = None
         self._uncapped_up_to = 1
+        self._too_slow: dict[Select, TimedOut] = {}
 
-    def _count(self, name: str) -> int:
+    def _count(self, name: str, more: int = 1) -> int:
         with self._lock:
-            self.counts[name] += 1
+            self.counts[name] += more
             return self.counts[name]
 
-    def select_many(self, queries: Sequence[Select]) -> list[Rows]:
-        distinct = list(dict.fromkeys(queries))
-        each = self._pool.map if len(distinct) > 1 else map
-        results = dict(zip(distinct, each(self.select, distinct), strict=True))
-        return [results[query] for query in queries]
-
     def select(self, query: Select, *, keep_empty: bool = True) -> Rows:
-        if self._folder is None:
-            return self._fetch(query)
-        name = digest(query.text)
-        file = self._folder / name[:2] / f"{name}.json"
-        stored = self._stored(file)
-        if stored is not None and self.trust_cache:
-            self._count("hits")
-            return stored
-        rows = self._fetch(query)
+        return self.select_many([query], keep_empty=keep_empty)[0]
+
+    def select_many(self, queries: Sequence[Select], *, keep_empty: bool = True) -> list[Rows]:
+        found = []
+        for outcome in self._outcomes(queries, {}, joined=False, keep_empty=keep_empty):
+            if isinstance(outcome, TimedOut):
+                raise outcome
+            found.append(outcome)
+        return found
+
+    def listings(self, queries: Sequence[Select]) -> list[Rows | None]:
+        """For small results that a search can do without: None if the query timed out.
+
+        Several go in one request. One that timed out is not sent again by this process.
+        """
+        outcomes = self._outcomes(queries, dict(self._too_slow), joined=True, keep_empty=True)
+        for query, outcome in zip(queries, outcomes, strict=True):
+            if isinstance(outcome, TimedOut):
+                self._too_slow[query] = outcome
+                self._count("timed out")
+        return [None if isinstance(outcome, TimedOut) else outcome for outcome in outcomes]
+
+    def _outcomes(
+        self,
+        queries: Sequence[Select],
+        known: dict[Select, Outcome],
+        joined: bool,
+        keep_empty: bool,
+    ) -> list[Outcome]:
+        wanted = [query for query in dict.fromkeys(queries) if query not in known]
+        stored = {query: self._store.get(query.text) for query in wanted} if self._store else {}
+        if self.trust_cache:
+            hits = {query: rows for query, rows in stored.items() if rows is not None}
+            self._count("hits", len(hits))
+            known |= hits
+        missing = [query for query in wanted if query not in known]
+        self._count("misses", len(missing))
+        batches = list(_unions(missing)) if joined else [[query] for query in missing]
+        each = self._pool.map if len(batches) > 1 else map
+        whole: dict[str, Rows] = {}
+        try:
+            for batch, outcomes in zip(batches, each(self._fetch_all, batches), strict=True):
+                for query, outcome in zip(batch, outcomes, strict=True):
+                    known[query] = outcome
+                    if isinstance(outcome, list) and (outcome or keep_empty):
+                        whole[query.text] = outcome
+                        self._warn_if_stale(stored.get(query), outcome)
+        finally:
+            if self._store and whole:
+                self._store.add(whole)
+        return [known[query] for query in queries]
+
+    def _warn_if_stale(self, stored: Rows | None, rows: Rows) -> None:
         if stored is not None and len(stored) != len(rows) and self._count("stale") == 1:
             console.warn(
                 "the endpoint's data has changed since its results were cached. Give kb.snapshot "
                 "a new value, so that runs do not reuse them."
             )
-        if stored is None and (rows or keep_empty):
-            write_text(file, json.dumps(rows))
-        return rows
 
-    def _stored(self, file: Path) -> Rows | None:
+    def _fetch_all(self, queries: list[Select]) -> list[Outcome]:
+        """If one request for them all fails, each is sent alone, to find which is at fault."""
+        if len(queries) == 1:
+            try:
+                return [self._fetch(queries[0])]
+            except TimedOut as error:
+                return [error]
         try:
-            rows: Rows = json.loads(file.read_bytes())
-        except FileNotFoundError:
-            return None
-        except ValueError:
-            console.warn(f"{file}: this cached result is damaged, so it is fetched again.")
-            return None
-        return rows
+            reply = self._send(_union(queries).text)
+        except QueryFailed:
+            reply = None
+        if reply is None or self._is_cut(reply):
+            return [self._fetch_all([query])[0] for query in queries]
+        found: list[Rows] = [[] for _ in queries]
+        for part, *row in reply.rows:
+            found[int(part[0])].append(row)
+        return [*found]
 
     def _send(self, text: str) -> Reply:
         self._count("requests")
         return self.client.send(PROLOGUE + text)
 
-    def _fetch(self, query: Select) -> Rows:
-        self._count("misses")
-        reply = self._send(query.text)
+    def _is_cut(self, reply: Reply) -> bool:
         size = len(reply.rows)
-        if reply.capped or (size and self.row_cap(size) == size):
-            return self._paged(query, min(size, _LARGEST_PAGE))
-        return reply.rows
+        return reply.capped or (size > 0 and self.row_cap(size) == size)
+
+    def _fetch(self, query: Select) -> Rows:
+        reply = self._send(query.text)
+        if not self._is_cut(reply):
+            return reply.rows
+        return self._paged(query, min(len(reply.rows), _LARGEST_PAGE))
 
     def row_cap(self, at_most: int) -> int | None:
         """The server's cap, if it is known or is `at_most` rows or fewer.
@@ -128,6 +198,11 @@ class Results:
             ).rows
             if not all(len(row) == len(query.columns.split()) + 1 and row[-1] for row in found):
                 break
+            if any(_is_passing_label(cell) for row in found for cell in row):
+                raise self.client.error(
+                    f"a result passes the server's cap of {page:,} rows and has blank nodes, "
+                    "which cannot be told apart across pages. Raise the cap, or give them IRIs."
+                )
             keys = [row[-1][0] for row in found]
             if len(found) < page and len(rows) + len(found) >= page:
                 return rows + [row[:-1] for row in found]
