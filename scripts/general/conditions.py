@@ -77,6 +77,10 @@ class Conditions:
     def attribute(self, kind, *keys):
         return self.pick(a for a in kind.attributes if not keys or any(k in a.entry for k in keys))
 
+    def links(self, kind):
+        """A link within one class comes up more often, as it is the easiest to pass over."""
+        return [link for link in kind.links for _ in range(3 if link.end is link.back.end else 1)]
+
     def noun_for(self, attribute):
         is_usable = len(attribute.label) > 4 and not attribute.label.endswith(
             ("ed", " in", " on", " of")
@@ -285,7 +289,7 @@ class Conditions:
         return Condition(form, [f"have a {self.noun_for(attribute)}"], about=attribute)
 
     def linked(self, kind, link=None):
-        link = link or self.pick(kind.links)
+        link = link or self.pick(self.links(kind))
         end, text = self.object_phrase(link.end)
         is_name = isinstance(end, forms.Entity)
         if is_name and self.maybe(0.12):

@@ -80,7 +80,7 @@ class Phrases(Conditions):
             else "the fewest|the least|the smallest number of"
         )
         if self.maybe(0.25):
-            link = self.pick(link for link in kind.links if link.fans_out)
+            link = self.pick(link for link in self.links(kind) if link.fans_out)
             if self.maybe(0.2):
                 attribute, function = self.attribute(link.end, "range"), self.pick(("AVG", "SUM"))
                 measure = forms.Aggregate(
@@ -157,7 +157,7 @@ class Phrases(Conditions):
 
     def role(self, kind):
         """Such as "the capital of X"."""
-        link = self.pick(link.back for link in kind.links if link.back.nouns)
+        link = self.pick(link.back for link in self.links(kind) if link.back.nouns)
         owner, text = self.object_phrase(link.back.end)
         noun = self.pick(link.nouns)
         noun = plural(noun) if link.fans_out else noun
@@ -166,7 +166,7 @@ class Phrases(Conditions):
         return form, f"{text}'s {noun}" if is_short else f"the {noun} of {text}"
 
     def object_phrase(self, kind, *, single=False):
-        if self._depth >= _DEEPEST or self.maybe(0.85 if single else 0.68):
+        if self._depth >= _DEEPEST or self.maybe(0.85 if single else 0.62):
             return self.named(kind)
         self._depth += 1
         try:

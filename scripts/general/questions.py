@@ -35,7 +35,7 @@ _OPENINGS = (
     "can you tell me|please|hey,|i want to know|do you know|could you tell me|quick question:|"
     "ok so|i wonder|hi,"
 )
-_ENDINGS = "please|for me|right now|again|at the moment|in the data|thanks|currently"
+_ENDINGS = "please|for me|right now|again|at the moment|in the data|in the world|thanks|currently"
 
 
 class Questions(YesOrNo, Unanswerable):
@@ -82,7 +82,7 @@ class Questions(YesOrNo, Unanswerable):
 
     def objects(self, kind):
         """The subject is known, and what it is linked to is asked for."""
-        link = self.pick(kind.links)
+        link = self.pick(self.links(kind))
         subject, text = self.object_phrase(kind)
         form = forms.And(link.end.form, forms.follow(subject, link.chain))
         verb, noun = Predicate(self.pick(link.verbs) + " "), self.pick(link.end.nouns)
@@ -109,7 +109,7 @@ class Questions(YesOrNo, Unanswerable):
         return form, question.replace(" is ", " are ", 1) if is_plural else question
 
     def _subject(self, kind):
-        if self.maybe(0.62):
+        if self.maybe(0.55):
             return self.named(kind)
         if self.maybe(0.7):
             return self.extreme(kind) if self.maybe(0.6) else self.role(kind)
@@ -305,10 +305,10 @@ class Questions(YesOrNo, Unanswerable):
     def draw(self):
         """A question and its form, which is None if it should be declined."""
         weights = {
-            self.things: 10, self.which: 15, self.both: 2, self.count: 9, self.objects: 11,
+            self.things: 10, self.which: 16, self.both: 2, self.count: 9, self.objects: 11,
             self.roles: 6, self.value: 15, self.table: 4, self.superlative: 11, self.top: 5,
             self.sorted_things: 1.5, self.total: 6, self.grouped: 3, self.with_counts: 0.5,
-            self.yes_or_no: 12, self.check: 3, self.choice: 1, self.unanswerable: 4,
+            self.yes_or_no: 12, self.check: 3, self.choice: 1, self.unanswerable: 8,
         }  # fmt: skip
         kind_of_question = self.chance.choices(list(weights), list(weights.values()))[0]
         self.unknown_names = 0.04

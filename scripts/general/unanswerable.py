@@ -1,7 +1,8 @@
 """Draws questions that should be declined."""
 
+from english import plural
 from phrases import Phrases
-from worlds import ATTRIBUTES, choices
+from worlds import ATTRIBUTES, WORLDS, choices
 
 _SMALL_TALK = (
     "hello|hi there|good morning|thanks a lot|thank you|how are you|who are you|what can you do|"
@@ -23,14 +24,16 @@ _BEYOND = (
     "what is the median {noun} of {things}|which of the {things} has the second highest {noun}|"
     "send an email to {name}"
 )
+_CLASS_NOUNS = [row.split(";")[0] for world in WORLDS.values() for row in world["classes"]]
+_ROLE_NOUNS = [row.split(";")[5] for world in WORLDS.values() for row in world["links"]]
 
 
 class Unanswerable(Phrases):
     def unanswerable(self, kind):
         name, things = self.named(kind)[1], self.noun_phrase(kind, [])
-        if self.maybe(0.35):
+        if self.maybe(0.22):
             return None, self.pick(_SMALL_TALK)
-        if self.maybe(0.35):
+        if self.maybe(0.25):
             nouns = [self.noun_for(self.attribute(kind, "range")) for _ in range(2)]
             words = {
                 "noun": nouns[0],
@@ -40,23 +43,31 @@ class Unanswerable(Phrases):
             return None, self.pick(_BEYOND).format(
                 name=name, second=self.named(kind)[1], things=things, **words
             )
-        had = {
-            w
-            for k in self.world.kinds.values()
-            for a in k.attributes
-            for w in (a.label, *a.said("nouns"))
-        }
-        had |= {
-            w
-            for k in self.world.kinds.values()
-            for link in k.links
-            for w in (*link.nouns, *k.nouns)
-        }
-        entry = self.pick(
-            e for e in ATTRIBUTES.values() if "nouns" in e and had.isdisjoint(choices(e["nouns"]))
-        )
-        noun = self.pick(entry["nouns"])
+        if self.maybe(0.45):
+            return None, self._of_another_world(name, things)
+        noun = self._foreign(entry.get("nouns") for entry in ATTRIBUTES.values())
         return None, self.pick(
             f"what is the {noun} of {name}|{name}'s {noun}|list {things} with their {noun}|"
             f"which {things} have the highest {noun}"
         )
+
+    def _of_another_world(self, name, things):
+        """It asks for a class or a role that this one lacks."""
+        noun = self._foreign(_CLASS_NOUNS if self.maybe(0.6) else _ROLE_NOUNS)
+        many = plural(noun)
+        return self.pick(
+            f"which {many} are in {name}|how many {many} does {name} have|list all {many}|"
+            f"how many {many} are there|{many} of {name}|what is the largest {noun} in {name}|"
+            f"who is the {noun} of {name}|what is {name}'s {noun}|which {things} have a {noun}|"
+            f"which {noun} has the most {things}|does {name} have a {noun}"
+        )
+
+    def _foreign(self, entries):
+        """A noun of an entry that has no word in common with this world."""
+        had = set()
+        for kind in self.world.kinds.values():
+            texts = [*kind.nouns, *(noun for link in kind.links for noun in link.nouns)]
+            texts += [text for a in kind.attributes for text in (a.label, *a.said("nouns"))]
+            had.update(word for text in texts for word in text.split())
+        fitting = (e for e in entries if choices(e) and had.isdisjoint(e.replace("|", " ").split()))
+        return self.pick(self.pick(fitting))

@@ -105,12 +105,26 @@ class Spans:
                         left -= set(numbers)
                         yield Match(span, PART, tuple(entries[:_MOST_PARTIAL]))
 
+    def _abbreviated(self, word: str) -> list[Entry]:
+        """Initials, give or take the last: "US" and "USA" find each other."""
+        index = self._index
+        if found := index.with_initials(word, _MOST_PARTIAL):
+            return found
+        if len(word) == 3:
+            return index.with_initials(word[:2], _MOST_PARTIAL) or self._capitals([word[:2]])
+        longer = [key for key in index.keys_from(word, _KEYS_TRIED) if len(key) == 3]
+        return self._capitals(longer) if len(word) == 2 and len(longer) == 1 else []
+
+    def _capitals(self, keys: list[str]) -> list[Entry]:
+        return [
+            entry for key in keys for entry in self._index.with_key(key) if entry.text.isupper()
+        ]
+
     def _alike(self, number: int, encoder: WordEncoder) -> list[Entry]:
         """A misspelling, another form of a word such as French for France, or an abbreviation."""
         word, index = self._roots[number], self._index
         if len(word) <= 3:
-            shorter = index.with_initials(word[:2], _MOST_PARTIAL) if len(word) == 3 else []
-            return index.with_initials(word, _MOST_PARTIAL) or shorter
+            return self._abbreviated(word)
         keys = index.keys_from(word[:2], _KEYS_TRIED)
         keys = index.keys_from(word[:3], _KEYS_TRIED) if len(keys) == _KEYS_TRIED else keys
         if best := process.extractOne(word, keys, scorer=fuzz.ratio, score_cutoff=_MISSPELT):

@@ -64,8 +64,8 @@ class Curriculum:
                 # The first wording is the surer, so it comes up twice as often.
                 bundle = lessons + lessons[:1] * (len(lessons) > 1)
                 by_origin[bool(example.gold and example.gold.generated)].append(bundle)
-        declined = [(Lesson(read(corpus, question), []),) for question in corpus.unanswerable]
-        by_origin[bool(by_origin[True])] += declined
+        declined = corpus.unanswerable if corpus.examples else ()  # or the graph is set aside
+        by_origin[bool(by_origin[True])] += [(Lesson(read(corpus, q), []),) for q in declined]
         readings = (each[0].reading for bundles in by_origin.values() for each in bundles)
         self._graphs_of_word.update({w for reading in readings for w in reading.wording.words})
         self.bundles += _at_most(options.per_graph, by_origin[False])

@@ -11,7 +11,7 @@ class GeneralOptions(WordEncoderOptions):
     decoder: Part[ActionDecoder] = use("pointer")
     beam: PositiveInt = 8
     unanswerable: float = Field(
-        0.1, ge=0, lt=1, description="The share of lessons that lack a relation which they need."
+        0.11, ge=0, lt=1, description="The share of lessons that lack something that they need."
     )
     reworded: bool = Field(True, description="Also learn a question's other wordings.")
     per_graph: PositiveInt = Field(900, description="The most lessons an epoch from one graph.")

@@ -15,6 +15,7 @@ from kbqa_plugins.models.general.scene import Scene
 from kbqa_plugins.models.general.view import View
 
 _RANK_NOISE = 12  # places
+_OF_CLASSES = 0.2
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,31 @@ def _drawn(
     return list(chosen)
 
 
+def _hidden(items: list[Item], lesson: Lesson, chance: random.Random) -> list[str]:
+    """A relation that the lesson needs, or at times a class with all of its relations."""
+    named = {name for mention in lesson.reading.mentions for name in mention.classes}
+    classes = [i.id for i in lesson.needed if i.kind == "class" and i.id not in named]
+    if classes and chance.random() < _OF_CLASSES:
+        name = chance.choice(classes)
+        hidden = [item.id for item in items if name in (item.owner, item.end)]
+        if any(item.id not in hidden for item in items):
+            return hidden
+    relations = [item.id for item in lesson.needed if item.kind != "class"]
+    return chance.sample(relations, min(1, len(relations)))
+
+
 def exercise(
     lesson: Lesson, chance: random.Random | None = None, size: int = 0, hides: bool = False
 ) -> Exercise:
-    """Without `chance`, on all of its vocabulary. If it `hides`, a needed relation is taken out."""
+    """Without `chance`, on all of its vocabulary. If it `hides`, something needed is taken out."""
     reading, needed = lesson.reading, lesson.needed
     items, mentions = [*reading.items, *needed], reading.mentions
     if chance:
         items = _drawn(reading.items, needed, size, chance)
-        if hides and (relations := [item.id for item in needed if item.kind != "class"]):
-            hidden = chance.choice(relations)
-            items = [item for item in items if item.id != hidden]
-            mentions = [_without(hidden, mention) for mention in mentions]
+        hidden = _hidden(items, lesson, chance) if hides else []
+        items = [item for item in items if item.id not in hidden]
+        for name in hidden:
+            mentions = [_without(name, mention) for mention in mentions]
     view = View(reading.labels.outline, items, mentions)
     scene = Scene(reading, view)
     progress, places, answers = Progress.at_start(scene), [], []

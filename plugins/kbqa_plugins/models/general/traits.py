@@ -10,7 +10,7 @@ from kbqa.text import words
 from kbqa.values import Question
 from kbqa_plugins.common import link_scores as scores
 from kbqa_plugins.common.affinity import Wording
-from kbqa_plugins.common.cues import CUED, cues_in
+from kbqa_plugins.common.cues import CUED, cues_in, is_age
 from kbqa_plugins.common.outline import ANYTHING, Item, Outline
 from kbqa_plugins.common.plain_words import GRAMMAR_WORDS, NEGATIONS, root
 from kbqa_plugins.common.stop_words import STOP_WORDS
@@ -40,6 +40,7 @@ _OF_ITEMS: dict[str, Callable[[Item, Outline], object]] = {
     "years": lambda item, outline: (
         1000 < outline.sample(item).low <= outline.sample(item).high < 2200
     ),
+    "ages": lambda item, _: is_age(item.label),
     "digits_in_text": lambda item, outline: item.kind == "text" and outline.sample(item).has_digits,
     "symmetric": lambda item, _: item.symmetric,
     "own_class": lambda item, _: item.end == item.owner,
