@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbqa_plugins.searches.checked.evidence import LEFT_UNUSED, NAMES
+from kbqa_plugins.searches.checked.evidence import LEFT_UNUSED, NAMES, ODD
 
 _PULL = 1.5  # towards the first weights, in questions
 _LEAST_PENALTY = 1.0
+_FOR_AN_ODDITY = 2.0
 _ROUNDS = 150
 
 
@@ -22,10 +23,11 @@ class Marked:
 
 
 def first_weights() -> np.ndarray:
-    """The model's own probabilities, with a penalty for what a form leaves unused."""
+    """The model's own probabilities, less for a form that is odd or leaves something unused."""
     weights = np.zeros(len(NAMES), np.float32)
     weights[NAMES.index("log_probability")], weights[NAMES.index("none_constant")] = 1, -2
     weights[LEFT_UNUSED] = -_LEAST_PENALTY
+    weights[ODD] = -_FOR_AN_ODDITY
     return weights
 
 

@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import astuple, fields
 from typing import NamedTuple
 
 import numpy as np
 
 from kbqa import forms
 from kbqa_plugins.searches.checked.audit import Audit
+from kbqa_plugins.searches.checked.oddities import Oddities
 from kbqa_plugins.searches.checked.trials import Trial
 
 
 class Case(NamedTuple):
     trial: Trial
     audit: Audit
+    oddities: Oddities
 
 
 def _most(shares: dict[str, float]) -> float:
@@ -70,17 +73,20 @@ _OF_NO_FORM: dict[str, Callable[[Case, float], float]] = {
     "unmatched_and_unanswerable": lambda best, chance: _most(best.audit.unmatched) * chance**0.5,
     "no_words": lambda best, _: not best.audit.unexplained,
 }
-NAMES = (*_OF_A_FORM, *(f"none_{name}" for name in _OF_NO_FORM))
+_ODDITIES = [field.name for field in fields(Oddities)]
+NAMES = (*_OF_A_FORM, *_ODDITIES, *(f"none_{name}" for name in _OF_NO_FORM))
 LEFT_UNUSED = [
     NAMES.index(n) for n in ("unused_names", "unused_numbers", "unused_negation", "ignored_name")
 ]
+ODD = list(map(NAMES.index, _ODDITIES))
 
 
 def evidence(cases: list[Case], unanswerable: float) -> np.ndarray:
     """[cases + 1, NAMES]. The last row stands for the chance that none is right."""
     found = np.zeros((len(cases) + 1, len(NAMES)), np.float32)
-    found[:-1, : len(_OF_A_FORM)] = [
-        [sign(*case) for sign in _OF_A_FORM.values()] for case in cases
+    found[:-1, : -len(_OF_NO_FORM)] = [
+        [*(sign(trial, audit) for sign in _OF_A_FORM.values()), *astuple(oddities)]
+        for trial, audit, oddities in cases
     ]
-    found[-1, len(_OF_A_FORM) :] = [sign(cases[0], unanswerable) for sign in _OF_NO_FORM.values()]
+    found[-1, -len(_OF_NO_FORM) :] = [sign(cases[0], unanswerable) for sign in _OF_NO_FORM.values()]
     return found

@@ -26,6 +26,7 @@ from kbqa_plugins.searches.checked import remarks
 from kbqa_plugins.searches.checked.audit import Auditor
 from kbqa_plugins.searches.checked.calibration import Marked, chances, first_weights, fitted
 from kbqa_plugins.searches.checked.evidence import NAMES, Case, evidence
+from kbqa_plugins.searches.checked.oddities import Examiner
 from kbqa_plugins.searches.checked.trials import rows_of, trials
 
 CALIBRATION_FORMAT = 1
@@ -48,8 +49,11 @@ class Checked(UsesWordEncoder, Search, Trainable):
         tried: PositiveInt = Field(8, description="The most proposals to run.")
         keep: PositiveInt = Field(4, description="The best form and its alternatives.")
         reorder: bool = Field(True, description="Let the evidence overrule the model's order.")
+        max_unfit: float = Field(
+            0.38, ge=0, le=1, description="Decline if the chance that no form is right is higher."
+        )
 
-        inference_only = frozenset({"keep", "reorder"})
+        inference_only = frozenset({"keep", "reorder", "max_unfit"})
 
     options: Options
     _weights: np.ndarray
@@ -64,27 +68,26 @@ class Checked(UsesWordEncoder, Search, Trainable):
         )
         auditor = Auditor(context, Wording.of(context.question, self.words), labels)
         tried = trials(proposed.hypotheses, context.links, labels.outline)
-        return [Case(trial, auditor.audit(trial.form)) for trial in tried], proposed
+        examiner = Examiner(context, labels.outline, ValueIndex.of(env))
+        cases = [Case(t, auditor.audit(t.form), examiner.oddities(t.form)) for t in tried]
+        return cases, proposed
 
     def search(self, context: Context, model: Model) -> SearchResult:
         cases, proposed = self._cases(self.env, context, model)
         if not cases:
             return replace(proposed, hypotheses=(), reason=proposed.reason or "no form can be run")
-        found = chances(evidence(cases, proposed.unanswerable), self._weights)[:-1].tolist()
+        *found, unfit = chances(evidence(cases, proposed.unanswerable), self._weights).tolist()
         ranked = list(zip(found, cases, strict=True))
         if self.options.reorder:
             ranked.sort(key=lambda pair: -pair[0])
-        question, kb = context.question, self.env.kb
-        hypotheses = [
-            Hypothesis(
-                trial.form,
-                trial.score,
-                chance,
-                remarks.doubts(audit, question, proposed.unanswerable, chance > _SURE, kb),
-                remarks.objection(audit, question),
-            )
-            for chance, (trial, audit) in ranked
-        ]
+        question, is_unfit, hypotheses = context.question, unfit > self.options.max_unfit, []
+        for chance, (trial, audit, _) in ranked:
+            is_sure = chance > _SURE and not is_unfit
+            doubts = remarks.doubts(audit, question, proposed.unanswerable, is_sure, self.env.kb)
+            objection = remarks.objection(audit, question)
+            if is_unfit and not objection:
+                objection, doubts = "; ".join((*doubts, "no reading fits well enough")), ()
+            hypotheses.append(Hypothesis(trial.form, trial.score, chance, doubts, objection))
         tied = _tied(hypotheses, context.links)
         kept = hypotheses[: max(self.options.keep, len(tied))]
         return replace(proposed, hypotheses=tuple(kept), namesakes=tied)
@@ -134,6 +137,9 @@ class Checked(UsesWordEncoder, Search, Trainable):
         chance = random.Random(training.seed)
         listed = console.track(pairs, "Calibrating")
         marked = [each for pair in listed for each in self._trials_of(*pair, chance)]
+        for corpus in (each for each in training.other_graphs if not each.examples):
+            for question in corpus.unanswerable:
+                marked += self._marked(corpus, corpus.context(question), [], _OF_GENERATED)
         self._weights = fitted(marked, self._weights)
 
     def save(self, folder: Path) -> None:
