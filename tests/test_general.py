@@ -90,6 +90,11 @@ def test_with_no_threshold_a_doubt_is_a_notice(file):
     assert not answer.declined and any("may mean" in notice for notice in answer.notices)
 
 
+def test_a_question_that_no_reading_fits_is_declined(file):
+    strict = kbqa.load(file, overrides=["search.max_unfit=0"]).ask("which is the cheapest loaf?")
+    assert strict.declined and "no reading fits" in strict.reason and strict.alternatives
+
+
 def test_ask_prints_none_the_reading_and_values_beside_their_things(cli, file):
     assert cli("ask", file, "which loaves cost more than 20?").out.startswith("None")
     printed = cli("ask", file, "what are the prices of the loaves baked by Crumb?").out

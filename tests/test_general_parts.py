@@ -16,6 +16,7 @@ from kbqa import forms
 from kbqa.spec.loading import bundled_specs
 from kbqa.values import Question
 from kbqa_plugins.common import link_scores
+from kbqa_plugins.common.value_index import ValueIndex
 from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.grammar import UNKNOWN, Grammar, Writer
@@ -25,6 +26,7 @@ from kbqa_plugins.models.general.practice import exercise
 from kbqa_plugins.models.general.teacher import Teacher
 from kbqa_plugins.models.general.to_form import FormBuilder
 from kbqa_plugins.models.general.view import View
+from kbqa_plugins.searches.checked.oddities import Examiner
 
 BUSY = 'were 2 of Crumb\'s rye loaves in Marlow over 1.5 since March 1990, or "gold" in 2004?'
 
@@ -151,3 +153,37 @@ def test_a_link_says_how_closely_it_matches(system, text, mention, score):
     links = system.link(Question("", text), system.spec.linker)
     found = [link.score for link in (*links.entities, *links.literals) if link.mention == mention]
     assert max(found) == score
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("price of the seeded battard", {"seeded battard"}),
+        ("price of the marlow gold batch", {"marlow gold batch"}),
+        ("price of the batch gold marlow 7", {"batch gold marlow 7"}),
+    ],
+)
+def test_a_name_that_is_nearly_whole_hides_the_names_in_it(text, mentions):
+    loaf = ':g a :Loaf; rdfs:label "Marlow Gold Batch 7"; :price 3 .'
+    system = prepared(write("kb.ttl", bakeries() + loaf))
+    links = system.link(Question("", text), system.spec.linker)
+    assert {link.mention for link in (*links.entities, *links.literals)} == mentions
+
+
+@pytest.mark.parametrize(
+    ("text", "form", "signs"),
+    [
+        ("the cheapest loaf", "(ARGMIN :Loaf :price)", set()),
+        ("the cheapest loaf", "(ARGMAX :Loaf :price)", {"against_the_cue"}),
+        ("loaves", "(AND :Loaf (OR (lt :price 2) (lt :price 2)))", {"idle_part"}),
+        ("how many has Crumb?", "(COUNT (AND :Bakery :Crumb))", {"names_its_answer"}),
+        ("Marlow loaves", '(JOIN :flour "Marlow")', {"misplaced_string"}),
+        ("people in Marlow", "(COUNT (JOIN (R :population) :Marlow))", {"misuses_a_number"}),
+    ],
+)
+def test_odd_forms_are_noticed(system, text, form, signs):
+    question, spec, env = Question("", text), system.spec, system.env
+    context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
+    examiner = Examiner(context, reading(system, text).labels.outline, ValueIndex.of(env))
+    found = examiner.oddities(env.kb.resolve(forms.parse(form)))
+    assert {name for name, is_seen in vars(found).items() if is_seen} == signs

@@ -139,11 +139,12 @@ class _Words:
         rivals = Minus(_union(alike), Entity(node)) if alike else None
         steps, own_role = self._steps(node), self._classes(node) & role
         name = self._class(own_role or self._classes(node), steps)
-        for step in self._likeliest(steps, name):
+        class_tells = rivals is not None and name not in (None, *self._kb.classes(rivals))
+        for step in () if class_tells else self._likeliest(steps, name):
             if neighbour := self._telling_neighbour(node, step, rivals):
                 return f"{self._name(node)} ({introduction(self.glossary, name, step, neighbour)})"
         words = [f"the {self.glossary.noun(name).one}"] if name else []
-        if rivals and (name is None or name in self._kb.classes(rivals)):
+        if rivals and not class_tells:
             words.append(f"[{self._kb.dialect.shortened(node)}]")
         return f"{self._name(node)} ({' '.join(words)})" if words else self._name(node)
 

@@ -17,7 +17,7 @@ from kbqa_plugins.common.surfaces import SurfaceIndex, surfaces_fingerprint
 from kbqa_plugins.common.value_index import Entry, ValueIndex
 from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
 from kbqa_plugins.linkers.values.numbers import numbers_in
-from kbqa_plugins.linkers.values.spans import Match, Spans
+from kbqa_plugins.linkers.values.spans import Match, Spans, is_within
 
 _MOST_NAMESAKES = 12
 _MOST_SENSES = 3
@@ -63,6 +63,10 @@ class Values(UsesWordEncoder, Linker):
         spans = Spans(text, ValueIndex.of(self.env), labels.stems, taken)
         inexact = spans.inexact(self.words) if self.options.inexact else ()
         matches = [*surfaces, *spans.whole, *inexact]
+        for match in list(filter(spans.singles_out, matches)):
+            matches = [m for m in matches if not is_within(m.span, match.span)]
+            matches.append(match._replace(score=INFLECTED))
+            numbers = [n for n in numbers if not (n.span and is_within(n.span, match.span))]
         matches.sort(key=lambda match: (-match.score, match.span[0] - match.span[1]))
         entities: dict[str, EntityLink] = {}
         literals = {(link.span, link.value): link for link in numbers}

@@ -42,6 +42,10 @@ class Match(NamedTuple):
     entries: tuple[Entry, ...] = ()
 
 
+def is_within(span: Span, other: Span) -> bool:
+    return other[0] <= span[0] and span[1] <= other[1]
+
+
 class Spans:
     """`taken` are the spans that something else has recognised."""
 
@@ -78,7 +82,7 @@ class Spans:
             yield Match(span, DOUBTFUL, exact)
 
     def _is_taken(self, span: Span) -> bool:
-        return any(start <= span[0] and span[1] <= end for start, end in self._taken)
+        return any(is_within(span, other) for other in self._taken)
 
     def _is_free(self, number: int) -> bool:
         word = self._words[number]
@@ -104,6 +108,18 @@ class Spans:
                     if entries:
                         left -= set(numbers)
                         yield Match(span, PART, tuple(entries[:_MOST_PARTIAL]))
+
+    def singles_out(self, match: Match) -> bool:
+        """Whether a partial match is one name, of which the whole matches in it are mere parts.
+
+        So it is if it has a word that they lack, or all the words of the name in another order.
+        """
+        inside = [m.span for m in self.whole if is_within(m.span, match.span)]
+        if match.score != PART or not inside or len({e.key for e in match.entries}) != 1:
+            return False
+        places = [place for place in self._places if is_within(place, match.span)]
+        has_more = any(not any(is_within(place, span) for span in inside) for place in places)
+        return has_more or len(places) == len(match.entries[0].key.split())
 
     def _abbreviated(self, word: str) -> list[Entry]:
         """Initials, give or take the last: "US" and "USA" find each other."""
@@ -152,14 +168,16 @@ class Spans:
         self._taken += self.quoted
         for run in self._runs():
             whole = self._span(run[0], run[-1])
-            if len(run) > 1 and not self._is_taken(whole) and (entries := self._misspelt(run)):
-                yield Match(whole, LIKE, tuple(entries))
             partial = list(self._partial(run))
+            is_known = self._is_taken(whole) or any(match.span == whole for match in partial)
+            if len(run) > 1 and not is_known and (entries := self._misspelt(run)):
+                yield Match(whole, LIKE, tuple(entries))
+                continue
             yield from partial
             unknown = [n for n in run if not self._is_taken(self._places[n])]
             for number in unknown:
                 start, end = place = self._places[number]
-                around = [m.span for m in partial if m.span[0] <= start and end <= m.span[1]]
+                around = [m.span for m in partial if is_within(place, m.span)]
                 # "African" is a word of some names, and still means Africa.
                 is_open = not around or (around == [place] and end - start >= _SHORTEST_DERIVED)
                 if is_open and (entries := self._alike(number, encoder)):

@@ -31,7 +31,8 @@ def doubts(
 ) -> tuple[str, ...]:
     """Words that nothing matches are common, so they are named only beside other signs."""
     found = []
-    unmatched = [word for word, share in audit.unmatched.items() if share > UNMATCHED]
+    least = UNMATCHED / 2 if unanswerable > _LIKELY else UNMATCHED
+    unmatched = [word for word, share in audit.unmatched.items() if share > least]
     if unmatched and not is_sure:
         found.append(f"nothing in the graph matches {_quoted(unmatched, question, 'or')}")
     elif audit.ignored_names:
