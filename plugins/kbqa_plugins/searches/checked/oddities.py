@@ -1,5 +1,6 @@
 """Signs that a form is one that nobody would mean, or that its operators go against the wording."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from kbqa_plugins.common.value_index import ValueIndex
 _UPWARD = frozenset({"gt", "ge", "AFTER", "ARGMAX", "MAX", "DESC"})
 _DOWNWARD = frozenset({"lt", "le", "BEFORE", "ARGMIN", "MIN", "ASC"})
 _OF_A_BOUND = frozenset({"gt", "ge", "lt", "le", "AFTER", "BEFORE"})
+_BY_LETTER = re.compile(r"\b(?:alphabetic|lexicograph)")
 _EXTREMES = frozenset({"ARGMAX", "ARGMIN"})
 
 
@@ -96,6 +98,8 @@ class Examiner:
                 yield part.operator, self._item(part.chain)
 
     def _goes_against(self, operator: str, item: Item | None) -> bool:
+        if operator in ("ASC", "DESC") and _BY_LETTER.search(self._text):
+            return item is not None and item.kind in ("number", "date")
         of_ages = item is not None and is_age(item.label)
         cued = cued_functions(self._text, self._numbers, of_ages=of_ages)
         cued &= _OF_A_BOUND if operator in _OF_A_BOUND else _EXTREMES

@@ -33,7 +33,7 @@ CALIBRATION_FORMAT = 1
 
 _FILE = "calibration.json"
 _FEWEST_TO_CALIBRATE = 200
-_OF_GENERATED = 0.3
+_OF_GENERATED = 0.1  # They are many, and easier than people's.
 _OF_DAMAGED = 0.15
 _A_TIE = 0.6  # of the best form's chance
 _SURE = 0.6
@@ -50,7 +50,7 @@ class Checked(UsesWordEncoder, Search, Trainable):
         keep: PositiveInt = Field(4, description="The best form and its alternatives.")
         reorder: bool = Field(True, description="Let the evidence overrule the model's order.")
         max_unfit: float = Field(
-            0.38, ge=0, le=1, description="Decline if the chance that no form is right is higher."
+            0.45, ge=0, le=1, description="Decline if the chance that no form is right is higher."
         )
 
         inference_only = frozenset({"keep", "reorder", "max_unfit"})
