@@ -107,6 +107,11 @@ def test_asking_does_not_import_torch(file):
     assert process("-c", script, command=[sys.executable]).stdout.strip() == "False"
 
 
+def test_a_thing_with_no_class_is_still_an_answer():
+    loaf = ':Plait a :Loaf; rdfs:label "Plait"; :bakedBy :Oma . :Oma rdfs:label "Oma" .'
+    assert said(kbqa.ask(write("g.ttl", bakeries() + loaf), "who bakes the Plait?")) == ["Oma"]
+
+
 def test_changed_facts_and_labels_take_effect_without_training():
     question = "what is the sku of the Milk Bun?"
     file = write("g.ttl", bakeries() + ":MilkBun :zq 77 . :PlainBagel :zq 78 .")

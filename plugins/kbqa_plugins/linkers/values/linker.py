@@ -60,7 +60,7 @@ class Values(UsesWordEncoder, Linker):
         )
         numbers, surfaces = numbers_in(text, kinds), list(self._surfaces(text))
         taken = [*(link.span for link in numbers if link.span), *(m.span for m in surfaces)]
-        spans = Spans(text, ValueIndex.of(self.env), labels.stems, taken)
+        spans = Spans(text, ValueIndex.of(self.env), labels, taken)
         inexact = spans.inexact(self.words) if self.options.inexact else ()
         matches = [*surfaces, *spans.whole, *inexact]
         for match in list(filter(spans.singles_out, matches)):

@@ -2,13 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import JaroWinkler
 
 from kbqa.text import fold
+from kbqa_plugins.common.affinity import Labels
 from kbqa_plugins.common.lexicon import stem
 from kbqa_plugins.common.link_scores import ABSENT, DOUBTFUL, EXACT, INFLECTED, LIKE, PART
 from kbqa_plugins.common.plain_words import GRAMMAR_WORDS, name_key, root
@@ -32,6 +33,7 @@ _KEYS_TRIED = 400
 _MISSPELT = 84  # percent
 _SPELT_ALIKE = 0.66
 _MEANT_ALIKE = 0.62
+_OF_IT = 0.35  # "Female" may be the code F of "sex", but "nuclear" is not the "symbol" N.
 
 
 class Match(NamedTuple):
@@ -49,10 +51,9 @@ def is_within(span: Span, other: Span) -> bool:
 class Spans:
     """`taken` are the spans that something else has recognised."""
 
-    def __init__(
-        self, text: str, index: ValueIndex, schema_stems: Container[str], taken: list[Span]
-    ) -> None:
-        self._text, self._index, self._schema_stems = text, index, schema_stems
+    def __init__(self, text: str, index: ValueIndex, labels: Labels, taken: list[Span]) -> None:
+        self._text, self._index, self._schema_stems = text, index, labels.stems
+        self._label = labels.outline.schema.own_name
         found = list(_WORD.finditer(text))
         self._words, self._places = [m[0] for m in found], [m.span() for m in found]
         self._roots = list(map(root, self._words))
@@ -121,13 +122,15 @@ class Spans:
         has_more = any(not any(is_within(place, span) for span in inside) for place in places)
         return has_more or len(places) == len(match.entries[0].key.split())
 
-    def _abbreviated(self, word: str) -> list[Entry]:
+    def _abbreviated(self, word: str, encoder: WordEncoder) -> list[Entry]:
         """Initials, give or take the last: "US" and "USA" find each other."""
         index = self._index
         if found := index.with_initials(word, _MOST_PARTIAL):
             return found
         if len(word) == 3:
-            return index.with_initials(word[:2], _MOST_PARTIAL) or self._capitals([word[:2]])
+            found = index.with_initials(word[:2], _MOST_PARTIAL) or self._capitals([word[:2]])
+            vector = encoder.vector(word)
+            return [entry for entry in found if encoder.vector(entry.key) @ vector > _MEANT_ALIKE]
         longer = [key for key in index.keys_from(word, _KEYS_TRIED) if len(key) == 3]
         return self._capitals(longer) if len(word) == 2 and len(longer) == 1 else []
 
@@ -140,19 +143,28 @@ class Spans:
         """A misspelling, another form of a word such as French for France, or an abbreviation."""
         word, index = self._roots[number], self._index
         if len(word) <= 3:
-            return self._abbreviated(word)
+            return self._abbreviated(word, encoder)
         keys = index.keys_from(word[:2], _KEYS_TRIED)
         keys = index.keys_from(word[:3], _KEYS_TRIED) if len(keys) == _KEYS_TRIED else keys
         if best := process.extractOne(word, keys, scorer=fuzz.ratio, score_cutoff=_MISSPELT):
             return index.with_key(best[0])
+        if encoder.is_rare(self._words[number]):  # Its vector then follows its spelling.
+            return []
+        vector = encoder.vector(self._words[number])
+        single = [key for key in keys if " " not in key]
         near = process.extract(
-            word, keys, scorer=JaroWinkler.similarity, score_cutoff=_SPELT_ALIKE, limit=2
+            word, single, scorer=JaroWinkler.similarity, score_cutoff=_SPELT_ALIKE, limit=4
         )
         for key, _, _ in near:
-            if encoder.vector(key) @ encoder.vector(self._words[number]) > _MEANT_ALIKE:
+            if encoder.vector(key) @ vector > _MEANT_ALIKE:
                 return index.with_key(key)
         codes = (entry for key in (word[:1], word[:3]) for entry in index.with_key(key))
-        return [entry for entry in codes if not entry.is_name]
+        return [
+            entry
+            for entry in codes
+            if not entry.is_name
+            and (len(entry.key) > 1 or encoder.vector(self._label(entry.target)) @ vector > _OF_IT)
+        ]
 
     def _misspelt(self, run: range) -> list[Entry]:
         key = " ".join(self._roots[run.start : run.stop])

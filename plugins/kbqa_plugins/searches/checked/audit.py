@@ -13,7 +13,7 @@ from kbqa.text import fold, words
 from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.affinity import Labels, Wording, telling_words
 from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.link_scores import ABSENT, INFLECTED
+from kbqa_plugins.common.link_scores import ABSENT, INFLECTED, LIKE
 from kbqa_plugins.common.plain_words import NEGATIONS
 
 Link = EntityLink | LiteralLink
@@ -39,6 +39,8 @@ class Audit:
     ignored_names: list[str]
     """Words in capitals or quotes that the graph lacks, and that the form passes over."""
     ignores_rare_word: bool
+    unused_relations: list[str]
+    """Words that are the whole name of a relation, and that nothing in the form is like."""
     inexact_names: list[Link]
     unexplained: dict[str, float]
     """For each word of substance, how far the form fails to account for it: 0 to 1."""
@@ -79,6 +81,10 @@ class Auditor:
         typed = context.question.original
         marked = [] if typed.isupper() or typed.istitle() else _LIKE_A_NAME.findall(typed)
         self._like_names = set(words(fold(" ".join(marked))))
+        schema = labels.outline.schema
+        offered = (s.token for s in context.vocabulary.symbols if s.kind == "relation")
+        named = (telling_words(schema.own_name(name)) for name in offered)
+        self._relation_stems = {stem(listed[0]) for listed in named if len(listed) == 1}
         self._in_schema = self._likeness(shown).max(0, initial=0)
 
     def _label_words(self, name: str) -> list[str]:
@@ -156,9 +162,16 @@ class Auditor:
             unused_negations=[] if _denies(form, written) else negations,
             unknown_names=self._unknown(form, used),
             ignored_names=[
-                wording.words[n] for n in ignored if wording.words[n] in self._like_names
+                wording.words[n]
+                for n, share in unmatched.items()
+                if share > UNMATCHED / 2 and wording.words[n] in self._like_names
             ],
             ignores_rare_word=any(map(wording.is_rare, ignored)),
+            unused_relations=[
+                wording.words[n]
+                for n in wording.content
+                if wording.stems[n] in self._relation_stems and explained[n] < 1 - UNMATCHED
+            ],
             inexact_names=[
                 link
                 for link in used
@@ -176,8 +189,8 @@ class Auditor:
         return any(fold(test.value.text) == link.mention for test in tests)
 
     def _unknown(self, form: Form, used: list[Link]) -> list[str]:
-        known = {link.span for link in self._links if link.score > ABSENT}
-        absent = (link for link in used if link.span not in known)
+        known = {link.span for link in self._links if link.score > LIKE}
+        absent = (link for link in used if link.score <= ABSENT and link.span not in known)
         return list(
             dict.fromkeys(link.mention for link in absent if not self._is_searched(form, link))
         )

@@ -55,6 +55,7 @@ _OF_A_FORM: dict[str, Callable[[Trial, Audit], float]] = {
     "unknown_name": lambda _, audit: bool(audit.unknown_names),
     "ignored_name": lambda _, audit: bool(audit.ignored_names),
     "ignored_rare_word": lambda _, audit: audit.ignores_rare_word,
+    "unused_relation": lambda _, audit: bool(audit.unused_relations),
     "inexact_name": lambda _, audit: bool(audit.inexact_names),
     "unexplained_words": lambda _, audit: min(sum(audit.unexplained.values()), 4),
     "least_explained_word": lambda _, audit: _most(audit.unexplained),
@@ -71,12 +72,15 @@ _OF_NO_FORM: dict[str, Callable[[Case, float], float]] = {
     "least_matched_word": lambda best, _: _most(best.audit.unmatched),
     "unmatched_words": lambda best, _: min(sum(best.audit.unmatched.values()), 3),
     "unmatched_and_unanswerable": lambda best, chance: _most(best.audit.unmatched) * chance**0.5,
+    "inexact_and_unanswerable": lambda best, chance: bool(best.audit.inexact_names) * chance**0.5,
     "no_words": lambda best, _: not best.audit.unexplained,
 }
 _ODDITIES = [field.name for field in fields(Oddities)]
 NAMES = (*_OF_A_FORM, *_ODDITIES, *(f"none_{name}" for name in _OF_NO_FORM))
 LEFT_UNUSED = [
-    NAMES.index(n) for n in ("unused_names", "unused_numbers", "unused_negation", "ignored_name")
+    number
+    for number, name in enumerate(NAMES)
+    if name.startswith("unused_") or name == "ignored_name"
 ]
 ODD = list(map(NAMES.index, _ODDITIES))
 

@@ -98,12 +98,14 @@ class Examiner:
                 yield part.operator, self._item(part.chain)
 
     def _goes_against(self, operator: str, item: Item | None) -> bool:
-        if operator in ("ASC", "DESC") and _BY_LETTER.search(self._text):
-            return item is not None and item.kind in ("number", "date")
         of_ages = item is not None and is_age(item.label)
         cued = cued_functions(self._text, self._numbers, of_ages=of_ages)
         cued &= _OF_A_BOUND if operator in _OF_A_BOUND else _EXTREMES
         return bool(cued) and cued.isdisjoint(_UPWARD if operator in _UPWARD else _DOWNWARD)
+
+    def _ignores_the_alphabet(self, part: Form) -> bool:
+        item = self._item(forms.path_of(part.measure)) if isinstance(part, forms.Ordered) else None
+        return bool(item and item.kind in ("number", "date") and _BY_LETTER.search(self._text))
 
     def _is_misplaced(self, part: Form) -> bool:
         if not (isinstance(part, forms.Join) and isinstance(value := part.operand, forms.Literal)):
@@ -132,5 +134,6 @@ class Examiner:
             names_its_answer=_names_its_answer(form),
             misplaced_string=any(map(self._is_misplaced, parts)),
             misuses_a_number=any(map(self._misuses_a_number, parts)),
-            against_the_cue=any(self._goes_against(*pair) for pair in directed),
+            against_the_cue=any(self._goes_against(*pair) for pair in directed)
+            or any(map(self._ignores_the_alphabet, parts)),
         )

@@ -39,7 +39,8 @@ def doubts(
         found.append(f"nothing in the graph matches {_quoted(audit.ignored_names, question, 'or')}")
     elif unanswerable > _LIKELY and not is_sure:
         found.append("the question seems to ask for something that the graph does not record")
-    if unused := [*audit.unused_names, *audit.unused_numbers, *audit.unused_negations]:
+    unused = [*audit.unused_names, *audit.unused_numbers, *audit.unused_negations]
+    if unused := list(dict.fromkeys([*unused, *audit.unused_relations])):
         found.append(f"the reading does not use {_quoted(unused, question)}")
     for link in audit.inexact_names:
         is_entity = isinstance(link, EntityLink)

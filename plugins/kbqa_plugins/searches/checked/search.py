@@ -50,7 +50,7 @@ class Checked(UsesWordEncoder, Search, Trainable):
         keep: PositiveInt = Field(4, description="The best form and its alternatives.")
         reorder: bool = Field(True, description="Let the evidence overrule the model's order.")
         max_unfit: float = Field(
-            0.45, ge=0, le=1, description="Decline if the chance that no form is right is higher."
+            0.4, ge=0, le=1, description="Decline if the chance that no form is right is higher."
         )
 
         inference_only = frozenset({"keep", "reorder", "max_unfit"})

@@ -60,10 +60,20 @@ def _renamed(form: Form, old: str, new: str) -> Form:
     return forms.rewrite(form, lambda leaf: Entity(new) if leaf == Entity(old) else leaf)
 
 
+def _with_untyped(form: Form, kb: KnowledgeBase) -> Form:
+    """The form without its class, if that only drops things that the graph gives no class."""
+    if isinstance(form, forms.And) and isinstance(form.left, forms.Class):
+        dropped = forms.Minus(form.right, form.left)
+        is_path = isinstance(form.right, forms.Join) and form.right.relation.reverse
+        if is_path and kb.have_answers([dropped])[0] and not kb.classes(dropped):
+            return form.right
+    return form
+
+
 def _tried(hypothesis: Hypothesis, links: Links, outline: Outline) -> Iterator[Trial]:
     """Of namesakes, those that the rest of the question fits share its probability."""
     try:
-        variants = _variants(hypothesis.form, links, outline)
+        variants = _variants(_with_untyped(hypothesis.form, outline.kb), links, outline)
         found = [Trial(form, hypothesis.score, rows_of(form, outline.kb)) for form in variants]
     except FormError:
         return
