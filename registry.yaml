@@ -112,6 +112,10 @@
   target: kbqa_plugins.models.general:General
   summary: Writes well-typed forms for a graph that it never saw.
 - kind: model
+  name: general_judge
+  target: kbqa_plugins.models.general.judge:GeneralJudge
+  summary: Scores forms with the weights of `general`. No training.
+- kind: model
   name: seq2seq
   target: kbqa_plugins.models.seq2seq:Seq2Seq
   summary: The paper's parser. Scores forms, and steps through tokens.
@@ -127,6 +131,10 @@
   name: reranking
   target: kbqa_plugins.searches.reranking:Reranking
   summary: Ranking, after which a cross-encoder reorders the best few.
+- kind: search
+  name: second_opinion
+  target: kbqa_plugins.searches.second_opinion:SecondOpinion
+  summary: Ranking, with another model's opinion on the close calls.
 - kind: search
   name: transduction
   target: kbqa_plugins.searches.transduction:Transduction

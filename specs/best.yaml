@@ -2,22 +2,23 @@
 seed: 13
 data: demo
 min_confidence: 0.1
+processes: all
 kb:
   use: embedded
   # Freebase's housekeeping, which links nearly everything to a few hubs.
   exclude_prefixes: [type.type., type.object., type.permission., common.topic.notable_]
-linker: {use: joint}
+linker: {use: joint, pretrained: &encoder Xenova/all-MiniLM-L6-v2}
 vocabulary: null
-model: {use: matcher, members: 3}
+model: {use: matcher, pretrained: *encoder, members: 4, plausible: -4}
 search:
   use: ranking
-  candidates: {use: extended}
+  candidates: &extended {use: extended, pretrained: *encoder, two_hop_budget: 60}
 train:
-  linker: {use: joint, mistakes: 0.3}
+  linker: {use: joint, pretrained: *encoder, mistakes: 0.3}
   vocabulary: null
-  candidates: {use: extended}
-  epochs: 12
-  patience: 12
+  candidates: *extended
+  epochs: 10
+  patience: 10
   batch_size: 16
   learning_rate: 4e-3
   decay: true

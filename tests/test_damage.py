@@ -108,7 +108,9 @@ def test_a_stored_run_keeps_its_revision_of_a_pretrained_model(tmp_path, empty_c
 
     name = "sentence-transformers/all-MiniLM-L6-v2"
     kbqa.init(write("books.ttl", BOOKS), "d", questions=40)
-    expected = kbqa.run("best", data="d", overrides=QUICK, out="run").ask(QUESTION)
+    parts = ("model", "linker", "search.candidates", "train.linker", "train.candidates")
+    changes = QUICK | {f"{part}.pretrained": name for part in parts}
+    expected = kbqa.run("best", data="d", overrides=changes, out="run").ask(QUESTION)
     first = Path(snapshot_download(name, allow_patterns="config.json"))
     home = tmp_path / "hub" / first.parents[1].name
     shutil.copytree(first, home / "snapshots" / first.name)

@@ -45,7 +45,7 @@ def system(tmp_path_factory):
 def reading(system, text):
     question, spec = Question("", text), system.spec
     context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
-    return system.env.build(spec.model)._reading(system.env, context)
+    return system.env.build(spec.model).reading(system.env, context)
 
 
 def random_plan(view, chance):
@@ -175,6 +175,7 @@ def test_a_name_that_is_nearly_whole_hides_the_names_in_it(text, mentions):
     [
         ("the cheapest loaf", "(ARGMIN :Loaf :price)", set()),
         ("the cheapest loaf", "(ARGMAX :Loaf :price)", {"against_the_cue"}),
+        ("loaves in alphabetical order", "(ASC :Loaf :price)", {"against_the_cue"}),
         ("loaves", "(AND :Loaf (OR (lt :price 2) (lt :price 2)))", {"idle_part"}),
         ("how many has Crumb?", "(COUNT (AND :Bakery :Crumb))", {"names_its_answer"}),
         ("Marlow loaves", '(JOIN :flour "Marlow")', {"misplaced_string"}),
@@ -187,3 +188,23 @@ def test_odd_forms_are_noticed(system, text, form, signs):
     examiner = Examiner(context, reading(system, text).labels.outline, ValueIndex.of(env))
     found = examiner.oddities(env.kb.resolve(forms.parse(form)))
     assert {name for name, is_seen in vars(found).items() if is_seen} == signs
+
+
+@pytest.mark.parametrize(
+    ("word", "found"),
+    [
+        ("female", {"F"}),
+        ("polish", {"Poland"}),
+        ("usa", {"United States"}),
+        ("nuclear", set()),
+        ("wakanda", set()),
+        ("mordor", set()),
+        ("red", set()),
+    ],
+)
+def test_a_word_is_taken_for_a_code_or_another_name_only_if_it_means_that(word, found):
+    facts = """:a :sex "F"; :symbol "N", "W"; :place "Poland", "Morogoro", "United States";
+        :part "Rheostat Encoder", "Polisher Arm", "Polis Hub" ."""
+    system = prepared(write("kb.ttl", bakeries() + facts))
+    links = system.link(Question("", f"which are {word}"), system.spec.linker)
+    assert {x.value.text for x in links.literals if x.score == link_scores.LIKE} == found

@@ -67,6 +67,16 @@ def listening(listener: StageListener) -> Iterator[None]:
         _listener.reset(token)
 
 
+@contextmanager
+def without_bars() -> Iterator[None]:
+    """For work that another bar, perhaps of another process, stands for."""
+    token = _showing_bar.set(True)
+    try:
+        yield
+    finally:
+        _showing_bar.reset(token)
+
+
 def _report(message: str) -> None:
     """A bar stands for the stages inside it, which may be one for each of many graphs."""
     if not _showing_bar.get():
@@ -105,27 +115,23 @@ def progress(description: str, total: int | None) -> Iterator[Callable[[int], No
         TimeElapsedColumn(),
         TimeRemainingColumn(),
     )
-    token = _showing_bar.set(True)
-    try:
-        with Progress(*columns, console=_stderr, redirect_stdout=False) as bar:
-            task = bar.add_task(description, total=total)
-            start = logged = time.monotonic()
-            done = 0
+    with without_bars(), Progress(*columns, console=_stderr, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        start = logged = time.monotonic()
+        done = 0
 
-            def advance(count: int) -> None:
-                nonlocal done, logged
-                done += count
-                bar.advance(task, count)
-                now = time.monotonic()
-                # A log file shows no moving bar, so it gets a line now and then.
-                if not _stderr.is_terminal and done and now - logged > _LOG_EVERY_SECONDS:
-                    logged = now
-                    left = timedelta(seconds=round((now - start) * ((total or done) / done - 1)))
-                    info(f"{description}: {done:,}" + (f"/{total:,}, {left} left" if total else ""))
+        def advance(count: int) -> None:
+            nonlocal done, logged
+            done += count
+            bar.advance(task, count)
+            now = time.monotonic()
+            # A log file shows no moving bar, so it gets a line now and then.
+            if not _stderr.is_terminal and done and now - logged > _LOG_EVERY_SECONDS:
+                logged = now
+                left = timedelta(seconds=round((now - start) * ((total or done) / done - 1)))
+                info(f"{description}: {done:,}" + (f"/{total:,}, {left} left" if total else ""))
 
-            yield advance
-    finally:
-        _showing_bar.reset(token)
+        yield advance
 
 
 def track(items: Iterable[T], description: str) -> Iterator[T]:

@@ -7,7 +7,10 @@ variants:
   one_entity: {linker.per_mention: 1, linker.max_spans: 1}
   aqqu_linker: {linker: {use: aqqu}}
   gold_entities: {linker: {use: gold}, oracle: true}
-  reranker: {search: {use: reranking, candidates: {use: extended}}}
+  reranker:
+    search:
+      use: reranking
+      candidates: {use: extended, pretrained: Xenova/all-MiniLM-L6-v2, two_hop_budget: 60}
   # These train their own.
   unguided_negatives: {model.searches: 0}
   no_memory: {model.memory: false}

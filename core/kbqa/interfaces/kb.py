@@ -72,7 +72,8 @@ class Paths:
         return len(self.rows)
 
     def __iter__(self) -> Iterator[Chain]:
-        return (tuple(self.steps[index] for index in row) for row in self.rows.tolist())
+        step = self.steps.__getitem__
+        return (tuple(map(step, row)) for row in self.rows.tolist())
 
 
 class KnowledgeBase(Component):

@@ -2,10 +2,10 @@
 
 import typing
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -85,6 +85,11 @@ class Training:
     """The questions that the file marks as having no form."""
     other_graphs: Sequence[Corpus] = ()
     """For a component that declares `many_graphs`. `examples` may then be empty."""
+    spread: "Callable[[Sequence[Callable[[Any, Training], Any]]], Iterator[Any]] | None" = None
+    """Gives `task(component, training)` for each task, in order, from the spec's `processes`.
+
+    There the component is a new one, so a task must find what it needs in `checkpoints`.
+    """
 
 
 class Trainable(ABC):

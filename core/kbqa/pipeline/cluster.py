@@ -4,7 +4,6 @@ Every node needs the data at the same path. It needs no shared cache: trained pa
 through Ray's object store. Tasks can be repeated, so Ray reruns those of a lost worker.
 """
 
-import json
 import logging
 import os
 import sys
@@ -17,17 +16,15 @@ from typing import Any, NamedTuple
 import ray
 
 from kbqa import console
-from kbqa.config.document import Node
-from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder
 from kbqa.neural import thread_count
 from kbqa.pipeline.prediction import predict_each
+from kbqa.pipeline.processes import rebuilt
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Stage, Trainer
 from kbqa.pipeline.workers import Workers
-from kbqa.spec.loading import SpecSource
 from kbqa.values import Example
 
 Files = dict[str, bytes]
@@ -69,8 +66,7 @@ def _result(reference: Any) -> Any:
 
 @lru_cache(maxsize=1)
 def _on_worker(spec: str, keys: tuple[str, ...]) -> tuple[System, Trainer]:
-    source = SpecSource(Node.of(json.loads(spec), "on a Ray worker"), Registry())
-    system = System(source.validated(), source.registry)
+    system = rebuilt(spec)
     trainer = Trainer(system)
     if tuple(stage.key for stage in trainer.stages) != keys:
         raise InputError(

@@ -1,9 +1,11 @@
 """The prediction stage. Each answered question is journalled, so a killed run loses none."""
 
 import json
+import math
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from kbqa import console
@@ -14,12 +16,15 @@ from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder
 from kbqa.forms import Form, relations_of, to_text
 from kbqa.outputs import Outputs
+from kbqa.pipeline.processes import Processes
 from kbqa.pipeline.system import Outcome, System
 from kbqa.schema import Schema
 from kbqa.values import Candidates, EntityLink, Example
 
 STAGE = "predict"
 
+_FEWEST_TO_SHARE = 400
+_SHARD = 24
 
 Predictor = Callable[[System, Sequence[Example]], Iterable[Prediction]]
 
@@ -68,6 +73,23 @@ def predict_each(system: System, examples: Sequence[Example]) -> Iterator[Predic
         )
 
 
+def _predicted(examples: Sequence[Example], system: System) -> list[Prediction]:
+    return list(predict_each(system, examples))
+
+
+def predict_in_processes(system: System, examples: Sequence[Example]) -> Iterator[Prediction]:
+    """A few questions are answered here, sooner than another process could start."""
+    if system.spec.processes == 1 or len(examples) < _FEWEST_TO_SHARE:
+        yield from predict_each(system, examples)
+        return
+    system.prepare(system.spec.inference_parts())  # builds the indexes once
+    size = system.spec.batch_size * math.ceil(_SHARD / system.spec.batch_size)
+    shards = [examples[start : start + size] for start in range(0, len(examples), size)]
+    with Processes(system) as processes:
+        for found in processes.run([partial(_predicted, shard) for shard in shards]):
+            yield from found
+
+
 class Journal:
     """One system's predictions. Each process appends to a file of its own."""
 
@@ -102,7 +124,7 @@ class Journal:
 
 
 def predict_all(
-    system: System, examples: Sequence[Example], predictor: Predictor = predict_each
+    system: System, examples: Sequence[Example], predictor: Predictor = predict_in_processes
 ) -> list[Prediction]:
     """Answer what the journal lacks. The `predictor` may work in any order."""
     journal = Journal(system)

@@ -79,7 +79,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         "notices": notices,
         "gold": gold.summary,
         "gold_problems": trainer.problems() | {"dev": problems},
-        "kb": dict(system.env.kb.statistics()),
+        "kb": system.kb_statistics(),
         "stages": stages,
     }
     metrics |= {"adaptation": changes} if changes else {}

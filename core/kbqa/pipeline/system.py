@@ -1,6 +1,7 @@
 """A spec's components, put together to answer questions."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -75,6 +76,7 @@ class System:
             data, kb = surveyed(data, kb, registry, cache)
         self.env = Environment(data, kb, cache, spec.seed, spec.device)
         self.trained: dict[str, Path] = {}
+        self.counted_elsewhere: Counter[str] = Counter()
         self._prepared: set[tuple[int, Path | None]] = set()
         if spec.oracle:
             self.env.notice(ORACLE_NOTICE)
@@ -83,6 +85,12 @@ class System:
         """Every quick check, so that nothing slow starts before a fault is named."""
         for _, part in parts_in(self.spec):
             self.env.build(part).check()
+
+    def kb_statistics(self) -> dict[str, float]:
+        """With the counts of other processes. Rates cannot be added up, so those then go."""
+        own, others = dict(self.env.kb.statistics()), self.counted_elsewhere
+        counts = {name: count for name, count in own.items() if isinstance(count, int)}
+        return counts | dict(Counter(counts) + others) if others else own
 
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         return read_examples(path, self.registry, self.env, self.spec.data.reader, labels=labels)

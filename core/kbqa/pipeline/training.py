@@ -2,7 +2,7 @@
 
 import random
 import shutil
-from collections.abc import Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,11 +11,12 @@ from typing import Any
 from kbqa import console
 from kbqa.cache import digest
 from kbqa.config.parts import Part, parts_in
-from kbqa.errors import InputError, some
+from kbqa.errors import InputError, KbqaError, some
 from kbqa.files import make_folder, read_json_values, write_json
 from kbqa.interfaces import Corpus, Training
 from kbqa.interfaces.models import is_trained
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
+from kbqa.pipeline.processes import Processes
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.runtime import one_blas_thread
 from kbqa.pipeline.system import System
@@ -24,6 +25,7 @@ from kbqa.pipeline.training_data import TrainingData
 _NOTICES = "notices.json"
 
 Placed = tuple[str, Part[Any]]
+_Task = Callable[[Any, Training], Any]
 
 
 @dataclass(frozen=True)
@@ -209,28 +211,17 @@ class Trainer:
         model = data.system.env.build(data.system.spec.model) if has_model else None
         return replace(corpus, model=model)
 
-    def _fit(self, stage: Stage, folder: Path) -> None:
-        env = self._system.env
+    def training(self, stage: Stage) -> Training:
         own = self._corpus(stage, self.data)
         others = [
             self._corpus(stage, data)
             for data in console.track(self._graphs_for(stage.part), "Indexes")
         ]
-        corpora = [own, *others]
-        if self._learns and not any(corpus.examples for corpus in corpora):
-            raise InputError(
-                f"{env.data.train or 'train.graphs'}: the model can express none of the training "
-                "forms. Add some that it can, or choose another model."
-            )
-        self._report(stage, corpora)
-        seed = int(digest(env.seed, stage.name), 16) % 2**31
-        random.seed(seed)
-        make_folder(self._checkpoints(stage))
-        training = Training(
+        return Training(
             examples=own.examples,
             validation=own.validation,
             schedule=self._settings,
-            seed=seed,
+            seed=int(digest(self._system.env.seed, stage.name), 16) % 2**31,
             checkpoints=self._checkpoints(stage),
             context=own.context,
             candidates=own.candidates,
@@ -239,12 +230,30 @@ class Trainer:
             unanswerable=own.unanswerable,
             other_graphs=others,
         )
+
+    def _fit(self, stage: Stage, folder: Path) -> None:
+        env, training = self._system.env, self.training(stage)
+        corpora: list[Training | Corpus] = [training, *training.other_graphs]
+        if self._learns and not any(corpus.examples for corpus in corpora):
+            raise InputError(
+                f"{env.data.train or 'train.graphs'}: the model can express none of the training "
+                "forms. Add some that it can, or choose another model."
+            )
+        self._report(stage, corpora)
+        random.seed(training.seed)
+        make_folder(training.checkpoints)
         component = env.build(stage.part)
-        with one_blas_thread():
-            component.fit(training)
+        with one_blas_thread(), Processes(self._system) as processes:
+
+            def spread(tasks: Sequence[_Task]) -> Iterator[Any]:
+                if not processes.share(len(tasks)):
+                    return (task(component, training) for task in tasks)
+                return processes.run([partial(_elsewhere, stage.key, task) for task in tasks])
+
+            component.fit(replace(training, spread=spread))
         component.save(folder)
 
-    def _report(self, stage: Stage, corpora: list[Corpus]) -> None:
+    def _report(self, stage: Stage, corpora: list[Training | Corpus]) -> None:
         env, kind = self._system.env, stage.part.component.kind
         if not self._learns:
             env.notice(
@@ -258,3 +267,13 @@ class Trainer:
         held_out = sum(len(corpus.validation) for corpus in corpora)
         graphs = f", on {len(corpora)} graphs" if len(corpora) > 1 else ""
         console.info(f"{stage.name}: {learnt:,} questions, {held_out:,} held out{graphs}")
+
+
+def _elsewhere(key: str, task: _Task, system: System) -> Any:
+    with console.quiet():
+        trainer = Trainer.of(system)
+        stage = next((stage for stage in trainer.stages if stage.key == key), None)
+        if stage is None:
+            raise KbqaError("the data or the code changed during training. Repeat the command.")
+        training = system.env.shared(f"training {key}", partial(trainer.training, stage))
+    return task(system.env.build(stage.part), training)

@@ -1,15 +1,15 @@
-"""Does a run's work in this process. `cluster.py` does the same on Ray."""
+"""Does a run's work on this machine. `cluster.py` does the same on Ray."""
 
 from collections.abc import Iterator, Sequence
 
 from kbqa.evaluation.predictions import Prediction
-from kbqa.pipeline.prediction import predict_each
+from kbqa.pipeline.prediction import predict_in_processes
 from kbqa.pipeline.system import System
 from kbqa.values import Example
 
 
 class Workers:
-    """Does everything in this process."""
+    """Does everything on this machine."""
 
     def start_training(self, system: System) -> None:
         """A chance to train in the background, while other systems run."""
@@ -19,4 +19,4 @@ class Workers:
 
     def predict(self, system: System, examples: Sequence[Example]) -> Iterator[Prediction]:
         """A prediction for each example, in any order."""
-        return predict_each(system, examples)
+        return predict_in_processes(system, examples)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator
 
@@ -103,6 +103,9 @@ class Spec(Settings):
     )
     batch_size: PositiveInt = Field(
         1, description="Questions that `run` and `predict` give each stage at once."
+    )
+    processes: PositiveInt | Literal["all"] = Field(
+        1, description="That share long predictions and training. `all` is one a core, up to 16."
     )
     published: dict[str, Any] | None = Field(
         None, description="Figures to compare with. Never read."

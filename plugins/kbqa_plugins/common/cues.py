@@ -15,12 +15,13 @@ _UP = (
 _DOWN = "less|fewer|smaller|lower|shorter|lighter|earlier|slower|narrower|cheaper|shallower|older"
 _ABOVE = rf"(?:{_UP})(?: \w+){{0,2}} than|{_UP}|over|above|after|exceed\w*|beyond|past|in excess"
 _BELOW = rf"(?:{_DOWN})(?: \w+){{0,2}} than|{_DOWN}|under|below|before|prior|beneath|preced\w+"
-_NOT = r"(?:no|not|never|n't|' t)(?: \w+)?"
+_NOT = r"(?:no|not|cannot|never|n't|' t)(?: \w+)?"
 _EQUAL = r"(?:equal|equals|equal to|equivalent to|the same as|on|in|at|during)"
 _NOT_A_NAME = r"(?![ _-]names?\b| (?:and|or) (?:first|last) names?\b)"
 # Stems of adjectives. An ending alone would take "harvest" and "northwest" for superlatives.
 _LESS = (
-    "small low short light earli slow narrow cheap few old eld shallow weak thinn near clos cold"
+    "small low short light earli slow narrow cheap few old eld shallow weak thinn near clos cold "
+    "tini skinni"
 )
 _MORE = (
     "larg bigg great high long tall fast wid deep new lat young hott warm strong rich poor thick "
@@ -53,6 +54,30 @@ _PATTERNS = {
 CUED = tuple(_PATTERNS)
 _CUES = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in _PATTERNS.items()}
 _REACH = 30  # characters
+_DEGREE = re.compile(r"e(?:r|st)$")
+_QUANTITIES = {
+    stem: quantities.split()
+    for stems, quantities in {
+        "heavi light skinni fatt": "weight mass",
+        "tall": "height",
+        "short": "height length",
+        "long": "length duration",
+        "wid narrow broad": "width",
+        "deep shallow": "depth",
+        "fast slow quick": "speed",
+        "old eld young": "birth date age",
+        "earli lat new": "date",
+        "cheap dear": "price cost",
+        "hott cold warm cool": "temperature",
+        "far farth furth near clos": "distance",
+    }.items()
+    for stem in stems.split()
+}
+
+
+def measured_by(word: str) -> list[str]:
+    """The quantities that a word such as "heaviest" or "taller" is about."""
+    return _QUANTITIES.get(_DEGREE.sub("", word), []) if _DEGREE.search(word) else []
 
 
 def is_age(name: str) -> bool:

@@ -16,11 +16,16 @@ def save_features(folder: Path, features: FeatureNames) -> None:
     write_text(folder / FEATURES_FILE, json.dumps({"format": 1, "features": features}))
 
 
-def check_features(folder: Path, features: FeatureNames, unnamed: Path | None = None) -> None:
+def stored_features(folder: Path, unnamed: Path | None = None) -> FeatureNames:
     file = folder / FEATURES_FILE
     stored = read_json_values(file if file.exists() or unnamed is None else unnamed)[0]
-    for table in sorted({*features, *stored["features"]}):
-        trained, today = list(stored["features"].get(table, ())), list(features.get(table, ()))
+    return dict(stored["features"])
+
+
+def check_features(folder: Path, features: FeatureNames, unnamed: Path | None = None) -> None:
+    stored = stored_features(folder, unnamed)
+    for table in sorted({*features, *stored}):
+        trained, today = list(stored.get(table, ())), list(features.get(table, ()))
         if trained != today:
             differing = sorted(set(trained) ^ set(today))
             raise InputError(

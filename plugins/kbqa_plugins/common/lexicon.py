@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import snowballstemmer
@@ -14,15 +14,21 @@ from kbqa.interfaces import Environment
 from kbqa.schema import Schema
 from kbqa.text import word_spans, words
 from kbqa.values import Context, Links, Question
-from kbqa_plugins.common.cues import cued_functions
+from kbqa_plugins.common.cues import cued_functions, measured_by
 from kbqa_plugins.common.pretrained import revision_of
 from kbqa_plugins.common.stop_words import STOP_WORDS, stop_words_in
+from kbqa_plugins.common.word_encoder import WordEncoder, is_onnx, word_encoder
+
+if TYPE_CHECKING:
+    from kbqa_plugins.common.sentence_encoder import SentenceEncoder
 
 PHRASE_WORDS = 6
 
 _EMBEDDINGS_FORMAT = 1
 _PREFIX_LETTERS = 4
 _STOP_WORD_WEIGHT = 0.1
+_SHARES = np.array([[0.5], [0.25]], np.float32)
+_WORDS_KEPT = 2500
 _SURE = 0.8
 _DOUBTED = 0.45  # A name that the schema uses too stays in the question, half free.
 _ASKS_FOR = {"who": "person", "whom": "person", "where": "location", "when": "date"}
@@ -41,17 +47,33 @@ def encoder_identity(name: str | Path, revision: str | None, env: Environment) -
     return {"name": name, "revision": revision or revision_of(name)}
 
 
+def _encoder(
+    name: str | Path, revision: str | None, env: Environment
+) -> "WordEncoder | SentenceEncoder":
+    if is_onnx(name):
+        return word_encoder(name)
+    from kbqa_plugins.common.sentence_encoder import SentenceEncoder
+
+    return SentenceEncoder(name, env.device, revision)
+
+
 def _numbered(keys: Sequence[str]) -> dict[str, int]:
     return {key: number for number, key in enumerate(dict.fromkeys(keys))}
+
+
+class Shelf(NamedTuple):
+    """Some items, laid out to be compared with questions."""
+
+    vectors: np.ndarray  # [items, width]
+    words: np.ndarray  # [items, 2, PHRASE_WORDS]
+    shares: np.ndarray  # the same: how much each word counts
 
 
 class Lexicon:
     """A *phrase* names a relation, a class or a subject area. Number 0 is the empty one."""
 
     def __init__(self, env: Environment, pretrained: str | Path, revision: str | None) -> None:
-        from kbqa_plugins.common.sentence_encoder import SentenceEncoder
-
-        self.encoder: SentenceEncoder = SentenceEncoder(pretrained, env.device, revision)
+        self.encoder = _encoder(pretrained, revision, env)
         self.identity = encoder_identity(pretrained, revision, env)
         schema = env.kb.schema
         ends = {
@@ -59,7 +81,7 @@ class Lexicon:
         }
         listed = sorted({*schema.relations, *schema.parents, *filter(None, ends)})
         self.items = _numbered(["", *listed])
-        names = [schema.own_name(item) for item in self.items]
+        self.own_names = names = [schema.own_name(item) for item in self.items]
         areas = [
             "" if item.startswith("<") else Schema().own_name(schema.domain_of(item))
             for item in self.items
@@ -81,18 +103,30 @@ class Lexicon:
             kept = phrase.split()[:PHRASE_WORDS]
             row[: len(kept)] = [self.words[word] for word in kept]
         self.heads = np.array([_head(phrase.split()[:PHRASE_WORDS]) for phrase in phrases])
+        lasts = [phrase.rpartition(" ")[2] for phrase in phrases]
+        self.endings = np.array([(w in STOP_WORDS, w.endswith("ed")) for w in lasts], np.float32)
+        heads = self.phrase_words[np.arange(len(phrases)), self.heads]
+        of_classes = self.names[[self.items[name] for name in schema.parents]]
+        spelt = list(self.words)
+        self.class_heads = {stem(spelt[word]) for word in heads[of_classes].tolist()}
         self.runs = {run for phrase in phrases for run in _runs(tuple(map(stem, phrase.split())))}
         # Rarity among the schema's own names, squashed so that it means the same on any graph.
         uses = np.bincount(self.phrase_words.ravel(), minlength=len(self.words))
         self.weights = (1 - 0.6 * np.log1p(uses) / np.log(len(phrases) + 1)).astype(np.float32)
         self.weights[[word in STOP_WORDS for word in self.words]] = _STOP_WORD_WEIGHT
         self.weights[0] = 0
+        # An item is found by the words of its own name, and half as much by those of its owner's.
+        self._item_words = self.phrase_words[np.stack([self.names, self.owners], 1)]
+        weights = self.weights[self._item_words]
+        self._item_shares = _SHARES * weights / (weights.sum(2, keepdims=True) + 0.3)
         self._roots = _numbered([root for word in self.words for root in _roots(word)])
         self.roots = self.roots_of(list(self.words))
+        self.stems = self.roots[:, 0].copy()
 
         described = [f"{owner} {name}".strip() for owner, name in zip(owners, names, strict=True)]
         texts = _numbered([*self.words, *phrases, *described])
         self.vectors = self._embedded(env, list(texts))
+        self.cosines = lru_cache(_WORDS_KEPT)(self._cosines)
         self.phrase_rows = np.array([texts[phrase] for phrase in phrases])
         self.item_rows = np.array([texts[text] for text in described])
 
@@ -104,6 +138,16 @@ class Lexicon:
         """What the question is about under these links, once for all components."""
         question, links = context.question, context.links
         return question.shared((self, links), lambda: Topic(self.sentence(question), links))
+
+    def _cosines(self, word: str) -> np.ndarray:
+        """With each of the schema's words."""
+        known = self.words.get(word)
+        vector = self.vectors[known] if known else self.encoder.vector(word)
+        return np.asarray(self.vectors[: len(self.words)] @ vector)
+
+    def shelf(self, items: np.ndarray) -> Shelf:
+        vectors = self.vectors.take(self.item_rows[items], 0)
+        return Shelf(vectors, self._item_words.take(items, 0), self._item_shares.take(items, 0))
 
     def _embedded(self, env: Environment, texts: list[str]) -> np.ndarray:
         def build(folder: Path) -> None:
@@ -184,24 +228,24 @@ class Topic:
         self.cued = cued_functions(text, values)
         self.cued_of_ages = cued_functions(text, values, of_ages=True)
         self.vector = self.lexicon.encoder.read(masked)[1] if any(hidden) else sentence.vector
-        same_stem = self.lexicon.roots[:, :1] == sentence.roots[:, 0]
         self.likeness = self._likeness()
-        likeness = np.maximum(self.likeness, same_stem) * (1 - 0.7 * self.mentioned)
-        self._found = likeness.max(axis=1) ** 2
+        likeness = np.maximum(self.likeness, sentence.roots[:, :1] == self.lexicon.stems)
+        likeness *= 1 - 0.7 * self.mentioned[:, None]
+        self.implied = np.zeros(len(self.lexicon.words), np.float32)
+        """[schema words]: whether it is a quantity that is asked for, as weight by "heaviest"."""
+        for word in itertools.compress(sentence.words, self.mentioned < _SURE):
+            for quantity in measured_by(word):
+                self.implied[self.lexicon.stems == self.lexicon.roots_of([quantity])[0, 0]] = 1
+        self._found = np.maximum(likeness.max(0), self.implied) ** 2
 
     def _likeness(self) -> np.ndarray:
-        """[schema words, question words]: the cosine of the two words, each taken alone."""
+        """[question words, schema words]: the cosine of the two words, each taken alone."""
         lexicon, listed = self.lexicon, [_ASKS_FOR.get(word, word) for word in self.sentence.words]
-        alone = lexicon.vectors[[lexicon.words.get(word, 0) for word in listed]]
+        found = np.zeros((len(listed), len(lexicon.words)), np.float32)
         for number, word in enumerate(listed):
-            if word.isalpha() and word not in lexicon.words and self.mentioned[number] < _SURE:
-                alone[number] = lexicon.encoder.word(word)
-        return np.asarray(lexicon.vectors[: len(lexicon.words)] @ alone.T)
-
-    def _coverage(self, phrases: np.ndarray) -> np.ndarray:
-        listed = self.lexicon.phrase_words[phrases]
-        weights = self.lexicon.weights[listed]
-        return np.asarray((self._found[listed] * weights).sum(1) / (weights.sum(1) + 0.3))
+            if word in lexicon.words or (word.isalpha() and self.mentioned[number] < _SURE):
+                found[number] = lexicon.cosines(word)
+        return found
 
     def resemblance(self, items: Sequence[str]) -> np.ndarray:
         """[items]: how like the question each class or relation is, well enough to shortlist."""
@@ -209,8 +253,8 @@ class Topic:
 
     def relevance(self, items: np.ndarray) -> np.ndarray:
         """`resemblance`, for the lexicon's numbers of the items."""
-        lexicon = self.lexicon
-        named = 0.5 * self._coverage(lexicon.names[items]) + 0.25 * self._coverage(
-            lexicon.owners[items]
-        )
-        return np.asarray(lexicon.vectors[lexicon.item_rows[items]] @ self.vector + named)
+        return self.relevance_of(self.lexicon.shelf(items))
+
+    def relevance_of(self, shelf: Shelf) -> np.ndarray:
+        named = np.einsum("ipw,ipw->i", self._found.take(shelf.words), shelf.shares)
+        return np.asarray(shelf.vectors @ self.vector + named)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kbqa.errors import InputError
+from kbqa_plugins.common.word_encoder import REVISIONS
 
 Precision = Literal["auto", "fp32", "bf16"]
 
@@ -43,6 +44,8 @@ def revision_of(name: str | Path) -> str | None:
     """The commit of a hub model's copy on this machine. It asks the hub nothing."""
     from huggingface_hub import try_to_load_from_cache
 
+    if name in REVISIONS:
+        return REVISIONS[str(name)]
     try:
         found = None if isinstance(name, Path) else try_to_load_from_cache(name, "config.json")
     except ValueError:  # not a name that the hub allows

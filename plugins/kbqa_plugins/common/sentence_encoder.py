@@ -1,7 +1,6 @@
 """A frozen transformer that embeds texts and their words."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -30,18 +29,8 @@ class SentenceEncoder:
         self._transformer = load_encoder(name, revision=revision).to(choose_device(device)).eval()
         self._room = min(length_limit(self._tokenizer, self._transformer), _LONGEST) - 2
         self.width: int = self._transformer.config.hidden_size
-        self._remembered: dict[tuple[str, ...], Reading] | None = None
         # One word a pass: in a batch, its floats would depend on the questions asked before.
-        self.word = lru_cache(_WORDS_KEPT)(lambda word: self.embed([word])[0])
-
-    @contextmanager
-    def remembering(self) -> Iterator[None]:
-        """For training, which reads each question several times."""
-        self._remembered = {}
-        try:
-            yield
-        finally:
-            self._remembered = None
+        self.vector = lru_cache(_WORDS_KEPT)(lambda word: self.embed([word])[0])
 
     @torch.inference_mode()
     def _states(self, texts: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -67,12 +56,6 @@ class SentenceEncoder:
 
     def read(self, words: list[str]) -> Reading:
         """Each word in its context, zero past the length limit; and the whole sentence."""
-        known = {} if self._remembered is None else self._remembered
-        if (key := tuple(words)) not in known:
-            known[key] = self._read(words)
-        return known[key]
-
-    def _read(self, words: list[str]) -> Reading:
         pieces = word_pieces(self._tokenizer, words)
         states, sentence = self._states([[piece for word in pieces for piece in word]])
         owners = np.repeat(np.arange(len(words)), [len(word) for word in pieces])[: self._room]

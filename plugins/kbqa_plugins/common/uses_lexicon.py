@@ -11,6 +11,7 @@ from kbqa.files import read_json_values, write_text
 from kbqa.interfaces import Component, ComponentOptions, NameOrPath
 from kbqa_plugins.common.lexicon import Lexicon
 from kbqa_plugins.common.pretrained import MINILM, load_tokenizer, revision_of
+from kbqa_plugins.common.word_encoder import is_onnx, word_encoder
 
 _ENCODER_FILE = "encoder.json"
 
@@ -18,7 +19,9 @@ _ENCODER_FILE = "encoder.json"
 class LexiconOptions(ComponentOptions):
     """The `Options` of a component that `UsesLexicon`, or their base."""
 
-    pretrained: NameOrPath = Field(MINILM, description="The frozen sentence encoder.")
+    pretrained: NameOrPath = Field(
+        MINILM, description="The frozen sentence encoder: BERT-style, or a folder with ONNX."
+    )
 
 
 class UsesLexicon(Component):
@@ -72,7 +75,8 @@ class UsesLexicon(Component):
 
     def check(self) -> None:
         super().check()
-        load_tokenizer(self.options.pretrained)
+        name = self.options.pretrained
+        (word_encoder if is_onnx(name) else load_tokenizer)(name)
 
     def prepare(self) -> None:
         super().prepare()

@@ -1,6 +1,8 @@
 """A frozen sentence encoder under ONNX Runtime, which starts in a tenth of torch's time."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -8,16 +10,21 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from kbqa import console
 from kbqa.errors import InputError
 from kbqa.interfaces import Component, ComponentOptions, NameOrPath
 
 MINILM_ONNX = "Xenova/all-MiniLM-L6-v2"
 
 # The bundled weights were trained under this very commit.
-_REVISIONS = {MINILM_ONNX: "751bff37182d3f1213fa05d7196b954e230abad9"}
+REVISIONS = {MINILM_ONNX: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MOST_PIECES = 254
 _TEXTS_KEPT = 100_000
+
+
+def is_onnx(name: str | Path) -> bool:
+    return (name / _FILES[0]).is_file() if isinstance(name, Path) else name in REVISIONS
 
 
 def _located(name: str | Path, file: str) -> str:
@@ -29,10 +36,10 @@ def _located(name: str | Path, file: str) -> str:
     import huggingface_hub
 
     try:
-        found = huggingface_hub.try_to_load_from_cache(name, file, revision=_REVISIONS.get(name))
+        found = huggingface_hub.try_to_load_from_cache(name, file, revision=REVISIONS.get(name))
         if isinstance(found, str):
             return found
-        return str(huggingface_hub.hf_hub_download(name, file, revision=_REVISIONS.get(name)))
+        return str(huggingface_hub.hf_hub_download(name, file, revision=REVISIONS.get(name)))
     except Exception as error:  # the hub has many of its own
         raise InputError(
             f"{name}: cannot fetch {file}. Check the name and the connection, or set `pretrained` "
@@ -60,6 +67,7 @@ class WordEncoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_PIECES)
         self.vector = lru_cache(_TEXTS_KEPT)(self._vector)
+        self.width = len(self.vector(""))
 
     def _states(self, words: Sequence[str]) -> tuple[np.ndarray, list[int | None]]:
         encoded = self._tokenizer.encode(list(words), is_pretokenized=True)
@@ -70,6 +78,15 @@ class WordEncoder:
 
     def _vector(self, text: str) -> np.ndarray:
         return _unit(self._states(text.split())[0].mean(0))
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, width], on every core."""
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            found = threads.map(self._vector, texts)
+            for number in console.track(range(len(texts)), "Embedding"):
+                vectors[number] = next(found)
+        return vectors
 
     def is_rare(self, word: str) -> bool:
         """Whether its vocabulary lacks the word, as it does most names."""

@@ -53,6 +53,7 @@ class Pool:
         self.forms: list[Form] = []
         self.truncated = False
         self.dead: set[int] = set()
+        self.final: set[int] = set()
         self._guide, self._budget = guide, budget
         self._known: set[Form] = set()
         self._promise = np.zeros(0)
@@ -68,6 +69,7 @@ class Pool:
                 self.forms.append(form)
 
     def by_promise(self) -> list[int]:
+        """Those that may still grow."""
         if new := self.forms[len(self._promise) :]:
             found = (
                 self._guide.promise(FormList.of_distinct(new))
@@ -75,11 +77,11 @@ class Pool:
                 else np.zeros(len(new))
             )
             self._promise = np.concatenate([self._promise, found])
-        return self._alive(self._promise)
+        return [number for number in self._alive(self._promise) if number not in self.final]
 
     def by_score(self) -> list[int]:
         if self._guide is None or not self.forms:
-            return self.by_promise()
+            return self._alive(np.zeros(len(self.forms)))
         return self._alive(self._guide.score(FormList.of_distinct(self.forms)))
 
     def _alive(self, scores: np.ndarray) -> list[int]:

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from kbqa.interfaces import CandidateGenerator, Scoring
 from kbqa.values import Candidates, Context
-from kbqa_plugins.candidates.extended.drafts import Draft, Pool
+from kbqa_plugins.candidates.extended.drafts import Pool
 from kbqa_plugins.candidates.extended.inventory import Inventory
 from kbqa_plugins.candidates.extended.moves import Moves
 from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
@@ -16,7 +16,6 @@ from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
 _SURE_OF_A_MENTION = 0.9
 _SETS_A_REQUEST = 6
 _MOST_CHECKED = 80
-_COUNTED = 8
 
 
 class Extended(UsesLexicon, CandidateGenerator):
@@ -57,23 +56,31 @@ class Extended(UsesLexicon, CandidateGenerator):
             hopped.update(batch)
             pool.add(moves.hops([pool.drafts[number] for number in batch]))
 
-        grown: set[int] = set()
+        grown, varied = set[int](), set[int]()
         for depth in range(options.rounds):
-            fresh = (number for number in pool.by_promise() if number not in grown)
+            order = pool.by_promise()
+            # A later round is for forms that the last one brought to the top.
+            fresh = (n for n in order[: options.beam if depth else None] if n not in grown)
             beam = self._having_answers(pool, fresh, max(1, options.beam // (1 + depth)))
             grown.update(beam)
             pool.add(moves.constraints([pool.drafts[number] for number in beam]))
             pool.add(moves.hops([pool.drafts[number] for number in beam if number not in hopped]))
-
-        order = pool.by_promise()
-        best = [pool.drafts[n] for n in order[: 2 * options.beam]]
-        variants = list(moves.other_classes(best))
-        countable: list[Draft] = [*(pool.drafts[n] for n in order[:_COUNTED]), *variants]
-        counts = [d._replace(counted=True) for d in countable if not (d.is_value or d.ranked_by)]
-        pool.add([*variants, *counts], within_budget=False)
+            self._vary(pool, moves, order, varied)
+        self._vary(pool, moves, pool.by_promise(), varied)
         self._having_answers(pool, pool.by_score(), options.beam)
         pool.truncated |= moves.truncated
         return pool.candidates()
+
+    def _vary(self, pool: Pool, moves: Moves, order: list[int], varied: set[int]) -> None:
+        """Tries the best forms with other classes, and with COUNT. Those grow no further."""
+        best = [n for n in order[: self.options.beam] if n not in varied]
+        drafts, first = [pool.drafts[number] for number in best], len(pool.drafts)
+        variants = list(moves.other_classes(drafts))
+        countable = [*drafts, *variants] if moves.wants_count else drafts
+        counts = [d._replace(counted=True) for d in countable if not (d.is_value or d.ranked_by)]
+        pool.add([*variants, *counts], within_budget=False)
+        varied.update(best)
+        pool.final.update(range(first, len(pool.drafts)))
 
     def _having_answers(self, pool: Pool, order: Iterable[int], count: int) -> list[int]:
         """The first few that have answers. Those found to have none leave the pool."""

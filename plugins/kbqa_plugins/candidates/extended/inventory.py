@@ -12,7 +12,7 @@ from kbqa.forms.literals import DATE_TYPES, XSD
 from kbqa.forms.quantities import read_number
 from kbqa.interfaces import KnowledgeBase, Paths
 from kbqa.schema import ORDERED_KINDS
-from kbqa_plugins.common.lexicon import Lexicon
+from kbqa_plugins.common.lexicon import Lexicon, Shelf
 
 _FLOORS = {
     "date": Literal("-9999", DATE_TYPES[0]),
@@ -32,11 +32,16 @@ class Inventory:
     def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         self.kb, self.lexicon = kb, lexicon
         self.row, self.magnitude = cache(self._row), cache(self._magnitude)
+        self.ends, self.arrival = cache(self._ends), cache(self._arrival)
         self._longest: tuple[Sequence[Relation], np.ndarray] = ((), np.zeros((0, LEADS_ON + 1)))
         self.steps_of = cache(lambda name: kb.paths(Class(name), 1))
         self._in_use: dict[str, bool] = {}
 
-    def ends(self, step: Relation) -> list[str | None]:
+    def _arrival(self, step: Relation) -> tuple[str | None, bool]:
+        """The class that a step leads to, and whether it leads to values."""
+        return self.kb.schema.end_class(step), bool(self.kb.schema.value_kind(step))
+
+    def _ends(self, step: Relation) -> list[str | None]:
         """The class that a step leads to; then, if several classes use it, each of those."""
         schema = self.kb.schema
         return list(dict.fromkeys([schema.end_class(step), *schema.end_classes(step)]))
@@ -70,14 +75,15 @@ class Inventory:
             if len(rows) < len(self._longest[0]):
                 return np.asarray(rows[paths.rows])
             self._longest = paths.steps, rows
-        return np.asarray(self._longest[1][paths.rows])
+        return self._longest[1].take(paths.rows, 0)
 
-    def _shelf(self, names: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    def _shelf(self, names: Iterable[str]) -> tuple[list[str], Shelf]:
         listed = sorted(names)
-        return listed, np.array([self.lexicon.items[name] for name in listed], dtype=np.int64)
+        numbers = np.array([self.lexicon.items[name] for name in listed], dtype=np.int64)
+        return listed, self.lexicon.shelf(numbers)
 
     @cached_property
-    def shelves(self) -> dict[str, tuple[list[str], np.ndarray]]:
+    def shelves(self) -> dict[str, tuple[list[str], Shelf]]:
         schema = self.kb.schema
         kinds = {name: schema.relations[name].value for name in schema.offered_relations}
         return {

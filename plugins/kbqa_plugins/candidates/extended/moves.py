@@ -54,6 +54,7 @@ class Moves:
         self._entities = links.entities
         self._values = sorted(links.literals, key=lambda link: -link.score)[: 2 * _VALUES]
         self.wants_extreme = not topic.cued.isdisjoint(EXTREMES)
+        self.wants_count = "COUNT" in topic.cued
         self.truncated = False
 
     def _paths(self, requests: Sequence[tuple[Form, int, Form | None]]) -> list[Paths]:
@@ -69,51 +70,50 @@ class Moves:
         table, rows = self._inventory.table(paths), paths.rows
         if having is not None:
             table, rows = table[kept := table[:, 0, having] > 0], rows[kept]
+        if not len(rows):
+            return []
         found: dict[tuple[int, ...], int] = {}
         canonical = table[..., inventory.IS_CANONICAL].min(1).tolist()
-        for number, key in enumerate(map(tuple, table[..., inventory.NUMBER].tolist())):
+        for number, key in enumerate(zip(*table[..., inventory.NUMBER].T.tolist(), strict=True)):
             if canonical[number] or key not in found:
                 found[key] = number
         chosen = list(found.values())
         if len(chosen) > count:
             # A question may name a step by its relation or by the inverse.
-            items = table[chosen][..., [inventory.ITEM, inventory.INVERSE_ITEM]]
+            items = table.take(chosen, 0)[..., inventory.ITEM : inventory.INVERSE_ITEM + 1]
             chosen = self._most_relevant(chosen, items.reshape(len(chosen), -1), count)
         return list(Paths(paths.steps, rows[chosen]))
 
     def _most_relevant(self, things: list[T], items: np.ndarray, count: int) -> list[T]:
         """`items` has a row of the lexicon's numbers for each thing."""
-        distinct, places = np.unique(items, return_inverse=True)
-        scores = self._topic.relevance(distinct)[places].reshape(items.shape).mean(1)
+        scores = self._topic.relevance(items.ravel()).reshape(items.shape).sum(1)
         return [things[n] for n in np.argsort(-scores, kind="stable")[:count].tolist()]
 
     def _retrieved(self, shelf: str, count: int) -> list[str]:
-        names, numbers = self._inventory.shelves[shelf]
-        order = np.argsort(-self._topic.relevance(numbers), kind="stable")[: 3 * count].tolist()
-        found = [names[number] for number in order]
+        names, laid_out = self._inventory.shelves[shelf]
+        scores = self._topic.relevance_of(laid_out)
+        least = np.sort(scores)[-3 * count :].min(initial=np.inf)
+        best = np.flatnonzero(scores >= least)
+        found = [names[n] for n in best[np.argsort(-scores[best], kind="stable")][: 3 * count]]
         return (found if shelf == "text" else self._inventory.in_use(found))[:count]
 
     def _along(self, start: Form, chain: Chain, spans: tuple[Span, ...], size: int = 0) -> Draft:
-        last = chain[-1]
-        is_value = bool(self._schema.value_kind(last))
-        return Draft(
-            follow(start, chain),
-            self._schema.end_class(last),
-            spans,
-            size + len(chain),
-            is_value=is_value,
-        )
+        name, is_value = self._inventory.arrival(chain[-1])
+        return Draft(follow(start, chain), name, spans, size + len(chain), is_value=is_value)
 
     def _by_class(self, draft: Draft, last: Relation) -> Iterator[Draft]:
         """The draft; and, if several classes use its last step, its members of each class."""
         yield draft
-        if draft.core and (possible := self._schema.end_classes(last)):
-            had = self._kb.classes(draft.core)
+        if draft.core and last.id in self._schema.uses:
+            possible = self._schema.end_classes(last)
+            had = self._kb.classes(draft.core) if possible else ()
             names = [name for name in possible if name in had and name != draft.answer_class]
             for name in self._likeliest_classes(names):
                 yield draft._replace(answer_class=name, narrows=len(names) > 1)
 
     def _likeliest_classes(self, names: list[str]) -> list[str]:
+        if len(names) <= _CLASSES_A_SET:
+            return names
         items = np.array([self._inventory.lexicon.items[name] for name in names], dtype=np.int64)
         return self._most_relevant(names, items[:, None], _CLASSES_A_SET)
 

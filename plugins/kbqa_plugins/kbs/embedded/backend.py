@@ -1,8 +1,8 @@
 """The `embedded` knowledge base."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -180,7 +180,11 @@ class Embedded(RdfGraph):
             self._members(form, as_answers=True), index.step(self.dialect.type_predicate)
         )
         nodes = found[found >= index.literal_count].tolist()
-        return self.dialect.with_superclasses(self.dialect.id(index.iri(node)) for node in nodes)
+        return self.dialect.with_superclasses(map(self._class_id, nodes))
+
+    @cached_property
+    def _class_id(self) -> Callable[[int], str]:
+        return cache(lambda node: self.dialect.id(self._index.iri(node)))
 
     def _stated_labels(self, ids: Sequence[str], predicates: Sequence[str]) -> dict[str, str]:
         index, best = self._index, {}

@@ -16,6 +16,7 @@ from kbqa_plugins.kbs.embedded.values import Values
 
 _REMEMBERED_NAMES = 4096
 _REMEMBERED_CLASSES = 64
+_REMEMBERED_SETS = 64
 
 
 class Executor:
@@ -29,6 +30,9 @@ class Executor:
         self.values = Values(index)
         self.node = lru_cache(_REMEMBERED_NAMES)(self._node)
         self._class_node = cache(self._node)
+        self.steps = cache(self._steps)
+        # A search grows forms from one another, and asks several things of each.
+        self.members = lru_cache(_REMEMBERED_SETS)(self._members)
         self._class_members = lru_cache(_REMEMBERED_CLASSES)(self._instances_of)
 
     def _node(self, name: str) -> Ints:
@@ -60,7 +64,7 @@ class Executor:
         ]
         return blank_id(min(names)) if names else dialect.id(self.index.iri(node))
 
-    def steps(self, relation: Relation) -> list[int | None]:
+    def _steps(self, relation: Relation) -> list[int | None]:
         ways = self._dialect.ways(relation)
         return [self.index.step(self._dialect.iri(way.id), way.reverse) for way in ways]
 
@@ -109,7 +113,7 @@ class Executor:
                 terms = terms[terms != node]
         return terms
 
-    def members(self, form: Form) -> Ints:
+    def _members(self, form: Form) -> Ints:
         match form:
             case forms.Entity(name):
                 return self.node(name)

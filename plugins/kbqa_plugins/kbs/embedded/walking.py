@@ -48,7 +48,12 @@ class Walker:
         self._passable[index.all_edges(index.step(dialect.type_predicate))[1]] = False
 
     def paths(self, sources: Ints, hops: int, targets: Ints | None) -> Paths:
-        forward = _Frontier.at(sources[sources >= self._index.literal_count], self._budget)
+        sources = sources[sources.searchsorted(self._index.literal_count) :]
+        if targets is None and hops == 1:  # by far the commonest request
+            groups = self._index.groups(sources[: self._budget])[0]
+            places = distinct(self._places[self._index.group_steps[groups]])
+            return Paths(self._steps, places[places >= 0, None], len(sources) > self._budget)
+        forward = _Frontier.at(sources, self._budget)
         if targets is None:
             for _ in range(hops - 1):
                 forward = self._advance(forward)

@@ -69,20 +69,21 @@ class Spans:
 
 
 def describe(sentence: Sentence, proposals: list[Proposal]) -> Spans:
-    padded = np.pad(sentence.in_context, ((1, 1), (0, 0)))
+    padded = np.zeros((len(sentence.words) + 2, len(sentence.vector)), np.float32)
+    padded[1:-1] = sentence.in_context
     values = [value.span for value in find_values(sentence.text)]
     overlaps = np.array([[overlap(a.span, b.span) for b in proposals] for a in proposals])
     vectors, features = [], []
     for proposal, meets in zip(proposals, overlaps, strict=True):
         inside = np.flatnonzero(sentence.within(proposal.span))
         first, last = inside[0] + 1, inside[-1] + 1
-        mean = sentence.in_context[inside].mean(0)
+        mean = padded[first : last + 1].sum(0) / len(inside)
         vectors.append(
             SpanVectors(padded[first - 1], padded[first], mean, padded[last], padded[last + 1])
         )
         rivals = [other for other, met in zip(proposals, meets, strict=True) if met]
         features.append(_features(sentence, proposal, inside, rivals, values))
-    return Spans(np.array(vectors, np.float16), np.array(features, np.float32), overlaps)
+    return Spans(np.array(vectors), np.array(features, np.float32), overlaps)
 
 
 def _features(
@@ -112,8 +113,8 @@ def _features(
         within_longer_exact=any(rival.exact for rival in longer),
         starts_with_stop_word=listed[0] in sentence.stop_words,
         ends_with_stop_word=listed[-1] in sentence.stop_words,
-        content_words=sentence.is_content[inside].mean(),
-        schema_words=(sentence.roots[inside, 0] >= 0).mean(),
+        content_words=np.count_nonzero(sentence.is_content[inside]) / len(inside),
+        schema_words=np.count_nonzero(sentence.roots[inside, 0] >= 0) / len(inside),
         is_schema_name=" ".join(listed).removesuffix("s") in sentence.lexicon.phrase_texts,
         in_schema_name=stems in runs,
         words_in_schema_name=(stems in runs) * math.log(len(stems)),

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from kbqa import console
 from kbqa.forms import Literal, entities_of, literals_of
 from kbqa.interfaces import Schedule, Trainable, Training
 from kbqa.text import name_words
-from kbqa.values import EntityLink, Example, Links, LiteralLink, Question
+from kbqa.values import EntityLink, Links, LiteralLink, Question
+from kbqa_plugins.common.lesson_store import Arrays, LessonStore
 from kbqa_plugins.common.lexicon import Sentence
 from kbqa_plugins.common.mentions import find_span, overlap
 from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
 from kbqa_plugins.common.surfaces import Span, surface_key
 from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.common.values_in_text import find_clock_values
-from kbqa_plugins.linkers.joint.features import NAMES, Proposal, Spans, describe
+from kbqa_plugins.linkers.joint.features import NAMES, Proposal, describe
 from kbqa_plugins.linkers.joint.near_names import NearNames
 from kbqa_plugins.linkers.joint.text_values import text_values
 
@@ -112,7 +112,8 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         ranked = sorted(found.values(), key=lambda p: (not p.exact, p.span[0] - p.span[1], p.span))
         return ranked[:_MOST_SPANS]
 
-    def _lesson(self, example: Example) -> tuple[Spans, np.ndarray] | None:
+    def _lesson(self, training: Training, number: int) -> Arrays | None:
+        example = training.examples[number]
         assert example.gold is not None and example.form is not None
         text = example.question.text
         if not (proposals := self._proposals(example.question)):
@@ -125,13 +126,14 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         for entity, mention in mentions.items():
             stated = find_span(text, mention)
             fits = [
-                (p.span == stated, (p.span[1] - p.span[0]) * (1 + p.exact), number)
-                for number, p in enumerate(proposals)
+                (p.span == stated, (p.span[1] - p.span[0]) * (1 + p.exact), place)
+                for place, p in enumerate(proposals)
                 if entity in p.senses
             ]
             if fits:
                 is_gold[max(fits)[-1]] = True
-        return describe(Sentence(self.lexicon, example.question), proposals), is_gold
+        spans = describe(Sentence(self.lexicon, example.question), proposals)
+        return {"is_gold": is_gold, **vars(spans), "vectors": spans.vectors.astype(np.float16)}
 
     def _create(self) -> None:
         from kbqa_plugins.linkers.joint.network import SpanScorer
@@ -151,10 +153,11 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             self._create()
         if not training.schedule.epochs:
             return
-        examples = console.track(training.examples, "Spans")
-        if lessons := [lesson for example in examples if (lesson := self._lesson(example))]:
-            task = Task(lessons, self._scorer.loss)
-            train(self._scorer, task, _SCHEDULE, training.seed, training.checkpoints)
+        with LessonStore(training) as store:
+            numbers = range(len(training.examples))
+            if entries := store.build("Spans", numbers, Joint._lesson, self):
+                task = Task(entries, lambda batch, _: self._scorer.loss([*map(store.read, batch)]))
+                train(self._scorer, task, _SCHEDULE, training.seed, training.checkpoints)
 
     def save(self, folder: Path) -> None:
         from kbqa_plugins.common.training_loop import save_weights

@@ -1,6 +1,5 @@
 """A small network that tells which of a question's name-like spans are mentions."""
 
-import random
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,9 +44,10 @@ class SpanScorer(nn.Module):
         logits: torch.Tensor = self.among_rivals(torch.cat([alone, torch.cat(pooled)], 1))
         return logits[:, 0]
 
-    def loss(self, batch: list[tuple[Spans, np.ndarray]], _: random.Random) -> torch.Tensor:
-        logits = self.forward([spans for spans, _ in batch])
-        targets = torch.from_numpy(np.concatenate([is_gold for _, is_gold in batch])).float()
+    def loss(self, batch: list[dict[str, np.ndarray]]) -> torch.Tensor:
+        """Each has the fields of `Spans`, and `is_gold`."""
+        logits = self.forward([Spans(x["vectors"], x["features"], x["overlaps"]) for x in batch])
+        targets = torch.from_numpy(np.concatenate([x["is_gold"] for x in batch])).float()
         return nn.functional.binary_cross_entropy_with_logits(
             logits, targets, reduction="sum"
         ) / len(batch)

@@ -1,8 +1,10 @@
 """The `general` model."""
 
 import json
+from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -18,13 +20,15 @@ from kbqa_plugins.common.feature_names import check_features, save_features
 from kbqa_plugins.common.value_index import ValueIndex
 from kbqa_plugins.common.word_encoder import UsesWordEncoder
 from kbqa_plugins.models.general import channels, traits
-from kbqa_plugins.models.general.batches import node_batch
+from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.beam import beam_search
 from kbqa_plugins.models.general.curriculum import Curriculum, curriculum
 from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS
+from kbqa_plugins.models.general.lessons import lesson_for
 from kbqa_plugins.models.general.numpy_layers import NumpyLayers
 from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.plan import Inexpressible
+from kbqa_plugins.models.general.practice import exercise
 from kbqa_plugins.models.general.scene import Reading, Scene
 from kbqa_plugins.models.general.to_form import FormBuilder
 from kbqa_plugins.models.general.view import View
@@ -63,14 +67,14 @@ class General(UsesWordEncoder, Model, Proposer):
         """Whether a form has a plan depends on the question's links, so `fit` finds out."""
         return True
 
-    def _reading(self, env: Environment, context: Context) -> Reading:
+    def reading(self, env: Environment, context: Context) -> Reading:
         wording = Wording.of(context.question, self.words)
         return Reading.of(
             context, wording, Labels.of(env, self.options.pretrained), ValueIndex.of(env)
         )
 
     def _read(self, corpus: Corpus, question: Question) -> Reading:
-        return self._reading(corpus.env, corpus.context(question))
+        return self.reading(corpus.env, corpus.context(question))
 
     def _curriculum(self, training: Training) -> Curriculum:
         # What `kbqa init` marks as unanswerable is so for GrailQA's operators, not for this model.
@@ -127,21 +131,39 @@ class General(UsesWordEncoder, Model, Proposer):
             ) from None
         self._words = {word: n for n, word in enumerate(stored["words"], 1)}
 
+    def _begun(self, scene: Scene) -> tuple[Callable[..., Any], Any]:
+        """The decoder's step, and its first state."""
+        layers, decoder = self._layers, self.env.build(self.options.decoder)
+        nodes, space = node_batch([scene], self._words)
+        states = self.env.build(self.options.encoder).encode(layers, nodes)
+        memory, state = decoder.begin(layers, states, nodes.padding, space)
+        return partial(decoder.advance, layers, memory), state
+
+    def log_chance(self, reading: Reading, form: Form) -> float:
+        """Of the plan that gives the form."""
+        if len(reading.wording.words) > MAX_WORDS:
+            return -np.inf
+        try:
+            task = exercise(lesson_for(reading, form))
+        except Inexpressible:
+            return -np.inf
+        (advance, state), total = self._begun(task.scene), 0.0
+        for place, answer in zip(task.places, task.answers, strict=True):
+            steps = step_batch([task.scene], [[place]])
+            logits, state = advance(steps, state)
+            legal = logits[steps.marks != ILLEGAL]
+            total += float(logits[0, 0, answer] - np.logaddexp.reduce(legal))
+        return total
+
     def propose(self, context: Context, count: int) -> SearchResult:
-        reading = self._reading(self.env, context)
+        reading = self.reading(self.env, context)
         if len(reading.wording.words) > MAX_WORDS:
             return SearchResult(reason=f"the question passes the limit of {MAX_WORDS} words")
         if not reading.items:
             return SearchResult(reason="the graph has no class or relation to ask about")
-        outline, layers = reading.labels.outline, self._layers
+        outline = reading.labels.outline
         scene = Scene(reading, View(outline, reading.items, reading.mentions))
-        nodes, space = node_batch([scene], self._words)
-        states = self.env.build(self.options.encoder).encode(layers, nodes)
-        decoder = self.env.build(self.options.decoder)
-        memory, state = decoder.begin(layers, states, nodes.padding, space)
-        beam = beam_search(
-            scene, partial(decoder.advance, layers, memory), state, self.options.beam
-        )
+        beam = beam_search(scene, *self._begun(scene), self.options.beam)
         scores: dict[Form, float] = {}
         for score, plan in beam.plans:
             try:

@@ -1,5 +1,6 @@
 """The name of every number that the network reads. Its widths follow from these."""
 
+from array import array
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,15 @@ MAX_ANCHORS = 3
 DEPTHS = 3
 
 
+def packed(*numbers: float) -> bytes:
+    """Part of a row. Joining bytes makes a table ten times as fast as listing numbers does."""
+    return array("f", numbers).tobytes()
+
+
+def table_of(parts: list[bytes], rows: int) -> np.ndarray:
+    return np.frombuffer(b"".join(parts), np.float32).reshape(rows, -1)
+
+
 class WordFlags(NamedTuple):
     """Of a question's words. Each is [words]."""
 
@@ -18,10 +28,15 @@ class WordFlags(NamedTuple):
     is_value: np.ndarray
     is_content: np.ndarray
     best_schema_cosine: np.ndarray
+    ends_in_ed: np.ndarray
+    ends_in_s: np.ndarray
+    heads_a_class: np.ndarray
+    is_asked_about: np.ndarray
+    heads_what_is_asked: np.ndarray
 
 
 class WordMatches(NamedTuple):
-    """Each is [schema words, question words]."""
+    """Each is [question words, schema words]."""
 
     same_stem: np.ndarray
     same_start: np.ndarray
@@ -30,7 +45,7 @@ class WordMatches(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The best match of a phrase's word, outside the mentions or anywhere. [phrases, its words]"""
+    """The best match of a phrase's word, outside the mentions or anywhere."""
 
     stem: np.ndarray
     start: np.ndarray
@@ -53,6 +68,12 @@ class PhraseFeatures(NamedTuple):
     length: np.ndarray
     topic_cosine: np.ndarray
     best_word_in_context: np.ndarray
+    head_is_asked_for: np.ndarray
+    asked_words_found: np.ndarray
+    noun_follows: np.ndarray
+    ends_in_preposition: np.ndarray
+    ends_in_ed: np.ndarray
+    implied_quantity: np.ndarray
 
 
 class UnitPhrases(NamedTuple):
@@ -125,6 +146,15 @@ class Coherence(NamedTuple):
     ranks_by_its_own_path: float
 
 
+class Returns(NamedTuple):
+    """Where a path ends in nothing, or comes back to a class."""
+
+    ends_at_a_class: float
+    answer_class_at_an_anchor: float
+    answer_class_in_the_middle: float
+    class_at_both_ends_of_two_steps: float
+
+
 def _named(prefix: str, names: tuple[object, ...] | range) -> tuple[str, ...]:
     return tuple(f"{prefix} {name}" for name in names)
 
@@ -156,7 +186,10 @@ FORM_FEATURES = (
     *_named("template recalled", Recalled._fields),
     *Coherence._fields,
     "topic cosine",
+    *Returns._fields,
 )
+# Labels often confuse < with <=. Only the last layer sees strictness, so it cannot overfit.
+BESIDES_STRICTNESS = slice(1, None)
 
 NAMES = {
     "word flags": WORD_FLAGS,

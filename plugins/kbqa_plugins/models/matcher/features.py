@@ -8,18 +8,19 @@ names what each table holds.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from kbqa.forms import Literal
 from kbqa.values import Links
-from kbqa_plugins.common.lexicon import Topic
+from kbqa_plugins.common.lexicon import Topic, stem
 from kbqa_plugins.common.values_in_text import fitted_to
 from kbqa_plugins.models.matcher.agreement import agreement, loosely
 from kbqa_plugins.models.matcher.columns import (
     DEPTHS,
+    FORM_FEATURES,
     MAX_ANCHORS,
     MAX_EDGES,
     TRAITS,
@@ -29,9 +30,12 @@ from kbqa_plugins.models.matcher.columns import (
     UnitPhrases,
     Usage,
     WordFlags,
+    packed,
+    table_of,
 )
-from kbqa_plugins.models.matcher.descriptions import Descriptions
-from kbqa_plugins.models.matcher.phrases import phrase_features
+from kbqa_plugins.models.matcher.descriptions import Descriptions, returns
+from kbqa_plugins.models.matcher.focus import asked_about
+from kbqa_plugins.models.matcher.phrases import Phrases
 from kbqa_plugins.models.matcher.shapes import COMPARED, ENDS, EXTREME, Anchor, Edge, Shape
 
 MAX_WORDS = 64
@@ -54,31 +58,44 @@ class Features:
     unit_usages: np.ndarray  # [units]
     units: np.ndarray  # [units, UNIT_FEATURES]
     usage_words: np.ndarray  # [usages, words]
+    usage_sides: np.ndarray  # [usages, words, 2]: how closely each precedes, and follows, those
     form_units: np.ndarray  # [forms, 1 + MAX_EDGES]
     form_usages: np.ndarray  # [forms]
     form_traits: np.ndarray  # [forms, TRAITS]
     forms: np.ndarray  # [forms, FORM_FEATURES]
 
 
-class _Unit(NamedTuple):
-    phrases: UnitPhrases = UnitPhrases()
-    items: UnitItems = UnitItems()
-    numbers: tuple[float, ...] = (*StepFacts(), *Recalled(), *Recalled())
-    role: int = 0
-    usage: int = 0
+class _Used(NamedTuple):
+    """Of a set of anchors."""
+
+    words: np.ndarray
+    sides: np.ndarray
+    row: bytes
+
+
+_UNIT_PARTS = np.cumsum([len(UnitPhrases._fields), len(UnitItems._fields)]).tolist()
+_TOPIC_COSINE = FORM_FEATURES.index("topic cosine")
+_TO_BE_FILLED = packed(0)
+_NOT_RECALLED = packed(*Recalled())
+_NO_UNIT = packed(*UnitPhrases(), *UnitItems(), *StepFacts(), *Recalled(), *Recalled())
+_GAPS = np.arange(MAX_WORDS)[:, None] - np.arange(MAX_WORDS)  # [word, used word]
+_CLOSENESS = np.stack([_GAPS < 0, _GAPS > 0], -1) * np.exp((1 - abs(_GAPS)) / 3)[..., None]
 
 
 @lru_cache(maxsize=4096)
-def _traits(functions: tuple[str, ...], size: int, branches: int, anchors: int) -> np.ndarray:
+def _traits(functions: tuple[str, ...], size: int, branches: int, anchors: int) -> bytes:
     held = {
         *map(loosely, functions),
         f"edges {min(size, MAX_EDGES)}",
         f"branches {min(branches, MAX_EDGES)}",
         f"anchors {min(anchors, MAX_ANCHORS)}",
     }
-    traits = np.zeros(len(TRAITS), dtype=np.float32)
-    traits[[TRAITS.index(name) for name in held]] = 1
-    return traits
+    return bytes(name in held for name in TRAITS)
+
+
+@lru_cache(maxsize=4096)
+def _agreement(functions: tuple[str, ...], cued: frozenset[str]) -> bytes:
+    return packed(*agreement(functions, cued))
 
 
 class Featurizer:
@@ -99,13 +116,18 @@ class Featurizer:
             for value in (link.value, fitted_to(link.value, "float") or link.value):
                 self._anchors[value] = (link.span, link.score)
             self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
-        self._usages: dict[frozenset[Anchor], tuple[np.ndarray, Usage]] = {}
-        self._agreement = cache(
-            lambda functions, of_ages: agreement(
-                functions, topic.cued_of_ages if of_ages else topic.cued
-            )
+        self._usages: dict[frozenset[Anchor], _Used] = {}
+        flags = WordFlags(
+            topic.mentioned,
+            self._valued,
+            sentence.is_content,
+            topic.likeness.max(1),
+            np.array([word.endswith("ed") for word in sentence.words]),
+            np.array([word.endswith("s") for word in sentence.words]) & sentence.is_content,
+            np.array([stem(word) in self._lexicon.class_heads for word in sentence.words]),
+            *asked_about(topic),
         )
-        flags = WordFlags(topic.mentioned, self._valued, sentence.is_content, topic.likeness.max(0))
+        self._phrases = Phrases(topic, WordFlags(*(column[:size] for column in flags)))
         self.words = Words(
             np.stack([column[:size] for column in flags], 1, dtype=np.float32),
             sentence.words[:size],
@@ -114,7 +136,7 @@ class Featurizer:
     def links_all(self, shape: Shape) -> bool:
         return all(edge.anchor in self._anchors for edge in shape.edges if edge.anchor)
 
-    def _usage(self, anchors: frozenset[Anchor]) -> tuple[np.ndarray, Usage]:
+    def _usage(self, anchors: frozenset[Anchor]) -> _Used:
         """The words that these anchors account for, and how well they were linked."""
         if anchors not in self._usages:
             topic, used = self._topic, np.zeros(self._size, dtype=bool)
@@ -129,83 +151,98 @@ class Featurizer:
                     schema_words += topic.sentence.is_schema_phrase(span)
                     sense_logs += math.log(min(max(score / chance, 1e-3), 1))
             unused = topic.mentioned[: self._size] * ~used
-            self._usages[anchors] = (
-                used,
-                Usage(
-                    mention_odds=span_odds / 4,
-                    sense_chances=sense_logs / 3,
-                    surest_unused_word=float(unused.max()),
-                    unused_words=float(unused.sum() / 3),
-                    unused_value=float((self._valued & ~used).any()),
-                    schema_phrases=float(schema_words),
-                    greatest_doubt=least,
-                ),
+            usage = Usage(
+                mention_odds=span_odds / 4,
+                sense_chances=sense_logs / 3,
+                surest_unused_word=float(unused.max()),
+                unused_words=float(unused.sum() / 3),
+                unused_value=float((self._valued & ~used).any()),
+                schema_phrases=float(schema_words),
+                greatest_doubt=least,
             )
+            sides = _CLOSENESS[: self._size, np.flatnonzero(used)].max(1, initial=0)
+            self._usages[anchors] = _Used(used, sides, packed(*usage))
         return self._usages[anchors]
 
-    def _likeness(self, key: str) -> Recalled:
-        cosine = self._recalled.get(key, 0.0)
-        return Recalled(cosine, math.exp(10 * (cosine - self._best_recalled)) if cosine else 0.0)
+    def _likeness(self, key: str | None) -> bytes:
+        if not (cosine := self._recalled.get(key or "?")):
+            return _NOT_RECALLED
+        return packed(*Recalled(cosine, math.exp(10 * (cosine - self._best_recalled))))
+
+    def _form_row(self, shape: Shape, anchors: frozenset[Anchor]) -> tuple[bytes, ...]:
+        _, edges, functions = shape
+        steps = [self._known.step(edge.step, edge.near, edge.far) for edge in edges]
+        is_familiar = all([step.key in self._recalled for step in steps])  # noqa: C419 (faster)
+        of_ages = functions and any(
+            step.is_age and edge.end in (COMPARED, EXTREME)
+            for edge, step in zip(edges, steps, strict=True)
+        )
+        return (
+            _agreement(functions, self._topic.cued_of_ages if of_ages else self._topic.cued),
+            self._usage(anchors).row,
+            self._likeness(f"= {shape.template}") if is_familiar else _NOT_RECALLED,
+            self._known.coherence(shape, steps),
+            _TO_BE_FILLED,
+            returns(shape, steps),
+        )
 
     def features(self, shapes: Sequence[Shape]) -> Features:
         units: dict[Edge | str | int | None, int] = {0: 0}
         usages: dict[frozenset[Anchor], int] = {frozenset(): 0}
-        form_units = np.zeros((len(shapes), 1 + MAX_EDGES), dtype=np.int64)
-        form_usages, traits, rows = [], [], []
-        for number, shape in enumerate(shapes):
+        slots, form_usages, traits = [], [], []
+        rows: list[bytes] = []
+        for shape in shapes:
             name, edges, functions = shape
-            listed = [units.setdefault(unit, len(units)) for unit in (name, *edges[:MAX_EDGES])]
-            form_units[number, : len(listed)] = listed
+            slots += [units.setdefault(unit, len(units)) for unit in (name, *edges[:MAX_EDGES])]
+            slots += [0] * (MAX_EDGES - len(edges))
             anchors = frozenset([edge.anchor for edge in edges if edge.anchor])
             form_usages.append(usages.setdefault(anchors, len(usages)))
-            branches = sum([not edge.depth for edge in edges])
+            branches = [edge.depth for edge in edges].count(0)
             traits.append(_traits(functions, len(edges), branches, len(anchors)))
-            steps = [self._known.of(edge) for edge in edges]
-            familiar = all(step.key in self._recalled for step in steps)
-            recalled = self._likeness(f"= {shape.template}") if familiar else Recalled()
-            of_ages = any(
-                step.is_age and edge.end in (COMPARED, EXTREME)
-                for edge, step in zip(edges, steps, strict=True)
-            )
-            coherence = self._known.coherence(shape, steps)
-            rows.append(
-                [
-                    *self._agreement(functions, of_ages),
-                    *self._usage(anchors)[1],
-                    *recalled,
-                    *coherence,
-                ]
-            )
+            rows += self._form_row(shape, anchors)
+        form_units = np.array(slots).reshape(len(shapes), -1)
 
-        described = [self._unit(unit, usages) for unit in list(units)[1:]]
-        phrases, items, fixed, roles, unit_usages = map(
-            np.array, zip(_Unit(), *described, strict=True)
-        )
-        vectors = self._lexicon.vectors[self._lexicon.item_rows[items]]
-        cosines, of_units = vectors @ self._topic.vector, vectors.sum(1)
-        whole = sum(of_units[column] for column in form_units.T if column.any())
-        likeness = whole @ self._topic.vector / (np.linalg.norm(whole, axis=1) + 1e-6)
-        distinct, unit_phrases = np.unique(phrases, return_inverse=True)
+        table, roles, unit_usages = self._units(list(units)[1:], usages)
+        first, second = _UNIT_PARTS
+        items = table[:, first:second].astype(np.int64)
+        vectors = self._lexicon.vectors.take(self._lexicon.item_rows[items.T], 0)
+        cosines, of_units = (vectors @ self._topic.vector).T, vectors[0] + vectors[1]
+        whole = of_units.take(form_units.T[form_units.any(0)], 0).sum(0)
+        likeness = whole @ self._topic.vector / (np.sqrt(np.vecdot(whole, whole)) + 1e-6)
+        forms = table_of(rows, len(shapes)).copy()
+        forms[:, _TOPIC_COSINE] = 3 * likeness
+        matches, phrases, unit_phrases = self._phrases.tables(table[:, :first].astype(np.int64))
+        used = [self._usage(anchors) for anchors in usages]
         return Features(
-            *phrase_features(self._topic, distinct, self._size),
-            unit_phrases=unit_phrases.reshape(phrases.shape),
-            unit_roles=roles,
-            unit_usages=unit_usages,
-            units=np.concatenate([2 * cosines, fixed], 1, dtype=np.float32),
-            usage_words=np.array([self._usage(anchors)[0] for anchors in usages]),
+            matches,
+            phrases,
+            unit_phrases,
+            unit_roles=np.array(roles),
+            unit_usages=np.array(unit_usages),
+            units=np.concatenate([2 * cosines, table[:, second:]], 1),
+            usage_words=np.array([each.words for each in used]),
+            usage_sides=np.array([each.sides for each in used], np.float32),
             form_units=form_units,
             form_usages=np.array(form_usages),
-            form_traits=np.array(traits, dtype=bool),
-            forms=np.column_stack([rows, 3 * likeness]).astype(np.float32),
+            form_traits=np.frombuffer(b"".join(traits), bool).reshape(len(shapes), -1),
+            forms=forms,
         )
 
-    def _unit(self, unit: Edge | str | int | None, usages: dict[frozenset[Anchor], int]) -> _Unit:
-        if isinstance(unit, Edge):
-            step = self._known.of(unit)
-            recalled = (*self._likeness(step.key), *self._likeness(step.reverse_key))
-            role = 1 + min(unit.depth, DEPTHS - 1) * len(ENDS) + unit.end
-            usage = usages.setdefault(frozenset([unit.anchor]), len(usages)) if unit.anchor else 0
-            return _Unit(step.phrases, step.items, (*step.facts, *recalled), role, usage)
-        name = unit if isinstance(unit, str) else None
-        numbers = (*StepFacts(), *self._likeness(name or "?"), *Recalled())
-        return _Unit(*self._known.answer_class(name), numbers)
+    def _units(
+        self, units: list[Edge | str | int | None], usages: dict[frozenset[Anchor], int]
+    ) -> tuple[np.ndarray, list[int], list[int]]:
+        """Their rows, roles and usages, after those of the padding."""
+        rows, roles, used = [_NO_UNIT], [0], [0]
+        for unit in units:
+            if isinstance(unit, Edge):
+                relation, depth, end, anchor, near, far = unit
+                step = self._known.step(relation, near, far)
+                rows += (step.row, self._likeness(step.key), self._likeness(step.reverse_key))
+                roles.append(1 + min(depth, DEPTHS - 1) * len(ENDS) + end)
+                used.append(usages.setdefault(frozenset([anchor]), len(usages)) if anchor else 0)
+            else:
+                name = unit if isinstance(unit, str) else None
+                rows += (self._known.answer_class(name), self._likeness(name), _NOT_RECALLED)
+                roles.append(0)
+                used.append(0)
+        return table_of(rows, len(roles)), roles, used

@@ -1,7 +1,7 @@
 """Runs the real search on a training question, and keeps the wrong forms that teach the most."""
 
 import random
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,34 @@ from kbqa.forms import Form
 from kbqa.interfaces import CandidateGenerator, Scoring
 from kbqa.schema import Schema
 from kbqa.values import Candidates, Context, FormList
+from kbqa_plugins.common.lesson_store import Arrays
+from kbqa_plugins.models.matcher.features import Features, Words
 from kbqa_plugins.models.matcher.scoring import MatcherScoring
-
-if TYPE_CHECKING:
-    from kbqa_plugins.models.matcher.network import Lesson
 
 _BOOST = 1000.0
 _MOST_PARTS = 14
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A question's candidates: which are the gold form, and which are parts of it."""
+
+    words: Words
+    features: Features
+    is_gold: np.ndarray
+    is_part: np.ndarray
+
+    def as_arrays(self) -> Arrays:
+        texts = np.frombuffer("\n".join(self.words.texts).encode(), np.uint8)
+        marks = {"is_gold": self.is_gold, "is_part": self.is_part}
+        tables = vars(self.features) | {"matches": self.features.matches.astype(np.float16)}
+        return {"flags": self.words.flags, "texts": texts, **marks, **tables}
+
+    @classmethod
+    def of(cls, arrays: Arrays) -> "Lesson":
+        words = Words(arrays.pop("flags"), arrays.pop("texts").tobytes().decode().split("\n"))
+        is_gold, is_part = arrays.pop("is_gold"), arrays.pop("is_part")
+        return cls(words, Features(**arrays), is_gold, is_part)
 
 
 class _Teacher(Scoring):
@@ -48,9 +69,7 @@ def lesson_for(
     schema: Schema,
     negatives: int,
     chance: random.Random,
-) -> "Lesson | None":
-    from kbqa_plugins.models.matcher.network import Lesson
-
+) -> Lesson | None:
     if gold is None:
         listed = generator.generate(context, scoring)
         best = [listed[n] for n in np.argsort(-scoring.score(listed))[:negatives].tolist()]

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 from kbqa.neural import masked
 from kbqa_plugins.common.layers import length_mask
 from kbqa_plugins.models.matcher.columns import (
+    BESIDES_STRICTNESS,
     CHANNELS,
     FORM_FEATURES,
     PHRASE_FEATURES,
@@ -25,6 +26,7 @@ from kbqa_plugins.models.matcher.columns import (
     WORD_FLAGS,
 )
 from kbqa_plugins.models.matcher.features import Features, Words
+from kbqa_plugins.models.matcher.lessons import Lesson
 
 _STATE = 96
 _PLACES = 12
@@ -38,18 +40,16 @@ _PROMISE_WEIGHT = 0.3
 _GOLD_REMOVED = 0.08
 _FIRST_TRUST = {"same_stem": 2.0, "cosine": 4.0}
 _IS_CONTENT = WORD_FLAGS.index("is_content")
-# Labels often confuse < with <=. Only the last layer sees strictness, so it cannot overfit.
-_BESIDES_STRICTNESS = [column for column, name in enumerate(FORM_FEATURES) if name != STRICTNESS]
 
-
-@dataclass(frozen=True)
-class Lesson:
-    """A question's candidates: which are the gold form, and which are parts of it."""
-
-    words: Words
-    features: Features
-    is_gold: np.ndarray
-    is_part: np.ndarray
+# The matrices that read a table, and how many other inputs follow it there.
+COLUMNS_AFTER = {
+    "word flags": dict.fromkeys(
+        ("reader.weight_ih_l0", "reader.weight_ih_l0_reverse", "per_word.weight"), 0
+    ),
+    "phrases": {"phrase.0.weight": _PLACES},
+    "units": {"unit_input.weight": 0},
+    "forms": {"form.0.weight": len(TRAITS) + _QUESTION + 2, "heads.weight": 0},
+}
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,12 @@ def _mlp(*widths: int, dropout: float = 0.0) -> nn.Sequential:
     return nn.Sequential(*layers, *([nn.Dropout(dropout)] if dropout else []))
 
 
+def _widened(array: np.ndarray, words: int) -> np.ndarray:
+    wide = np.zeros((len(array), words, *array.shape[2:]), array.dtype)
+    wide[:, : array.shape[1]] = array
+    return wide
+
+
 def joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
     """The tables of several questions end to end, with the question that each row belongs to."""
     pointers = {"unit_phrases": "phrases", "form_units": "units"}
@@ -86,20 +92,20 @@ def joined(batch: Sequence[Features], length: int) -> dict[str, torch.Tensor]:
             arrays = [
                 np.where(a > 0, a + offset, 0) for a, offset in zip(arrays, offsets, strict=True)
             ]
-        elif name in ("matches", "usage_words") and len(batch) > 1:
-            arrays = [
-                np.pad(a, [(0, 0), (0, length - a.shape[1]), (0, 0)][: a.ndim]) for a in arrays
-            ]
+        elif name in ("matches", "usage_words", "usage_sides") and len(batch) > 1:
+            arrays = [_widened(array, length) for array in arrays]
         tensor = torch.from_numpy(np.concatenate(arrays))
         tables[name] = tensor if tensor.dtype == torch.int64 else tensor.float()
     for name in ("phrases", "units", "forms"):
         tables[f"{name}_of"] = torch.from_numpy(np.repeat(np.arange(len(batch)), counts[name]))
-    tables["beside"] = _closeness(tables["usage_words"])[tables["unit_usages"]]  # [units, words, 2]
+    tables["beside"] = tables["usage_sides"][tables["unit_usages"]]  # [units, words, 2]
     return tables
 
 
 class MatcherNetwork(nn.Module):
     """It reads only the common words. Given all the rest, it would learn topics by heart."""
+
+    PLACES, SUMMARY = _PLACES, _QUESTION
 
     def __init__(self, common_words: Sequence[str]) -> None:
         super().__init__()
@@ -130,20 +136,28 @@ class MatcherNetwork(nn.Module):
         )
         self.unit = nn.Sequential(nn.ReLU(), nn.Dropout(0.1), nn.Linear(2 * _UNIT, _UNIT))
         self.novelty = nn.Linear(_WEIGHTS, _UNIT)
-        inputs = 3 * _UNIT + 3 * _WEIGHTS + len(_BESIDES_STRICTNESS) + len(TRAITS) + _QUESTION + 2
+        inputs = (
+            3 * _UNIT
+            + 3 * _WEIGHTS
+            + len(FORM_FEATURES[BESIDES_STRICTNESS])
+            + len(TRAITS)
+            + _QUESTION
+            + 2
+        )
         self.form = _mlp(inputs, _FORM, _FORM // 2)
         self.heads = nn.Linear(_FORM // 2 + 2 * _WEIGHTS + len(FORM_FEATURES), 2)
         with torch.no_grad():
             self.heads.weight[:, FORM_FEATURES.index(STRICTNESS) - len(FORM_FEATURES)] = 0.5
+
+    def numbers_of(self, words: Words) -> np.ndarray:
+        return np.array([self._word_numbers.get(word, 0) for word in words.texts])
 
     def read(self, questions: Sequence[Words]) -> Read:
         def padded(arrays: Sequence[np.ndarray]) -> torch.Tensor:
             return pad_sequence([torch.from_numpy(array) for array in arrays], batch_first=True)
 
         lengths = [len(question.texts) for question in questions]
-        numbers = padded(
-            [np.array([self._word_numbers.get(w, 0) for w in q.texts]) for q in questions]
-        )
+        numbers = padded([*map(self.numbers_of, questions)])
         if self.training:
             numbers = numbers * (torch.rand(numbers.shape) > _WORD_DROPOUT)
         flags, present = padded([q.flags for q in questions]), length_mask(lengths, numbers.device)
@@ -205,24 +219,24 @@ class MatcherNetwork(nn.Module):
         edges = torch.cat([parts[:, 1:], torch.zeros_like(parts[:, :1])], 1)
         fit = (embedding(x["forms_of"], read.traits) * x["form_traits"]).sum(1, keepdim=True)
         inputs = [parts[:, 0], edges.sum(1), edges.max(1).values, coverage.flatten(1)]
-        inputs.append(x["forms"][:, _BESIDES_STRICTNESS])
+        inputs.append(x["forms"][:, BESIDES_STRICTNESS])
         inputs += [x["form_traits"], embedding(x["forms_of"], read.summary), fit / 4, twice]
         direct = [self.form(torch.cat(inputs, 1)), coverage[:, :2].flatten(1), x["forms"]]
         scores: torch.Tensor = 2 * self.heads(torch.cat(direct, 1))
         return scores + torch.cat([fit, torch.zeros_like(fit)], 1)
 
-    def held_out_score(self, lessons: Sequence[Lesson], metric: str) -> tuple[float, ...]:
+    def held_out_score(self, lessons: Iterable[Lesson], metric: str) -> tuple[float, ...]:
         """Higher is better. Ties in exact match go to the lower loss."""
-        exact, loss = 0, 0.0
+        exact, losses = 0, []
         for lesson in lessons:
             read = self.read([lesson.words])
             scores = self.forward(read, joined([lesson.features], read.gates.shape[1]))[:, 0]
             options = torch.cat([scores, read.no_form])
             right = torch.from_numpy(np.append(lesson.is_gold, not lesson.is_gold.any()))
             exact += bool(right[options.argmax()])
-            loss += float(options.logsumexp(0) - options[right].logsumexp(0))
-        by_loss = (-loss / len(lessons),)
-        return by_loss if metric == "loss" else (exact / len(lessons), *by_loss)
+            losses.append(float(options.logsumexp(0) - options[right].logsumexp(0)))
+        by_loss = (-sum(losses) / len(losses),)
+        return by_loss if metric == "loss" else (exact / len(losses), *by_loss)
 
     def loss(self, lessons: list[Lesson], chance: random.Random) -> torch.Tensor:
         """Listwise. Now and then the gold form is withheld, and the right choice is no form."""
@@ -246,11 +260,3 @@ class MatcherNetwork(nn.Module):
         right = torch.cat([gold, ~gold.any(1, keepdim=True)], 1)
         choice = options.logsumexp(1) - masked(options, right).logsumexp(1)
         return (choice + _PROMISE_WEIGHT * growth).mean()
-
-
-def _closeness(used: torch.Tensor) -> torch.Tensor:
-    """[usages, words, 2]: how closely each word precedes, and follows, the used words."""
-    positions = torch.arange(used.shape[1])
-    gaps = positions[:, None] - positions  # [word, used word]
-    kernel = torch.stack([gaps < 0, gaps > 0], -1) * torch.exp(-(gaps.abs() - 1) / 3)[..., None]
-    return (used[:, None, :, None] * kernel).amax(2)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +13,11 @@ from kbqa.interfaces import Scoring
 from kbqa.schema import Schema
 from kbqa.values import Candidates, Hypothesis
 from kbqa_plugins.models.matcher.features import Featurizer
+from kbqa_plugins.models.matcher.panel import Panel
 from kbqa_plugins.models.matcher.shapes import Shape, shape_of
-
-if TYPE_CHECKING:
-    from kbqa_plugins.models.matcher.network import MatcherNetwork
 
 _FORMS_A_PASS = 2000
 _MERGED = 12
-_PLAUSIBLE = -7.0
 _PRIOR_WEIGHT = 2.0
 
 
@@ -71,33 +67,26 @@ class MatcherScoring(Scoring):
 
     def __init__(
         self,
-        networks: "Sequence[MatcherNetwork]",
+        panels: Sequence[Panel],
         featurizer: Featurizer,
         schema: Schema,
         calibration: Calibration,
+        plausible: float,
     ) -> None:
-        import torch
-
         self.featurizer, self._schema, self._calibration = featurizer, schema, calibration
-        with torch.inference_mode():
-            self._reads = [(network, network.read([featurizer.words])) for network in networks]
+        self._reads = [(panel, panel.read(featurizer.words)) for panel in panels]
+        self._plausible = plausible
+        self._members = sum(panel.size for panel in panels)
         # By identity, as hashing a tree costs more than all else here.
         self._known: dict[int, _Judged] = {}
 
-    def _opinions(self, shapes: list[Shape], members: slice) -> list[list[float]]:
-        """The score and the promise of each shape, summed over these networks."""
-        import torch
-
-        from kbqa_plugins.models.matcher.network import joined
-
-        reads, sums = self._reads[members], torch.zeros(len(shapes), 2)
-        for start in range(0, len(shapes) if reads else 0, _FORMS_A_PASS):
-            batch = slice(start, start + _FORMS_A_PASS)
-            length = len(self.featurizer.words.texts)
-            features = joined([self.featurizer.features(shapes[batch])], length)
-            with torch.inference_mode():
-                total = sum(network(read, features) - read.no_form for network, read in reads)
-            sums[batch] = total
+    def _opinions(self, shapes: list[Shape], panels: slice) -> list[list[float]]:
+        """The score and the promise of each shape, summed over these panels' members."""
+        sums = np.zeros((len(shapes), 2))
+        for panel, read in self._reads[panels]:
+            for start in range(0, len(shapes), _FORMS_A_PASS):
+                batch = slice(start, start + _FORMS_A_PASS)
+                sums[batch] += panel.opinions(read, self.featurizer.features(shapes[batch]))
         return list(sums.tolist())
 
     def _judged(self, forms: Iterable[Form]) -> list[_Judged]:
@@ -115,10 +104,10 @@ class MatcherScoring(Scoring):
     def score(self, candidates: Candidates) -> NDArray[np.float64]:
         """The log-odds against "no form"."""
         listed = self._judged(candidates)
-        unsettled = [each for each in listed if each.mean is None and each.score > _PLAUSIBLE]
+        unsettled = [x for x in listed if x.mean is None and x.score > self._plausible]
         others = self._opinions([each.shape for each in unsettled], slice(1, None))
         for each, (score, _) in zip(unsettled, others, strict=True):
-            each.mean = (each.score + score) / max(len(self._reads), 1)
+            each.mean = (each.score + score) / max(self._members, 1)
         return np.array([each.score if each.mean is None else each.mean for each in listed])
 
     def promise(self, candidates: Candidates) -> NDArray[np.float64]:

@@ -14,6 +14,7 @@ from kbqa.interfaces import Model, NameOrPath, Schedule, Trainable, Training
 from kbqa.values import Context, Example, Hypothesis, SearchResult
 from kbqa_plugins.common.pretrained import load_encoder, load_tokenizer, revision_of
 from kbqa_plugins.searches.ranking import Ranking
+from kbqa_plugins.searches.rescoring import rescored
 
 if TYPE_CHECKING:
     from kbqa_plugins.searches.reranking.network import Contest
@@ -136,12 +137,5 @@ class Reranking(Ranking, Trainable):
         result, weight = super().search(context, model), self._network.weight.item()
         if not (weight and (found := result.hypotheses)):
             return result
-        totals = [h.score for h in found] + weight * self._opinion(self._contest(context, found))
-        # The forms share out anew the confidence that they had between them.
-        shares = np.exp(totals - np.logaddexp.reduce(totals))
-        whole = min(1.0, sum(hypothesis.confidence or 0 for hypothesis in found))
-        rescored = (
-            Hypothesis(h.form, float(total), h.confidence and round(whole * float(share), 4))
-            for h, total, share in zip(found, totals, shares, strict=True)
-        )
-        return replace(result, hypotheses=tuple(sorted(rescored, key=lambda h: -h.score)))
+        opinions = self._opinion(self._contest(context, found))
+        return replace(result, hypotheses=tuple(rescored(found, weight * opinions)))

@@ -1,0 +1,130 @@
+"""Does work on copies of a system, in other processes of this machine."""
+
+import json
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from kbqa import console
+from kbqa.cache import Cache
+from kbqa.config.document import Node
+from kbqa.discovery.registry import Registry
+from kbqa.errors import InputError, KbqaError
+from kbqa.pipeline.system import System
+from kbqa.spec.loading import SpecSource
+
+R = TypeVar("R")
+
+_MOST = 16
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+def rebuilt(spec: str, cache: Cache | None = None, *, check_files: bool = True) -> System:
+    """From the JSON of a spec."""
+    source = SpecSource(Node.of(json.loads(spec), "in another process"), Registry())
+    return System(source.validated(check_files=check_files), source.registry, cache)
+
+
+class _Recipe(NamedTuple):
+    spec: str
+    cache: Path
+    trained: tuple[tuple[str, Path], ...]
+
+
+@lru_cache(maxsize=1)
+def _copy(recipe: _Recipe) -> System:
+    with console.quiet():
+        system = rebuilt(recipe.spec, Cache(recipe.cache), check_files=False)
+    system.trained = dict(recipe.trained)
+    return system
+
+
+def _obstacle(recipe: _Recipe) -> str:
+    try:
+        _copy(recipe)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def _counts(system: System) -> Counter[str]:
+    return Counter({k: n for k, n in system.env.kb.statistics().items() if isinstance(n, int)})
+
+
+def _done(recipe: _Recipe, task: Callable[[System], R]) -> tuple[R, list[str], Mapping[str, int]]:
+    system = _copy(recipe)
+    before = _counts(system)
+    with console.without_bars():
+        return task(system), system.env.notices, _counts(system) - before
+
+
+def _end_with(parent: int) -> None:
+    """Else the workers of a killed run would go on writing beside the run that resumes it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Processes:
+    """As many as the spec's `processes` asks for. They start when they are first needed."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        spec, trained = system.spec.model_dump_json(), tuple(system.trained.items())
+        self._recipe = _Recipe(spec, system.env.cache.root, trained)
+
+    def __enter__(self) -> "Processes":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if pool := self.__dict__.get("_pool"):
+            pool.shutdown(kill_workers=True)
+
+    @cached_property
+    def _pool(self) -> Any:
+        # Unlike the standard library's, these workers do not run the caller's script again.
+        import loky
+
+        wanted = self._system.spec.processes
+        count = min(loky.cpu_count(), _MOST) if wanted == "all" else wanted
+        if count == 1:
+            return None
+        pool = loky.ProcessPoolExecutor(
+            count, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
+        if obstacle := pool.submit(_obstacle, self._recipe).result():
+            pool.shutdown()
+            console.warn(f"Only one process works, as others cannot load the spec: {obstacle}")
+            return None
+        return pool
+
+    def share(self, tasks: int) -> bool:
+        """Whether so many tasks would be done by other processes."""
+        return tasks > 1 and self._pool is not None
+
+    def run(self, tasks: Sequence[Callable[[System], R]]) -> Iterator[R]:
+        """The results, in order."""
+        system = self._system
+        if not self.share(len(tasks)):
+            yield from (task(system) for task in tasks)
+            return
+        try:
+            for result, notices, counts in self._pool.map(partial(_done, self._recipe), tasks):
+                system.env.notices += [n for n in notices if n not in system.env.notices]
+                system.counted_elsewhere.update(counts)
+                yield result
+        except BrokenExecutor:
+            raise KbqaError(
+                "a worker process died, perhaps for want of memory. Set processes to a smaller "
+                "number, and repeat the command: finished work is kept."
+            ) from None

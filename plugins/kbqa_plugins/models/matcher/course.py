@@ -1,0 +1,228 @@
+"""How a matcher is trained: it searches, learns from its mistakes, and is calibrated.
+
+Each step reads what earlier ones left in the checkpoints, so any process can take it up.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+
+from kbqa.errors import InputError
+from kbqa.evaluation.matching import exact_match
+from kbqa.files import make_folder
+from kbqa.forms import Form
+from kbqa.interfaces import Training
+from kbqa.text import words
+from kbqa.values import Context, Question
+from kbqa_plugins.common.lesson_store import Arrays, Entry, LessonStore, spread
+from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.training_loop import Task, load_weights, save_weights, train
+from kbqa_plugins.models.matcher.learnt import Learnt
+from kbqa_plugins.models.matcher.lessons import Lesson, lesson_for
+from kbqa_plugins.models.matcher.memory import Forgetting, Memory, keys_of
+from kbqa_plugins.models.matcher.network import MatcherNetwork
+from kbqa_plugins.models.matcher.scoring import Calibration, MatcherScoring
+from kbqa_plugins.models.matcher.shapes import shape_of
+
+if TYPE_CHECKING:
+    from kbqa_plugins.models.matcher.model import Matcher
+
+Names = tuple[str, ...]
+"""Of networks in the checkpoints. With none, the starting weights are meant."""
+
+_COMMON_WORDS = 25
+_FEWEST_USES = 4
+_WARM_UP_QUESTIONS = 800
+_WEIGHT_DECAY = 0.15
+_TOPICS = "Linking"
+
+
+def _step(
+    method: Callable[..., Any],
+    given: tuple[Any, ...],
+    matcher: "Matcher",
+    training: Training,
+    *more: Any,
+) -> Any:
+    return method(Course.of(matcher, training), *given, *more)
+
+
+def _portable(method: Callable[..., Any], *given: Any) -> Callable[..., Any]:
+    """A method of `Course`, as a task that another process can do."""
+    return partial(_step, method, given)
+
+
+class Course:
+    """Questions are numbered: those with forms, then the unanswerable, then the held-out."""
+
+    def __init__(self, matcher: "Matcher", training: Training) -> None:
+        self._matcher, self._training, self._schema = matcher, training, matcher.env.kb.schema
+        self._asked: list[tuple[Question, Form | None]] = [
+            *((example.question, example.form) for example in training.examples),
+            *((question, None) for question in training.unanswerable),
+            *((example.question, example.form) for example in training.validation),
+        ]
+        self._taught = range(len(self._asked) - len(training.validation))
+        self._held_out = range(len(self._taught), len(self._asked))
+        self._learnt = cache(self._loaded)
+        if training.start_from:
+            matcher.load_encoder(training.start_from)
+
+    @classmethod
+    def of(cls, matcher: "Matcher", training: Training) -> "Course":
+        name = f"course {id(training.examples)} {training.checkpoints}"
+        course: Course = matcher.env.shared(name, partial(cls, matcher, training))
+        return course
+
+    @cached_property
+    def start(self) -> Learnt:
+        if self._training.start_from:
+            return Learnt.load(self._training.start_from)
+        common, width = _common_words(self._training), self._matcher.lexicon.encoder.width
+        torch.manual_seed(self._training.seed)
+        memory = Memory(np.zeros((0, width), np.float32), [])
+        return Learnt(common, [MatcherNetwork(common).eval()], memory)
+
+    def taken(self) -> Learnt:
+        training, matcher = self._training, self._matcher
+        passes = matcher.options.searches + (not training.start_from) or 1
+        guides: Names = ()
+        lessons: list[Entry] = []
+        with LessonStore(training) as store:
+            store.build(_TOPICS, range(len(training.examples)), _portable(Course._topic), matcher)
+            for number in range(1, passes + 1):
+                is_warm_up = number == 1 < passes and not training.start_from
+                count = min(len(self._taught), _WARM_UP_QUESTIONS) if is_warm_up else None
+                make = _portable(Course._lesson, number, guides)
+                new = store.build(f"Search {number}", self._taught[:count], make, matcher)
+                held_out = store.build(f"Search {number}, held out", self._held_out, make, matcher)
+                members = range(matcher.options.members if number == passes else 1)
+                guides = self._trained(number, members, [*lessons, *new], held_out)
+                lessons += () if is_warm_up else new
+            make = _portable(Course._outcome, guides)
+            entries = store.build("Calibrating", self._held_out, make, matcher)
+            outcomes = [store.read(entry)["outcome"].tolist() for entry in entries]
+        if not outcomes:
+            matcher.env.notice("No question was held out, so the confidence is not calibrated.")
+        return replace(self._learnt(guides), calibration=Calibration.fitted(outcomes))
+
+    def _gold(self, number: int) -> Form | None:
+        form = self._asked[number][1]
+        return form and self._schema.with_answer_class(form)
+
+    def _topic(self, number: int) -> Arrays:
+        context = self._training.context(self._asked[number][0])
+        return {"vector": self._matcher.lexicon.topic(context).vector}
+
+    @cached_property
+    def _memory(self) -> Memory:
+        with LessonStore(self._training) as store:
+            vectors = np.array([store.read(entry)["vector"] for entry in store.entries(_TOPICS)])
+        golds = filter(None, map(self._gold, range(len(vectors))))
+        return Memory(vectors, [keys_of(shape_of(gold, self._schema)) for gold in golds])
+
+    @cached_property
+    def _forgetting(self) -> Forgetting:
+        return Forgetting(self._memory, self._schema, self._matcher.options.unseen_share)
+
+    def _loaded(self, names: Names) -> Learnt:
+        common = self.start.common_words
+        networks = [MatcherNetwork(common).eval() for _ in names]
+        for network, name in zip(networks, names, strict=True):
+            load_weights(network, self._training.checkpoints / name)
+        started = self.start.networks if self._training.start_from else []
+        return Learnt(common, networks or started, self._memory)
+
+    def _scoring(
+        self, guides: Names, number: int, chance: random.Random
+    ) -> tuple[Context, MatcherScoring]:
+        context, gold = self._training.context(self._asked[number][0]), self._gold(number)
+        shape = shape_of(gold, self._schema) if gold else None
+        hidden = self._forgetting.hidden(shape, number, chance) if shape else None
+        return context, self._matcher.scoring_by(self._learnt(guides), context, hidden)
+
+    def _lesson(self, search: int, guides: Names, number: int) -> Arrays | None:
+        generator = self._training.candidates
+        assert generator is not None
+        chance = random.Random(f"{self._training.seed} {search} {number}")
+        context, scoring = self._scoring(guides, number, chance)
+        gold, negatives = self._gold(number), self._matcher.options.negatives
+        lesson = lesson_for(context, gold, scoring, generator, self._schema, negatives, chance)
+        return lesson.as_arrays() if lesson else None
+
+    def _outcome(self, guides: Names, number: int) -> Arrays | None:
+        """The best form's share, and whether it is right."""
+        generator, gold = self._training.candidates, self._gold(number)
+        assert generator is not None and gold is not None
+        chance = random.Random(f"{self._training.seed} {number}")
+        context, scoring = self._scoring(guides, number, chance)
+        for best in scoring.best(generator.generate(context, scoring), 1):
+            is_right = exact_match(best.form, gold, self._schema)
+            return {"outcome": np.array([best.confidence or 0.0, is_right])}
+        return None
+
+    def _trained(
+        self, search: int, members: range, lessons: Sequence[Entry], held_out: Sequence[Entry]
+    ) -> Names:
+        if not lessons:
+            raise InputError(
+                "no training question has a candidate. Check the data with `kbqa check`."
+            )
+        tasks = [_portable(Course._train, search, m, lessons, held_out) for m in members]
+        return tuple(spread(self._matcher, self._training, tasks))
+
+    def _train(
+        self, search: int, member: int, lessons: Sequence[Entry], held_out: Sequence[Entry]
+    ) -> str:
+        training, name = self._training, f"{search}-{member}"
+        seed = random.Random(f"{training.seed} {name}").getrandbits(31)
+        common, starts = self.start.common_words, self.start.networks
+        torch.manual_seed(seed)
+        network = MatcherNetwork(common)
+        if training.start_from:
+            network.load_state_dict(starts[member % len(starts)].state_dict())
+        make_folder(folder := training.checkpoints / name)
+        with LessonStore(training) as store:
+
+            def read(entries: Iterable[Entry]) -> Iterable[Lesson]:
+                return (Lesson.of(store.read(entry)) for entry in entries)
+
+            def validate() -> tuple[float, ...]:
+                metric = training.schedule.early_stopping.metric
+                return network.held_out_score(read(held_out), metric)
+
+            task = Task(
+                lessons,
+                lambda batch, chance: network.loss([*read(batch)], chance),
+                validate if held_out else None,
+                size=lambda entry: entry.size,
+                weight_decay=_WEIGHT_DECAY,
+            )
+            train(network, task, training.schedule, seed, folder)
+        save_weights(network, folder)
+        return name
+
+
+def _uses(questions: Iterable[Question]) -> Counter[str]:
+    return Counter(word for question in questions for word in dict.fromkeys(words(question.text)))
+
+
+def _common_words(training: Training) -> list[str]:
+    """Those that carry grammar; then, as one entry, those such as "average" that no form says."""
+    uses, beyond = _uses(e.question for e in training.examples), _uses(training.unanswerable)
+    grammar = [
+        word
+        for rank, (word, count) in enumerate(uses.most_common())
+        if count >= _FEWEST_USES
+        and (rank < _COMMON_WORDS or word in STOP_WORDS or not word.isalpha())
+    ]
+    telling = [
+        word for word, count in beyond.items() if word.isalpha() and count > 1 + 3 * uses[word]
+    ]
+    return [*grammar, " ".join(telling)] if telling else grammar
