@@ -15,7 +15,8 @@ import kbqa
 from kbqa.files import write_json, write_text
 from kbqa.reports.pages import COLOURS, Plot
 
-REFERENCE = "ranking_bert"
+REFERENCE = "ranking_glove"
+QUICK = ("word_overlap", REFERENCE, "best", "best_judged")
 
 
 def systems(vectors):
@@ -28,6 +29,7 @@ def systems(vectors):
         "ranking_bert": ("ranking_bert", {}),
         "transduction_bert": ("transduction_bert", {}),
         "best": ("best", {}),
+        "best_judged": ("best_judged", {}),
     }
 
 
@@ -48,13 +50,15 @@ def measure(run, records, gold, out):
 def draw(results, path):
     with (plot := Plot()).drawing(6.4, 3.4) as axes:
         for name, (exact, mean, _) in results.items():
-            axes.scatter(mean, exact, 40, COLOURS[name == "best"])
+            axes.scatter(mean, exact, 40, COLOURS[name.startswith("best")])
             rise = -13 if name == "word_overlap" else 7
             axes.annotate(name, (mean, exact), (0, rise), textcoords="offset points", ha="center")
-        axes.set(xscale="log", ylim=(0, 100), ylabel="Exact match")
+        axes.set(
+            xlim=(0, 1.15 * max(mean for _, mean, _ in results.values())),
+            ylim=(0, 100),
+            ylabel="Exact match",
+        )
         axes.set_xlabel("Milliseconds a question")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.margins(x=0.15)
     write_text(path, plot.svg.decode())
 
 
@@ -63,12 +67,15 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--vectors", required=True, help="A GloVe file, or a gensim-data name.")
     parser.add_argument("--questions", type=int, default=200)
+    parser.add_argument("--all", action="store_true", help="Also those that are slow to train.")
     parser.add_argument("--out", type=Path, default=Path("runs/parsers"))
     parser.add_argument("--plot", type=Path, default=Path("docs/images/parsers.svg"))
     given = parser.parse_args()
     gold, results = given.data / "dev.json", {}
     records = json.loads(gold.read_text())[: given.questions]
     for name, (spec, overrides) in systems(given.vectors).items():
+        if not (given.all or name in QUICK):
+            continue
         if not (folder := given.out / name).exists():
             kbqa.run(spec, data=given.data, overrides=overrides, limit=1, out=folder)
         run = kbqa.load(folder, overrides={"min_confidence": 0})
@@ -79,7 +86,7 @@ def main():
     print("|---|---|---|---|---|")
     for name, (exact, mean, slow) in results.items():
         share = mean / results[REFERENCE][1]
-        print(f"| {name} | {exact:.1f} | {mean:.0f} | {slow:.0f} | {share:.3f} |")
+        print(f"| {name} | {exact:.1f} | {mean:.0f} | {slow:.0f} | {share:.2f} |")
     draw(results, given.plot)
 
 

@@ -1,4 +1,4 @@
-# The most accurate parser for a graph with many labelled questions. docs/best.md explains it.
+# The parser for a graph with many labelled questions. docs/best.md explains it.
 seed: 13
 data: demo
 min_confidence: 0.1
@@ -12,11 +12,11 @@ vocabulary: null
 model: {use: matcher, pretrained: *encoder, members: 4, plausible: -4}
 search:
   use: ranking
-  candidates: &extended {use: extended, pretrained: *encoder, two_hop_budget: 60}
+  candidates: {use: extended, pretrained: *encoder, two_hop_budget: 60, good_enough: 2.5}
 train:
   linker: {use: joint, pretrained: *encoder, mistakes: 0.3}
   vocabulary: null
-  candidates: *extended
+  candidates: {use: extended, pretrained: *encoder, two_hop_budget: 60}
   epochs: 10
   patience: 10
   batch_size: 16

@@ -119,3 +119,13 @@ def test_weights_for_other_features_are_refused(trained, place, table):
     write(file, stored)
     with pytest.raises(kbqa.InputError, match=f"other features .*{table}: .*phase of the moon"):
         kbqa.load("run").ask("who wrote Glass Harbour?")
+
+
+def test_a_second_opinion_changes_close_calls_and_keeps_the_answers(trained):
+    changes = QUICK | {"search.margin": 20}
+    judged = kbqa.run("best_judged", data=trained / "data", overrides=changes, limit=1, out="run")
+    assert answers("run", BOOKS)[0] == ASKED
+    question = "which books were written by Helena Duarte?"
+    first, second = (run.ask(question) for run in (kbqa.load(trained / "run"), judged))
+    assert second.confidence > first.confidence
+    assert second.confidence + sum(other.confidence for other in second.alternatives) <= 1.001

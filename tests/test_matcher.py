@@ -11,6 +11,9 @@ from kbqa.spec.loading import SpecSource
 from kbqa.values import Question
 from kbqa_plugins.common.cues import cued_functions
 from kbqa_plugins.models.matcher.agreement import agreement
+from kbqa_plugins.models.matcher.memory import Memory
+from kbqa_plugins.models.matcher.network import MatcherNetwork, joined
+from kbqa_plugins.models.matcher.panel import Panel
 from kbqa_plugins.models.matcher.scoring import Calibration
 
 FILMS = """
@@ -108,3 +111,43 @@ def test_calibration_corrects_overconfidence():
     chance = np.random.default_rng(0)
     calibration = Calibration.fitted([(0.99, chance.random() < 0.7) for _ in range(500)])
     assert calibration(0.99) == pytest.approx(0.7, abs=0.05)
+
+
+def scoring_of(system, text):
+    question, matcher = Question("1", text), system.env.build(system.spec.model)
+    context = system.context(question, system.link(question, system.spec.linker), None)
+    scoring = matcher.scoring(context)
+    return scoring, system.env.build(system.spec.search.options.candidates).generate(context)
+
+
+@pytest.mark.parametrize(
+    "text", ["which longest films did Denis make in Peru?", "Dune", "over 120"]
+)
+def test_numpy_gives_what_torch_gives(text, tmp_path):
+    write("d/kb.ttl", PREFIXES + FILMS)
+    changes = {"kb.namespace": "http://example.org/", "linker.use": "aqqu"}
+    source = SpecSource.read("best").overridden("d", overrides=changes)
+    system = System(source.validated(), source.registry)
+    system.env.build(system.spec.model).fit(Training([], [], Schedule(epochs=0), 0, tmp_path, None))
+    scoring, candidates = scoring_of(system, text)
+    words, features = (
+        scoring.featurizer.words,
+        scoring.featurizer.features(scoring.shapes(candidates)),
+    )
+    networks, expected = [MatcherNetwork(["which", "in"]).eval() for _ in range(2)], 0
+    for network in networks:
+        read = network.read([words])
+        expected += network(read, joined([features], len(words.texts))) - read.no_form
+    panel = Panel(networks)
+    found = panel.opinions(panel.read(words), features)
+    assert len(found) > 3 and found == pytest.approx(expected.detach().numpy(), abs=1e-4)
+
+
+def test_a_large_memory_finds_the_nearest_questions_in_a_part_of_it():
+    chance = np.random.default_rng(0)
+    vectors = chance.normal(size=(300, 32)).repeat(100, 0) + 0.3 * chance.normal(size=(30_000, 32))
+    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+    memory = Memory(vectors, [[str(number)] for number in range(len(vectors))])
+    for vector in vectors[::3001]:
+        nearest = set(map(str, np.argsort(-(vectors @ vector))[:20]))
+        assert nearest <= memory.recall(vector).keys() and len(memory._searched(vector)[0]) < 4000

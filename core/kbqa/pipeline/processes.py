@@ -22,7 +22,10 @@ from kbqa.spec.loading import SpecSource
 R = TypeVar("R")
 
 _MOST = 16
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_VARIABLES = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # It would take the loading of a model for a leak.
+}
 
 
 def rebuilt(spec: str, cache: Cache | None = None, *, check_files: bool = True) -> System:
@@ -100,7 +103,7 @@ class Processes:
         if count == 1:
             return None
         pool = loky.ProcessPoolExecutor(
-            count, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_THREAD
+            count, initializer=_end_with, initargs=(os.getpid(),), env=_VARIABLES
         )
         if obstacle := pool.submit(_obstacle, self._recipe).result():
             pool.shutdown()

@@ -126,7 +126,8 @@ class Lexicon:
         described = [f"{owner} {name}".strip() for owner, name in zip(owners, names, strict=True)]
         texts = _numbered([*self.words, *phrases, *described])
         self.vectors = self._embedded(env, list(texts))
-        self.cosines = lru_cache(_WORDS_KEPT)(self._cosines)
+        self._word_columns = np.ascontiguousarray(_coarse(self.vectors[: len(self.words)]).T)
+        self._cosines: dict[str, np.ndarray] = {}
         self.phrase_rows = np.array([texts[phrase] for phrase in phrases])
         self.item_rows = np.array([texts[text] for text in described])
 
@@ -139,11 +140,18 @@ class Lexicon:
         question, links = context.question, context.links
         return question.shared((self, links), lambda: Topic(self.sentence(question), links))
 
-    def _cosines(self, word: str) -> np.ndarray:
-        """With each of the schema's words."""
-        known = self.words.get(word)
-        vector = self.vectors[known] if known else self.encoder.vector(word)
-        return np.asarray(self.vectors[: len(self.words)] @ vector)
+    def cosines(self, listed: list[str]) -> np.ndarray:
+        """[these words, the schema's]. Those of recent questions are remembered."""
+        known = self._cosines
+        if len(known) > _WORDS_KEPT:
+            known = self._cosines = {word: known[word] for word in listed if word in known}
+        if new := [word for word in dict.fromkeys(listed) if word not in known]:
+            vectors = [
+                self.vectors[self.words[word]] if word in self.words else self.encoder.vector(word)
+                for word in new
+            ]
+            known.update(zip(new, _coarse(np.array(vectors)) @ self._word_columns, strict=True))
+        return np.array([known[word] for word in listed])
 
     def shelf(self, items: np.ndarray) -> Shelf:
         vectors = self.vectors.take(self.item_rows[items], 0)
@@ -162,6 +170,11 @@ class Lexicon:
     def roots_of(self, listed: list[str]) -> np.ndarray:
         """[words, 2]: the numbers of each word's stem and first letters, or -1 if unknown."""
         return np.array([[self._roots.get(root, -1) for root in _roots(w)] for w in listed])
+
+
+def _coarse(vectors: np.ndarray) -> np.ndarray:
+    """Products of these are summed exactly, so a cosine does not depend on its batch."""
+    return np.asarray(np.rint(vectors * 2048) / 2048)
 
 
 def _head(listed: list[str]) -> int:
@@ -241,11 +254,12 @@ class Topic:
     def _likeness(self) -> np.ndarray:
         """[question words, schema words]: the cosine of the two words, each taken alone."""
         lexicon, listed = self.lexicon, [_ASKS_FOR.get(word, word) for word in self.sentence.words]
-        found = np.zeros((len(listed), len(lexicon.words)), np.float32)
-        for number, word in enumerate(listed):
-            if word in lexicon.words or (word.isalpha() and self.mentioned[number] < _SURE):
-                found[number] = lexicon.cosines(word)
-        return found
+        return lexicon.cosines(
+            [
+                word if word in lexicon.words or (word.isalpha() and mentioned < _SURE) else ""
+                for word, mentioned in zip(listed, self.mentioned.tolist(), strict=True)
+            ]
+        )
 
     def resemblance(self, items: Sequence[str]) -> np.ndarray:
         """[items]: how like the question each class or relation is, well enough to shortlist."""

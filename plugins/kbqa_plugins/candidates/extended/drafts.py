@@ -79,6 +79,10 @@ class Pool:
             self._promise = np.concatenate([self._promise, found])
         return [number for number in self._alive(self._promise) if number not in self.final]
 
+    def score(self, number: int) -> float:
+        one = FormList.of_distinct([self.forms[number]])
+        return float(self._guide.score(one)[0]) if self._guide else -np.inf
+
     def by_score(self) -> list[int]:
         if self._guide is None or not self.forms:
             return self._alive(np.zeros(len(self.forms)))

@@ -25,6 +25,9 @@ class Extended(UsesLexicon, CandidateGenerator):
         beam: PositiveInt = Field(4, description="Forms that grow in each round.")
         rounds: NonNegativeInt = Field(2, description="Of growth, after the paths of two hops.")
         two_hop_budget: NonNegativeInt = Field(200, description="About how many such paths.")
+        good_enough: float | None = Field(
+            None, description="Growth stops once the most promising form has this score."
+        )
         max_candidates: PositiveInt = Field(3000, description="Growth stops here, and is flagged.")
 
     options: Options
@@ -49,15 +52,18 @@ class Extended(UsesLexicon, CandidateGenerator):
         if moves.wants_extreme or not sure or not pool.drafts:
             pool.add(moves.from_schema())
 
-        waiting = [number for number in pool.by_promise() if number < first_hops]
-        hopped, enough = set[int](), len(pool.drafts) + options.two_hop_budget
-        while waiting and len(pool.drafts) < enough:
-            batch, waiting = waiting[:_SETS_A_REQUEST], waiting[_SETS_A_REQUEST:]
-            hopped.update(batch)
-            pool.add(moves.hops([pool.drafts[number] for number in batch]))
+        hopped, grown, varied = set[int](), set[int](), set[int]()
+        if not self._is_settled(pool):
+            waiting = [number for number in pool.by_promise() if number < first_hops]
+            enough = len(pool.drafts) + options.two_hop_budget
+            while waiting and len(pool.drafts) < enough:
+                batch, waiting = waiting[:_SETS_A_REQUEST], waiting[_SETS_A_REQUEST:]
+                hopped.update(batch)
+                pool.add(moves.hops([pool.drafts[number] for number in batch]))
 
-        grown, varied = set[int](), set[int]()
         for depth in range(options.rounds):
+            if self._is_settled(pool):
+                break
             order = pool.by_promise()
             # A later round is for forms that the last one brought to the top.
             fresh = (n for n in order[: options.beam if depth else None] if n not in grown)
@@ -70,6 +76,12 @@ class Extended(UsesLexicon, CandidateGenerator):
         self._having_answers(pool, pool.by_score(), options.beam)
         pool.truncated |= moves.truncated
         return pool.candidates()
+
+    def _is_settled(self, pool: Pool) -> bool:
+        least, best = self.options.good_enough, pool.by_promise()[:1]
+        if least is None or not best or pool.score(best[0]) < least:
+            return False
+        return bool(self._having_answers(pool, best, 1))
 
     def _vary(self, pool: Pool, moves: Moves, order: list[int], varied: set[int]) -> None:
         """Tries the best forms with other classes, and with COUNT. Those grow no further."""

@@ -161,4 +161,9 @@ def returns(shape: Shape, steps: list[StepInfo]) -> bytes:
         else:
             in_middle |= step.far == name
             circles |= step.near == steps[number].far
-    return packed(*Returns(dangles, at_anchor, in_middle, circles))
+    return _returns(dangles, at_anchor, in_middle, circles)
+
+
+@cache
+def _returns(*signs: bool) -> bytes:
+    return packed(*Returns(*signs))
