@@ -16,14 +16,13 @@ from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder
 from kbqa.forms import Form, relations_of, to_text
 from kbqa.outputs import Outputs
-from kbqa.pipeline.processes import Processes
+from kbqa.pipeline.processes import Processes, processes_for
 from kbqa.pipeline.system import Outcome, System
 from kbqa.schema import Schema
 from kbqa.values import Candidates, EntityLink, Example
 
 STAGE = "predict"
 
-_FEWEST_TO_SHARE = 400
 _SHARD = 24
 
 Predictor = Callable[[System, Sequence[Example]], Iterable[Prediction]]
@@ -78,14 +77,13 @@ def _predicted(examples: Sequence[Example], system: System) -> list[Prediction]:
 
 
 def predict_in_processes(system: System, examples: Sequence[Example]) -> Iterator[Prediction]:
-    """A few questions are answered here, sooner than another process could start."""
-    if system.spec.processes == 1 or len(examples) < _FEWEST_TO_SHARE:
+    if (count := processes_for(system.spec, len(examples))) == 1:
         yield from predict_each(system, examples)
         return
     system.prepare(system.spec.inference_parts())  # builds the indexes once
     size = system.spec.batch_size * math.ceil(_SHARD / system.spec.batch_size)
     shards = [examples[start : start + size] for start in range(0, len(examples), size)]
-    with Processes(system) as processes:
+    with Processes(system, count) as processes:
         for found in processes.run([partial(_predicted, shard) for shard in shards]):
             yield from found
 

@@ -15,13 +15,15 @@ from kbqa import console
 from kbqa.cache import Cache
 from kbqa.config.document import Node
 from kbqa.discovery.registry import Registry
-from kbqa.errors import InputError, KbqaError
+from kbqa.errors import KbqaError
 from kbqa.pipeline.system import System
 from kbqa.spec.loading import SpecSource
+from kbqa.spec.model import Spec
 
 R = TypeVar("R")
 
 _MOST = 16
+_FEWEST_QUESTIONS = 800
 _VARIABLES = {
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # It would take the loading of a model for a leak.
@@ -48,14 +50,6 @@ def _copy(recipe: _Recipe) -> System:
     return system
 
 
-def _obstacle(recipe: _Recipe) -> str:
-    try:
-        _copy(recipe)
-    except InputError as error:
-        return str(error)
-    return ""
-
-
 def _counts(system: System) -> Counter[str]:
     return Counter({k: n for k, n in system.env.kb.statistics().items() if isinstance(n, int)})
 
@@ -78,11 +72,22 @@ def _end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class Processes:
-    """As many as the spec's `processes` asks for. They start when they are first needed."""
+def processes_for(spec: Spec, questions: int) -> int:
+    """A few questions are done with sooner than other processes could start."""
+    if spec.processes != "all":
+        return spec.processes
+    if questions < _FEWEST_QUESTIONS:
+        return 1
+    import loky
 
-    def __init__(self, system: System) -> None:
-        self._system = system
+    return min(int(loky.cpu_count()), _MOST)
+
+
+class Processes:
+    """They start when they are first needed."""
+
+    def __init__(self, system: System, count: int) -> None:
+        self._system, self._count = system, count
         spec, trained = system.spec.model_dump_json(), tuple(system.trained.items())
         self._recipe = _Recipe(spec, system.env.cache.root, trained)
 
@@ -98,29 +103,13 @@ class Processes:
         # Unlike the standard library's, these workers do not run the caller's script again.
         import loky
 
-        wanted = self._system.spec.processes
-        count = min(loky.cpu_count(), _MOST) if wanted == "all" else wanted
-        if count == 1:
-            return None
-        pool = loky.ProcessPoolExecutor(
-            count, initializer=_end_with, initargs=(os.getpid(),), env=_VARIABLES
+        return loky.ProcessPoolExecutor(
+            self._count, initializer=_end_with, initargs=(os.getpid(),), env=_VARIABLES
         )
-        if obstacle := pool.submit(_obstacle, self._recipe).result():
-            pool.shutdown()
-            console.warn(f"Only one process works, as others cannot load the spec: {obstacle}")
-            return None
-        return pool
-
-    def share(self, tasks: int) -> bool:
-        """Whether so many tasks would be done by other processes."""
-        return tasks > 1 and self._pool is not None
 
     def run(self, tasks: Sequence[Callable[[System], R]]) -> Iterator[R]:
         """The results, in order."""
         system = self._system
-        if not self.share(len(tasks)):
-            yield from (task(system) for task in tasks)
-            return
         try:
             for result, notices, counts in self._pool.map(partial(_done, self._recipe), tasks):
                 system.env.notices += [n for n in notices if n not in system.env.notices]

@@ -16,7 +16,7 @@ from kbqa.files import make_folder, read_json_values, write_json
 from kbqa.interfaces import Corpus, Training
 from kbqa.interfaces.models import is_trained
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
-from kbqa.pipeline.processes import Processes
+from kbqa.pipeline.processes import Processes, processes_for
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.runtime import one_blas_thread
 from kbqa.pipeline.system import System
@@ -243,10 +243,11 @@ class Trainer:
         random.seed(training.seed)
         make_folder(training.checkpoints)
         component = env.build(stage.part)
-        with one_blas_thread(), Processes(self._system) as processes:
+        count = processes_for(self._system.spec, len(training.examples))
+        with one_blas_thread(), Processes(self._system, count) as processes:
 
             def spread(tasks: Sequence[_Task]) -> Iterator[Any]:
-                if not processes.share(len(tasks)):
+                if count == 1 or len(tasks) == 1:
                     return (task(component, training) for task in tasks)
                 return processes.run([partial(_elsewhere, stage.key, task) for task in tasks])
 

@@ -16,7 +16,6 @@ R = TypeVar("R")
 Arrays = dict[str, np.ndarray]
 
 _SHARD = 40
-_FEWEST_TO_SPREAD = 1000  # questions; with fewer, other processes take longer to start than to help
 
 
 class Entry(NamedTuple):
@@ -29,7 +28,7 @@ class Entry(NamedTuple):
 def spread(
     component: C, training: Training, tasks: Sequence[Callable[[C, Training], R]]
 ) -> Iterator[R]:
-    if training.spread and len(training.examples) >= _FEWEST_TO_SPREAD:
+    if training.spread:
         return training.spread(tasks)
     return (task(component, training) for task in tasks)
 
