@@ -12,11 +12,16 @@ vocabulary: null
 model: {use: matcher, pretrained: *encoder, members: 4, plausible: -4}
 search:
   use: ranking
-  candidates: {use: extended, pretrained: *encoder, two_hop_budget: 60, good_enough: 2.5}
+  candidates:
+    use: extended
+    pretrained: *encoder
+    two_hop_budget: 60
+    longest_bridge: 3  # paths of four take seconds on a large endpoint
+    good_enough: 2.5
 train:
   linker: {use: joint, pretrained: *encoder, mistakes: 0.3}
   vocabulary: null
-  candidates: {use: extended, pretrained: *encoder, two_hop_budget: 60}
+  candidates: {use: extended, pretrained: *encoder, two_hop_budget: 60, longest_bridge: 3}
   epochs: 10
   patience: 10
   batch_size: 16

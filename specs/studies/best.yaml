@@ -10,7 +10,12 @@ variants:
   reranker:
     search:
       use: reranking
-      candidates: {use: extended, pretrained: Xenova/all-MiniLM-L6-v2, two_hop_budget: 60}
+      candidates:
+        use: extended
+        pretrained: Xenova/all-MiniLM-L6-v2
+        two_hop_budget: 60
+        longest_bridge: 3
+        good_enough: 2.5
   # These train their own.
   unguided_negatives: {model.searches: 0}
   no_memory: {model.memory: false}

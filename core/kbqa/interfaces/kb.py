@@ -24,10 +24,11 @@ from kbqa.forms import (
     Join,
     Literal,
     Relation,
+    follow,
     rewrite,
     to_sparql,
 )
-from kbqa.forms.dialect import OWL, RDFS, blank_name
+from kbqa.forms.dialect import OWL, RDFS, blank_name, predicate_steps
 from kbqa.forms.traversal import transform
 from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Environment
@@ -38,6 +39,7 @@ _CLASS_MARKS = frozenset({f"<{RDFS}Class>", f"<{OWL}Class>"})
 _TIMED = (
     "execute",
     "execute_many",
+    "have_facts",
     "rows",
     "have_answers",
     "paths",
@@ -199,6 +201,20 @@ class KnowledgeBase(Component):
 
     def bypass_cache(self) -> None:
         """From now on, ask the graph itself, so that `kbqa check` sees its present state."""
+
+    def have_facts(self, relations: Sequence[str]) -> list[bool]:
+        """Whether the graph uses each of these relations."""
+        return [bool(self.facts(relation, 1)) for relation in relations]
+
+    def bearers(self, name: str) -> set[str]:
+        """The ids of the nodes that have exactly this name."""
+        dialect = self.dialect
+        chains = (
+            tuple(Relation(dialect.id(iri), not back) for iri, back in reversed(predicate_steps(p)))
+            for p in dialect.name_predicates
+        )
+        found = self.execute_many([follow(Literal(name), chain) for chain in chains])
+        return {dialect.answer_id(answer) for answers in found for answer in answers}
 
     def statistics(self) -> Mapping[str, float]:
         """Counts of the work done so far, for a run's metrics."""

@@ -9,7 +9,6 @@ from kbqa.forms import (
     Form,
     Join,
     Literal,
-    Minus,
     Or,
     Relation,
     Row,
@@ -18,7 +17,6 @@ from kbqa.forms import (
     follow,
     walk,
 )
-from kbqa.forms.dialect import predicate_steps
 from kbqa.forms.reading import (
     Glossary,
     Named,
@@ -31,6 +29,7 @@ from kbqa.forms.reading import (
 from kbqa.interfaces import KnowledgeBase
 
 _REMEMBERED_ENTITIES = 10_000
+_MOST_NAMESAKES = 60
 _STEPS_TRIED = 8
 _NEIGHBOURS_TRIED = 10
 _MOST_NEIGHBOURS_COMPARED = 200
@@ -115,28 +114,19 @@ class _Words:
     def _find_classes(self, node: str) -> frozenset[str]:
         return frozenset[str]().union(*map(self.glossary.lineage, self._kb.classes(Entity(node))))
 
-    def _having_name(self, label: str) -> list[Form]:
-        dialect = self._kb.dialect
-        chains = (
-            tuple(Relation(dialect.id(iri), not back) for iri, back in reversed(predicate_steps(p)))
-            for p in dialect.name_predicates
-        )
-        return [follow(Literal(label), chain) for chain in chains]
-
     def _find_bearers(self, label: str) -> frozenset[str]:
         """The entities that have this name. A class or a relation is no namesake."""
         if not label:
             return frozenset()
-        schema, found = self._kb.schema, self._kb.execute_many(self._having_name(label))
-        nodes = (self._kb.dialect.answer_id(answer) for answers in found for answer in answers)
+        schema, nodes = self._kb.schema, self._kb.bearers(label)
         return frozenset(n for n in nodes if n not in schema.parents and n not in schema.relations)
 
     def _describe(self, node: str, given: frozenset[str], role: frozenset[str]) -> str:
         """`role` has the classes that a form takes it for, and `given` its further namesakes."""
-        label = self._label(node)
-        alike: list[Form] = [Entity(other) for other in sorted(given)]
-        alike += self._having_name(label) if self._bearers(label) - {node} else []
-        rivals = Minus(_union(alike), Entity(node)) if alike else None
+        alike = sorted({*given, *self._bearers(self._label(node))} - {node})
+        if len(alike) > _MOST_NAMESAKES:
+            return f"{self._name(node)} [{self._kb.dialect.shortened(node)}]"
+        rivals = _union([*map(Entity, alike)]) if alike else None
         steps, own_role = self._steps(node), self._classes(node) & role
         name = self._class(own_role or self._classes(node), steps)
         class_tells = rivals is not None and name not in (None, *self._kb.classes(rivals))

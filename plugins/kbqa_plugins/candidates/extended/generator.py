@@ -25,6 +25,7 @@ class Extended(UsesLexicon, CandidateGenerator):
         beam: PositiveInt = Field(4, description="Forms that grow in each round.")
         rounds: NonNegativeInt = Field(2, description="Of growth, after the paths of two hops.")
         two_hop_budget: NonNegativeInt = Field(200, description="About how many such paths.")
+        longest_bridge: int = Field(4, ge=1, le=4, description="Of paths between two entities.")
         good_enough: float | None = Field(
             None, description="Growth stops once the most promising form has this score."
         )
@@ -46,7 +47,7 @@ class Extended(UsesLexicon, CandidateGenerator):
         moves, pool = Moves(self._inventory, topic, links), Pool(guide, options.max_candidates)
         pool.add(moves.one_hop())
         first_hops = len(pool.drafts)
-        pool.add(moves.bridges())
+        pool.add(moves.bridges(options.longest_bridge))
         sure = max(topic.span_chances.values(), default=0) >= _SURE_OF_A_MENTION
         pool.add(moves.from_values())
         if moves.wants_extreme or not sure or not pool.drafts:

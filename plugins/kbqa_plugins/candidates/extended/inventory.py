@@ -7,18 +7,12 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from kbqa.forms import Class, Comparison, Form, Literal, Relation
-from kbqa.forms.literals import DATE_TYPES, XSD
+from kbqa.forms import Class, Literal, Relation
 from kbqa.forms.quantities import read_number
 from kbqa.interfaces import KnowledgeBase, Paths
 from kbqa.schema import ORDERED_KINDS
 from kbqa_plugins.common.lexicon import Lexicon, Shelf
 
-_FLOORS = {
-    "date": Literal("-9999", DATE_TYPES[0]),
-    "duration": Literal("-P9999Y", XSD + "duration"),
-    "time": Literal("00:00:00", XSD + "time"),
-} | dict.fromkeys(("integer", "float"), Literal("-1e30", XSD + "double"))
 _SAMPLED_FACTS = 50
 
 
@@ -103,14 +97,11 @@ class Inventory:
         return found
 
     def in_use(self, names: Sequence[str]) -> list[str]:
-        """The classes with instances, and the number or date relations with values."""
+        """The classes with instances, and the relations with facts."""
         schema = self.kb.schema
         new = [name for name in dict.fromkeys(names) if name not in self._in_use]
-        probes: list[Form] = [
-            Comparison("ge", (Relation(name),), _FLOORS[schema.relations[name].value])
-            if name in schema.relations
-            else Class(name)
-            for name in new
-        ]
-        self._in_use.update(zip(new, self.kb.have_answers(probes), strict=True))
+        relations = [name for name in new if name in schema.relations]
+        classes = [name for name in new if name not in schema.relations]
+        found = (*self.kb.have_facts(relations), *self.kb.have_answers([*map(Class, classes)]))
+        self._in_use.update(zip((*relations, *classes), found, strict=True))
         return [name for name in names if self._in_use[name]]

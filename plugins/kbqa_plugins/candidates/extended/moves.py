@@ -144,7 +144,7 @@ class Moves:
                     self._along(start, chain, draft.spans, draft.size), chain[-1]
                 )
 
-    def bridges(self) -> Iterator[Draft]:
+    def bridges(self, longest: int) -> Iterator[Draft]:
         """The nodes on a path between two mentions' entities."""
         pairs = [
             (a, b)
@@ -153,7 +153,9 @@ class Moves:
         ]
         pairs = sorted(pairs, key=lambda pair: -pair[0].score * pair[1].score)[:_PAIRS]
         asked = [
-            (a, b, hops) for n, (a, b) in enumerate(pairs) for hops in (2, 3, 4)[: 2 + (n == 0)]
+            (a, b, hops)
+            for n, (a, b) in enumerate(pairs)
+            for hops in range(2, 1 + min(longest, 3 if n else 4))
         ]
         found = self._paths([(Entity(a.id), hops, Entity(b.id)) for a, b, hops in asked])
         for (a, b, hops), paths in zip(asked, found, strict=True):

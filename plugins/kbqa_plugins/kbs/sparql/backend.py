@@ -4,7 +4,7 @@ import itertools
 import typing
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from urllib.parse import urlsplit
 
 import pyoxigraph
@@ -12,7 +12,19 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_
 
 from kbqa import console
 from kbqa.cache import digest
-from kbqa.forms import Ask, Count, Dialect, Entity, Form, Literal, Relation, Row, Table, is_classic
+from kbqa.forms import (
+    Ask,
+    Count,
+    Dialect,
+    Entity,
+    Form,
+    Literal,
+    Relation,
+    Row,
+    Table,
+    is_classic,
+    relations_of,
+)
 from kbqa.forms.dialect import blank_id, blank_name
 from kbqa.forms.sparql import STORAGES, Patterns, iri_term
 from kbqa.interfaces import Paths
@@ -29,6 +41,7 @@ from kbqa_plugins.kbs.sparql.store import RESULTS_FORMAT, Store
 from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES, survey_endpoint
 from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 
+_NUMBERS = ("integer", "float")
 _NODES_A_QUERY = 100
 _LARGEST_CAP_SOUGHT = 25_000
 _DATE_RELATIONS_TRIED = 60
@@ -101,13 +114,30 @@ class Sparql(RdfGraph):
 
     @cached_property
     def _patterns_dialect(self) -> Dialect:
-        return replace(self.dialect, all_numbers=cache(self._all_numbers))
+        return replace(self.dialect, all_numbers=lambda name: self._all_numbers([name])[0])
 
-    def _all_numbers(self, relation: str) -> bool:
-        stated = (self.dialect.iri(way.id) for way in self.dialect.ways(Relation(relation)))
-        patterns = (f"?s {iri_term(iri)} ?o FILTER(!isNumeric(?o))" for iri in stated)
-        found = self._results.listings([Select.distinct("?s", each, 1) for each in patterns])
-        return all(rows == [] for rows in found)
+    @cached_property
+    def _numeric(self) -> dict[str, bool]:
+        return {}
+
+    def _have_facts(self, relations: Sequence[str], condition: str = "") -> list[bool]:
+        """After a time-out, all may. As a variable, a predicate costs the server no planning."""
+        dialect = self.dialect
+        ways = [{dialect.iri(way.id) for way in dialect.ways(Relation(name))} for name in relations]
+        if not (terms := " ".join(map(iri_term, sorted(set().union(*ways))))):
+            return []
+        pattern = f"VALUES ?p {{ {terms} }} FILTER EXISTS {{ ?s ?p ?o {condition} }}"
+        (rows,) = self._listings([Select.distinct("?p", pattern)])
+        return [rows is None or any(iri in own for (iri,) in rows) for own in ways]
+
+    def have_facts(self, relations: Sequence[str]) -> list[bool]:
+        return self._have_facts(relations)
+
+    def _all_numbers(self, relations: Sequence[str]) -> list[bool]:
+        new = [name for name in dict.fromkeys(relations) if name not in self._numeric]
+        mixed = self._have_facts(new, "FILTER(!isNumeric(?o))")
+        self._numeric.update((name, not each) for name, each in zip(new, mixed, strict=True))
+        return [self._numeric[name] for name in relations]
 
     def bypass_cache(self) -> None:
         self._results.trust_cache = False
@@ -196,6 +226,9 @@ class Sparql(RdfGraph):
         sets: list[Form] = [
             form for form in forms if not isinstance(form, always) and form not in found
         ]
+        # Their patterns would each ask this alone.
+        steps = (Relation(step.id) for form in sets for step in relations_of(form))
+        self._all_numbers([s.id for s in steps if self.schema.value_kind(s) in _NUMBERS])
         queries = [Select.distinct("?x", self._answers_pattern(form), 1) for form in sets]
         # One that timed out may have answers, and fails loudly if it is executed.
         found.update(zip(sets, (rows != [] for rows in self._listings(queries)), strict=True))
@@ -252,6 +285,17 @@ class Sparql(RdfGraph):
             for node, name in self._about(ids, "?s ?name", pattern):
                 names.setdefault(dialect.id(node), []).append((rank, Literal(*name)))
         return {node: best for node in ids if (best := self._best_name(names.get(node, ())))}
+
+    def bearers(self, name: str) -> set[str]:
+        """By whole terms, as a test of the text would read every name in the graph."""
+        dialect, own = self.dialect, self.dialect.language
+        tags = (own, f"{own}-US", f"{own}-GB", *dialect.shared_languages) if own else ()
+        plain = str(pyoxigraph.Literal(name))
+        terms = [plain, f"{plain}^^xsd:string", *(f"{plain}@{tag}" for tag in tags)]
+        ways = (f"{{ {Patterns(dialect).named('?x', term)} }}" for term in terms)
+        (rows,) = self._listings([Select.distinct("?x", " UNION ".join(ways))])
+        nodes = (node for (node,) in rows or ())
+        return {blank_id(name) if node.startswith("_:") else dialect.id(node) for node in nodes}
 
     def contains(self, ids: Sequence[str]) -> set[str]:
         blanks = [node for node in ids if blank_name(node)]

@@ -18,6 +18,8 @@ from kbqa_plugins.kbs.sparql.tallies import Listing, besides, tallies
 
 Directions = tuple[bool, ...]
 
+_SMALL_RING = 300
+
 
 def _edge(near: str, predicate: str, far: str, reverse: bool) -> str:
     return f"{far} {predicate} {near} ." if reverse else f"{near} {predicate} {far} ."
@@ -118,6 +120,9 @@ class EndpointWalker:
         large = (step for step, size in around.sizes.items() if size > self._budget)
         return sorted(step for step in large if step[0] in self._offered)
 
+    def _ring_size(self, around: _Around) -> int:
+        return sum(size for (iri, _), size in around.sizes.items() if iri in self._offered)
+
     def _ring(self, patterns: Patterns, form: Form, around: _Around, hop: int, node: str) -> _Side:
         """The members' neighbours. A hub's relation gets a limited subquery to itself."""
         predicate, direction, parts = f"?p{hop}", f"?b{hop}", []
@@ -143,14 +148,19 @@ class EndpointWalker:
     def _passable(self, pattern: str, node: str) -> str:
         return f"{{ {pattern} }} FILTER NOT EXISTS {{ ?instance_{node[1:]} {self._type} {node} }}"
 
-    def _further(self, side: _Side, hop: int, node: str, reverse: bool) -> _Side:
+    def _further(
+        self, side: _Side, hop: int, node: str, reverse: bool, *, vetted: bool = False
+    ) -> _Side:
+        """The node is `vetted` if another pattern tests that it is no class."""
         columns = (*side.columns, f"?p{hop}")
         edge = _edge(side.node, f"?p{hop}", node, reverse)
         pattern = (
             f"{{ {side.pattern} }} {edge} FILTER(?p{hop} != {self._type} && !isLiteral({node}))"
         )
         rows = _subquery(f"{' '.join(columns)} {node}", pattern, f" LIMIT {self._reach}")
-        return _Side(self._passable(rows, node), columns, node, (*side.limited, rows))
+        return _Side(
+            rows if vetted else self._passable(rows, node), columns, node, (*side.limited, rows)
+        )
 
     @property
     def _reach(self) -> int:
@@ -192,7 +202,7 @@ class EndpointWalker:
     def _meeting(
         self, request: Request, middle: Directions, around: dict[Form, _Around]
     ) -> tuple[_Side, _Side] | None:
-        """Things have few facts of their own, so both sides prefer to go towards objects."""
+        """Things have few facts of their own, so small sides prefer to go towards objects."""
         (source, hops, target), patterns = request, Patterns(self._dialect)
         assert target is not None
         ahead = self._ring(patterns, source, around[source], 1, "?n1")
@@ -200,11 +210,29 @@ class EndpointWalker:
         if isinstance(source, Literal) or not (ahead.pattern and behind.pattern):
             return None
         meet = max((hop for hop, reverse in enumerate(middle, 2) if not reverse), default=1)
+        near, far = (self._ring_size(around[end]) for end in (source, target))
+        if hops == 3 and max(near, far) > _SMALL_RING:
+            meet = 2 if near < far else 1
         for hop in range(2, meet + 1):
-            ahead = self._further(ahead, hop, f"?n{hop}", middle[hop - 2])
+            ahead = self._further(ahead, hop, f"?n{hop}", middle[hop - 2], vetted=hop == hops - 1)
         for hop in range(hops - 1, meet, -1):
-            behind = self._further(behind, hop, f"?n{hop - 1}", not middle[hop - 2])
+            behind = self._further(
+                behind, hop, f"?n{hop - 1}", not middle[hop - 2], vetted=hop == 2
+            )
         return ahead, behind
+
+    def _joined(self, sides: tuple[_Side, _Side], ends: tuple[Form, Form]) -> str:
+        """Virtuoso repeats a joined subquery for each row, so a step to an entity is looked up."""
+        whole = [_subquery(" ".join((*side.columns, side.node)), side.pattern) for side in sides]
+        for side, end, other in zip(sides, ends, reversed(whole), strict=True):
+            if not side.limited and isinstance(end, Entity) and not blank_name(end.id):
+                (predicate, direction), term = side.columns, Patterns(self._dialect).term(end.id)
+                ways = " UNION ".join(
+                    f"{{ {_edge(term, predicate, side.node, back)} BIND({back:d} AS {direction}) }}"
+                    for back in (False, True)
+                )
+                return self._passable(f"{other} {ways}", side.node)
+        return " ".join(whole)
 
     def _closed(self, requests: list[Request], around: dict[Form, _Around]) -> dict[Request, Paths]:
         """Chains that end in a target."""
@@ -219,8 +247,8 @@ class EndpointWalker:
             columns = " ".join([*(f"?p{hop}" for hop in range(1, hops + 1)), "?b1", f"?b{hops}"])
             for middle in itertools.product((False, True), repeat=hops - 2):
                 if meeting := self._meeting(request, middle, around):
-                    ends = (_subquery(" ".join((*s.columns, s.node)), s.pattern) for s in meeting)
-                    asked.append((request, middle, Select.distinct(columns, " ".join(ends))))
+                    pattern = self._joined(meeting, (source, target))
+                    asked.append((request, middle, Select.distinct(columns, pattern)))
                     sides += [(request, side) for side in meeting]
         chains: dict[Request, list[Chain]] = {request: [] for request in requests}
         cut, replies = self._cut(sides), self._results.listings([query for *_, query in asked])
