@@ -17,11 +17,13 @@ search:
     pretrained: *encoder
     two_hop_budget: 60
     longest_bridge: 3  # paths of four take seconds on a large endpoint
+    thrifty: true
     good_enough: 2.5
 train:
   linker: {use: joint, pretrained: *encoder, mistakes: 0.3}
   vocabulary: null
-  candidates: {use: extended, pretrained: *encoder, two_hop_budget: 60, longest_bridge: 3}
+  candidates:
+    {use: extended, pretrained: *encoder, two_hop_budget: 60, longest_bridge: 3, thrifty: true}
   epochs: 10
   patience: 10
   batch_size: 16

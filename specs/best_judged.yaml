@@ -2,4 +2,4 @@
 extends: best
 search:
   use: second_opinion
-  candidates: {use: extended, pretrained: Xenova/all-MiniLM-L6-v2, two_hop_budget: 60}
+  candidates: {use: extended, pretrained: Xenova/all-MiniLM-L6-v2, two_hop_budget: 60, thrifty: true}

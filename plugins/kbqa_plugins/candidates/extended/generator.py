@@ -26,6 +26,9 @@ class Extended(UsesLexicon, CandidateGenerator):
         rounds: NonNegativeInt = Field(2, description="Of growth, after the paths of two hops.")
         two_hop_budget: NonNegativeInt = Field(200, description="About how many such paths.")
         longest_bridge: int = Field(4, ge=1, le=4, description="Of paths between two entities.")
+        thrifty: bool = Field(
+            False, description="Try fewer classes and counts, and regrow only the best few forms."
+        )
         good_enough: float | None = Field(
             None, description="Growth stops once the most promising form has this score."
         )
@@ -66,13 +69,14 @@ class Extended(UsesLexicon, CandidateGenerator):
             if self._is_settled(pool):
                 break
             order = pool.by_promise()
-            # A later round is for forms that the last one brought to the top.
-            fresh = (n for n in order[: options.beam if depth else None] if n not in grown)
+            open_to = order[: options.beam] if depth and options.thrifty else order
+            fresh = (number for number in open_to if number not in grown)
             beam = self._having_answers(pool, fresh, max(1, options.beam // (1 + depth)))
             grown.update(beam)
             pool.add(moves.constraints([pool.drafts[number] for number in beam]))
             pool.add(moves.hops([pool.drafts[number] for number in beam if number not in hopped]))
-            self._vary(pool, moves, order, varied)
+            if options.thrifty:  # scored with the new forms, which often saves a last pass
+                self._vary(pool, moves, order, varied)
         self._vary(pool, moves, pool.by_promise(), varied)
         self._having_answers(pool, pool.by_score(), options.beam)
         pool.truncated |= moves.truncated
@@ -86,10 +90,11 @@ class Extended(UsesLexicon, CandidateGenerator):
 
     def _vary(self, pool: Pool, moves: Moves, order: list[int], varied: set[int]) -> None:
         """Tries the best forms with other classes, and with COUNT. Those grow no further."""
-        best = [n for n in order[: self.options.beam] if n not in varied]
+        beam, is_thrifty = self.options.beam, self.options.thrifty
+        best = [n for n in order[: beam if is_thrifty else 2 * beam] if n not in varied]
         drafts, first = [pool.drafts[number] for number in best], len(pool.drafts)
         variants = list(moves.other_classes(drafts))
-        countable = [*drafts, *variants] if moves.wants_count else drafts
+        countable = [*drafts, *variants] if moves.wants_count or not is_thrifty else drafts
         counts = [d._replace(counted=True) for d in countable if not (d.is_value or d.ranked_by)]
         pool.add([*variants, *counts], within_budget=False)
         varied.update(best)
