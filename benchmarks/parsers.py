@@ -69,7 +69,7 @@ def main():
     parser.add_argument("--questions", type=int, default=200)
     parser.add_argument("--all", action="store_true", help="Also those that are slow to train.")
     parser.add_argument("--out", type=Path, default=Path("runs/parsers"))
-    parser.add_argument("--plot", type=Path, default=Path("docs/images/parsers.svg"))
+    parser.add_argument("--plot", type=Path, default=Path("runs/parsers.svg"))
     given = parser.parse_args()
     gold, results = given.data / "dev.json", {}
     records = json.loads(gold.read_text())[: given.questions]
