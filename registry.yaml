@@ -123,6 +123,22 @@
   name: matcher
   target: kbqa_plugins.models.matcher:Matcher
   summary: Ranks forms by how well they and the question cover each other.
+- kind: model
+  name: resemblance
+  target: kbqa_plugins.models.resemblance:Resemblance
+  summary: Scores a form by how much of the question its labels say. No training.
+- kind: model
+  name: precomputed
+  target: kbqa_plugins.models.precomputed:Precomputed
+  summary: Scores that another ranker gave to exported candidates.
+- kind: model
+  name: lm_chooser
+  target: kbqa_plugins.models.lm_chooser:LmChooser
+  summary: A language model chooses among candidates by their readings.
+- kind: model
+  name: lm_writer
+  target: kbqa_plugins.models.lm_writer:LmWriter
+  summary: A language model drafts a form, which is bound, type-checked and repaired.
 - kind: search
   name: ranking
   target: kbqa_plugins.searches.ranking:Ranking

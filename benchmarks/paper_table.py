@@ -6,6 +6,7 @@ from pathlib import Path
 import kbqa
 
 LEVELS = ("i.i.d.", "compositional", "zero-shot")
+FREE = {"search.constrained": False, "search.executable": False}
 NO_PRUNING = {"vocabulary.use": "full_schema"}
 
 
@@ -19,26 +20,27 @@ def main():
     given = parser.parse_args()
 
     glove = {"model.encoder.vectors": given.vectors, "linker.use": "ner_facc1"}
+    bert, many, few = {}, given.questions, given.unpruned_questions
     rows = [
-        ("Ranking, BERT", "ranking_bert", {}, given.questions),
-        ("Transduction, BERT", "transduction_bert", {}, given.questions),
-        ("Ranking, GloVe", "ranking_glove", glove, given.questions),
-        ("Transduction, GloVe", "transduction_glove", glove, given.questions),
+        ("Ranking, BERT", "ranking_bert", bert, many),
+        ("Transduction, BERT", "transduction_bert", bert | FREE, many),
+        ("Transduction, BERT, constrained", "transduction_bert", bert, many),
+        ("Ranking, GloVe", "ranking_glove", glove, many),
+        ("Transduction, GloVe", "transduction_glove", glove | FREE, many),
+        ("Transduction, GloVe, constrained", "transduction_glove", glove, many),
     ]
-    for title, spec, overrides, _ in rows[1::2]:
-        rows.append((title, spec, overrides, given.unpruned_questions))
-        rows.append(
-            (f"{title}, no pruning", spec, overrides | NO_PRUNING, given.unpruned_questions)
-        )
+    for title, spec, overrides, _ in rows[1::3]:
+        rows.append((title, spec, overrides, few))
+        rows.append((f"{title}, no pruning", spec, overrides | NO_PRUNING, few))
 
-    print("| EM / F1 (questions) | Overall | i.i.d. | Compositional | Zero-shot |")
-    print("|---|---|---|---|---|")
+    print("| EM / F1 (questions) | Overall | i.i.d. | Compositional | Zero-shot | ms a question |")
+    print("|---|---|---|---|---|---|")
     for title, spec, overrides, limit in rows:
-        out = given.out / f"{spec}{'_no_pruning' * ('vocabulary.use' in overrides)}_{limit}"
+        out = given.out / f"{'_'.join(title.lower().replace(',', '').split())}_{limit}"
         metrics = kbqa.run(spec, data=given.data, overrides=overrides, limit=limit, out=out).metrics
         groups = [metrics["overall"], *map(metrics["levels"].get, LEVELS)]
         cells = [f"{g['em']:.1f} / {g['f1']:.1f} ({g['n']})" if g else "" for g in groups]
-        print(f"| {title} | {' | '.join(cells)} |", flush=True)
+        print(f"| {title} | {' | '.join(cells)} | {metrics['ms_per_question']:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Question answering over knowledge bases, by parsing questions into logical forms."""
 
+from kbqa.api.comparing import compare
 from kbqa.api.evaluating import evaluate
 from kbqa.api.querying import Results, query
-from kbqa.api.runs import Run, ask, check, load, predict, run, serve
+from kbqa.api.runs import Run, ask, check, explain, export, load, predict, run, serve
 from kbqa.api.splitting import split
 from kbqa.discovery.catalogue import plugins
-from kbqa.errors import InputError, KBError, KbqaError
+from kbqa.errors import InputError, KBError, KbqaError, ServiceError
 from kbqa.hooks import hookimpl
 from kbqa.onboarding.folder import init
 from kbqa.pipeline.answers import Answer
@@ -18,10 +19,14 @@ __all__ = [
     "KbqaError",
     "Results",
     "Run",
+    "ServiceError",
     "ablate",
     "ask",
     "check",
+    "compare",
     "evaluate",
+    "explain",
+    "export",
     "hookimpl",
     "init",
     "load",

@@ -18,6 +18,8 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
+from kbqa.redaction import redacted
+
 __all__ = ["info", "progress", "track", "warn"]
 
 T = TypeVar("T")
@@ -38,13 +40,13 @@ def printable(text: str) -> str:
 
 def info(message: str) -> None:
     """Print a line of progress."""
-    _stderr.print(printable(message))
+    _stderr.print(printable(redacted(message)))
 
 
 def warn(message: str) -> None:
     """Print a warning. For a fallback, use `Environment.notice`, which every output repeats."""
     if not _quiet.get():
-        _stderr.print(f"Warning: {printable(message)}", style="yellow")
+        _stderr.print(f"Warning: {printable(redacted(message))}", style="yellow")
 
 
 @contextmanager

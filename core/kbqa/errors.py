@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-__all__ = ["FormError", "InputError", "KBError", "KbqaError", "some", "suggest"]
+__all__ = ["FormError", "InputError", "KBError", "KbqaError", "ServiceError", "some", "suggest"]
 
 
 class KbqaError(Exception):
@@ -24,6 +24,10 @@ class FormError(InputError):
 
 class KBError(KbqaError):
     """The knowledge base could not answer. Never stands for an empty result."""
+
+
+class ServiceError(KbqaError):
+    """A service that a component needs is down, or its budget is spent. It stops the run."""
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:

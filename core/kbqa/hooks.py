@@ -25,7 +25,7 @@ class Registration:
 
 @dataclass(frozen=True)
 class Event:
-    """`name` is `run_started`, `stage_finished` or `run_finished`."""
+    """`name` is `run_started`, `epoch_finished`, `stage_finished` or `run_finished`."""
 
     name: str
     details: Mapping[str, Any] = field(default_factory=dict)

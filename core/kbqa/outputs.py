@@ -10,8 +10,9 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from kbqa import console
 from kbqa.errors import InputError
@@ -126,11 +127,17 @@ class Outputs:
             path.rename(kept)
             self._inherited.remove(path)
 
-    def write(self, name: str, text: str) -> None:
-        self._make_way(self.folder / name)
+    @contextmanager
+    def writing(self, name: str) -> Iterator[IO[bytes]]:
         with staged_file(self.folder / name) as temporary:
-            temporary.write_bytes(encoded(text))
+            with temporary.open("wb") as stream:
+                yield stream
+            self._make_way(self.folder / name)
             self._record(name, _digest(temporary))
+
+    def write(self, name: str, text: str) -> None:
+        with self.writing(name) as stream:
+            stream.write(encoded(text))
 
     def copy(self, name: str, source: Path) -> None:
         """Make a file or a folder equal to `source`, with the permissions of new files."""

@@ -1,5 +1,6 @@
 """The frozen values that pass between components."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ __all__ = [
     "Rows",
     "SearchResult",
     "Symbol",
+    "Usage",
     "Vocabulary",
     "first_column",
 ]
@@ -55,6 +57,16 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class Usage:
+    """What a question costs at a service, by name, such as `prompt_tokens`."""
+
+    needed: Counter[str] = field(default_factory=Counter)
+    """All that its answer rests on, cached or not."""
+    spent: Counter[str] = field(default_factory=Counter)
+    """The part that was not cached."""
+
+
+@dataclass(frozen=True)
 class Question:
     """`text` is folded (see `kbqa.text.fold`), and every span counts its characters."""
 
@@ -79,6 +91,11 @@ class Question:
             self._shared[key] = create()
         found: T = self._shared[key]
         return found
+
+    @property
+    def usage(self) -> Usage:
+        """A component adds to it what it asks of a service. metrics.json has the totals."""
+        return self.shared(Usage, Usage)
 
     def afresh(self) -> "Question":
         """An equal question, about which nothing is shared yet."""
@@ -254,3 +271,15 @@ class SearchResult:
     """The model's chance that the question needs something which the graph lacks."""
     namesakes: tuple[str, ...] = ()
     """Entities that the best form might equally mean, with different answers."""
+    ranked: Callable[[int], Sequence[Hypothesis]] | None = field(
+        default=None, repr=False, compare=False
+    )
+    """Gives that many of the best candidates, so that diagnostics can look past `hypotheses`."""
+
+    def best(self, count: int) -> list[Hypothesis]:
+        """The hypotheses, and then as many of the other candidates as `ranked` can add."""
+        found = {hypothesis.form: hypothesis for hypothesis in self.hypotheses}
+        if self.ranked and self.candidates is not None and count > len(found):
+            for hypothesis in self.ranked(min(count, len(self.candidates))):
+                found.setdefault(hypothesis.form, hypothesis)
+        return list(found.values())[:count]

@@ -1,5 +1,15 @@
 """The parts of the built-in components that other plugins may build on. No torch is imported."""
 
+from kbqa_plugins.common.language_models.binder import Binder, Binding
+from kbqa_plugins.common.language_models.client import (
+    ChatClient,
+    ChatOptions,
+    Prompt,
+    Reply,
+    UsesChat,
+    quoted,
+)
+from kbqa_plugins.common.language_models.retriever import ExampleRetriever
 from kbqa_plugins.common.mentions import overlap
 from kbqa_plugins.common.stop_words import STOP_WORDS
 from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
@@ -9,14 +19,23 @@ from kbqa_plugins.common.values_in_text import find_values, fitted_to
 
 __all__ = [
     "STOP_WORDS",
+    "Binder",
+    "Binding",
+    "ChatClient",
+    "ChatOptions",
+    "ExampleRetriever",
     "LexiconOptions",
+    "Prompt",
+    "Reply",
     "Sense",
     "SurfaceIndex",
     "SurfaceLinker",
+    "UsesChat",
     "UsesLexicon",
     "find_values",
     "fitted_to",
     "links_with_values",
     "overlap",
+    "quoted",
     "surface_key",
 ]

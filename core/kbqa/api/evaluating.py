@@ -1,5 +1,6 @@
 """Scores a file of predictions against a file of gold questions."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from kbqa.data.ontology import read_ontology
 from kbqa.data.rows import rows_in
 from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError, InputError, some
-from kbqa.evaluation.analysis import score_given
+from kbqa.evaluation.analysis import Result, breakdowns, score_given
 from kbqa.evaluation.predictions import Prediction
 from kbqa.evaluation.scoring import Score, is_scorable, summarise
 from kbqa.files import PathLike, read_json_values
@@ -65,7 +66,7 @@ def read_labelled(path: Path, ontology: PathLike | None, kb: PathLike | None = N
     return Labelled(examples, schema, graph)
 
 
-def _read_submission(path: Path) -> dict[str, dict[str, Any]]:
+def read_submission(path: Path) -> dict[str, dict[str, Any]]:
     entries: list[tuple[object, Any]] = []
     for value in read_json_values(path):
         for item in value if isinstance(value, list) else [value]:
@@ -130,6 +131,39 @@ def _scored(example: Example, given: Prediction, labelled: Labelled) -> tuple[Sc
     return score_given(form, given, example.gold, labelled.schema, kb), malformed
 
 
+def read_gold(gold: Path, ontology: PathLike | None, kb: PathLike | None) -> list[Labelled]:
+    files, qids = [], set[str]()
+    for path in _gold_files(gold):
+        files.append(read_labelled(path, ontology, kb))
+        own = {example.question.id for example in filter(is_scorable, files[-1].examples)}
+        if repeated := sorted(own & qids):
+            raise InputError(
+                f"{path}: another folder has the qid {repeated[0]} too. Give each its own."
+            )
+        qids |= own
+    if not qids:
+        raise InputError(f"{gold}: no question has labels, so there is nothing to score against.")
+    return files
+
+
+def judged(
+    labelled: Labelled, submission: Mapping[str, dict[str, Any]]
+) -> Iterator[tuple[Result, bool]]:
+    """Each question that has labels, and whether its predicted form is malformed."""
+    for example in filter(is_scorable, labelled.examples):
+        given = _prediction(example.question.id, submission.get(example.question.id, {}))
+        score, is_malformed = _scored(example, given, labelled)
+        yield Result(example, given, score), is_malformed
+
+
+def check_overlap(predictions: PathLike, given: list[str], gold: PathLike, qids: list[str]) -> None:
+    if set(qids).isdisjoint(given):
+        raise InputError(
+            f"{predictions}: none of its qids ({some(given, 3)}) is in {gold} "
+            f"({some(qids, 3)}). Check that both files are for the same questions."
+        )
+
+
 def evaluate(
     gold: PathLike,
     predictions: PathLike,
@@ -142,32 +176,17 @@ def evaluate(
 
     `gold` is a file of questions, a folder with a questions.json, or a folder of such folders.
     """
-    submission = _read_submission(Path(predictions))
-    examples: list[Example] = []
-    scores: dict[str, Score] = {}
-    malformed = 0
-    for path in _gold_files(Path(gold)):
-        labelled = read_labelled(path, ontology, kb)
-        for example in filter(is_scorable, labelled.examples):
-            if (qid := example.question.id) in scores:
-                raise InputError(
-                    f"{path}: another folder has the qid {qid} too. Give each its own."
-                )
-            given = _prediction(qid, submission.get(qid, {}))
-            scores[qid], is_malformed = _scored(example, given, labelled)
-            malformed += is_malformed
-            examples.append(example)
-    if not scores:
-        raise InputError(f"{gold}: no question has labels, so there is nothing to score against.")
-    if scores.keys().isdisjoint(submission):
-        raise InputError(
-            f"{predictions}: none of its qids ({some(submission, 3)}) is in {gold} "
-            f"({some(scores, 3)}). Check that both files are for the same questions."
-        )
+    submission = read_submission(Path(predictions))
+    pairs = [p for each in read_gold(Path(gold), ontology, kb) for p in judged(each, submission)]
+    results = [result for result, _ in pairs]
+    examples = [result.example for result in results]
+    scores = {r.example.question.id: r.score for r in results if r.score}
+    check_overlap(predictions, list(submission), gold, list(scores))
     metrics = summarise(examples, scores) | {
+        **breakdowns(results),
         "missing": len(scores.keys() - submission.keys()),
         "extra": len(submission.keys() - scores.keys()),
-        "malformed": malformed,
+        "malformed": sum(is_malformed for _, is_malformed in pairs),
         "oracle": any(entry.get("oracle") is True for entry in submission.values()),
         "generated": any(example.gold.generated for example in examples if example.gold),
     }

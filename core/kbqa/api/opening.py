@@ -1,14 +1,18 @@
 """Opens a system to ask: a run folder's, or the bundled parser on any graph."""
 
 import os
+import re
 from pathlib import Path
 
+from kbqa import console
 from kbqa.config.merging import Overrides
 from kbqa.data.folders import graph_in, ontology_in
 from kbqa.errors import InputError
 from kbqa.files import PathLike
+from kbqa.pipeline.provenance import differences, provenance
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.system import System
+from kbqa.redaction import HIDDEN
 from kbqa.spec import defaults
 from kbqa.spec.loading import SpecSource, bundled_specs
 
@@ -30,7 +34,11 @@ def _moved(source: SpecSource, kb: PathLike) -> SpecSource:
 
 
 def _system(stored: SpecSource, source: SpecSource, weights: RunFolder | None) -> System:
-    spec, first = source.validated(check_files=False), stored.validated(check_files=False)
+    spec = source.validated(check_files=False)
+    # The stored spec may not be valid without its secrets, though they are never compared.
+    keys = weights.manifest().get("secrets", ()) if weights else ()
+    secrets = {k: spec.secrets().get(k, HIDDEN) for k in keys if not re.search(r"\.\d", k)}
+    first = stored.overridden(overrides=secrets).validated(check_files=False)
     if weights is None:
         assert spec.train.init_from is not None
         weights = RunFolder(spec.train.init_from)
@@ -41,6 +49,15 @@ def _system(stored: SpecSource, source: SpecSource, weights: RunFolder | None) -
     for notice in weights.manifest()["notices"]:
         system.env.notice(notice)
     return system
+
+
+def _warn_of_changes(folder: RunFolder, system: System) -> None:
+    manifest = folder.manifest()
+    if then := manifest.get("provenance"):
+        for change in differences(then, provenance(system)):
+            console.warn(f"since {folder.path} was made, {change}. Its answers may differ.")
+    for key in sorted({*manifest.get("secrets", ())} - system.spec.secrets().keys()):
+        console.warn(f"{key} is secret, so {folder.path} lacks it. Give it with --set {key}=...")
 
 
 def _on_graph(
@@ -76,4 +93,6 @@ def opened(
     folder.manifest()
     stored = folder.spec_source()
     source = _moved(stored, kb) if kb and not data else stored
-    return _system(stored, source.overridden(data, kb, overrides), folder)
+    system = _system(stored, source.overridden(data, kb, overrides), folder)
+    _warn_of_changes(folder, system)
+    return system

@@ -12,8 +12,11 @@ from kbqa.files import PathLike, read_json_values
 from kbqa.interfaces import ReadsGold
 from kbqa.outputs import Outputs
 from kbqa.pipeline.answers import Answer, answer_question
+from kbqa.pipeline.details import DETAILS_FILE
 from kbqa.pipeline.dispatch import workers
 from kbqa.pipeline.examples import report_problems, resolved
+from kbqa.pipeline.explaining import explanation, find_example
+from kbqa.pipeline.exporting import export_split
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import notices_name, predict_all, write_links, write_submission
 from kbqa.pipeline.run_folder import RunFolder
@@ -22,6 +25,7 @@ from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
 from kbqa.serving.server import serve_system
 from kbqa.spec.loading import SpecSource
+from kbqa.studies.trials import stored_details
 
 
 class Run:
@@ -80,6 +84,35 @@ class Run:
         if links:
             write_links(_outputs(Path(links)), Path(links).name, predictions)
         return {p.qid: p.submitted() for p in predictions}
+
+    def explain(self, question: str, *, top: int = 5) -> dict[str, Any]:
+        """What each stage makes of a question, given by its qid or its text.
+
+        One that is in the run's data is compared with its labels.
+        """
+        if top < 1:
+            raise InputError(f"--top {top}: give a number of candidates, 1 or more.")
+        example = find_example(self._system, question)
+        if example.gold is None:
+            self._refuse_oracle()
+        found = explanation(self._system, example, top)
+        stored = stored_details(self.path) if (self.path / DETAILS_FILE).is_file() else []
+        for record in stored:
+            is_same = (record["qid"], record["question"]) == (found["qid"], found["question"])
+            if is_same and record["logical_form"] != found["logical_form"]:
+                found["notices"].append(
+                    f"The run itself gave: {record['logical_form'] or 'no form'}"
+                )
+        return found
+
+    def export(
+        self, split: str, out: PathLike, *, top: int | None = None, limit: int | None = None
+    ) -> dict[str, int]:
+        """Write the links and scored candidates of train, dev or test as JSON Lines.
+
+        `top` keeps so many candidates a question. Returns counts of what was written.
+        """
+        return export_split(self._system, split, Path(out), top, limit)
 
 
 def _outputs(file: Path) -> Outputs:
@@ -140,6 +173,16 @@ def predict(
 def ask(run: PathLike, question: str) -> Answer:
     """Short for `load(run).ask(question)`."""
     return load(run).ask(question)
+
+
+def explain(run: PathLike, question: str) -> dict[str, Any]:
+    """Short for `load(run).explain(question)`."""
+    return load(run).explain(question)
+
+
+def export(run: PathLike, split: str, out: PathLike) -> dict[str, int]:
+    """Short for `load(run).export(split, out)`."""
+    return load(run).export(split, out)
 
 
 def serve(run: PathLike, host: str = "127.0.0.1", port: int = 8000) -> None:

@@ -2,9 +2,11 @@
 
 import io
 import sys
+import traceback
 
 from kbqa import console
-from kbqa.cli.commands import app
+from kbqa.cli import commands, research  # noqa: F401 (importing them adds their commands)
+from kbqa.cli.app import app
 from kbqa.errors import KbqaError
 
 
@@ -19,4 +21,7 @@ def main() -> None:
         sys.exit(error.exit_status)
     except OSError as error:
         console.info(f"{error.filename or 'kbqa'}: {error.strerror or error}")
+        sys.exit(1)
+    except Exception:
+        console.info(traceback.format_exc())  # Python would print any secret that it quotes.
         sys.exit(1)

@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
@@ -12,59 +11,18 @@ import kbqa
 from kbqa import console
 from kbqa.api.querying import Results, executed, parsed_forms
 from kbqa.cli import output
+from kbqa.cli.app import Data, Json, Kb, Limit, Ontology, Ray, RunFolder, Sets, SpecName, app
 from kbqa.cli.prompt import converse
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
-from kbqa.errors import InputError, KbqaError
+from kbqa.errors import InputError
 from kbqa.files import read_lines
 from kbqa.pipeline.graphs import open_kb
 from kbqa.pipeline.readings import readings
-from kbqa.reports.study_tables import sections
 from kbqa.spec.json_schema import spec_schema
 from kbqa.values import LEVELS
 
 _FORMS_AT_ONCE = 50
-
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-
-SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A file, or a bundled spec's name.")]
-RunFolder = Annotated[
-    str,
-    typer.Argument(
-        metavar="RUN",
-        help="A folder that `kbqa run` wrote; or a graph, a database, a URL or a data folder.",
-    ),
-]
-Data = Annotated[str | None, typer.Option("--data", metavar="DIR", help="A data folder.")]
-Kb = Annotated[
-    str | None,
-    typer.Option("--kb", metavar="FILE|URL", help="RDF, SQLite, a folder of CSV, or a URL."),
-]
-Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="Change a key.")]
-Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Ontology = Annotated[Path | None, typer.Option(metavar="DIR", help="The ontology folder.")]
-Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster, or `auto`.")]
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        output.line(f"kbqa {version('kbqa')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
-    ] = False,
-) -> None:
-    """Answer questions over a knowledge base, by parsing them into logical forms."""
 
 
 @app.command()
@@ -138,25 +96,6 @@ def serve(
 
 
 @app.command()
-def evaluate(
-    gold: Path,
-    predictions: Path,
-    ontology: Ontology = None,
-    kb: Kb = None,
-    json: Json = False,
-    per_question: Annotated[
-        bool, typer.Option("--per-question", help="Print JSON, with each question's scores.")
-    ] = False,
-) -> None:
-    """Score any system's predictions."""
-    metrics = kbqa.evaluate(gold, predictions, ontology=ontology, kb=kb, per_question=per_question)
-    if json or per_question:
-        output.as_json(metrics)
-    else:
-        output.evaluation(metrics)
-
-
-@app.command()
 def query(
     kb: Annotated[
         str,
@@ -223,43 +162,6 @@ def plugins(
         output.as_json([asdict(component) for component in found])
     else:
         output.components(found, detailed=name is not None)
-
-
-@app.command()
-def ablate(
-    study: Annotated[str, typer.Argument(help="A file, or a bundled study's name.")],
-    data: Data = None,
-    kb: Kb = None,
-    sets: Sets = None,
-    limit: Limit = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: runs/STUDY.")] = None,
-    seed: Annotated[list[int] | None, typer.Option(help="In place of the study's seeds.")] = None,
-    plan: Annotated[bool, typer.Option("--plan", help="Only show what would be trained.")] = False,
-    ray: Ray = None,
-) -> None:
-    """Run a base spec and its one-change variants, and compare them."""
-    comparison = kbqa.ablate(
-        study,
-        data=data,
-        kb=kb,
-        overrides=sets or (),
-        limit=limit,
-        out=out,
-        seeds=seed,
-        plan_only=plan,
-        ray=ray,
-    )
-    if plan:
-        return
-    for section in sections(comparison):
-        output.line(f"{section.title}\n")
-        output.table(section.header, section.rows)
-        output.line()
-    for notice in comparison["notices"]:
-        output.line(f"Note: {notice}")
-    output.line(f"Reports: {comparison['folder']}")
-    if comparison["failures"]:
-        raise KbqaError("Some runs failed. The same command repeats only those.")
 
 
 @app.command()

@@ -17,6 +17,7 @@ from kbqa.errors import some
 from kbqa.pipeline.answers import Answer
 from kbqa.pipeline.system import GENERATED_NOTICE, ORACLE_NOTICE
 from kbqa.reports.pages import figure
+from kbqa.reports.study_tables import sections
 
 _MOST_ANSWERS_SHOWN = 50
 _MOST_CHANGES_SHOWN = 8
@@ -60,17 +61,20 @@ def results(found: Results) -> None:
         line("\n".join(found))
 
 
-def scores(metrics: Mapping[str, Any]) -> None:
-    overall = metrics["overall"]
-    groups = {**metrics["levels"], "overall": overall}
+def _groups(title: str, groups: Mapping[str, Any], overall: Mapping[str, Any]) -> None:
     shown = {key: heading for key, heading in _SCORES.items() if key in overall}
     table(
-        ("Level", "Questions", *shown.values()),
+        (title, "Questions", *shown.values()),
         (
             (name, str(group["n"]), *(figure(group.get(key), 2) for key in shown))
             for name, group in groups.items()
         ),
     )
+
+
+def scores(metrics: Mapping[str, Any]) -> None:
+    overall = metrics["overall"]
+    _groups("Level", {**metrics["levels"], "overall": overall}, overall)
     if overall.get("n_rows", overall["n"]) < overall["n"]:
         line(f"\nRows is over the {overall['n_rows']} questions that have rows.")
     if empty := metrics.get("empty_results"):
@@ -79,6 +83,10 @@ def scores(metrics: Mapping[str, Any]) -> None:
 
 def evaluation(metrics: Mapping[str, Any]) -> None:
     scores(metrics)
+    for key, title in (("functions", "Function"), ("relation_counts", "Relations")):
+        if metrics[key]:
+            line()
+            _groups(title, metrics[key], metrics["overall"])
     line(
         f"\n{metrics['missing']} questions have no prediction, {metrics['malformed']} predicted "
         f"forms are malformed, and {metrics['extra']} predictions are for other questions."
@@ -87,6 +95,17 @@ def evaluation(metrics: Mapping[str, Any]) -> None:
         line(f"Note: {ORACLE_NOTICE}")
     if metrics["generated"]:
         line(f"Note: {GENERATED_NOTICE}")
+
+
+def comparison(found: Mapping[str, Any]) -> None:
+    for section in sections(found):
+        line(f"{section.title}\n")
+        table(section.header, section.rows)
+        line()
+    for notice in found["notices"]:
+        line(f"Note: {notice}")
+    if "folder" in found:
+        line(f"Reports: {found['folder']}")
 
 
 def counts(statistics: Mapping[str, float]) -> str:
@@ -112,8 +131,16 @@ def run_summary(metrics: Mapping[str, Any]) -> None:
         recall, linking = metrics["recall"], metrics["linking"]
         line(
             f"\nRecall: linker {figure(recall['linker'])}, "
-            f"candidates {figure(recall['candidates'])}"
+            f"candidates {figure(recall['candidates'])}, vocabulary {figure(recall['vocabulary'])}"
         )
+        with_form = sum(group["n"] for group in metrics["functions"].values())
+        for stage, count in metrics["recall_questions"].items():
+            if 0 < count < with_form:
+                line(
+                    f"Recall of {stage} is over {count:,} questions: the others failed before that."
+                )
+        if errors := ", ".join(f"{kind} {n}" for kind, n in metrics["errors"].items() if n):
+            line(f"Errors: {errors}")
         line(
             f"Linking F1: pooled {figure(linking['pooled']['f1'])}, "
             f"per question {figure(linking['per_question']['f1'])}"
@@ -137,6 +164,9 @@ def run_summary(metrics: Mapping[str, Any]) -> None:
     flags = {"no form": metrics["unanswered"], "failed": metrics["failed"], **metrics["flags"]}
     if listed := ", ".join(f"{name} {count}" for name, count in flags.items() if count):
         line(f"Questions flagged: {listed}")
+    for name, amount in metrics.get("usage", {}).get("needed", {}).items():
+        spent = metrics["usage"]["spent"][name]
+        line(f"{name.replace('_', ' ').capitalize()}: {amount:,}, of which {spent:,} in this run")
     if metrics["kb"]:
         line(counts(metrics["kb"]))
     for notice in metrics["notices"]:

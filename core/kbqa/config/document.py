@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from kbqa.config.options import SpecText
 from kbqa.errors import InputError
 from kbqa.files import read_text
+from kbqa.redaction import HIDDEN, is_secret_name
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -67,11 +68,21 @@ class Node:
             for detail in error.errors():
                 message = detail["msg"].removeprefix("Value error, ")
                 if detail["type"] == "missing":
-                    message = "this key is needed. Add it."
+                    is_secret = is_secret_name(detail["loc"][-1])
+                    message = (
+                        f"this key is needed. {'Give it with --set' if is_secret else 'Add it'}."
+                    )
                 elif detail["type"] not in ("spec", "value_error"):
-                    message += f", not {detail['input']!r:.60}."
+                    message += f", not {_shown(detail['loc'], detail['input'])}."
                 problems.append(self.problem(detail["loc"], message))
             raise InputError("\n".join(problems)) from None
+
+
+def _shown(keys: Sequence[str | int], given: object) -> str:
+    """A block may hold a secret."""
+    if isinstance(given, dict | list):
+        return "a block" if isinstance(given, dict) else "a list"
+    return HIDDEN if any(map(is_secret_name, keys)) else f"{given!r:.60}"
 
 
 def read_yaml(path: Path, max_bytes: int = MAX_BYTES) -> Node:

@@ -7,7 +7,9 @@ from pydantic import BaseModel, Field, GetCoreSchemaHandler, GetJsonSchemaHandle
 from pydantic_core import core_schema
 
 from kbqa.config.options import ComponentOptions, invalid
+from kbqa.config.secrets import WITH_SECRETS, dumped, secrets_in
 from kbqa.errors import InputError
+from kbqa.redaction import remember
 
 C = TypeVar("C", covariant=True)
 
@@ -22,6 +24,8 @@ class Part(Generic[C]):
         self.name: Final = name
         self.component: Final = component
         self.options: Final = options
+        for _, secret in secrets_in(options):
+            remember(secret)
 
     def __repr__(self) -> str:
         return f"Part({self.as_block()})"
@@ -32,8 +36,8 @@ class Part(Generic[C]):
     def __hash__(self) -> int:
         return hash((self.name, self.component))
 
-    def as_block(self) -> dict[str, Any]:
-        return {"use": self.name, **self.options.model_dump(mode="json", by_alias=True)}
+    def as_block(self, *, secrets: bool = False) -> dict[str, Any]:
+        return {"use": self.name, **dumped(self.options, secrets=secrets)}
 
     @classmethod
     def __get_pydantic_core_schema__(
@@ -44,9 +48,14 @@ class Part(Generic[C]):
         def validate(given: object, info: ValidationInfo) -> "Part[Any]":
             return given if isinstance(given, Part) else _choose(kind, given, info)
 
+        def serialise(part: "Part[Any]", info: core_schema.SerializationInfo) -> dict[str, Any]:
+            return part.as_block(secrets=info.context == WITH_SECRETS)
+
         return core_schema.with_info_plain_validator_function(
             validate,
-            serialization=core_schema.plain_serializer_function_ser_schema(cls.as_block),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                serialise, info_arg=True
+            ),
             metadata={"kind": kind},
         )
 

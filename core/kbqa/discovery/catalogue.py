@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from kbqa.config.secrets import is_secret
 from kbqa.discovery.registry import Registry, clash_message
 from kbqa.errors import InputError, suggest
+from kbqa.redaction import HIDDEN
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ def plugins(name: str | None = None) -> list[ComponentInfo]:
                     if field.is_required()
                     else {"default": field.get_default(call_default_factory=True)}
                 )
+                if is_secret(key, default.get("default")):
+                    default = {"default": HIDDEN}
                 options[key] = default | {"description": field.description or ""}
         except InputError as failure:
             error = str(failure)

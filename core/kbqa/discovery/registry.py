@@ -134,6 +134,13 @@ class Registry:
     def of_kind(self, kind: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.registration.kind == kind]
 
+    def named(self, kind: str, name: str) -> list[Entry]:
+        return [
+            entry
+            for entry in self.of_kind(kind)
+            if name in (entry.registration.name, f"{entry.origin}/{entry.registration.name}")
+        ]
+
     def choose(self, kind: str, name: str) -> tuple[str, type[Component]]:
         """Find `name`, `package/name` or `file.py:Class`. Returns its lasting name and class."""
         file, _, class_name = name.rpartition(":")
@@ -143,14 +150,8 @@ class Registry:
                 raise InputError(f"{path}: no such file. Check the path.")
             label = f"{path}:{class_name}"
             return label, _checked(lambda: _class_in_file(path, class_name), kind, label)
-        entries = self.of_kind(kind)
-        found = [
-            entry
-            for entry in entries
-            if name in (entry.registration.name, f"{entry.origin}/{entry.registration.name}")
-        ]
-        if not found:
-            names = {entry.registration.name for entry in entries}
+        if not (found := self.named(kind, name)):
+            names = {entry.registration.name for entry in self.of_kind(kind)}
             failures = "".join(f" Note that {failure}." for failure in self.failures)
             raise InputError(f"no {kind} named '{name}'. {suggest(name, names)}{failures}")
         if len(found) > 1:

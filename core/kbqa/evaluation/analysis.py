@@ -18,7 +18,16 @@ from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import Schema
 from kbqa.values import Example, Gold
 
-ERROR_KINDS = ("linking", "coverage", "relation", "other")
+CAUSES = {
+    "failure": "A component raised an exception. The run folder's tracebacks.txt shows where.",
+    "linking": "The linker missed an entity that the gold form names.",
+    "vocabulary": "The vocabulary lacked a class or a relation that the model had to write.",
+    "coverage": "The entities were linked, but the gold form was not among the candidates.",
+    "wrong entity": "The right entities were linked, but the form that won is about others.",
+    "relation": "The form that won has the right entities, and other relations.",
+    "other": "No form was given, or it differs in a class, a function, a value or a direction.",
+}
+"""Why an answer is wrong. The first that applies is taken."""
 
 _OPERATORS = {
     "count": ("COUNT",),
@@ -79,20 +88,26 @@ def _error_kind(
     def relations(form: Form) -> list[str]:
         return sorted(undirected(step.id, schema) for step in forms.relations_of(form))
 
+    if prediction.failed:
+        return "failure"
     if gold is None:
         return "other"
-    if not set(forms.entities_of(gold)) <= prediction.entities.keys():
-        return "linking"
-    if prediction.covered is False:
-        return "coverage"
+    entities = set(forms.entities_of(gold))
+    if not (prediction.covered or prediction.gold_rank):
+        if not entities <= prediction.entities.keys():
+            return "linking"
+        if prediction.covered is False:
+            return "coverage"
+        if prediction.not_in_vocabulary:
+            return "vocabulary"
     if predicted is None:
         return "other"
-    if set(forms.entities_of(gold)) != set(forms.entities_of(predicted)):
-        return "linking" if prediction.entities.keys() - forms.entities_of(gold) else "other"
+    if entities != set(forms.entities_of(predicted)):
+        return "wrong entity"
     return "relation" if relations(gold) != relations(predicted) else "other"
 
 
-def _function(form: Form) -> str:
+def function_of(form: Form) -> str:
     """That of the outermost operator."""
     return next((_FUNCTIONS[f] for f in forms.functions_of(form)), "none")
 
@@ -119,16 +134,21 @@ def _bounds(groups: dict[str, list[Score]]) -> dict[str, Any]:
     }
 
 
-def analyse(results: Sequence[Result], schema: Schema) -> dict[str, Any]:
-    by_function = _grouped(results, _function)
+def breakdowns(results: Sequence[Result]) -> dict[str, Any]:
+    by_function = _grouped(results, function_of)
     by_relations = _grouped(results, lambda form: str(len(forms.relations_of(form))))
-    errors = Counter(result.error for result in results)
     return {
         "functions": {name: summary(scores) for name, scores in by_function.items()},
         "relation_counts": {name: summary(scores) for name, scores in by_relations.items()},
+    }
+
+
+def analyse(results: Sequence[Result], schema: Schema) -> dict[str, Any]:
+    errors = Counter(result.error for result in results)
+    return breakdowns(results) | {
         "paraphrases": {
             "form": _bounds(_grouped(results, lambda f: match_key(f, schema, strict=True))),
             "template": _bounds(_grouped(results, lambda form: template(form, schema))),
         },
-        "errors": {kind: errors[kind] for kind in ERROR_KINDS},
+        "errors": {kind: errors[kind] for kind in CAUSES},
     }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kbqa.evaluation.analysis import Result, analyse
+from kbqa.evaluation.predictions import Prediction
 from kbqa.evaluation.scoring import linking_scores, percent, summarise
 from kbqa.schema import Schema
 
@@ -21,15 +22,17 @@ def run_metrics(results: Sequence[Result], schema: Schema) -> dict[str, Any]:
     if scores := {r.example.question.id: r.score for r in results if r.score}:
         with_form = [(r.prediction, r.example.form) for r in results if r.example.form]
         linking = linking_scores((prediction.entities, form) for prediction, form in with_form)
-        listed = any(prediction.covered is not None for prediction in predictions)
         metrics = summarise([result.example for result in results], scores)
-        metrics["recall"] = {
-            "linker": linking["pooled"]["recall"],
-            "candidates": percent(bool(p.covered) for p, _ in with_form) if listed else None,
-        }
+        stages = _stages([prediction for prediction, _ in with_form])
+        recalls = {stage: percent(found) for stage, found in stages.items()}
+        metrics["recall"] = {"linker": linking["pooled"]["recall"], **recalls}
+        metrics["recall_questions"] = {stage: len(found) for stage, found in stages.items()}
         metrics |= {"linking": linking, **analyse(results, schema), **_confidence(results)}
     timed = [p.milliseconds for p in predictions if p.milliseconds]
     totals = [sum(parts.values()) for parts in timed] or [0.0]
+    if needed := sum((Counter(p.usage) for p in predictions), Counter[str]()):
+        spent = sum((Counter(p.spent) for p in predictions), Counter[str]())
+        metrics["usage"] = {"needed": dict(needed), "spent": {k: spent[k] for k in needed}}
     return metrics | {
         "questions": len(results),
         "ms_per_question": round(fmean(totals), 2),
@@ -40,6 +43,21 @@ def run_metrics(results: Sequence[Result], schema: Schema) -> dict[str, Any]:
         "unanswered": sum(not p.logical_form for p in predictions),
         "failed": sum(p.failed for p in predictions),
         "flags": dict(sorted(Counter(flag for p in predictions for flag in p.flags).items())),
+    }
+
+
+def _stages(predictions: Sequence[Prediction]) -> dict[str, list[bool]]:
+    """Whether each stage kept the gold form. A failure before its end says nothing of that."""
+
+    def known(kept: list[bool | None]) -> list[bool]:
+        pairs = zip(kept, predictions, strict=True)
+        is_used = any(each is not None for each in kept)
+        return [bool(each) for each, p in pairs if is_used and (each is not None or not p.failed)]
+
+    lacking = [prediction.not_in_vocabulary for prediction in predictions]
+    return {
+        "vocabulary": known([None if items is None else not items for items in lacking]),
+        "candidates": known([prediction.covered for prediction in predictions]),
     }
 
 

@@ -21,6 +21,13 @@ class Prediction:
     milliseconds: dict[str, float] = field(default_factory=dict)
     rows: list[list[str | None]] | None = None
     columns: list[str] | None = None
+    gold_rank: int | None = None
+    """From 1, if the search found the gold form and can tell its place."""
+    not_in_vocabulary: list[str] | None = None
+    """The gold form's classes and relations that the vocabulary lacked, if one was built."""
+    usage: dict[str, int] = field(default_factory=dict)
+    spent: dict[str, int] = field(default_factory=dict)
+    traceback: str = ""
 
     @property
     def declined(self) -> bool:

@@ -4,6 +4,7 @@ from kbqa.config.options import ComponentOptions, NameOrPath
 from kbqa.config.parts import Part, use
 from kbqa.data.folders import DataFiles
 from kbqa.interfaces.component import Component, Environment, ReadsGold
+from kbqa.interfaces.epochs import record_epoch
 from kbqa.interfaces.graph_networks import (
     ActionDecoder,
     ActionSpace,
@@ -70,6 +71,7 @@ __all__ = [
     "Trainable",
     "Training",
     "VocabularyBuilder",
+    "record_epoch",
     "use",
 ]
 

@@ -2,8 +2,9 @@
 
 import os
 from abc import ABC
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from kbqa import console
@@ -12,7 +13,8 @@ from kbqa.config.options import ComponentOptions
 from kbqa.config.parts import Part
 from kbqa.data.folders import DataFiles
 from kbqa.errors import InputError
-from kbqa.values import Gold, Question
+from kbqa.redaction import redacted
+from kbqa.values import Example, Gold, Question
 
 if TYPE_CHECKING:
     from kbqa.interfaces.kb import KnowledgeBase
@@ -29,6 +31,9 @@ class Component(ABC):
     Options: ClassVar[type[ComponentOptions]] = ComponentOptions
     """The component's keys in a spec. `self.options` holds their values."""
 
+    one_process: ClassVar[bool] = False
+    """Whether a run must answer all its questions in one process, as to keep within a budget."""
+
     def __init__(self, options: ComponentOptions, env: "Environment") -> None:
         self.options: Any = options
         self.env = env
@@ -42,6 +47,10 @@ class Component(ABC):
     def fingerprint(self) -> str:
         """Name any input that results depend on, besides the options, the source and the KB."""
         return ""
+
+    def pretrained_revisions(self) -> Mapping[str, str | None]:
+        """For run.json: the revision of each pretrained model that it uses, where that is known."""
+        return {}
 
 
 class ReadsGold:
@@ -68,13 +77,14 @@ class Environment:
         cache: Cache,
         seed: int = 0,
         device: str = "cpu",
+        read: Callable[[Path], Sequence[Example]] | None = None,
     ) -> None:
         self.data = data
         self.cache = cache
         self.seed = seed
         self.device = device
         self.notices: list[str] = []
-        self._kb_part = kb
+        self._kb_part, self._read = kb, read
         self._built: dict[str, Component] = {}
         self._shared: dict[str, Any] = {}
 
@@ -85,6 +95,15 @@ class Environment:
             raise InputError("this step needs a graph. Give one with --kb.")
         return self.build(self._kb_part)
 
+    @cached_property
+    def training_examples(self) -> Sequence[Example]:
+        """Those with a form in `data.train`, for a component that consults them as it answers.
+
+        Its `fingerprint` must then cover that file.
+        """
+        listed = self._read(self.data.train) if self._read and self.data.train else ()
+        return [example for example in listed if example.form]
+
     @property
     def offline(self) -> bool:
         """Whether `KBQA_OFFLINE` forbids downloads."""
@@ -92,7 +111,7 @@ class Environment:
 
     def build(self, part: Part[C]) -> C:
         """The component for a part. Equal parts give the same object."""
-        key = digest(part.component.kind, part.as_block())
+        key = digest(part.component.kind, part.as_block(secrets=True))
         if key not in self._built:
             self._built[key] = part.component(part.options, self)
         return cast(C, self._built[key])
@@ -105,6 +124,6 @@ class Environment:
 
     def notice(self, message: str) -> None:
         """Warn of a fallback. The message is repeated in every output of the run."""
-        if message not in self.notices:
+        if (message := redacted(message)) not in self.notices:
             self.notices.append(message)
             console.warn(message)

@@ -83,7 +83,10 @@ class CandidateGenerator(Component):
 
 
 class Search(Component):
-    """Finds a question's best forms with a model."""
+    """Finds a question's best forms with a model.
+
+    Candidates that it leaves in `question.shared(Candidates, ...)` outlast a failure of the model.
+    """
 
     kind = "search"
     needs: ClassVar[type] = Model

@@ -10,6 +10,7 @@ from typing import Any
 
 from kbqa.config.document import Node
 from kbqa.config.merging import Overrides, overriding
+from kbqa.config.secrets import dumped
 from kbqa.data.folders import find_one, graph_in
 from kbqa.data.records import as_record
 from kbqa.data.schema_file import SCHEMA_FILE, SchemaFile, read_schema_file
@@ -133,8 +134,8 @@ class _Folder:
             kept = {key: value for key, value in stored.kb.items() if key not in dropped}
             changes = Node.of({"kb": kept}, str(self.schema_file))
         kb = open_kb(self.graph, self.registry, changes=changes, find_ontology=False)
-        options = kb.options.model_dump(mode="json")
-        settings = {key: options[key] for key in changes.plain().get("kb", {}) if key != "use"}
+        options = dumped(kb.options)
+        settings = {key: options[key] for key in changes.plain().get("kb", {}) if key in options}
         if "path" not in block:
             settings |= {"use": block["use"], kb.location_option: options[kb.location_option]}
         return kb, settings

@@ -93,7 +93,7 @@ def answer_question(system: System, text: str) -> Answer:
         raise InputError(f"a question must have 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
     system.prepare(system.spec.inference_parts())
     kb, outcome = system.env.kb, system.answer(question)
-    if outcome.failed:
+    if outcome.failure:
         raise KbqaError(f"the question {outcome.reason}")
     hypotheses = outcome.result.hypotheses
     confidence = hypotheses[0].confidence if hypotheses else None

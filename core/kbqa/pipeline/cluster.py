@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import ray
 
 from kbqa import console
+from kbqa.config.secrets import WITH_SECRETS
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder
@@ -114,7 +115,7 @@ class Cluster(Workers):
     def _job(self, system: System, trainer: Trainer) -> Job:
         secrets = {name: os.environ[name] for name in os.environ if name.startswith("KBQA_SPARQL_")}
         keys = tuple(stage.key for stage in trainer.stages)
-        return Job(system.spec.model_dump_json(), keys, secrets)
+        return Job(system.spec.model_dump_json(context=WITH_SECRETS), keys, secrets)
 
     def _remote(self, task: Callable[..., Any], system: System) -> Any:
         """Ray hides the GPUs from a task that asks for none."""
@@ -149,6 +150,9 @@ class Cluster(Workers):
                 _receive(system, stage, self._trained[stage.key])
 
     def predict(self, system: System, examples: Sequence[Example]) -> Iterator[Prediction]:
+        if system.spec.needs_one_process():
+            yield from predict_each(system, examples)
+            return
         trainer = Trainer.of(system)
         job, given = (
             self._job(system, trainer),

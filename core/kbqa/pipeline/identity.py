@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from kbqa.cache import digest
 from kbqa.config.parts import Part
+from kbqa.config.secrets import is_secret
 from kbqa.interfaces import Environment
 from kbqa.interfaces.models import is_trained
 
@@ -36,15 +37,15 @@ def identity(
                 option, env, training=training, absorbed=absorbed or (trained and key not in live)
             )
             for key, option in value.options
-            if not (training and key in live)
+            if not (training and key in live) and not is_secret(key, option)
         }
         component = value.component
         inputs = "" if absorbed else env.build(value).fingerprint()
-        source = _source_digest(component, env)
+        source = source_digest(component, env)
         return [component.kind, component.__qualname__, component.version, source, inputs, options]
     inner = partial(identity, env=env, training=training, absorbed=absorbed)
     if isinstance(value, BaseModel | Mapping):
-        return {str(key): inner(item) for key, item in dict(value).items()}
+        return {str(k): inner(item) for k, item in dict(value).items() if not is_secret(k, item)}
     if isinstance(value, list | tuple):
         return [inner(item) for item in value]
     if isinstance(value, set | frozenset):
@@ -54,7 +55,7 @@ def identity(
     return value
 
 
-def _source_digest(component: type, env: Environment) -> str:
+def source_digest(component: type, env: Environment) -> str:
     """Covers the modules of the class and its bases, and all they import from their package."""
     sources: dict[Path, str] = {}
     for base in component.__mro__:

@@ -4,35 +4,31 @@ import json
 import math
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from kbqa import console
 from kbqa.cache import digest, writing_to
 from kbqa.errors import KbqaError, some
-from kbqa.evaluation.matching import match_key
 from kbqa.evaluation.predictions import Prediction
 from kbqa.files import make_folder
-from kbqa.forms import Form, relations_of, to_text
+from kbqa.forms import Form, to_text
 from kbqa.outputs import Outputs
+from kbqa.pipeline.failures import Failure
 from kbqa.pipeline.processes import Processes, processes_for
+from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
 from kbqa.pipeline.system import Outcome, System
-from kbqa.schema import Schema
-from kbqa.values import Candidates, EntityLink, Example
+from kbqa.pipeline.tracing import gold_among, gold_rank, not_in
+from kbqa.values import EntityLink, Example
 
 STAGE = "predict"
 
+_JOURNAL_FORMAT = 2
 _SHARD = 24
 
 Predictor = Callable[[System, Sequence[Example]], Iterable[Prediction]]
-
-
-def covers(candidates: Candidates, gold: Form, schema: Schema) -> bool:
-    used = {relation.id for relation in relations_of(gold)}
-    used |= {schema.inverses[name] for name in used if name in schema.inverses}
-    wanted = match_key(gold, schema)
-    return any(match_key(form, schema) == wanted for form in candidates.using_only(used))
 
 
 def _stored(link: EntityLink) -> dict[str, Any]:
@@ -40,36 +36,57 @@ def _stored(link: EntityLink) -> dict[str, Any]:
     return {"mention": link.mention, **span, "score": link.score}
 
 
-def _outcomes(system: System, examples: Sequence[Example]) -> Iterator[tuple[Example, Outcome]]:
+def outcomes_of(system: System, examples: Sequence[Example]) -> Iterator[tuple[Example, Outcome]]:
+    if system.spec.oracle:
+        system.reveal(system.spec.inference_parts(), examples)
+    system.prepare(system.spec.inference_parts())
     size = system.spec.batch_size
     for batch in (examples[start : start + size] for start in range(0, len(examples), size)):
         yield from zip(batch, system.answer_many([e.question for e in batch]), strict=True)
 
 
+def _traced(gold: Form, outcome: Outcome, system: System) -> dict[str, Any]:
+    result, vocabulary, schema = outcome.result, outcome.vocabulary, system.env.kb.schema
+    listed = set() if result.candidates is None else gold_among(result.candidates, gold, schema)
+    try:
+        with one_blas_thread(), collection_deferred():
+            rank = gold_rank(result, gold, listed, schema)
+    except KbqaError:
+        raise
+    except Exception as error:
+        fault, rank = Failure.of(error, system.spec).summary, None
+        system.env.notice(f"A gold rank is missing, as ranking more candidates failed: {fault}")
+    return {
+        "covered": None if result.candidates is None else bool(listed),
+        "gold_rank": rank,
+        "not_in_vocabulary": None if vocabulary is None else not_in(vocabulary, gold, schema),
+    }
+
+
+def as_prediction(example: Example, outcome: Outcome, system: System) -> Prediction:
+    best, candidates = next(iter(outcome.result.hypotheses), None), outcome.result.candidates
+    return Prediction(
+        qid=example.question.id,
+        logical_form=to_text(best.form) if best else "",
+        answer=list(outcome.answers),
+        confidence=best.confidence if best else None,
+        entities={link.id: _stored(link) for link in outcome.links.entities},
+        reason=outcome.reason,
+        flags=list(outcome.flags),
+        failed=outcome.failure is not None,
+        candidates=None if candidates is None else len(candidates),
+        milliseconds=outcome.milliseconds,
+        rows=None if outcome.rows is None else list(map(list, outcome.rows)),
+        columns=outcome.columns,
+        **(_traced(example.form, outcome, system) if example.form else {}),
+        usage=dict(outcome.usage.needed),
+        spent=dict(outcome.usage.spent),
+        traceback=outcome.failure.traceback if outcome.failure else "",
+    )
+
+
 def predict_each(system: System, examples: Sequence[Example]) -> Iterator[Prediction]:
-    if system.spec.oracle:
-        system.reveal(system.spec.inference_parts(), examples)
-    system.prepare(system.spec.inference_parts())
-    for example, outcome in _outcomes(system, examples):
-        best = next(iter(outcome.result.hypotheses), None)
-        candidates, covered = outcome.result.candidates, None
-        if example.form and candidates is not None:
-            covered = covers(candidates, example.form, system.env.kb.schema)
-        yield Prediction(
-            qid=example.question.id,
-            logical_form=to_text(best.form) if best else "",
-            answer=list(outcome.answers),
-            confidence=best.confidence if best else None,
-            entities={link.id: _stored(link) for link in outcome.links.entities},
-            reason=outcome.reason,
-            flags=list(outcome.flags),
-            failed=outcome.failed,
-            candidates=None if candidates is None else len(candidates),
-            covered=covered,
-            milliseconds=outcome.milliseconds,
-            rows=None if outcome.rows is None else list(map(list, outcome.rows)),
-            columns=outcome.columns,
-        )
+    return (as_prediction(*pair, system) for pair in outcomes_of(system, examples))
 
 
 def _predicted(examples: Sequence[Example], system: System) -> list[Prediction]:
@@ -92,7 +109,7 @@ class Journal:
     """One system's predictions. Each process appends to a file of its own."""
 
     def __init__(self, system: System) -> None:
-        self._folder = system.env.cache.path(STAGE, system.inference_key())
+        self._folder = system.env.cache.path(STAGE, digest(_JOURNAL_FORMAT, system.inference_key()))
         self._file = self._folder / f"{uuid.uuid4().hex}.jsonl"
         self._oracle = system.spec.oracle
         self._done: dict[str, Prediction] = {}
@@ -117,12 +134,16 @@ class Journal:
         self._done[self._key(example)] = prediction
         if not prediction.failed:
             make_folder(self._folder)
+            record = asdict(replace(prediction, spent={}))  # The next run gets it for nothing.
             with writing_to(self._folder), self._file.open("a", encoding="utf-8") as stream:
-                stream.write(json.dumps([self._key(example), asdict(prediction)]) + "\n")
+                stream.write(json.dumps([self._key(example), record]) + "\n")
 
 
 def predict_all(
-    system: System, examples: Sequence[Example], predictor: Predictor = predict_in_processes
+    system: System,
+    examples: Sequence[Example],
+    predictor: Predictor = predict_in_processes,
+    keep_tracebacks: Callable[[dict[str, str]], Path] | None = None,
 ) -> list[Prediction]:
     """Answer what the journal lacks. The `predictor` may work in any order."""
     journal = Journal(system)
@@ -142,6 +163,8 @@ def predict_all(
     if failed := [p for p in predictions if p.failed]:
         summary = f"{len(failed)} of {len(predictions)} questions failed"
         detail = f"{some(p.qid for p in failed)}. For {failed[0].qid}: {failed[0].reason}"
+        if keep_tracebacks:
+            detail += f". Tracebacks: {keep_tracebacks({p.qid: p.traceback for p in failed})}"
         if len(failed) == len(predictions):
             raise KbqaError(f"{summary}: {detail}")
         console.warn(f"{summary} and score 0: {detail}")
@@ -163,6 +186,10 @@ def write_submission(
 ) -> None:
     mark = {"oracle": True} if system.spec.oracle else {}
     outputs.write(name, _by_qid({p.qid: p.submitted() | mark for p in predictions}))
+    write_notices(outputs, name, system)
+
+
+def write_notices(outputs: Outputs, name: str, system: System) -> None:
     outputs.remove(notices_name(name))
     if system.env.notices:
         outputs.write(notices_name(name), "".join(f"{notice}\n" for notice in system.env.notices))

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from kbqa import console
 from kbqa.cache import Cache
 from kbqa.config.document import Node
+from kbqa.config.secrets import WITH_SECRETS
 from kbqa.discovery.registry import Registry
 from kbqa.errors import KbqaError
 from kbqa.pipeline.system import System
@@ -74,6 +75,8 @@ def _end_with(parent: int) -> None:
 
 def processes_for(spec: Spec, questions: int) -> int:
     """A few questions are done with sooner than other processes could start."""
+    if spec.needs_one_process():
+        return 1
     if spec.processes != "all":
         return spec.processes
     if questions < _FEWEST_QUESTIONS:
@@ -88,8 +91,8 @@ class Processes:
 
     def __init__(self, system: System, count: int) -> None:
         self._system, self._count = system, count
-        spec, trained = system.spec.model_dump_json(), tuple(system.trained.items())
-        self._recipe = _Recipe(spec, system.env.cache.root, trained)
+        spec = system.spec.model_dump_json(context=WITH_SECRETS)
+        self._recipe = _Recipe(spec, system.env.cache.root, tuple(system.trained.items()))
 
     def __enter__(self) -> "Processes":
         return self

@@ -20,6 +20,7 @@ RUN_FORMAT = 1
 
 _MANIFEST = "run.json"
 _COMPONENTS = "components"
+_TRACEBACKS = "tracebacks.txt"
 _FILES = (
     *(_MANIFEST, "spec.yaml", "predictions.json", "predictions.json.notices.txt", "links.json"),
     *("metrics.json", "details.jsonl", "report.html"),
@@ -53,8 +54,20 @@ class RunFolder:
             ):
                 places = manifest.get("trained", [""])
                 outputs.inherit([*_FILES, *(f"{_COMPONENTS}/{place}" for place in places)])
-        outputs.claim(*_FILES, folders=[_COMPONENTS])
+        outputs.claim(*_FILES, _TRACEBACKS, folders=[_COMPONENTS])
         return outputs
+
+    def keep_tracebacks(self, by_title: Mapping[str, str]) -> Path:
+        """Each distinct one is written once, under all its titles."""
+        titles: dict[str, list[str]] = {}
+        for title, traceback in by_title.items():
+            titles.setdefault(traceback, []).append(title)
+        texts = [f"{', '.join(listed)}:\n{traceback}" for traceback, listed in titles.items()]
+        Outputs(self.path, "run").write(_TRACEBACKS, "\n".join(texts))
+        return self.path / _TRACEBACKS
+
+    def drop_tracebacks(self) -> None:
+        Outputs(self.path, "run").remove(_TRACEBACKS)
 
     def manifest(self) -> dict[str, Any]:
         file = self.path / _MANIFEST
@@ -109,7 +122,11 @@ class RunFolder:
 
     @contextmanager
     def storing(
-        self, spec: Spec, trained: Mapping[str, Path], notices: list[str]
+        self,
+        spec: Spec,
+        trained: Mapping[str, Path],
+        notices: list[str],
+        provenance: Mapping[str, Any] | None = None,
     ) -> Iterator[Outputs]:
         """Store the system. The run is complete once the block has added its results."""
         outputs = self.claim()
@@ -130,10 +147,13 @@ class RunFolder:
         for place in places:
             make_folder(self.path / _COMPONENTS / place)
             outputs.copy(f"{_COMPONENTS}/{place}", trained[place])
-        comments = "".join(f"# {' '.join(notice.split())}\n" for notice in notices)
+        secrets = list(spec.secrets())
+        remarks = [*notices, *(f"{key} is secret, and not stored. Use --set." for key in secrets)]
+        comments = "".join(f"# {' '.join(remark.split())}\n" for remark in remarks)
         outputs.write(self.spec_file.name, comments + dump_yaml(spec.model_dump(mode="json")))
         yield outputs
         manifest |= {"complete": True, "trained": places, "notices": notices}
+        manifest |= {"secrets": secrets, "provenance": provenance}
         outputs.write(_MANIFEST, json_text(manifest))
 
 

@@ -1,32 +1,29 @@
 """`kbqa run`: train what is not cached, predict, score, and write the run folder."""
 
-import json
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from kbqa import console
-from kbqa.errors import InputError
-from kbqa.evaluation.analysis import Result, judge
+from kbqa.errors import InputError, KbqaError
+from kbqa.evaluation.analysis import judge
 from kbqa.evaluation.levels import Seen
 from kbqa.evaluation.metrics import run_metrics
 from kbqa.files import json_text
 from kbqa.pipeline.adaptation import adaptation
+from kbqa.pipeline.details import DETAILS_FILE, detail
 from kbqa.pipeline.examples import report_problems, resolved
+from kbqa.pipeline.failures import Failure
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import predict_all, write_links, write_submission
+from kbqa.pipeline.provenance import provenance
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.system import GENERATED_NOTICE, System
 from kbqa.pipeline.training import Trainer
 from kbqa.pipeline.workers import Workers
 from kbqa.reports.run_report import run_report
 from kbqa.values import Example
-
-
-@dataclass(frozen=True)
-class Finished:
-    results: list[Result]
-    metrics: dict[str, Any]
 
 
 def questions_to_answer(system: System, limit: int | None = None) -> list[Example]:
@@ -46,7 +43,21 @@ def questions_to_answer(system: System, limit: int | None = None) -> list[Exampl
     return system.read(path)[:limit]
 
 
-def run_system(system: System, out: Path, limit: int | None, workers: Workers) -> Finished:
+@contextmanager
+def _tracebacks_kept(folder: RunFolder, system: System) -> Iterator[None]:
+    folder.drop_tracebacks()
+    try:
+        yield
+    except KbqaError:
+        raise
+    except Exception as error:
+        failure = Failure.of(error, system.spec)
+        file = folder.keep_tracebacks({"The run": failure.traceback})
+        console.warn(f"the run failed: {failure.summary}. Traceback: {file}")
+        raise
+
+
+def run_system(system: System, out: Path, limit: int | None, workers: Workers) -> None:
     folder, trainer = RunFolder(out), Trainer.of(system)
     examples = questions_to_answer(system, limit)
     trainer.check()
@@ -60,7 +71,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         stages.append({"name": name, "reused": reused, "seconds": round(seconds, 2)})
         system.registry.announce("stage_finished", **stages[-1])
 
-    with console.listening(record):
+    with console.listening(record), _tracebacks_kept(folder, system):
         examples = resolved(examples, system.env.kb)
         problems = report_problems(system.env.data.dev or system.env.data.test or out, examples)
         if any(example.gold.generated for example in examples if example.gold):
@@ -68,7 +79,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         gold = check_gold(system, _with_levels(examples, system, trainer))
         workers.finish_training(system)
         trainer.train()
-        predictions = predict_all(system, examples, workers.predict)
+        predictions = predict_all(system, examples, workers.predict, folder.keep_tracebacks)
         changes = trainer.adapts and adaptation(system, trainer.data.training_set, gold.examples)
 
     schema, notices = system.env.kb.schema, system.env.notices
@@ -81,18 +92,18 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         "gold_problems": trainer.problems() | {"dev": problems},
         "kb": system.kb_statistics(),
         "stages": stages,
+        "loss_curves": trainer.book.curves,
     }
     metrics |= {"adaptation": changes} if changes else {}
     lasting = [notice for notice in notices if notice != GENERATED_NOTICE]
-    report = run_report(out.resolve().name, system.spec, metrics, results)
-    with folder.storing(system.spec, system.trained, lasting) as outputs:
+    report = run_report(out.resolve().name, system.spec, metrics, results, system.env.kb)
+    with folder.storing(system.spec, system.trained, lasting, provenance(system)) as outputs:
         write_submission(outputs, "predictions.json", predictions, system)
         write_links(outputs, "links.json", predictions)
         outputs.write("metrics.json", json_text(metrics))
-        outputs.write("details.jsonl", "".join(map(_detail, results)))
+        outputs.write(DETAILS_FILE, "".join(detail(result, schema) for result in results))
         outputs.write("report.html", report)
     system.registry.announce("run_finished", folder=out, metrics=metrics)
-    return Finished(results, metrics)
 
 
 def _with_levels(examples: list[Example], system: System, trainer: Trainer) -> list[Example]:
@@ -101,9 +112,3 @@ def _with_levels(examples: list[Example], system: System, trainer: Trainer) -> l
     seen = Seen((e.form for e in trainer.data.training_set if e.form), system.env.kb.schema)
     console.info("Questions without a level get one from the training set.")
     return [seen.levelled(example) for example in examples]
-
-
-def _detail(result: Result) -> str:
-    scored = {**result.score.as_record(), "error": result.error} if result.score else {}
-    record = {"question": result.example.question.original, **asdict(result.prediction), **scored}
-    return json.dumps(record) + "\n"

@@ -7,6 +7,7 @@ from pathlib import Path
 from kbqa.cache import Cache, digest
 from kbqa.config.document import Node
 from kbqa.config.parts import Part
+from kbqa.config.secrets import dumped
 from kbqa.data.folders import DataFiles
 from kbqa.data.schema_file import SCHEMA_FILE
 from kbqa.discovery.registry import Registry
@@ -22,7 +23,7 @@ def surveyed(
     """The same data and graph under a schema.yaml. Options that differ from their defaults stay."""
     env = Environment(data, part, cache)
     env.kb.check()
-    chosen = part.options.model_dump(mode="json", exclude_defaults=True)
+    chosen = dumped(part.options, secrets=True, exclude_defaults=True)
 
     def build(folder: Path) -> None:
         found = describe(env.kb, {})

@@ -12,7 +12,7 @@ from kbqa.cache import Cache, digest, is_damaged
 from kbqa.config.parts import Part, parts_in
 from kbqa.data import folders
 from kbqa.discovery.registry import Registry
-from kbqa.errors import InputError, KBError, KbqaError
+from kbqa.errors import InputError, KBError, KbqaError, ServiceError
 from kbqa.interfaces import (
     Environment,
     KnowledgeBase,
@@ -24,8 +24,9 @@ from kbqa.interfaces import (
 from kbqa.interfaces.models import is_trained
 from kbqa.outputs import files_under
 from kbqa.pipeline.comparisons import why_inapplicable
-from kbqa.pipeline.examples import read_examples
+from kbqa.pipeline.examples import read_examples, resolved
 from kbqa.pipeline.execution import Execution, execute_all
+from kbqa.pipeline.failures import Failure
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
 from kbqa.pipeline.readings import headings
 from kbqa.pipeline.runtime import collection_deferred, one_blas_thread
@@ -33,12 +34,15 @@ from kbqa.pipeline.surveying import surveyed
 from kbqa.spec.model import Spec
 from kbqa.values import (
     MAX_QUESTION_CHARACTERS,
+    Candidates,
     Cells,
     Context,
     Example,
     Links,
     Question,
     SearchResult,
+    Usage,
+    Vocabulary,
 )
 
 _NOT_FILES = ("folder", "reader", "survey")
@@ -51,17 +55,19 @@ GENERATED_NOTICE = (
 
 @dataclass(frozen=True)
 class Outcome:
-    """All that came of one question. `failed` if a component raised; `reason` then says what."""
+    """All that came of one question. If a component raised, it has what came before that."""
 
     links: Links = field(default_factory=Links)
     result: SearchResult = field(default_factory=SearchResult)
     answers: tuple[str, ...] = ()
     reason: str = ""
     flags: tuple[str, ...] = ()
-    failed: bool = False
+    failure: Failure | None = None
     milliseconds: dict[str, float] = field(default_factory=dict)
     rows: Sequence[Cells] | None = None
     columns: list[str] | None = None
+    vocabulary: Vocabulary | None = None
+    usage: Usage = field(default_factory=Usage)
 
 
 class System:
@@ -74,7 +80,7 @@ class System:
         data, kb, cache = folders.in_folder(folder, **files), spec.kb, cache or Cache()
         if spec.data.survey and data.ontology is None:
             data, kb = surveyed(data, kb, registry, cache)
-        self.env = Environment(data, kb, cache, spec.seed, spec.device)
+        self.env = Environment(data, kb, cache, spec.seed, spec.device, self.labelled)
         self.trained: dict[str, Path] = {}
         self.counted_elsewhere: Counter[str] = Counter()
         self._prepared: set[tuple[int, Path | None]] = set()
@@ -94,6 +100,10 @@ class System:
 
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         return read_examples(path, self.registry, self.env, self.spec.data.reader, labels=labels)
+
+    def labelled(self, path: Path) -> list[Example]:
+        """With their forms in the graph's own ids."""
+        return resolved(self.read(path), self.env.kb)
 
     def reveal(self, parts: Iterable[tuple[str, Part[Any]]], examples: Iterable[Example]) -> None:
         labels = {example.question: example.gold for example in examples if example.gold}
@@ -151,26 +161,40 @@ class System:
         return [Outcome(reason=refusal) if refusal else next(outcomes) for refusal in refusals]
 
     def _guarded(self, questions: list[Question]) -> list[Outcome]:
-        """A fault of the graph or of an input file stops the run; any other is recorded."""
+        """A fault of the graph, a service or an input file stops the run; any other is recorded."""
+        fresh = [question.afresh() for question in questions]
+        reached = [Outcome(usage=question.usage) for question in fresh]
         try:
             with one_blas_thread(), collection_deferred():
-                return self._answer([question.afresh() for question in questions])
-        except (KBError, InputError, MemoryError):
+                return self._answer(fresh, reached)
+        except (KBError, InputError, ServiceError, MemoryError):
             raise
         except Exception as error:
-            fault = f"{type(error).__name__}: {error}"
-        if len(questions) == 1:
-            return [Outcome(reason=f"failed: {fault}", failed=True)]
-        self.env.notice(f"A batch failed ({fault}), so its questions were answered one by one.")
-        return [self.answer(question) for question in questions]
+            failure = Failure.of(error, self.spec)
+        if len(questions) > 1:
+            self.env.notice(
+                f"A batch failed, so its questions were answered one by one: {failure.summary}"
+            )
+            outcomes = [self.answer(question) for question in questions]
+            for outcome, question in zip(outcomes, fresh, strict=True):
+                outcome.usage.spent.update(question.usage.spent)
+            return outcomes
+        listed = SearchResult(candidates=fresh[0].shared(Candidates, lambda: None))
+        reason = f"failed: {failure.summary}"
+        return [replace(reached[0], result=listed, reason=reason, failure=failure)]
 
-    def _answer(self, questions: list[Question]) -> list[Outcome]:
-        """The questions of a batch share its time equally."""
+    def _answer(self, questions: list[Question], reached: list[Outcome]) -> list[Outcome]:
+        """`reached` follows the stages. The questions of a batch share its time equally."""
         env, kb, spec = self.env, self.env.kb, self.spec
         start, kb_start = time.perf_counter(), kb.seconds
         linked = zip(questions, env.build(spec.linker).link_many(questions), strict=True)
         linking = time.perf_counter() - start - (kb.seconds - kb_start)
-        contexts = self._with_vocabularies([Context(*pair) for pair in linked], spec.vocabulary)
+        contexts = [Context(*pair) for pair in linked]
+        reached[:] = [Outcome(c.links, usage=c.question.usage) for c in contexts]
+        if spec.vocabulary:
+            contexts = self._with_vocabularies(contexts, spec.vocabulary)
+            pairs = zip(reached, contexts, strict=True)
+            reached[:] = [replace(outcome, vocabulary=c.vocabulary) for outcome, c in pairs]
         results = env.build(spec.search).search_many(contexts, env.build(spec.model))
         best = [result.hypotheses[0].form for result in results if result.hypotheses]
         executed = iter(execute_all(best, kb))
@@ -178,8 +202,12 @@ class System:
         seconds = {"linking": linking, "kb": in_kb, "model": total - linking - in_kb}
         each = {name: round(1000 * value / len(questions), 3) for name, value in seconds.items()}
         return [
-            _outcome(context, result, next(executed) if result.hypotheses else None, each, kb)
-            for context, result in zip(contexts, results, strict=True)
+            _finished(
+                replace(outcome, result=result, milliseconds=each),
+                next(executed) if result.hypotheses else None,
+                kb,
+            )
+            for outcome, result in zip(reached, results, strict=True)
         ]
 
 
@@ -202,21 +230,15 @@ def _refusal(question: Question) -> str:
     return "" if question.text else "the question is empty"
 
 
-def _outcome(
-    context: Context,
-    result: SearchResult,
-    execution: Execution | None,
-    milliseconds: dict[str, float],
-    kb: KnowledgeBase,
-) -> Outcome:
-    links = context.links
+def _finished(outcome: Outcome, execution: Execution | None, kb: KnowledgeBase) -> Outcome:
+    links, result = outcome.links, outcome.result
     conditions = {
         "no entity": not links.entities,
-        "vocabulary budget": context.vocabulary.truncated,
+        "vocabulary budget": outcome.vocabulary is not None and outcome.vocabulary.truncated,
         "candidate budget": result.candidates is not None and result.candidates.truncated,
     }
     flags = (*links.flags, *(flag for flag, holds in conditions.items() if holds), *result.flags)
-    outcome = Outcome(links, result, flags=flags, milliseconds=milliseconds)
+    outcome = replace(outcome, flags=flags)
     if execution is None:
         reason = result.reason or "the search found no form"
         return replace(

@@ -14,7 +14,9 @@ from kbqa.config.parts import Part, parts_in
 from kbqa.errors import InputError, KbqaError, some
 from kbqa.files import make_folder, read_json_values, write_json
 from kbqa.interfaces import Corpus, Training
+from kbqa.interfaces.epochs import on_each_epoch
 from kbqa.interfaces.models import is_trained
+from kbqa.pipeline.curves import CurveBook
 from kbqa.pipeline.identity import STAGE_FORMAT, identity
 from kbqa.pipeline.processes import Processes, processes_for
 from kbqa.pipeline.run_folder import RunFolder
@@ -61,6 +63,7 @@ class Trainer:
             part.component.many_graphs for _, part in self._trained
         )
         self.data = TrainingData(system, needed=self._learns and not others_suffice)
+        self.book = CurveBook(system.registry)
 
     @classmethod
     def of(cls, system: System) -> "Trainer":
@@ -157,6 +160,7 @@ class Trainer:
             folder = system.env.cache.folder(stage.name, stage.key, partial(self._build, stage))
             shutil.rmtree(self._checkpoints(stage), ignore_errors=True)
             system.trained[stage.place] = folder / "component"
+            self.book.recall(stage.place, folder)
             for message in read_json_values(folder / _NOTICES)[0]:
                 system.env.notice(message)
 
@@ -200,6 +204,7 @@ class Trainer:
         else:
             make_folder(folder / "component")
             self._fit(stage, folder / "component")
+            self.book.store(self._checkpoints(stage), folder)
         write_json(folder / _NOTICES, notices[known:])
 
     def _corpus(self, stage: Stage, data: TrainingData) -> Corpus:
@@ -244,7 +249,8 @@ class Trainer:
         make_folder(training.checkpoints)
         component = env.build(stage.part)
         count = processes_for(self._system.spec, len(training.examples))
-        with one_blas_thread(), Processes(self._system, count) as processes:
+        follow = partial(self.book.follow, stage.place, training.checkpoints)
+        with one_blas_thread(), on_each_epoch(follow), Processes(self._system, count) as processes:
 
             def spread(tasks: Sequence[_Task]) -> Iterator[Any]:
                 if count == 1 or len(tasks) == 1:
@@ -252,6 +258,7 @@ class Trainer:
                 return processes.run([partial(_elsewhere, stage.key, task) for task in tasks])
 
             component.fit(replace(training, spread=spread))
+        follow()  # for the epochs of other processes
         component.save(folder)
 
     def _report(self, stage: Stage, corpora: list[Training | Corpus]) -> None:

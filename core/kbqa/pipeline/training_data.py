@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kbqa.cache import digest
 from kbqa.config.document import Node
+from kbqa.config.secrets import WITH_SECRETS
 from kbqa.data.folders import questions_in
 from kbqa.errors import InputError
 from kbqa.forms import to_text
@@ -53,7 +54,7 @@ class TrainingData:
     def on_graph(self, folder: Path) -> "TrainingData":
         """The same spec on another data folder, whose files say how to open its graph."""
         system = self.system
-        keys = system.spec.model_dump(mode="json", exclude={"data", "kb"})
+        keys = system.spec.model_dump(mode="json", exclude={"data", "kb"}, context=WITH_SECRETS)
         keys["data"] = {"folder": folder, "survey": system.spec.data.survey}
         if questions := questions_in(folder):
             keys["data"]["train"] = questions

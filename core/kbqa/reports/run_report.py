@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kbqa.config.document import dump_yaml
-from kbqa.evaluation.analysis import Result
-from kbqa.forms import to_text
-from kbqa.reports.pages import Plot, bars, render
+from kbqa.evaluation.analysis import CAUSES, Result
+from kbqa.interfaces import KnowledgeBase
+from kbqa.reports.pages import COLOURS, Plot, bars, render
+from kbqa.reports.run_rows import FILTERS, report_rows
 from kbqa.spec.model import Spec
 
 
@@ -19,6 +20,18 @@ def _scores(groups: Mapping[str, Mapping[str, Any]]) -> Plot:
         if all(key in group for group in groups.values())
     }
     return bars(labels, series, "percent")
+
+
+def _losses(curves: Mapping[str, Sequence[Mapping[str, Any]]]) -> Plot:
+    with (plot := Plot()).drawing(5, 2.8) as axes:
+        for number, (name, points) in enumerate(curves.items()):
+            style = {"color": COLOURS[number % len(COLOURS)], "marker": ".", "label": name}
+            axes.plot([p["epoch"] for p in points], [p["loss"] for p in points], **style)
+        axes.set(xlabel="epoch", ylabel="training loss")
+        axes.xaxis.get_major_locator().set_params(integer=True)
+        if len(curves) > 1:
+            axes.legend(frameon=False)
+    return plot
 
 
 def _plots(metrics: Mapping[str, Any]) -> dict[str, Plot]:
@@ -39,20 +52,28 @@ def _plots(metrics: Mapping[str, Any]) -> dict[str, Plot]:
         )
         errors = metrics["errors"]
         plots["Errors by cause"] = bars(list(errors), {"": list(errors.values())}, "questions")
+    curves = metrics["loss_curves"]
+    for place in dict.fromkeys(name.partition("/")[0] for name in curves):
+        own = {name: curves[name] for name in curves if name.partition("/")[0] == place}
+        plots[f"Loss of the {place}"] = _losses(own)
     stages = metrics["stages"]
     labels = [stage["name"] + (" (reused)" if stage["reused"] else "") for stage in stages]
     plots["Time per stage"] = bars(labels, {"": [s["seconds"] for s in stages]}, "seconds")
     return plots
 
 
-def run_report(name: str, spec: Spec, metrics: Mapping[str, Any], results: Sequence[Result]) -> str:
+def run_report(
+    name: str, spec: Spec, metrics: Mapping[str, Any], results: Sequence[Result], kb: KnowledgeBase
+) -> str:
+    rows = report_rows(results, kb)
     return render(
         "run.html",
         title=name,
         metrics=metrics,
         notices=metrics["notices"],
         plots=_plots(metrics),
-        results=results,
-        to_text=to_text,
+        rows=rows,
+        filters={key: sorted({row.tags[key] for row in rows} - {""}) for key in FILTERS},
+        causes=CAUSES,
         spec=dump_yaml(spec.model_dump(mode="json")),
     )

@@ -8,8 +8,9 @@ from typing import Any
 from kbqa.errors import InputError
 from kbqa.files import json_text, read_json_values
 from kbqa.outputs import Outputs
+from kbqa.reports.latex import as_latex
 from kbqa.reports.pages import COLOURS, Plot, render
-from kbqa.reports.study_tables import as_csv, as_latex, as_markdown, label, sections
+from kbqa.reports.study_tables import METRIC_NAMES, as_csv, as_markdown, label, sections, titled
 
 _DATA = "comparison.json"
 _FILES = (
@@ -21,11 +22,12 @@ _SCORE_COLUMNS = "variant level questions seeds metric mean sd difference low hi
 _TURN_COLUMNS = ("qid", "question", "base", "variant")
 
 
-def claim_study_folder(folder: Path) -> Outputs:
-    outputs = Outputs(folder, "ablate")
+def claim_study_folder(folder: Path, command: str = "ablate") -> Outputs:
+    outputs = Outputs(folder, command)
     with suppress(InputError):
         stored = read_json_values(folder / _DATA)[0]
-        if isinstance(stored, dict) and stored.keys() >= {"format", "study", "variants", "plan"}:
+        keys = stored.keys() if isinstance(stored, dict) else set()
+        if command == "ablate" and keys >= {"format", "study", "variants", "plan"}:
             outputs.inherit(_FILES)
     outputs.claim(*_FILES)
     return outputs
@@ -33,7 +35,7 @@ def claim_study_folder(folder: Path) -> Outputs:
 
 def _plot(comparison: Mapping[str, Any]) -> Plot | None:
     compared = {
-        label(n, v): v["difference"] for n, v in comparison["variants"].items() if "difference" in v
+        name: v["difference"] for name, v in titled(comparison).items() if "difference" in v
     }
     if not compared:
         return None
@@ -64,7 +66,7 @@ def _score_rows(comparison: Mapping[str, Any]) -> Iterator[list[object]]:
     notices = " ".join(comparison["notices"])
     for name, variant in comparison["variants"].items():
         for level, scores in variant["levels"].items():
-            for metric in ("em", "f1"):
+            for metric in filter(scores.__contains__, METRIC_NAMES):
                 gain = variant.get("difference", {}).get(level, {}).get(metric, {})
                 yield [
                     *(label(name, variant), level, scores["n"], len(variant["seeds"]), metric),
@@ -74,7 +76,7 @@ def _score_rows(comparison: Mapping[str, Any]) -> Iterator[list[object]]:
                 ]
 
 
-def write_comparison(folder: Path, comparison: Mapping[str, Any]) -> None:
+def write_comparison(folder: Path, comparison: Mapping[str, Any], command: str = "ablate") -> None:
     turned = (
         [label(name, variant), turn, *(question[column] for column in _TURN_COLUMNS)]
         for name, variant in comparison["variants"].items()
@@ -82,7 +84,7 @@ def write_comparison(folder: Path, comparison: Mapping[str, Any]) -> None:
         for question in variant.get(turn, ())
     )
     plot = _plot(comparison)
-    outputs = claim_study_folder(folder)
+    outputs = claim_study_folder(folder, command)
     outputs.write(_DATA, json_text(comparison))
     outputs.write("comparison.md", as_markdown(comparison))
     outputs.write("comparison.tex", as_latex(comparison))

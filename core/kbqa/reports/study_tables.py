@@ -9,18 +9,7 @@ from typing import Any
 
 from kbqa.reports.pages import figure
 
-_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "±": r"$\pm$",
-    "\n": " ",
-}
+METRIC_NAMES = {"em": "EM", "f1": "F1", "rows": "Rows"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +21,19 @@ class Section:
 
 def label(name: str, variant: Mapping[str, Any]) -> str:
     return f"{name} (oracle)" if variant["oracle"] else name
+
+
+def titled(comparison: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The variants, by the names that a reader sees."""
+    return {
+        label(v["title"] + " (base)" * (name != v["title"]), v): v
+        for name, v in comparison["variants"].items()
+    }
+
+
+def compares_linkers(comparison: Mapping[str, Any]) -> bool:
+    changes = (place for variant in comparison["variants"].values() for place in variant["changes"])
+    return any(place.partition(".")[0] == "linker" for place in changes)
 
 
 def _spread(value: Mapping[str, float | None] | None) -> str:
@@ -48,10 +50,13 @@ def _interval(value: Mapping[str, float | None] | None) -> str:
 
 
 def sections(comparison: Mapping[str, Any]) -> list[Section]:
-    variants = {label(name, v): v for name, v in comparison["variants"].items()}
+    variants = titled(comparison)
     levels = list(dict.fromkeys(level for v in variants.values() for level in v["levels"]))
     found = []
-    for metric in ("em", "f1"):
+    has_seeds = any(len(v["seeds"]) > 1 for v in variants.values())
+    for metric, title in METRIC_NAMES.items():
+        if not any(metric in v["levels"]["overall"] for v in variants.values()):
+            continue
         scores = [
             [name, *(_spread(v["levels"].get(level, {}).get(metric)) for level in levels)]
             for name, v in variants.items()
@@ -63,19 +68,22 @@ def sections(comparison: Mapping[str, Any]) -> list[Section]:
         ]
         header = ["Variant", *levels]
         found += [
-            Section(f"{metric.upper()}: mean ± standard deviation over seeds", header, scores),
-            Section(
-                f"{metric.upper()}: difference from the base, with 95% interval", header, gains
-            ),
+            Section(title + ": mean ± standard deviation over seeds" * has_seeds, header, scores),
+            Section(f"{title}: difference from the base, with 95% interval", header, gains),
         ]
-    header = ["Variant", "Changes", "Seeds", "Linker recall", "Candidate recall"]
+    if compares_linkers(comparison):
+        linking = [[name, *map(_spread, v["linking"].values())] for name, v in variants.items()]
+        header = ["Variant", "Precision", "Recall", "F1"]
+        found.append(Section("Linking, pooled over entities", header, linking))
+    header = ["Variant", "Changes", "Seeds"]
+    header += ["Linker recall", "Vocabulary recall", "Candidate recall"]
     header += ["ms a question", "Training s", "Fixed", "Broke"]
     rows = [
         [
             name,
             ", ".join(v["changes"]) or "-",
             str(len(v["seeds"])),
-            *(figure(v["recall"][part]["mean"]) for part in ("linker", "candidates")),
+            *(figure(recall["mean"]) for recall in v["recall"].values()),
             *(figure(v[cost]["mean"], 0) for cost in ("ms_per_question", "training_seconds")),
             *(str(len(v[turn])) if turn in v else "-" for turn in ("fixed", "broke")),
         ]
@@ -101,27 +109,6 @@ def as_markdown(comparison: Mapping[str, Any]) -> str:
     parts += [f"> {markdown_text(notice)}\n" for notice in comparison["notices"]]
     parts += [f"## {s.title}\n\n{markdown_table(s.header, s.rows)}" for s in sections(comparison)]
     return "\n".join(parts)
-
-
-def as_latex(comparison: Mapping[str, Any]) -> str:
-    def text(raw: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in raw)
-
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(text, cells)) + r" \\"
-
-    lines = [r"% Needs \usepackage{booktabs}."]
-    for section in sections(comparison):
-        lines += [
-            r"\begin{table}\centering\small",
-            rf"\caption{{{text(section.title)}}}",
-            rf"\begin{{tabular}}{{l{'r' * (len(section.header) - 1)}}}\toprule",
-            line(section.header) + r" \midrule",
-            *map(line, section.rows),
-            r"\bottomrule\end{tabular}\end{table}",
-            "",
-        ]
-    return "\n".join([*lines, *(text(notice) + "\n" for notice in comparison["notices"])])
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, ValidationInfo, field_validator
 
 from kbqa.config.options import Settings, locate
 from kbqa.config.parts import Part, parts_in, use
+from kbqa.config.secrets import secrets_in
 from kbqa.interfaces import (
     CandidateGenerator,
     KnowledgeBase,
@@ -115,6 +116,14 @@ class Spec(Settings):
         """Each part that answers a question, after the parts that it nests."""
         for slot in INFERENCE_SLOTS:
             yield from parts_in(getattr(self, slot), slot)
+
+    def needs_one_process(self) -> bool:
+        return any(part.component.one_process for _, part in self.inference_parts())
+
+    def secrets(self) -> dict[str, str]:
+        """By their dotted keys. A dump of the spec leaves them out."""
+        found = (secrets_in(part.options, place) for place, part in parts_in(self))
+        return {key: secret for each in found for key, secret in each}
 
     def misfits(self) -> Iterator[tuple[str, str]]:
         """The place and the reason, for each part that cannot work with the rest."""

@@ -1,26 +1,16 @@
-"""Compares the finished runs of a study."""
+"""Compares systems with a base, question by question."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from statistics import fmean, stdev
 from typing import Any
 
 from kbqa.evaluation.scoring import level_order
-from kbqa.pipeline.running import Finished
 from kbqa.studies.statistics import paired_difference
-from kbqa.studies.study import BASE, Study
+from kbqa.studies.trials import Entrant, Mark, Trial
 from kbqa.values import Question
 
 COMPARISON_FORMAT = 1
-METRICS = ("em", "f1")
-
-
-@dataclass(frozen=True)
-class Outcomes:
-    """A variant's runs by seed, and the template of each of their questions."""
-
-    runs: dict[int, Finished]
-    templates: dict[Question, str]
 
 
 def _spread(values: Iterable[float | None]) -> dict[str, float | None]:
@@ -31,95 +21,105 @@ def _spread(values: Iterable[float | None]) -> dict[str, float | None]:
     }
 
 
-def _by_level(runs: list[Finished]) -> dict[str, Any]:
-    tables = [{"overall": run.metrics["overall"], **run.metrics["levels"]} for run in runs]
+def _metrics(trials: Iterable[Trial]) -> list[str]:
+    has_rows = all("rows" in mark.scores for trial in trials for mark in trial.marks.values())
+    return ["em", "f1", *["rows"] * has_rows]
+
+
+def _levels(marks: Mapping[Question, Mark]) -> dict[str, list[Question]]:
+    names = sorted({mark.level for mark in marks.values() if mark.level}, key=level_order)
+    by_name = {name: [q for q, mark in marks.items() if mark.level == name] for name in names}
+    return {"overall": list(marks)} | by_name
+
+
+def _by_level(trials: Sequence[Trial]) -> dict[str, Any]:
+    def spread(questions: list[Question], metric: str) -> dict[str, float | None]:
+        return _spread(100 * fmean(t.marks[q].scores[metric] for q in questions) for t in trials)
+
     return {
-        level: {"n": row["n"], **{m: _spread(table[level][m] for table in tables) for m in METRICS}}
-        for level, row in tables[0].items()
+        level: {"n": len(questions), **{m: spread(questions, m) for m in _metrics(trials)}}
+        for level, questions in _levels(trials[0].marks).items()
     }
 
 
-def _question_means(runs: list[Finished], metric: str) -> dict[Question, float]:
-    scores: dict[Question, list[float]] = {}
-    for result in (result for run in runs for result in run.results if result.score):
-        scores.setdefault(result.example.question, []).append(100 * getattr(result.score, metric))
-    return {question: fmean(values) for question, values in scores.items()}
-
-
-def _against(base: Outcomes, variant: Outcomes) -> dict[str, Any]:
-    """Over the seeds and the questions that both have."""
-    seeds = sorted(base.runs.keys() & variant.runs.keys())
-    before, after = (
-        {metric: _question_means([side.runs[seed] for seed in seeds], metric) for metric in METRICS}
-        for side in (base, variant)
-    )
-    shared = [question for question in before["em"] if question in after["em"]]
+def _against(base: Entrant, variant: Entrant) -> dict[str, Any]:
+    """Over the questions that both have, and over the seeds that both have if there are any."""
+    seeds = sorted(base.trials.keys() & variant.trials.keys())
+    before, after = ([side.trials[s] for s in seeds or side.trials] for side in (base, variant))
+    shared = {q: mark for q, mark in before[0].marks.items() if q in after[0].marks}
     if not shared:
         return {}
-    first = {r.example.question: r for r in base.runs[seeds[0]].results}
-    second = {r.example.question: r for r in variant.runs[seeds[0]].results}
-    levels = {q: gold.level for q in shared if (gold := first[q].example.gold) and gold.level}
-    groups = {"overall": shared} | {
-        level: [question for question in levels if levels[question] == level]
-        for level in sorted(set(levels.values()), key=level_order)
-    }
+
+    def mean(trials: list[Trial], question: Question, metric: str) -> float:
+        return 100 * fmean(trial.marks[question].scores[metric] for trial in trials)
 
     def difference(questions: list[Question], metric: str) -> dict[str, float | None]:
-        gains = [after[metric][question] - before[metric][question] for question in questions]
-        found = paired_difference(gains, [base.templates[question] for question in questions])
+        gains = [mean(after, q, metric) - mean(before, q, metric) for q in questions]
+        found = paired_difference(gains, [shared[q].template or q.id for q in questions])
         return {k: None if v is None else round(v, 2) for k, v in asdict(found).items()}
 
-    def turned(wrong: dict[Question, float], right: dict[Question, float]) -> list[dict[str, str]]:
+    def turned(wrong: list[Trial], right: list[Trial]) -> list[dict[str, str]]:
         return [
             {
                 "qid": question.id,
                 "question": question.original,
-                "base": first[question].prediction.logical_form,
-                "variant": second[question].prediction.logical_form,
+                "base": before[0].marks[question].form,
+                "variant": after[0].marks[question].form,
             }
             for question in shared
-            if wrong[question] <= 50 < right[question]
+            if mean(wrong, question, "em") <= 50 < mean(right, question, "em")
         ]
 
+    metrics = _metrics([*before, *after])
     return {
         "difference": {
-            level: {metric: difference(questions, metric) for metric in METRICS}
-            for level, questions in groups.items()
+            level: {metric: difference(questions, metric) for metric in metrics}
+            for level, questions in _levels(shared).items()
         },
-        "fixed": turned(before["em"], after["em"]),
-        "broke": turned(after["em"], before["em"]),
+        "fixed": turned(before, after),
+        "broke": turned(after, before),
     }
 
 
-def compare(
-    study: Study, outcomes: Mapping[str, Outcomes], failures: Mapping[str, str]
+def _ceilings_and_costs(trials: Sequence[Trial]) -> dict[str, Any]:
+    runs = [trial.metrics for trial in trials if "recall" in trial.metrics]
+    training = (
+        sum(s["seconds"] for s in m["stages"] if s["name"].startswith("train")) for m in runs
+    )
+    stages, figures = ("linker", "vocabulary", "candidates"), ("precision", "recall", "f1")
+    return {
+        "recall": {name: _spread(m["recall"].get(name) for m in runs) for name in stages},
+        "linking": {name: _spread(m["linking"]["pooled"][name] for m in runs) for name in figures},
+        "ms_per_question": _spread(m["ms_per_question"] for m in runs),
+        "training_seconds": _spread(training),
+    }
+
+
+def compared(
+    name: str, base: Entrant, others: Sequence[Entrant], failures: Mapping[str, str]
 ) -> dict[str, Any]:
+    """The contents of comparison.json. An entrant may have no trial, if all its runs failed."""
     variants: dict[str, Any] = {}
     notices: dict[str, list[str]] = {}
-    for variant in study.variants:
-        if variant.name not in outcomes:
+    for entrant in (base, *others):
+        if not (trials := list(entrant.trials.values())):
             continue
-        runs = list(outcomes[variant.name].runs.values())
-        metrics = [run.metrics for run in runs]
-        training = (
-            sum(s["seconds"] for s in m["stages"] if s["name"].startswith("train")) for m in metrics
-        )
-        variants[variant.name] = {
-            "changes": list(variant.changes),
-            "oracle": variant.spec.oracle,
-            "seeds": list(outcomes[variant.name].runs),
-            "levels": _by_level(runs),
-            "recall": {k: _spread(m["recall"][k] for m in metrics) for k in metrics[0]["recall"]},
-            "ms_per_question": _spread(m["ms_per_question"] for m in metrics),
-            "training_seconds": _spread(training),
+        variants[entrant.name] = {
+            "title": entrant.title,
+            "changes": list(entrant.changes),
+            "oracle": entrant.oracle,
+            "seeds": list(entrant.trials),
+            "levels": _by_level(trials),
+            **_ceilings_and_costs(trials),
         }
-        if variant.name != BASE and BASE in outcomes:
-            variants[variant.name] |= _against(outcomes[BASE], outcomes[variant.name])
-        for notice in dict.fromkeys(notice for m in metrics for notice in m["notices"]):
-            notices.setdefault(notice, []).append(variant.name)
+        if entrant is not base and base.trials:
+            variants[entrant.name] |= _against(base, entrant)
+        for notice in dict.fromkeys(notice for trial in trials for notice in trial.notices):
+            notices.setdefault(notice, []).append(entrant.title)
     return {
         "format": COMPARISON_FORMAT,
-        "study": study.name,
+        "study": name,
+        "base": base.name,
         "variants": variants,
         "failures": dict(failures),
         "notices": [

@@ -12,18 +12,19 @@ from kbqa import console
 from kbqa.cache import digest
 from kbqa.config.merging import Overrides
 from kbqa.errors import InputError, KbqaError
-from kbqa.evaluation.levels import template
 from kbqa.evaluation.scoring import is_scorable
 from kbqa.files import PathLike
 from kbqa.pipeline.dispatch import workers
+from kbqa.pipeline.failures import Failure
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
-from kbqa.pipeline.workers import Workers
+from kbqa.redaction import redacted
 from kbqa.reports.study_files import claim_study_folder, write_comparison
-from kbqa.studies.comparison import Outcomes, compare
-from kbqa.studies.study import Study, Variant, load_study
+from kbqa.studies.comparison import compared
+from kbqa.studies.study import BASE, Study, Variant, load_study
+from kbqa.studies.trials import Entrant, stored_trial
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def _isolated(job: _Job, failures: dict[str, str]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        failures[str(job)] = str(error) if isinstance(error, KbqaError) else repr(error)
+        summary = Failure.of(error, job.variant.spec).summary
+        failures[str(job)] = redacted(str(error)) if isinstance(error, KbqaError) else summary
         console.warn(f"{job} failed: {failures[str(job)]}")
     gc.collect()  # a system's parts refer to each other, and its networks are large
 
@@ -78,19 +80,9 @@ def _plan(jobs: list[_Job], failures: dict[str, str]) -> dict[str, dict[str, str
     return plan
 
 
-def _run(
-    job: _Job, out: Path, limit: int | None, runner: Workers, into: dict[str, Outcomes]
-) -> None:
-    console.info(f"\nRunning {job}")
-    system = job.system()
-    finished = run_system(system, out / job.folder, limit, runner)
-    templates = {
-        example.question: template(example.form, system.env.kb.schema)
-        if example.form
-        else example.question.id
-        for example in (result.example for result in finished.results)
-    }
-    into.setdefault(job.variant.name, Outcomes({}, templates)).runs[job.seed] = finished
+def _entrant(variant: Variant, study: Study) -> Entrant:
+    title = study.base_title if variant.name == BASE else variant.name
+    return Entrant(variant.name, title, {}, variant.changes, variant.spec.oracle)
 
 
 def ablate(
@@ -127,14 +119,17 @@ def ablate(
     if plan_only:
         return {"plan": plan, "failures": failures}
 
-    outcomes: dict[str, Outcomes] = {}
+    entrants = {variant.name: _entrant(variant, loaded) for variant in loaded.variants}
     with workers(ray) as runner:
         for job in (job for job in jobs if ray and str(job) not in failures):
             with _isolated(job, failures), console.quiet():
                 runner.start_training(job.system())
         for job in (job for job in jobs if str(job) not in failures):
             with _isolated(job, failures):
-                _run(job, folder, limit, runner, outcomes)
-    comparison = compare(loaded, outcomes, failures) | {"plan": plan}
+                console.info(f"\nRunning {job}")
+                run_system(job.system(), folder / job.folder, limit, runner)
+                entrants[job.variant.name].trials[job.seed] = stored_trial(folder / job.folder)
+    base, *others = entrants.values()
+    comparison = compared(loaded.name, base, others, failures) | {"plan": plan}
     write_comparison(folder, comparison)
     return comparison | {"folder": str(folder)}

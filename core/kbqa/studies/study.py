@@ -43,6 +43,16 @@ class Study:
     variants: tuple[Variant, ...]
     seeds: tuple[int, ...]
     registry: Registry
+    base_file: str = BASE
+
+    @property
+    def base_title(self) -> str:
+        """The component that every variant changes, as the base has it; or else its spec's name."""
+        base, *others = self.variants
+        parts = dict(parts_in(base.spec))
+        shared = [place for place in parts if all(place in other.changes for other in others)]
+        title = parts[shared[0]].name.rpartition(":")[2] if shared else self.base_file
+        return BASE if any(other.name == title for other in others) else title
 
 
 def _own_settings(spec: Spec) -> dict[str, Any]:
@@ -109,4 +119,4 @@ def load_study(
             raise InputError(document.problem(["variants", label], problem))
         variants.append(Variant(label, spec, changes))
     chosen = dict.fromkeys(seeds or listed.seeds or [variants[0].spec.seed])
-    return Study(path.stem, tuple(variants), tuple(chosen), source.registry)
+    return Study(path.stem, tuple(variants), tuple(chosen), source.registry, base_path.stem)

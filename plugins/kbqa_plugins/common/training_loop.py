@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save_file
 
 from kbqa import console
 from kbqa.errors import InputError, KbqaError
-from kbqa.interfaces import Schedule
+from kbqa.interfaces import Schedule, record_epoch
 from kbqa_plugins.common.feature_names import FeatureNames, check_features, save_features
 from kbqa_plugins.common.orthogonal import OrthogonalAdam
 
@@ -150,9 +150,11 @@ def train(
         if not score or score > tuple(progress.best_score):
             progress.best_epoch, progress.best_score = progress.epochs, score
             best = _copied(network.state_dict())
+        mean_loss = total / len(task.items)
+        record_epoch(checkpoints, progress.epochs, mean_loss, score[0] if score else None)
         _save(checkpoint, network, optimizer, progress, best)
         held_out = f", held-out score {score[0]:.3f}" if score else ""
-        console.info(f"{label}: loss {total / len(task.items):.3f}{held_out}")
+        console.info(f"{label}: loss {mean_loss:.3f}{held_out}")
 
     if best and schedule.early_stopping.keep == "best":
         network.load_state_dict(best)

@@ -73,6 +73,9 @@ class UsesLexicon(Component):
     def fingerprint(self) -> str:
         return f"{super().fingerprint()} {revision_of(self.options.pretrained)}"
 
+    def pretrained_revisions(self) -> dict[str, str | None]:
+        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
+
     def check(self) -> None:
         super().check()
         name = self.options.pretrained

@@ -112,6 +112,9 @@ class UsesWordEncoder(Component):
     def words(self) -> WordEncoder:
         return word_encoder(self.options.pretrained)
 
+    def pretrained_revisions(self) -> dict[str, str | None]:
+        return {str(self.options.pretrained): REVISIONS.get(self.options.pretrained)}
+
     def check(self) -> None:
         super().check()
         for file in _FILES:

@@ -1,11 +1,21 @@
 """The `ranking` search."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from pydantic import Field, PositiveInt
 
-from kbqa.interfaces import CandidateGenerator, ComponentOptions, Model, Part, Scorer, Search, use
-from kbqa.values import Context, SearchResult
+from kbqa.interfaces import (
+    CandidateGenerator,
+    ComponentOptions,
+    Model,
+    Part,
+    Scorer,
+    Scoring,
+    Search,
+    use,
+)
+from kbqa.values import Candidates, Context, SearchResult
 
 
 class Ranking(Search):
@@ -31,9 +41,11 @@ class Ranking(Search):
         assert isinstance(model, Scorer)
         scorings = model.scoring_many(contexts)
         listed = self.env.build(self.options.candidates).generate_many(contexts, scorings)
-        return [
-            SearchResult(tuple(scoring.best(candidates, self.options.keep)), candidates)
-            if len(candidates)
-            else SearchResult(candidates=candidates, reason="there is no candidate form")
-            for scoring, candidates in zip(scorings, listed, strict=True)
-        ]
+        return list(map(self._chosen, contexts, scorings, listed))
+
+    def _chosen(self, context: Context, scoring: Scoring, candidates: Candidates) -> SearchResult:
+        context.question.shared(Candidates, lambda: candidates)
+        if not len(candidates):
+            return SearchResult(candidates=candidates, reason="there is no candidate form")
+        ranked = partial(scoring.best, candidates)
+        return SearchResult(tuple(ranked(self.options.keep)), candidates, ranked=ranked)

@@ -34,6 +34,9 @@ class Bert(Encoder):
     def fingerprint(self) -> str:
         return revision_of(self.options.pretrained) or ""
 
+    def pretrained_revisions(self) -> dict[str, str | None]:
+        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
+
     def create(self, training: Training) -> "EncoderNetwork":
         return self._network(self.options.pretrained, weights=True)
 

@@ -35,6 +35,9 @@ class TaggingLinker(SurfaceLinker, Trainable):
     def fingerprint(self) -> str:
         return f"{super().fingerprint()} {revision_of(self.options.pretrained)}"
 
+    def pretrained_revisions(self) -> dict[str, str | None]:
+        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
+
     def _create(self, source: str | Path, *, trained: bool) -> None:
         from kbqa_plugins.common.training_loop import choose_device, load_weights
         from kbqa_plugins.linkers.ner_facc1.network import TaggerNetwork

@@ -14,7 +14,7 @@ from kbqa.errors import FormError, InputError
 from kbqa.evaluation.rows import has_right_rows
 from kbqa.files import read_json_values, write_text
 from kbqa.forms import Literal
-from kbqa.interfaces import Corpus, Environment, Model, Proposer, Search, Trainable, Training
+from kbqa.interfaces import Corpus, Environment, Model, Part, Proposer, Search, Trainable, Training
 from kbqa.values import Cells, Context, Example, Hypothesis, Links, Rows, SearchResult
 from kbqa_plugins.common.affinity import Labels, Wording
 from kbqa_plugins.common.feature_names import check_features, save_features
@@ -26,6 +26,7 @@ from kbqa_plugins.searches.checked import remarks
 from kbqa_plugins.searches.checked.audit import Auditor
 from kbqa_plugins.searches.checked.calibration import Marked, chances, first_weights, fitted
 from kbqa_plugins.searches.checked.evidence import NAMES, Case, evidence
+from kbqa_plugins.searches.checked.fallback import with_fallback
 from kbqa_plugins.searches.checked.oddities import Examiner
 from kbqa_plugins.searches.checked.trials import rows_of, trials
 
@@ -53,7 +54,10 @@ class Checked(UsesWordEncoder, Search, Trainable):
             0.4, ge=0, le=1, description="Decline if the chance that no form is right is higher."
         )
 
-        inference_only = frozenset({"keep", "reorder", "max_unfit"})
+        fallback: Part[Model] | None = Field(None, description="Asked where confidence is low.")
+        fallback_below: float = Field(0.5, ge=0, le=1, description="The confidence that is low.")
+
+        inference_only = frozenset({"keep", "reorder", "max_unfit", "fallback", "fallback_below"})
 
     options: Options
     _weights: np.ndarray
@@ -72,7 +76,26 @@ class Checked(UsesWordEncoder, Search, Trainable):
         cases = [Case(t, auditor.audit(t.form), examiner.oddities(t.form)) for t in tried]
         return cases, proposed
 
+    def check(self) -> None:
+        super().check()
+        if (part := self.options.fallback) and not issubclass(part.component, Proposer):
+            raise InputError(f"search.fallback: '{part.name}' proposes no forms. Choose another.")
+
+    def prepare(self) -> None:
+        super().prepare()
+        Checked.check(self)
+
     def search(self, context: Context, model: Model) -> SearchResult:
+        return self.search_many([context], model)[0]
+
+    def search_many(self, contexts: Sequence[Context], model: Model) -> list[SearchResult]:
+        results, options = [self._weighed(context, model) for context in contexts], self.options
+        if options.fallback is None:
+            return results
+        fallback = self.env.build(options.fallback)
+        return with_fallback(contexts, results, fallback, options.fallback_below, options.keep)
+
+    def _weighed(self, context: Context, model: Model) -> SearchResult:
         cases, proposed = self._cases(self.env, context, model)
         if not cases:
             return replace(proposed, hypotheses=(), reason=proposed.reason or "no form can be run")

@@ -48,6 +48,9 @@ class Reranking(Ranking, Trainable):
     def fingerprint(self) -> str:
         return revision_of(self.options.pretrained) or ""
 
+    def pretrained_revisions(self) -> dict[str, str | None]:
+        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
+
     def _create(self, source: str | Path, *, weights: bool) -> None:
         from kbqa_plugins.common.training_loop import choose_device
         from kbqa_plugins.searches.reranking.network import CrossEncoder

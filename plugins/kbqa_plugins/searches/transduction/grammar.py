@@ -4,12 +4,13 @@ Each node of a query has types: the classes stated for it, and those that its re
 They must agree in pairs, which they do if one is the other or an ancestor of it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from kbqa.errors import FormError
-from kbqa.forms import COMPARATORS, EXTREMES, Literal, Relation, parse
+from kbqa.forms import COMPARATORS, EXTREMES, Literal, parse
 from kbqa.forms.literals import DATE_TYPES
 from kbqa.schema import ORDERED_KINDS, Schema
 from kbqa_plugins.common.values_in_text import fitted_to
@@ -57,21 +58,79 @@ _EXPANSIONS: dict[str, tuple[Want | str, ...]] = {
 }
 
 
+_STEPS = (Want.STEP, Want.REVERSED, Want.NODE_STEP, Want.NODE_REVERSED, Want.CHAIN, Want.DATE_STEP)
+_BACKWARDS = (Want.REVERSED, Want.NODE_REVERSED)
+
+
+class Typing:
+    """What the grammars of all questions know of a schema."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self._children: dict[str, list[str]] = {}
+        for name, parents in schema.parents.items():
+            for parent in parents:
+                self._children.setdefault(parent, []).append(name)
+        self.kin, self.ends = cache(self._kin), cache(self._ends)
+
+    def _kin(self, name: str) -> frozenset[str | None]:
+        """The types that agree with this one. None is the type of a node that has no class."""
+        found: set[str | None] = {None, name}
+        for links in (self.schema.parents, self._children):
+            pending, seen = [name], {name}
+            while pending:
+                fresh = set(links.get(pending.pop(), ())) - seen
+                seen |= fresh
+                pending += fresh
+            found |= seen
+        return frozenset(found)
+
+    def _ends(self, relation: str, backwards: bool) -> tuple[str | None, str | None]:
+        info = self.schema.relations[relation]
+        ends = (info.domain, _VALUE + info.value if info.value else info.range)
+        return (ends[1], ends[0]) if backwards else ends
+
+
 class Grammar:
-    def __init__(self, schema: Schema, tokens: Sequence[str], entities: set[str]) -> None:
-        self._schema, self._tokens, self._entities = schema, tokens, entities
-        self._literals = {t: value for t in tokens if (value := _literal(t))}
-        self._ancestors: dict[str, set[str]] = {}
+    def __init__(self, typing: Typing, tokens: Sequence[str], entities: set[str]) -> None:
+        self._typing, self._tokens, self._entities = typing, tokens, entities
+        self._schema = schema = typing.schema
+        numbered = list(enumerate(tokens))
+        self._classes = {t: [n] for n, t in numbered if t in schema.parents}
+        self._relations = [(n, t) for n, t in numbered if t in schema.relations]
+        self._others = [
+            (n, t)
+            for n, t in numbered
+            if t in entities or not (t in schema.parents or t in schema.relations)
+        ]
+        self._literals = {t: value for _, t in self._others if (value := _literal(t))}
+        self._by_start, self._may_step = cache(self._grouped), cache(self._kind_suits)
         self._allowed: dict[object, list[int]] = {}
 
     def allowed(self, state: State) -> list[int]:
         """The numbers of the tokens that may come next. Empty once the form is complete."""
         if not state.pending:
             return []
-        key = (state.pending[0], state.nodes[0], len(state.pending) < _MOST_PENDING)
+        want, types = state.pending[0], state.nodes[0]
+        key = (want, types, len(state.pending) < _MOST_PENDING)
         if key not in self._allowed:
-            self._allowed[key] = [n for n, t in enumerate(self._tokens) if self.after(state, t)]
+            groups = self._by_start(want)
+            starts = set(groups).intersection(*map(self._typing.kin, types))
+            others = [n for n, token in self._others if self.after(state, token)]
+            self._allowed[key] = others + [n for start in starts for n in groups[start]]
         return self._allowed[key]
+
+    def _grouped(self, want: Want | str) -> Mapping[Any, list[int]]:
+        """The classes or relations that may stand here, by the type that each gives the node."""
+        if want is Want.SET:
+            return self._classes
+        groups: dict[str | None, list[int]] = {}
+        for number, token in self._relations if want in _STEPS else ():
+            if self._may_step(want, self._schema.relations[token].value):
+                groups.setdefault(self._typing.ends(token, want in _BACKWARDS)[0], []).append(
+                    number
+                )
+        return groups
 
     def after(self, state: State, token: str) -> State | None:
         want, shallow = state.pending[0], len(state.pending) < _MOST_PENDING
@@ -117,9 +176,8 @@ class Grammar:
                 return State(pending, closed.nodes)
         return None
 
-    def _stepped(self, state: State, want: Want, token: str) -> State | None:
-        kind = self._schema.relations[token].value
-        possible = {
+    def _kind_suits(self, want: Want | str, kind: str) -> bool:
+        possible: dict[Want | str, bool] = {
             Want.STEP: not kind or any(self._fits(value, kind) for value in self._literals),
             Want.REVERSED: True,
             Want.NODE_STEP: not kind,
@@ -127,14 +185,14 @@ class Grammar:
             Want.CHAIN: kind in ORDERED_KINDS,
             Want.DATE_STEP: kind == "date",
         }
-        if not possible.get(want):
+        return possible.get(want, False)
+
+    def _stepped(self, state: State, want: Want, token: str) -> State | None:
+        if not self._may_step(want, self._schema.relations[token].value):
             return None
-        step = Relation(token, want in (Want.REVERSED, Want.NODE_REVERSED))
-        ends = [self._schema.start_class(step), self._schema.end_class(step)]
-        if kind:
-            ends[not step.reverse] = _VALUE + kind
-        typed = self._typed(state, ends[0])
-        entered = frozenset(filter(None, ends[1:]))
+        start, end = self._typing.ends(token, want in _BACKWARDS)
+        typed = self._typed(state, start)
+        entered = frozenset([end] if end else [])
         return typed and State(typed.pending, (entered, *typed.nodes)).then()
 
     def _fits(self, token: str, kind: str) -> bool:
@@ -144,19 +202,9 @@ class Grammar:
         if name is None:
             return state
         types, *outer = state.nodes
-        if all(name in self._above(other) or other in self._above(name) for other in types):
+        if all(name in self._typing.kin(other) for other in types):
             return State(state.pending, (types | {name}, *outer))
         return None
-
-    def _above(self, name: str) -> set[str]:
-        if name not in self._ancestors:
-            found, pending = {name}, [name]
-            while pending:
-                parents = set(self._schema.parents.get(pending.pop(), ())) - found
-                found |= parents
-                pending += parents
-            self._ancestors[name] = found
-        return self._ancestors[name]
 
 
 def _value_kind(state: State) -> str:

@@ -9,7 +9,7 @@ from kbqa.errors import FormError
 from kbqa.forms import Count, Form, parse
 from kbqa.interfaces import ComponentOptions, Decoding, Model, Search, Stepper
 from kbqa.values import Context, Hypothesis, SearchResult
-from kbqa_plugins.searches.transduction.grammar import Grammar, State
+from kbqa_plugins.searches.transduction.grammar import Grammar, State, Typing
 
 
 class Output(NamedTuple):
@@ -79,7 +79,8 @@ class Transduction(Search):
         decoding, grammar = model.decoding(context), None
         if options.constrained:
             entities = {link.id for link in context.links.entities}
-            grammar = Grammar(kb.schema, decoding.tokens, entities)
+            typing = self.env.shared("typing", lambda: Typing(kb.schema))
+            grammar = Grammar(typing, decoding.tokens, entities)
         outputs = beam_search(decoding, options.beam, options.max_steps, grammar)
         if not outputs:
             return SearchResult(reason=f"no output ended within {options.max_steps} steps")

@@ -1,0 +1,50 @@
+"""The application, and the arguments that its commands share."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kbqa.cli import output
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+SpecName = Annotated[str, typer.Argument(metavar="SPEC", help="A file, or a bundled spec's name.")]
+RunFolder = Annotated[
+    str,
+    typer.Argument(
+        metavar="RUN",
+        help="A folder that `kbqa run` wrote; or a graph, a database, a URL or a data folder.",
+    ),
+]
+Data = Annotated[str | None, typer.Option("--data", metavar="DIR", help="A data folder.")]
+Kb = Annotated[
+    str | None,
+    typer.Option("--kb", metavar="FILE|URL", help="RDF, SQLite, a folder of CSV, or a URL."),
+]
+Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="Change a key.")]
+Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Ontology = Annotated[Path | None, typer.Option(metavar="DIR", help="The ontology folder.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster, or `auto`.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        output.line(f"kbqa {version('kbqa')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """Answer questions over a knowledge base, by parsing them into logical forms."""

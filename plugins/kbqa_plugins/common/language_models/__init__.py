@@ -1,0 +1,1 @@
+"""What components that consult a language model share."""

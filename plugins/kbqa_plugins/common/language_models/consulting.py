@@ -1,0 +1,50 @@
+"""The base of the built-in models that consult a language model."""
+
+from collections.abc import Sequence
+
+from pydantic import Field, NonNegativeInt
+
+from kbqa.interfaces import Model, Proposer
+from kbqa.values import Context, Example, Question, SearchResult
+from kbqa_plugins.common.language_models.client import ChatOptions, Reply, UsesChat
+from kbqa_plugins.common.language_models.retriever import ExampleRetriever
+from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+
+UNCALIBRATED = "a language model gave this reading, and its confidence is not known"
+
+_ADVICE = {
+    "reply cut short": "the language model's reply was cut short. Raise `max_tokens`",
+    "reply refused": "the language model refused to answer",
+    "prompt too long": "the prompt is too long for the language model. Lower `examples`",
+}
+
+
+def unusable(reply: Reply) -> SearchResult:
+    return SearchResult(reason=_ADVICE[reply.problem], flags=(reply.problem,))
+
+
+class Consulting(UsesChat, UsesWordEncoder, Model, Proposer):
+    class Options(ChatOptions, WordEncoderOptions):
+        examples: NonNegativeInt = Field(8, description="The nearest of the training questions.")
+
+    options: Options
+
+    def expresses(self, form: object) -> bool:
+        return True
+
+    def fingerprint(self) -> str:
+        return ExampleRetriever.fingerprint(self.env)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.examples_for(Question("", "what?"))
+
+    def examples_for(self, question: Question) -> Sequence[Example]:
+        """The nearest comes last, next to the question."""
+        if not (self.options.examples and self.env.data.train):
+            return ()
+        retriever = ExampleRetriever.of(self.env, self.options.pretrained)
+        return retriever.nearest(question, self.options.examples)[::-1]
+
+    def propose(self, context: Context, count: int) -> SearchResult:
+        return self.propose_many([context], count)[0]

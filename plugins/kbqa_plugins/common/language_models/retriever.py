@@ -1,0 +1,50 @@
+"""Finds the labelled questions that are most like a new one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kbqa.cache import digest
+from kbqa.interfaces import Environment
+from kbqa.values import Example, Question
+from kbqa_plugins.common.word_encoder import MINILM_ONNX, word_encoder
+
+_VECTORS_FORMAT = 1
+
+
+class ExampleRetriever:
+    """Compares questions under a frozen sentence encoder. Their vectors are cached."""
+
+    def __init__(
+        self, examples: Sequence[Example], env: Environment, pretrained: str | Path = MINILM_ONNX
+    ) -> None:
+        self._examples = list({example.question.text: example for example in examples}.values())
+        self._encoder = word_encoder(pretrained)
+        texts = [example.question.text for example in self._examples]
+        name = env.cache.content_digest(pretrained) if isinstance(pretrained, Path) else pretrained
+
+        def build(folder: Path) -> None:
+            np.save(folder / "all.npy", self._encoder.embed(texts))
+
+        folder = env.cache.folder("embed examples", digest(_VECTORS_FORMAT, name, texts), build)
+        self._vectors = np.load(folder / "all.npy")
+
+    @classmethod
+    def of(cls, env: Environment, pretrained: str | Path = MINILM_ONNX) -> "ExampleRetriever":
+        """Over `env.training_examples`. A component that uses it adds `fingerprint(env)`."""
+        retriever: ExampleRetriever = env.shared(
+            f"examples under {pretrained}", lambda: cls(env.training_examples, env, pretrained)
+        )
+        return retriever
+
+    @staticmethod
+    def fingerprint(env: Environment) -> str:
+        """Changes when the training questions do."""
+        return env.cache.content_digest(env.data.train) if env.data.train else ""
+
+    def nearest(self, question: Question, count: int) -> list[Example]:
+        """The most alike first. The question itself is left out, as its label would be a leak."""
+        alike = self._vectors @ self._encoder.vector(question.text)
+        found = (self._examples[n] for n in np.argsort(-alike, kind="stable")[: count + 1])
+        return [example for example in found if example.question.text != question.text][:count]
