@@ -4,7 +4,7 @@ import gzip
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,9 +64,10 @@ def examples(pattern: dict, fillers: dict, kb: KnowledgeBase) -> Iterator[Exampl
             yield Example(Question("", text), Gold(form, kb.execute(form), mentions=mentions))
 
 
-def write(name: str, listed: list[Example]) -> None:
+def write(name: str, listed: list[Example], last: Sequence[Example] = ()) -> None:
+    """`last` is not shuffled in, so that the other questions keep their qids when it grows."""
     random.Random(name).shuffle(listed)
-    records = (as_record(e) | {"qid": f"{name}-{n}"} for n, e in enumerate(listed, 1))
+    records = (as_record(e) | {"qid": f"{name}-{n}"} for n, e in enumerate((*listed, *last), 1))
     lines = ",\n".join(json.dumps(record, ensure_ascii=False) for record in records)
     (DEMO / f"{name}.json").write_text(f"[\n{lines}\n]\n", encoding="utf-8")
 
@@ -76,19 +77,22 @@ def main() -> None:
     turtle = pyoxigraph.serialize(triples, format=pyoxigraph.RdfFormat.TURTLE, prefixes=PREFIXES)
     (DEMO / "kb.ttl.gz").write_bytes(gzip.compress(turtle, mtime=0))
     kb, fillers = open_kb(DEMO / "kb.ttl.gz", Registry()), slot_fillers(triples)
-    train, dev = [], []
+    train, dev, train_only = [], [], []
     for pattern in yaml.safe_load((HERE / "demo_questions.yaml").read_text()):
         made = list(examples(pattern, fillers, kb))
         level = pattern.get("dev", "i.i.d.")
+        if level == "never":
+            train_only += made
+            continue
         cut = len(made) if "dev" in pattern else round(len(made) * IID_SHARE)
         dev += [replace(example, gold=replace(example.gold, level=level)) for example in made[:cut]]
         train += made[cut:]
-    seen = Seen((example.form for example in train), kb.schema)
+    seen = Seen((example.form for example in (*train, *train_only)), kb.schema)
     if mislabelled := [e.question.text for e in dev if seen.level(e.form) != e.gold.level]:
         raise SystemExit(f"These questions are not at the level their pattern gives: {mislabelled}")
-    write("train", train)
+    write("train", train, train_only)
     write("dev", dev)
-    print(f"{len(triples)} triples, {len(train)} train and {len(dev)} dev questions")
+    print(f"{len(triples)} triples, {len(train + train_only)} train and {len(dev)} dev questions")
 
 
 if __name__ == "__main__":

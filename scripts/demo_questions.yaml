@@ -1,5 +1,5 @@
 # Model-written wordings for the demo. A slot is filled with a thing of its class, or with a
-# value of its relation. `dev` marks forms that train never shows.
+# value of its relation. `dev` gives the level of forms that train never shows, or is `never`.
 - form: (AND geo:City (JOIN (R geo:capital) {Country}))
   say: ["what is the capital of {Country}?", "which city is {Country}'s capital?", "name the capital city of {Country}.", "{Country} has which city as its capital?"]
 - form: (AND geo:Country (JOIN geo:capital {City}))
@@ -119,3 +119,35 @@
   form: (AND air:Airport (gt air:elevation {air:elevation}))
   say: ["which airports have an elevation of more than {air:elevation} feet?"]
   count: 4
+
+# These show that a count or a second step goes with any relation. None of them is in dev.
+- dev: never
+  form: (COUNT (AND geo:Country (JOIN money:currency {Currency})))
+  say: ["how many countries use the {Currency}?", "count the users of the {Currency}.", "what is the number of countries with the {Currency}?"]
+- dev: never
+  form: (COUNT (AND chem:Element (JOIN chem:discoveredIn {Country})))
+  say: ["how many elements were discovered in {Country}?", "what is the number of elements found in {Country}?", "count the elements from {Country}."]
+- dev: never
+  form: (COUNT (AND geo:Continent (JOIN geo:countries (JOIN geo:borders {Country}))))
+  say: ["how many continents have countries that border {Country}?", "count the continents of the neighbours of {Country}."]
+- dev: never
+  form: (COUNT (AND geo:Country (JOIN geo:borders (JOIN geo:cities {City}))))
+  say: ["how many countries border the country of {City}?", "count the neighbours of the country that {City} is in."]
+- dev: never
+  form: (COUNT (AND geo:Country (JOIN (R chem:discoveredIn) (JOIN chem:series {Series}))))
+  say: ["in how many countries were the {Series} discovered?", "what is the number of countries that found {Series}?"]
+- dev: never
+  form: (AND money:Currency (JOIN (R money:currency) (JOIN geo:cities {City})))
+  say: ["what currency does the country of {City} use?", "name the currency of the country that {City} is in."]
+- dev: never
+  form: (AND money:Currency (JOIN (R money:currency) (JOIN (R chem:discoveredIn) {Element})))
+  say: ["what is the currency of the country where {Element} was discovered?", "which currency do the countries that found {Element} use?"]
+- dev: never
+  form: (AND geo:City (JOIN (R geo:capital) (JOIN money:currency {Currency})))
+  say: ["what is the capital of the country where the {Currency} is used?", "name the capital of each country that uses the {Currency}."]
+- dev: never
+  form: (AND geo:Continent (JOIN geo:countries (JOIN geo:borders {Country})))
+  say: ["what continent are the countries that border {Country} on?", "name the continent of each neighbour of {Country}."]
+- dev: never
+  form: (AND chem:Element (JOIN chem:discoveredIn (JOIN geo:borders {Country})))
+  say: ["what elements did the countries that border {Country} discover?", "name the elements of each neighbour of {Country}."]
