@@ -4,7 +4,11 @@ BIN := .venv/bin
 .PHONY: run test lint install
 
 run: install
+	@echo "First, the paper's baseline: a small GloVe ranker, trained here on the demo's questions."
 	$(BIN)/kbqa run specs/ranking_glove.yaml
+	@echo
+	@echo "That was the paper's baseline. Now the bundled parser, which needs no training, on that graph:"
+	$(BIN)/kbqa ask demo --brief < examples/demo-questions.txt
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 import kbqa
+from chat_servers import scripted_chat
 from helpers import ROOT, read, write
 from kbqa.testing import ContractError, check_component, demo_folder
 from kbqa_plugins.common.pretrained import MINILM
@@ -10,6 +11,7 @@ from servers import oxigraph
 
 BUILT_IN = [(c.kind, c.name) for c in kbqa.plugins() if c.origin == "kbqa"]
 OPTIONS = {"bert": {"pretrained": MINILM}, "ner_facc1": {"epochs": 4, "learning_rate": 5e-4}}
+SERVED = ("sparql", "lm_chooser", "lm_writer")
 PROPOSER = {"model": {"use": f"{ROOT}/tests/plugins/untrained.py:Named"}}
 AROUND = {"proposal": PROPOSER, "checked": PROPOSER}
 SAMPLES = {
@@ -22,12 +24,15 @@ SAMPLES = {
 }
 
 
-@pytest.mark.parametrize(("kind", "name"), [pair for pair in BUILT_IN if pair[1] != "sparql"])
+@pytest.mark.parametrize(("kind", "name"), [pair for pair in BUILT_IN if pair[1] not in SERVED])
 def test_every_built_in_keeps_its_contract(kind, name, small):
     options = OPTIONS.get(name)
     if name == "glove":
         options = {"vectors": small / "vectors.txt"}
-    if name == "precomputed":
+    if (kind, name) == ("model", "precomputed"):
+        scores = {"qid": "dev-1", "candidates": [{"form": "(COUNT geo:City)", "score": 1}]}
+        options = {"path": write("scores.jsonl", scores)}
+    if (kind, name) == ("linker", "precomputed"):
         first = read(demo_folder() / "dev.json")[0]
         node = first["graph_query"]["nodes"][0]
         options = {"path": write("links.json", {first["qid"]: {node["id"]: node["friendly_name"]}})}
@@ -40,6 +45,12 @@ def test_the_sparql_backend_keeps_its_contract_on_oxigraph(tmp_path):
     file.write_bytes(gzip.decompress((demo_folder() / "kb.ttl.gz").read_bytes()))
     with oxigraph(file, tmp_path) as url:
         check_component("kb", "sparql", {"url": url})
+
+
+@pytest.mark.parametrize(("name", "reply"), [("lm_chooser", "1"), ("lm_writer", "(COUNT City)")])
+def test_the_language_models_keep_their_contract(name, reply):
+    with scripted_chat(lambda _: reply) as chat:
+        check_component("model", name, {"url": chat.url, "name": name})
 
 
 def test_a_contract_can_fail():

@@ -23,7 +23,7 @@ from kbqa.pipeline.execution import execute_all
 from kbqa.serving.query_graph import query_graph
 from kbqa.values import Rows
 from kbqa_plugins.readers.records import result_in
-from test_serving import serving
+from served import serving
 
 SPELLINGS = (
     (1, "1.0", "1e0", 1.0000001),
@@ -292,19 +292,16 @@ def test_qald_results_with_several_variables_are_rows():
 def test_the_page_shows_a_table_and_the_reading(books, page):
     form = "(TABLE :Author IT (COUNT (JOIN :writtenBy IT)) :price)"
     run = listed_run(books, {asked[0]: form for asked in ASKED} | {"genres": ":Genre"})
-    with serving(run) as server:
+    with serving(run.path) as server:
         page.goto(server.url)
         page.fill("#question", ASKED[0][0])
         page.click("button")
-        page.wait_for_selector("#rows td")
+        page.wait_for_selector("#answers td")
         answer = run.ask(ASKED[0][0])
-        assert page.locator("#rows th").all_inner_texts() == answer.columns
-        assert page.locator("#rows td").all_inner_texts()[-3:] == [MARKUP, "2", ""]
-        assert answer.reading in page.inner_text("#reading") and not page.query_selector("main img")
-        page.fill("#question", "genres")
-        page.click("button")
-        page.wait_for_selector("#answers li")
-        assert not page.is_visible("#rows")
+        assert page.locator("#answers th").all_inner_texts() == answer.columns
+        assert page.locator("#answers td").all_inner_texts()[-3:] == [MARKUP, "2", ""]
+        assert answer.reading.lower() in page.inner_text("#reading").lower()
+        assert not page.query_selector("main img")
 
 
 def test_every_operator_is_drawn_as_one_tree_in_depth_first_order():

@@ -9,8 +9,14 @@ from hypothesis import strategies as st
 import kbqa
 from helpers import read
 from kbqa import forms
+from kbqa.discovery.registry import Registry
+from kbqa.forms.literals import XSD
 from kbqa.interfaces import Decoding
+from kbqa.pipeline.graphs import open_kb
+from kbqa.testing import demo_folder
+from kbqa_plugins.common.symbols import SYNTAX
 from kbqa_plugins.models.seq2seq.trie import rank_sequences
+from kbqa_plugins.searches.transduction.grammar import Grammar, State, Typing
 from kbqa_plugins.searches.transduction.search import beam_search
 
 
@@ -69,3 +75,23 @@ def test_constrained_outputs_parse_and_type_check_even_from_a_weak_model(spec):
             if isinstance(part, forms.Join) and isinstance(part.operand, forms.Join):
                 inner = part.operand.relation
                 assert kb.schema.end_class(part.relation) == kb.schema.start_class(inner)
+
+
+@pytest.fixture(scope="module")
+def grammar():
+    kb = open_kb(demo_folder() / "kb.ttl.gz", Registry())
+    values = [f"5^^{XSD}integer", f"1999^^{XSD}gYear", '"H"', "m.1"]
+    tokens = [*(symbol.token for symbol in SYNTAX), *kb.schema.items, *values]
+    return Grammar(Typing(kb.schema), tokens, {"m.1"}), tokens
+
+
+@given(st.randoms(use_true_random=False))
+def test_the_grammar_lists_just_the_tokens_that_it_accepts(grammar, chance):
+    (rules, tokens), state = grammar, State()
+    for _ in range(30):
+        accepted = [
+            n for n, token in enumerate(tokens) if state.pending and rules.after(state, token)
+        ]
+        assert sorted(rules.allowed(state)) == accepted
+        if accepted:
+            state = rules.after(state, tokens[chance.choice(accepted)])

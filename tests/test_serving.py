@@ -1,22 +1,17 @@
-"""One small graph, from its file to answers in Python, over HTTP and in a browser."""
+"""One small graph, from its file to answers in Python and over HTTP."""
 
 import json
-import re
 import signal
 import socket
-import subprocess
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from types import SimpleNamespace
-from urllib.parse import urlsplit
 
-import psutil
 import pytest
 
 import kbqa
-from helpers import KBQA, MARKUP, PREFIXES, TITLES, library, write
+from helpers import PREFIXES, TITLES, library, write
+from served import post, serving
 
 
 @pytest.fixture(scope="module")
@@ -29,34 +24,10 @@ def run(tmp_path_factory):
     return kbqa.run("specs/best.yaml", data=folder / "d", overrides=overrides, out=folder / "run")
 
 
-@contextmanager
-def serving(run):
-    command = [*KBQA, "serve", run.path, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            url = next(m[1] for line in process.stderr if (m := re.search(r"on (http\S+)", line)))
-            port = urlsplit(url).port
-            yield SimpleNamespace(url=url, port=port, process=psutil.Process(process.pid))
-        finally:
-            process.kill()
-
-
 @pytest.fixture(scope="module")
 def server(run):
-    with serving(run) as started:
+    with serving(run.path) as started:
         yield started
-
-
-def post(server, body, **headers):
-    data = body if isinstance(body, bytes) else json.dumps({"question": body}).encode()
-    headers["Content-Type"] = "application/json"
-    try:
-        with urllib.request.urlopen(
-            urllib.request.Request(server.url + "ask", data, headers)
-        ) as reply:
-            return reply.status, json.load(reply)
-    except urllib.error.HTTPError as error:
-        return error.code, json.load(error)
 
 
 def test_scores_on_generated_questions_are_marked(run):
@@ -83,23 +54,6 @@ def test_questions_as_people_type_them(run, question, expected):
 def test_what_the_model_cannot_say_is_declined(run):
     answer = run.ask("how many books are there per genre?")
     assert answer.declined and not answer.answer and answer.alternatives
-
-
-def test_the_page_shows_an_answer_and_keeps_markup_as_text(server, page):
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
-    page.goto(server.url)
-    page.fill("#question", "who wrote Copper Moon? <b>")
-    page.click("button")
-    page.wait_for_selector("#answers li")
-    assert page.inner_text("#answers") == MARKUP and page.inner_text("#asked").endswith("<b>")
-    assert page.title() == "kbqa" and not page.query_selector("main img, main b")
-    assert "Copper Moon" in page.text_content("#graph") and "Copper Moon" in page.inner_text(
-        "#entities"
-    )
-    assert "writtenBy" in page.inner_text("#form") and "SELECT" in page.inner_text("#sparql")
-    assert "%" in page.inner_text("#confidence") and "JOIN" in page.inner_text("#alternatives")
-    assert all(url.startswith(server.url) for url in requested)
 
 
 def test_the_api_is_described_and_refuses_bad_requests(server):
@@ -129,7 +83,10 @@ def test_eight_clients_get_the_answers_that_they_get_alone(server):
     [b"POST /ask HT", b"POST /ask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{"],
 )
 def test_sigterm_ends_the_server_while_a_request_is_half_sent(run, half):
-    with serving(run) as server, socket.create_connection(("127.0.0.1", server.port)) as client:
+    with (
+        serving(run.path) as server,
+        socket.create_connection(("127.0.0.1", server.port)) as client,
+    ):
         client.sendall(half)
         assert post(server, "who wrote Glass Harbour?")[0] == 200
         server.process.terminate()

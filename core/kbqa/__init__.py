@@ -3,7 +3,7 @@
 from kbqa.api.comparing import compare
 from kbqa.api.evaluating import evaluate
 from kbqa.api.querying import Results, query
-from kbqa.api.runs import Run, ask, check, explain, export, load, predict, run, serve
+from kbqa.api.runs import Run, ask, check, explain, export, load, mcp, predict, run, serve
 from kbqa.api.splitting import split
 from kbqa.discovery.catalogue import plugins
 from kbqa.errors import InputError, KBError, KbqaError, ServiceError
@@ -30,6 +30,7 @@ __all__ = [
     "hookimpl",
     "init",
     "load",
+    "mcp",
     "plugins",
     "predict",
     "query",

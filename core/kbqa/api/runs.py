@@ -1,6 +1,8 @@
 """The verbs that work with a spec or a run."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
-from kbqa.serving.server import serve_system
+from kbqa.serving.server import serve_agents, serve_system
 from kbqa.spec.loading import SpecSource
 from kbqa.studies.trials import stored_details
 
@@ -31,9 +33,12 @@ from kbqa.studies.trials import stored_details
 class Run:
     """A trained system, and its run folder or graph. Get one from `kbqa.run` or `kbqa.load`."""
 
-    def __init__(self, path: Path, system: System) -> None:
+    def __init__(
+        self, path: Path, system: System, reopen: Callable[[], System] | None = None
+    ) -> None:
         self.path = path
         self._system = system
+        self._reopen = reopen or (lambda: opened(path, None, None, system.spec.secrets()))
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -56,10 +61,20 @@ class Run:
         self._refuse_oracle()
         return answer_question(self._system, question)
 
-    def serve(self, host: str = "127.0.0.1", port: int = 8000) -> None:
-        """Serve the JSON API and its page until interrupted. Port 0 takes any that is free."""
+    def serve(
+        self, host: str = "127.0.0.1", port: int = 8000, *, questions: PathLike | None = None
+    ) -> None:
+        """Serve the JSON API and its page until interrupted. Port 0 takes any that is free.
+
+        Corrections made on the page are added to the file `questions`.
+        """
         self._refuse_oracle()
-        serve_system(self._system, host, port)
+        serve_system(self._system, self._reopen, host, port, Path(questions) if questions else None)
+
+    def mcp(self) -> None:
+        """Serve the Model Context Protocol on standard input and output, until the input ends."""
+        self._refuse_oracle()
+        serve_agents(self._system, self._reopen)
 
     def predict(
         self, questions: PathLike, out: PathLike | None = None, *, links: PathLike | None = None
@@ -160,7 +175,8 @@ def load(
     `run` may also be a graph file, a database, an endpoint or a data folder. The bundled parser
     then answers on it, with no training.
     """
-    return Run(Path(run), opened(run, data, kb, overrides))
+    reopen = partial(opened, run, data, kb, overrides)
+    return Run(Path(run), reopen(), reopen)
 
 
 def predict(
@@ -185,9 +201,16 @@ def export(run: PathLike, split: str, out: PathLike) -> dict[str, int]:
     return load(run).export(split, out)
 
 
-def serve(run: PathLike, host: str = "127.0.0.1", port: int = 8000) -> None:
-    """Short for `load(run).serve(host, port)`."""
-    load(run).serve(host, port)
+def serve(
+    run: PathLike, host: str = "127.0.0.1", port: int = 8000, *, questions: PathLike | None = None
+) -> None:
+    """Short for `load(run).serve(host, port, questions=questions)`."""
+    load(run).serve(host, port, questions=questions)
+
+
+def mcp(run: PathLike) -> None:
+    """Short for `load(run).mcp()`."""
+    load(run).mcp()
 
 
 def check(

@@ -1,6 +1,7 @@
 """The commands. Each is a thin layer over the Python function of the same name."""
 
 import shlex
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -63,6 +64,9 @@ def ask(
     run: RunFolder,
     question: Annotated[str | None, typer.Argument(metavar="[QUESTION]")] = None,
     json: Json = False,
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Leave out the form, SPARQL and alternatives.")
+    ] = False,
     data: Data = None,
     kb: Kb = None,
     sets: Sets = None,
@@ -73,6 +77,8 @@ def ask(
     def respond(text: str) -> None:
         if json:
             output.as_json(asdict(loaded.ask(text)), indent=None if question is None else 1)
+        elif brief:
+            output.brief_answer(loaded.ask(text), is_echoed=not (question or sys.stdin.isatty()))
         else:
             output.answer(loaded.ask(text))
 
@@ -87,12 +93,21 @@ def serve(
     run: RunFolder,
     host: Annotated[str, typer.Option(help="Any but loopback lets others in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="0 takes any that is free.")] = 8000,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save corrections in this CSV or JSONL.")
+    ] = None,
     data: Data = None,
     kb: Kb = None,
     sets: Sets = None,
 ) -> None:
     """Serve a run as a JSON API and a page."""
-    kbqa.load(run, data=data, kb=kb, overrides=sets or ()).serve(host, port)
+    kbqa.load(run, data=data, kb=kb, overrides=sets or ()).serve(host, port, questions=questions)
+
+
+@app.command()
+def mcp(run: RunFolder, data: Data = None, kb: Kb = None, sets: Sets = None) -> None:
+    """Serve read-only tools to an agent, by the Model Context Protocol on stdin and stdout."""
+    kbqa.load(run, data=data, kb=kb, overrides=sets or ()).mcp()
 
 
 @app.command()

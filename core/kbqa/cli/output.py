@@ -190,6 +190,19 @@ def _found(result: Answer) -> None:
         line(f"... and {count - _MOST_ANSWERS_SHOWN} more; --json lists them all.")
 
 
+def brief_answer(result: Answer, *, is_echoed: bool) -> None:
+    if is_echoed:
+        line(f"\n? {result.question}")
+    if result.declined:
+        line(f"I don't know: {result.reason}.")
+    else:
+        _found(result)
+        sure = "" if result.confidence is None else f" (confidence {result.confidence:.2f})"
+        line(f"Reading: {result.reading}{sure}")
+    for notice in result.notices:
+        line(f"Note: {notice}")
+
+
 def answer(result: Answer) -> None:
     if result.declined:
         line(f"I don't know: {result.reason}.")

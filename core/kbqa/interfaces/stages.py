@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from kbqa.errors import InputError
 from kbqa.interfaces.component import Component
 from kbqa.interfaces.models import Model, Scoring
 from kbqa.values import Candidates, Context, Example, Links, Question, SearchResult, Vocabulary
@@ -23,6 +24,10 @@ class Reader(Component):
     @abstractmethod
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         """The examples, in order. Without `labels`, no label is looked at."""
+
+    def extended(self, path: Path, question: str, form: str) -> bytes:
+        """The content of a file, which may not exist, with one more question at its end."""
+        raise InputError(f"{path}: no question can be added to a file of this kind.")
 
 
 class QuestionGenerator(Component):

@@ -7,12 +7,12 @@ from kbqa.evaluation.cells import names_of
 from kbqa.forms import Ask, Form, Row, Table, to_text
 from kbqa.forms.sorts import sort_of
 from kbqa.interfaces import KnowledgeBase
+from kbqa.pipeline.execution import Execution
 from kbqa.pipeline.owners import owners_of
 from kbqa.pipeline.readings import descriptions, readings
 from kbqa.pipeline.system import Outcome, System
 from kbqa.values import MAX_QUESTION_CHARACTERS, Question
 
-_MOST_NAMED = 200
 _NOT_TEXT = "The question has bytes that are not text, which were read as '?'."
 
 
@@ -55,7 +55,7 @@ class Answer:
     """For a value in `answer`, the names of the things that have it."""
 
 
-def _gives_tables(kb: KnowledgeBase) -> bool:
+def gives_tables(kb: KnowledgeBase) -> bool:
     return type(kb).rows is not KnowledgeBase.rows
 
 
@@ -77,14 +77,14 @@ def _verdict(outcome: Outcome, threshold: float, kb: KnowledgeBase) -> tuple[str
     return outcome.reason, [*objections, *best.doubts]
 
 
-def _nameable(form: Form, outcome: Outcome) -> list[str]:
+def nameable(form: Form, outcome: Outcome | Execution) -> list[str]:
     """What may be an id. A count is none, even in a graph whose ids are numbers."""
     if isinstance(form, Table | Row):
         measures = form.measures if isinstance(form, Table) else form.scalars
         kept = [n for n, measure in enumerate(measures) if sort_of(measure).kind != "computed"]
         return [cell for row in outcome.rows or () for n in kept if (cell := row[n])]
     is_computed = isinstance(form, Ask) or sort_of(form).kind == "computed"
-    return [] if is_computed else list(outcome.answers[:_MOST_NAMED])
+    return [] if is_computed else list(outcome.answers)
 
 
 def answer_question(system: System, text: str) -> Answer:
@@ -107,7 +107,7 @@ def answer_question(system: System, text: str) -> Answer:
     return Answer(
         question=question.original,
         answer=answers,
-        names=names_of([*(_nameable(form, outcome) if form else ()), *linked], kb),
+        names=names_of([*(nameable(form, outcome) if form else ()), *linked], kb),
         logical_form=to_text(form) if form else "",
         sparql=kb.sparql(form) if form else "",
         confidence=confidence,
@@ -124,5 +124,5 @@ def answer_question(system: System, text: str) -> Answer:
         rows=list(map(list, outcome.rows)) if form and outcome.rows is not None else None,
         columns=outcome.columns if form else None,
         reading=alternatives[0].reading if form else "",
-        owners=owners_of(form, answers, kb) if form and _gives_tables(kb) else {},
+        owners=owners_of(form, answers, kb) if form and gives_tables(kb) else {},
     )

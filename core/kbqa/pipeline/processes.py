@@ -62,6 +62,10 @@ def _done(recipe: _Recipe, task: Callable[[System], R]) -> tuple[R, list[str], M
         return task(system), system.env.notices, _counts(system) - before
 
 
+def _open_graph(system: System) -> None:
+    system.env.kb.prepare()
+
+
 def _end_with(parent: int) -> None:
     """Else the workers of a killed run would go on writing beside the run that resumes it."""
 
@@ -98,7 +102,10 @@ class Processes:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if pool := self.__dict__.get("_pool"):
+        self.stop()
+
+    def stop(self) -> None:
+        if pool := self.__dict__.pop("_pool", None):
             pool.shutdown(kill_workers=True)
 
     @cached_property
@@ -109,6 +116,19 @@ class Processes:
         return loky.ProcessPoolExecutor(
             self._count, initializer=_end_with, initargs=(os.getpid(),), env=_VARIABLES
         )
+
+    def within(self, seconds: float, task: Callable[[System], R]) -> R:
+        """Raises `TimeoutError` once the work has been stopped. Opening the graph is not timed."""
+        try:
+            self._pool.submit(_done, self._recipe, _open_graph).result()
+            result: R = self._pool.submit(_done, self._recipe, task).result(seconds)[0]
+            return result
+        except TimeoutError:
+            self.stop()
+            raise
+        except BrokenExecutor:
+            self.stop()
+            raise KbqaError("the process that did this died, perhaps for want of memory.") from None
 
     def run(self, tasks: Sequence[Callable[[System], R]]) -> Iterator[R]:
         """The results, in order."""

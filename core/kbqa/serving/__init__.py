@@ -1,1 +1,1 @@
-"""The JSON API and its page."""
+"""The JSON API, its page, and the Model Context Protocol server."""

@@ -1,43 +1,59 @@
 """The JSON API and the page. This needs the `serve` extra."""
 
-import asyncio
-import json
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import Response
 from pydantic import BaseModel, ConfigDict, Field
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kbqa import forms
-from kbqa.errors import InputError, KBError, KbqaError
-from kbqa.pipeline.answers import Answer, answer_question
-from kbqa.pipeline.system import System
-from kbqa.serving.query_graph import QueryGraph, query_graph
-from kbqa.values import MAX_QUESTION_CHARACTERS
+from kbqa.errors import InputError, KBError, KbqaError, ServiceError
+from kbqa.redaction import redacted
+from kbqa.serving.answered import Answered
+from kbqa.serving.corrections import save_correction
+from kbqa.serving.desk import Desk, Edition
+from kbqa.serving.guard import Guard, is_from_own_page, problem
+from kbqa.serving.names import Completion
+from kbqa.serving.overview import Overview
+from kbqa.serving.things import Thing, thing
+from kbqa.values import MAX_QUESTION_CHARACTERS, Question
 
-MAX_REQUEST_BYTES = 16_384
-
-_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
-}
+_PAGE = Path(__file__).with_name("page")
+_KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
 
+_Text = Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS, pattern=r"\S")]
 
-class Asked(BaseModel):
+
+class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+
+class Asked(_Body):
     question: str = Field(description=f"At most {MAX_QUESTION_CHARACTERS} characters.")
+
+
+class Written(_Body):
+    form: Annotated[str, Field(min_length=1)]
+
+
+class Typed(_Body):
+    text: _Text
+
+
+class Opened(_Body):
+    id: _Text
+
+
+class Correction(Written):
+    question: _Text
 
 
 class Problem(BaseModel):
@@ -45,87 +61,106 @@ class Problem(BaseModel):
 
 
 @dataclass(frozen=True)
-class Answered(Answer):
-    """An answer, with its form as a graph."""
-
-    graph: QueryGraph = field(kw_only=True)
-
-
-class _AsciiJson(JSONResponse):
-    """Escaping lets through text that UTF-8 cannot hold, such as half a surrogate pair."""
-
-    def render(self, content: Any) -> bytes:
-        return json.dumps(content).encode()
+class Completions:
+    names: list[Completion]
+    notices: list[str]
 
 
-def _problem(status: int, detail: str) -> Response:
-    return _AsciiJson({"detail": detail}, status)
+@dataclass(frozen=True)
+class Corrections:
+    file: str | None
+    """The name of the file that they are saved in, if the server has one."""
 
 
-class _Guard:
-    """Refuses large requests, and, on loopback, pages of other sites that borrow its address."""
+def _add_corrections(app: FastAPI, desk: Desk, file: Path | None) -> None:
+    @app.get("/corrections")
+    async def corrections() -> Corrections:
+        return Corrections(file.name if file else None)
 
-    def __init__(self, app: ASGIApp, hosts: frozenset[str]) -> None:
-        self._app, self._hosts = app, hosts
+    @app.post("/corrections", responses={403: {"model": Problem}})
+    async def correct(correction: Correction, request: Request) -> Corrections:
+        """Add a question and its form to the file."""
+        if file is None:
+            raise HTTPException(403, "to save corrections, start the server with --questions FILE.")
+        if not is_from_own_page(request):
+            raise HTTPException(403, "only this server's page, at its own address, may save.")
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        request, body = Request(scope, receive), b""
-        if self._hosts and request.url.hostname not in self._hosts:
-            refusal = _problem(400, "this server answers on loopback only. Start it with --host.")
-            return await refusal(scope, receive, send)
-        while (message := await receive())["type"] == "http.request":
-            if len(body := body + message.get("body", b"")) > MAX_REQUEST_BYTES:
-                refusal = _problem(413, f"a request may have at most {MAX_REQUEST_BYTES:,} bytes.")
-                return await refusal(scope, receive, send)
-            if not message.get("more_body"):
-                break
-        pending: list[Message] = [{"type": "http.request", "body": body}]
+        def save(edition: Edition) -> None:
+            form = edition.kb.resolve(forms.parse(edition.run(correction.form, 1).logical_form))
+            save_correction(file, Question("", correction.question), form, edition.system)
 
-        async def replay() -> Message:
-            return pending.pop() if pending else await receive()
-
-        return await self._app(scope, replay, send)
+        await desk.do(save)
+        return Corrections(file.name)
 
 
-def create_app(system: System, hosts: frozenset[str]) -> FastAPI:
+def _add_problems(app: FastAPI) -> None:
+    @app.exception_handler(KbqaError)
+    async def explain(_: Request, error: KbqaError) -> Response:
+        if isinstance(error, KBError | ServiceError):
+            return problem(502, redacted(str(error)))
+        return problem(422 if isinstance(error, InputError) else 500, redacted(str(error)))
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse(_: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        return problem(422, f"{place}: {first['msg']}. Send JSON as /openapi.json describes.")
+
+
+def _add_page(app: FastAPI) -> None:
+    files = {f"/{path.name}".removesuffix("index.html"): path for path in _PAGE.iterdir()}
+
+    async def page(request: Request) -> Response:
+        path = files[request.scope["route"].path]
+        return Response(path.read_bytes(), 200, _HEADERS, _KINDS[path.suffix])
+
+    for route in files:
+        app.get(route, include_in_schema=False)(page)
+
+
+def create_app(desk: Desk, hosts: frozenset[str], questions: Path | None = None) -> FastAPI:
     """`hosts` are the names that the server answers to; if empty, any."""
-    app = FastAPI(title="kbqa", version=version("kbqa"), docs_url=None, redoc_url=None)
-    app.add_middleware(_Guard, hosts=hosts)
-    # Components need not be safe for threads, so one answers all the questions in turn.
-    worker = ThreadPoolExecutor(1)
+    problems: dict[int | str, Any] = {n: {"model": Problem} for n in (413, 422, 500, 502)}
+    app = FastAPI(
+        title="kbqa", version=version("kbqa"), docs_url=None, redoc_url=None, responses=problems
+    )
+    app.add_middleware(Guard, hosts=hosts)
 
-    def answered(question: str) -> Answered:
-        answer, kb = answer_question(system, question), system.env.kb
-        form = kb.resolve(forms.parse(answer.logical_form)) if answer.logical_form else None
-        return Answered(**vars(answer), graph=query_graph(form, kb) if form else QueryGraph())
-
-    @app.post("/ask", responses={n: {"model": Problem} for n in (413, 422, 500, 502)})
+    @app.post("/ask")
     async def ask(asked: Asked) -> Answered:
         """Answer a question. A question that is declined still gets status 200."""
-        return await asyncio.wrap_future(worker.submit(answered, asked.question))
+        return await desk.do(lambda edition: edition.ask(asked.question))
+
+    @app.post("/form")
+    async def run_form(written: Written) -> Answered:
+        """Run a form, within a limit of time and rows."""
+        return await desk.do(lambda edition: edition.run(written.form))
+
+    @app.get("/overview")
+    async def overview() -> Overview:
+        """The main classes, with their sizes and relations."""
+        return await desk.do(lambda edition: edition.overview)
+
+    @app.get("/examples")
+    async def examples() -> list[str]:
+        """Questions that were tried, and answered rightly."""
+        return await desk.examples()
+
+    @app.post("/names")
+    async def names(typed: Typed) -> Completions:
+        """Names that complete the end of a text."""
+        return await desk.do(lambda e: Completions(e.names.complete(typed.text), e.names.notices))
+
+    @app.post("/thing")
+    async def open_thing(opened: Opened) -> Thing:
+        """The facts about a thing in an answer."""
+        return await desk.do(lambda edition: thing(opened.id, edition.kb))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
-    @app.exception_handler(KbqaError)
-    async def explain(_: Request, error: KbqaError) -> Response:
-        status = (
-            502 if isinstance(error, KBError) else 422 if isinstance(error, InputError) else 500
-        )
-        return _problem(status, str(error))
-
-    @app.exception_handler(RequestValidationError)
-    async def refuse(_: Request, error: RequestValidationError) -> Response:
-        reason = error.errors()[0]["msg"]
-        return _problem(422, f'{reason}. Send {{"question": "..."}} as application/json.')
-
-    async def page(request: Request) -> Response:
-        name, kind = _FILES[request.scope["route"].path]
-        return Response((Path(__file__).parent / name).read_bytes(), 200, _HEADERS, kind)
-
-    for route in _FILES:
-        app.get(route, include_in_schema=False)(page)
+    _add_corrections(app, desk, questions)
+    _add_problems(app)
+    _add_page(app)
     return app

@@ -1,16 +1,23 @@
-"""Runs the API on a socket."""
+"""Starts the servers, whose libraries are extras."""
 
 import ipaddress
 import socket
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
 
 from kbqa import console
 from kbqa.errors import InputError
 from kbqa.pipeline.system import System
+from kbqa.serving.corrections import check_corrections
+from kbqa.serving.desk import Desk
 
 _GRACE_SECONDS = 3
 
 
-def serve_system(system: System, host: str, port: int) -> None:
+def serve_system(
+    system: System, reopen: Callable[[], System], host: str, port: int, questions: Path | None
+) -> None:
     try:
         import uvicorn
 
@@ -19,6 +26,8 @@ def serve_system(system: System, host: str, port: int) -> None:
         raise InputError(
             f"serving needs {error.name}. In kbqa's folder, run: pip install '.[serve]'"
         ) from None
+    if questions:
+        check_corrections(questions, system)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -26,16 +35,26 @@ def serve_system(system: System, host: str, port: int) -> None:
         raise InputError(
             f"{host}:{port}: cannot listen here ({error}). Choose another --port."
         ) from None
-    with listener:
+    with listener, closing(Desk(system, reopen)) as desk:
         address, port = listener.getsockname()[:2]
         hosts = frozenset({host, address, "localhost"})
         if not ipaddress.ip_address(address).is_loopback:
             console.warn(f"anyone who can reach {host} can query the graph: there is no login.")
             hosts = frozenset()
-        system.prepare(system.spec.inference_parts())
-        app = create_app(system, hosts)
+        app = create_app(desk, hosts, questions)
         server = uvicorn.Server(
             uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
         )
         console.info(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}/")
         server.run([listener])
+
+
+def serve_agents(system: System, reopen: Callable[[], System]) -> None:
+    try:
+        from kbqa.serving.agent_tools import create_server
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"kbqa mcp needs {error.name}. In kbqa's folder, run: pip install '.[mcp]'"
+        ) from None
+    with closing(Desk(system, reopen)) as desk:
+        create_server(desk).run("stdio")

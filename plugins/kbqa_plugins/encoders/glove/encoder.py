@@ -78,7 +78,8 @@ class Glove(Encoder):
             for corpus in training.other_graphs:
                 texts += _texts(corpus.env.kb, corpus.examples)
             vectors = word_vectors.fit_vectors([words(text) for text in texts], training.seed)
-        return GloveNetwork(vectors.index_to_key, vectors.vectors, self.options)
+        known, is_fitted = vectors.index_to_key, not self._file
+        return GloveNetwork(known, vectors.vectors, self.options, is_fitted=is_fitted)
 
     def restore(self, folder: Path) -> "EncoderNetwork":
         from kbqa_plugins.encoders.glove.network import GloveNetwork

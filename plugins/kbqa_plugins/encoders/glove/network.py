@@ -17,6 +17,7 @@ from kbqa.neural import Encoded, EncoderNetwork
 from kbqa.text import words
 from kbqa.values import Context, Symbol
 from kbqa_plugins.common.layers import encoded, kind_embedding, kind_number
+from kbqa_plugins.encoders.glove.disguise import disguise
 
 if TYPE_CHECKING:
     from kbqa_plugins.encoders.glove.encoder import Glove
@@ -25,8 +26,16 @@ _SCALE_SAMPLE = 10_000
 
 
 class GloveNetwork(EncoderNetwork):
-    def __init__(self, known: Sequence[str], vectors: np.ndarray, options: "Glove.Options") -> None:
+    def __init__(
+        self,
+        known: Sequence[str],
+        vectors: np.ndarray,
+        options: "Glove.Options",
+        *,
+        is_fitted: bool = False,
+    ) -> None:
         super().__init__()
+        self._is_fitted = is_fitted
         self._known, self._vectors = known, vectors
         # Questions are lower case. In a cased file, the lower-case or else first spelling wins.
         self._rows = {word.lower(): row for row, word in reversed(list(enumerate(known)))}
@@ -67,10 +76,7 @@ class GloveNetwork(EncoderNetwork):
 
     def forward(self, contexts: Sequence[Context]) -> Encoded:
         device = next(self.reader.parameters()).device
-        questions = [
-            self.dropout(torch.from_numpy(self._text(context.question.text)).to(device))
-            for context in contexts
-        ]
+        questions = [torch.from_numpy(self._text(c.question.text)).to(device) for c in contexts]
         # The vocabularies of a batch overlap, so each distinct symbol is embedded once.
         numbers: defaultdict[Symbol, int] = defaultdict(itertools.count().__next__)
         counts = [len(context.vocabulary.symbols) for context in contexts]
@@ -78,8 +84,13 @@ class GloveNetwork(EncoderNetwork):
         for row, context, count in zip(padded, contexts, counts, strict=True):
             row[:count] = list(map(numbers.__getitem__, context.vocabulary.symbols))
         table = torch.from_numpy(np.array(list(map(self._symbol, numbers)))).to(device)
+        rows, marked = torch.from_numpy(padded).to(device), table
         if self.kinds:
             kinds = np.fromiter(map(kind_number, numbers), np.int64)
-            table = table + self.kinds(torch.from_numpy(kinds).to(device))
-        symbols = nn.functional.embedding(torch.from_numpy(padded).to(device), table)
-        return encoded(self.reader, questions, symbols, counts)
+            marked = table + self.kinds(torch.from_numpy(kinds).to(device))
+        symbols = nn.functional.embedding(rows, marked)
+        if self.training and self._is_fitted:
+            disguised = table[rows]
+            disguise(contexts, questions, disguised)
+            symbols = symbols - table[rows] + disguised
+        return encoded(self.reader, list(map(self.dropout, questions)), symbols, counts)

@@ -14,13 +14,15 @@ import numpy as np
 
 from kbqa.errors import InputError
 from kbqa.files import open_binary, read_lines
+from kbqa_plugins.common.lexicon import stem
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 _LINES_THAT_SET_THE_WIDTH = 25
 _DOWNLOAD_TIMEOUT_SECONDS = 30
-_FITTED_WIDTH = 100
+_FITTED_WIDTH = 32
+_FITTED_LENGTH = 5.0
 _FITTED_WORD_BUDGET = 1_000_000
 
 
@@ -116,14 +118,21 @@ def download_vectors(name: str, *, offline: bool) -> Path:
 
 
 def fit_vectors(sentences: Sequence[list[str]], seed: int) -> "KeyedVectors":
-    from gensim.models import Word2Vec
+    """So little text cannot teach that "airports" is like "airport", so they share a vector."""
+    from gensim.models import KeyedVectors, Word2Vec
 
+    stems = {word: stem(word) for sentence in sentences for word in sentence}
+    stemmed = [[stems[word] for word in sentence] for sentence in sentences]
     epochs = min(30, max(1, _FITTED_WORD_BUDGET // sum(map(len, sentences))))
     # One worker, since threads would make the result differ from run to run.
-    vectors = Word2Vec(
-        sentences, vector_size=_FITTED_WIDTH, min_count=1, sg=1, epochs=epochs, workers=1, seed=seed
+    fitted = Word2Vec(
+        stemmed, vector_size=_FITTED_WIDTH, min_count=1, sg=1, epochs=epochs, workers=1, seed=seed
     ).wv
     # Vectors from so little text all point the same way until their mean is removed.
-    centred = vectors.vectors - vectors.vectors.mean(axis=0)
-    vectors.vectors = 0.5 * centred / (centred.std(axis=1, keepdims=True) + 1e-9)
+    centred = fitted.vectors - fitted.vectors.mean(axis=0)
+    scaled = _FITTED_LENGTH * centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9)
+    for word, root in list(stems.items()):
+        stems.setdefault(word[:-1] if word.endswith("s") else f"{word}s", root)
+    vectors = KeyedVectors(_FITTED_WIDTH)
+    vectors.add_vectors(list(stems), scaled[[fitted.get_index(root) for root in stems.values()]])
     return vectors

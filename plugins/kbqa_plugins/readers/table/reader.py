@@ -4,7 +4,7 @@ import ast
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,44 +24,8 @@ from kbqa_plugins.readers.records import (
     records,
     result_in,
 )
-
-# The spellings of each column's heading: the plain ones, then those that serve in their absence.
-_COLUMNS = {
-    "qid": ("qid questionid", "id"),
-    "question": ("question questions", "text utterance"),
-    "form": ("form logicalform sexpression sexpr", ""),
-    "sparql": ("sparql sparqlquery", ""),
-    "answer": (
-        "answer answers",
-        "expectedanswer expectedanswers goldanswer correctanswer expected",
-    ),
-    "rows": ("rows", "expectedrows goldrows"),
-    "level": ("level", ""),
-}
-_MEANINGS = {
-    spelling: (name, rank)
-    for name, ranks in _COLUMNS.items()
-    for rank, spellings in enumerate(ranks)
-    for spelling in spellings.split()
-}
-_MOST_TITLE_ROWS = 20
-
-
-def _meaning(heading: str) -> tuple[str, int] | None:
-    return _MEANINGS.get(re.sub("[^a-z]", "", heading.lower()))
-
-
-def _columns(headings: Iterable[str], place: str) -> dict[str, str]:
-    """The heading that serves for each column."""
-    meant = sorted((meaning, heading) for heading in headings if (meaning := _meaning(heading)))
-    found: dict[str, str] = {}
-    for (name, rank), heading in meant:
-        if name in found and _meaning(found[name]) == (name, rank):
-            raise InputError(
-                f"{place}: '{found[name]}' and '{heading}' mean the same. Rename or remove one."
-            )
-        found.setdefault(name, heading)
-    return found
+from kbqa_plugins.readers.table.adding import with_question
+from kbqa_plugins.readers.table.columns import columns_of, delimited, header_of, meaning_of
 
 
 def _is_grid(path: Path, start: str) -> bool:
@@ -79,14 +43,14 @@ class Table(Reader):
         keys = set(re.findall(r'"(\w+)"\s*:', start))
         if _is_grid(path, start) or not keys.isdisjoint({"QuestionId", "graph_query", "generated"}):
             return _is_grid(path, start)
-        meant = {meaning[0] for meaning in filter(None, map(_meaning, keys))}
+        meant = {meaning[0] for meaning in filter(None, map(meaning_of, keys))}
         is_own = "qid" not in keys or not keys.isdisjoint({"form", "sparql", "answers"})
         return "question" in meant and (is_own or "rows" in meant)
 
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         examples = []
         for number, (place, row) in enumerate(_rows(path), 1):
-            record = {name: row[heading] for name, heading in _columns(row, place).items()}
+            record = {name: row[heading] for name, heading in columns_of(row, place).items()}
             if is_null(record.get("qid")):
                 record["qid"] = f"row-{number}"
             question = question_in(record, place, "qid", "question")
@@ -96,10 +60,13 @@ class Table(Reader):
                 console.warn(f"{place}: this row has no question, so it is left out.")
         return examples
 
+    def extended(self, path: Path, question: str, form: str) -> bytes:
+        return with_question(path, question, form)
+
 
 def _rows(path: Path) -> Iterator[tuple[str, Record]]:
     if path.suffix.lower() in grids.WORKBOOKS:
-        tables = [rows for rows in grids.sheets(path) if _header(rows)[0]]
+        tables = [rows for rows in grids.sheets(path) if header_of(rows)[0]]
         if len(tables) > 1:
             raise InputError(f"{path}: {len(tables)} sheets have questions. Keep one a file.")
         return _under_header(tables[0] if tables else [], path)
@@ -107,41 +74,18 @@ def _rows(path: Path) -> Iterator[tuple[str, Record]]:
         start = stream.read(1000).decode(errors="backslashreplace")
     if not _is_grid(path, start):
         return records(path)
-    text, delimiters = grids.delimited_text(path)
-
-    def fit(delimiter: str) -> int:
-        top: list[grids.Row] = []
-        with suppress(grids.QuoteError):
-            top += itertools.islice(grids.delimited_rows(text, delimiter, path), _MOST_TITLE_ROWS)
-        return _header(top)[0]
-
-    return _under_header(grids.all_rows(text, max(delimiters, key=fit), path), path)
-
-
-def _fit(cells: list[str]) -> int:
-    """How much like a header a row is. A title such as "Questions" has fewer columns."""
-    names = {meaning[0] for meaning in filter(None, map(_meaning, cells))}
-    return len(names) + sum(map(bool, cells)) if "question" in names else 0
-
-
-def _header(rows: list[grids.Row]) -> tuple[int, int]:
-    """How well the likeliest header fits, and its place. Rows above it are titles."""
-    fits = [_fit(cells) for _, cells in rows[:_MOST_TITLE_ROWS]]
-    if not any(fits):
-        return 0, 0
-    number = fits.index(max(fits))
-    return max(fits), number + (fits[number + 1 : number + 2] == [max(fits)])
+    return _under_header(delimited(path)[1], path)
 
 
 def _under_header(rows: list[grids.Row], path: Path) -> Iterator[tuple[str, Record]]:
-    fit, number = _header(rows)
+    fit, number = header_of(rows)
     if not fit:
         raise InputError(
             f"{path}:1: no column is named 'question'. Start the file with a header such as "
             "question,answer."
         )
     line, header = rows[number]
-    used = _columns(header, f"{path}:{line}")
+    used = columns_of(header, f"{path}:{line}")
     unread = [heading for heading in header if heading and heading not in used.values()]
     if unread and used.keys().isdisjoint({"answer", "rows", "form", "sparql"}):
         console.warn(

@@ -1,0 +1,69 @@
+"""What the API refuses before it does any work."""
+
+import ipaddress
+import json
+import socket
+from typing import Any
+from urllib.parse import urlsplit
+
+from fastapi import Request
+from fastapi.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_REQUEST_BYTES = 16_384
+
+
+class AsciiJson(JSONResponse):
+    """Escaping lets through text that UTF-8 cannot hold, such as half a surrogate pair."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content).encode()
+
+
+def problem(status: int, detail: str) -> Response:
+    return AsciiJson({"detail": detail}, status)
+
+
+class Guard:
+    """Refuses large requests, and, on loopback, pages of other sites that borrow its address."""
+
+    def __init__(self, app: ASGIApp, hosts: frozenset[str]) -> None:
+        self._app, self._hosts = app, hosts
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request, body = Request(scope, receive), b""
+        if self._hosts and request.url.hostname not in self._hosts:
+            refusal = problem(400, "this server answers on loopback only. Start it with --host.")
+            return await refusal(scope, receive, send)
+        while (message := await receive())["type"] == "http.request":
+            if len(body := body + message.get("body", b"")) > MAX_REQUEST_BYTES:
+                refusal = problem(413, f"a request may have at most {MAX_REQUEST_BYTES:,} bytes.")
+                return await refusal(scope, receive, send)
+            if not message.get("more_body"):
+                break
+        pending: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return pending.pop() if pending else await receive()
+
+        return await self._app(scope, replay, send)
+
+
+def _is_own_name(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return host in ("localhost", socket.gethostname().lower())
+    return True
+
+
+def is_from_own_page(request: Request) -> bool:
+    """Or from no browser. Another site could point a name of its own at this machine."""
+    headers = request.headers
+    if not _is_own_name(request.url.hostname or ""):
+        return False
+    if "sec-fetch-site" in headers:
+        return headers["sec-fetch-site"] == "same-origin"
+    return "origin" not in headers or urlsplit(headers["origin"]).netloc == headers.get("host")

@@ -1,0 +1,1 @@
+from kbqa_plugins.readers.table.reader import Table as Table

@@ -1,0 +1,63 @@
+"""Adds a question to a user's file, and keeps the rest of it byte for byte."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import webencodings
+
+from kbqa.errors import InputError
+from kbqa_plugins.readers.table.columns import columns_of, delimited, header_of
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": ""}
+
+
+def _row(cells: list[str], delimiter: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    stream = io.StringIO()
+    safe = (f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell for cell in cells)
+    csv.writer(stream, delimiter=delimiter, lineterminator="").writerow(safe)
+    return stream.getvalue()
+
+
+def _with_row(lines: list[str], path: Path, given: dict[str, str]) -> tuple[list[str], str]:
+    """The lines, with a column for forms if they had none; and the new row."""
+    delimiter, rows = delimited(path)
+    fit, number = header_of(rows)
+    if not fit:
+        raise InputError(f"{path}:1: no column is named 'question'. Add a header, or a new file.")
+    line, header = rows[number]
+    columns = columns_of(header, f"{path}:{line}")
+    if "form" not in columns:
+        old = lines[line - 1].rstrip("\r\n")
+        lines = [
+            *lines[: line - 1],
+            f"{old}{delimiter}form{lines[line - 1][len(old) :]}",
+            *lines[line:],
+        ]
+        header, columns = [*header, "form"], columns | {"form": "form"}
+    cells = {columns[name]: text for name, text in given.items()}
+    return lines, _row([cells.get(heading, "") for heading in header], delimiter)
+
+
+def with_question(path: Path, question: str, form: str) -> bytes:
+    if (delimiter := _DELIMITERS.get(path.suffix.lower())) is None:
+        raise InputError(f"{path}: questions can be added to a .csv, .tsv or .jsonl file only.")
+    stored = path.read_bytes() if path.exists() else b""
+    encoding = webencodings.decode(stored, "utf-8")[1].name
+    try:
+        lines = io.StringIO(stored.decode(encoding), newline="").readlines()
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: this is not plain text. Save the file as UTF-8.") from None
+    end = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
+    given = {"question": " ".join(question.split()), "form": form}
+    if not delimiter:
+        row = json.dumps(given, ensure_ascii=False)
+    elif lines:
+        lines, row = _with_row(lines, path, given)
+    else:
+        lines, row = [_row([*given], delimiter)], _row([*given.values()], delimiter)
+    if lines and not lines[-1].endswith(("\n", "\r")):
+        lines.append(end)
+    return "".join((*lines, row, end)).encode(encoding)

@@ -1,0 +1,179 @@
+"""What the page and agents rely on: limits, a graph that changes, and corrections."""
+
+import asyncio
+import os
+import threading
+from pathlib import Path
+
+import pyoxigraph
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mcp import Client, StdioServerParameters
+
+import kbqa
+from general_graph import bakeries
+from helpers import KBQA, write
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa.serving import desk
+from kbqa.serving.corrections import check_corrections, save_correction
+from kbqa.values import Question
+from served import post, serving
+from servers import scripted
+
+EX = "http://example.org/"
+PRICE = "what is the price of the Plain Bagel?"
+BAGEL = f"(JOIN (R <{EX}price>) <{EX}PlainBagel>)"
+
+
+@pytest.fixture(scope="module")
+def graph(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("desk") / "bakeries.ttl", bakeries())
+
+
+@pytest.fixture(scope="module")
+def system(graph):
+    return kbqa.load(graph)._system
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    graph = write(folder / "bakeries.ttl", bakeries())
+    with serving(graph, "--questions", folder / "mine.jsonl") as started:
+        started.graph, started.questions = graph, folder / "mine.jsonl"
+        yield started
+
+
+def test_a_changed_graph_is_noticed_and_a_broken_one_is_an_error(server):
+    def prices():
+        replies = (post(server, PRICE), post(server, {"form": BAGEL}, "form"))
+        return [reply.get("answer", status) for status, reply in replies]
+
+    assert prices() == [["2"], ["2"]] and not post(server, {"text": "brio"}, "names")[1]["names"]
+    write(server.graph, bakeries() + ":cut :short")
+    assert prices() == [502, 502] and "bakeries.ttl" in post(server, PRICE)[1]["detail"]
+    write(server.graph, bakeries().replace(":price 2", ":price 3").replace("Milk Bun", "Brioche"))
+    assert prices() == [["3"], ["3"]] and post(server, {"text": "brio"}, "names")[1]["names"]
+    write(server.graph, bakeries())
+
+
+@pytest.mark.parametrize(
+    ("route", "key"),
+    [("form", "form"), ("names", "text"), ("thing", "id"), ("corrections", "form")],
+)
+def test_every_route_has_the_limits_of_ask(server, route, key):
+    assert post(server, {key: "x" * 20_000}, route)[0] == 413
+    assert post(server, {key: "x"}, route, Host="elsewhere.example")[0] == 400
+    for body in (b"{", {key: ""}, {key: "(" * 1001}, {key: 1}):
+        assert post(server, body, route)[0] == 422
+    assert post(server, {key: "\ud800"}, route)[0] in (200, 422)
+
+
+def test_what_a_client_sends_stays_text(server):
+    assert post(server, {"id": f"{EX}Crumb> ?p ?o . <{EX}x"}, "thing")[0] == 422
+    assert (
+        post(server, {"text": '"crumb" OR * NEAR( "cru'}, "names")[1]["names"][0]["name"] == "Crumb"
+    )
+    status, reply = post(server, {"form": BAGEL.replace("price", "prize")}, "form")
+    assert status == 422 and "prize" in reply["detail"], "a misspelt id is not an empty answer"
+
+
+def test_another_sites_page_cannot_save_a_correction(server):
+    body = {"question": PRICE, "form": BAGEL}
+    for headers in (
+        {"Origin": "https://elsewhere.example"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1", "Sec-Fetch-Site": "same-site"},
+    ):
+        assert post(server, body, "corrections", **headers)[0] == 403
+    assert not server.questions.exists()
+    for _ in range(2):
+        assert post(server, body, "corrections", Origin=server.url.rstrip("/"))[0] == 200
+    status, reply = post(server, body | {"form": f"<{EX}Loaf>"}, "corrections")
+    assert status == 422 and "mine.jsonl: record 1" in reply["detail"]
+    assert len(server.questions.read_text().splitlines()) == 1
+
+
+def test_a_form_is_stopped_at_its_time_and_cut_at_its_rows(monkeypatch):
+    store, released = pyoxigraph.Store(), threading.Event()
+    store.load(bakeries(), pyoxigraph.RdfFormat.TURTLE)
+    with scripted(store, lambda _, query: "3.1337" in query and released.wait(120)) as url:
+        edition = desk.Edition(kbqa.load(url)._system)
+        with edition.apart:
+            with monkeypatch.context() as patch, pytest.raises(FormError, match="stopped after 1"):
+                patch.setattr(desk, "FORM_SECONDS", 1)
+                edition.run(f"(gt <{EX}price> 31337)")
+            released.set()
+            cut = edition.run(f"<{EX}Loaf>", 4)
+    assert (len(cut.answer), cut.total) == (4, 6) and "first 4 of 6" in cut.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("a.csv", "question,answer\nWho bakes?,Crumb", "utf-8"),
+        (
+            "a.csv",
+            'sep=;\r\nMy questions\r\nLogical form;Question\r\n;"Größe;\r\nnow?"\r\n',
+            "utf-8-sig",
+        ),
+        ("a.tsv", "id\tquestion\tanswer\r\nq1\tGröße?\t3\r\n", "utf-16"),
+        ("a.jsonl", '{"question": "Who bakes?", "answer": "Crumb"}', "utf-8"),
+    ],
+)
+def test_a_correction_keeps_the_users_file_as_they_saved_it(system, name, text, encoding):
+    (file := Path(name)).write_bytes(text.encode(encoding))
+    (before,) = system.read(file)
+    form = system.env.kb.resolve(forms.parse(BAGEL))
+    save_correction(file, Question("", PRICE), form, system)
+    old, new = system.labelled(file)
+    assert (old.question, new.question.original, new.form) == (before.question, PRICE, form)
+    after = file.read_bytes().decode(encoding)
+    assert after.replace(",form", "").replace("\tform", "").startswith(text)
+
+
+@settings(max_examples=25)
+@given(st.text('=+@,;"\t\n\r é', max_size=8))
+def test_any_question_is_saved_as_one_harmless_cell(system, start):
+    (file := Path("new.csv")).unlink(missing_ok=True)
+    save_correction(file, Question("", f"{start}x"), forms.Class(f"<{EX}Loaf>"), system)
+    (saved,) = system.read(file)
+    assert saved.question.original.lstrip("'") == " ".join(f"{start}x".split())
+    assert saved.question.original[0] not in "=+@"
+
+
+@pytest.mark.parametrize("name", ["mine.xlsx", "notes.csv", "absent/mine.csv"])
+def test_a_file_that_cannot_take_corrections_is_refused_at_the_start(system, name):
+    write("notes.csv", "a,b\n1,2\n")
+    with pytest.raises(kbqa.InputError, match=name):
+        check_corrections(Path(name), system)
+
+
+def test_the_sdks_client_drives_the_mcp_server(graph):
+    command, *arguments = *KBQA, "mcp", str(graph)
+
+    async def session():
+        server = StdioServerParameters(command=command, args=arguments, env=dict(os.environ))
+        async with Client(server) as client:
+
+            async def call(tool, **given):
+                result = await client.call_tool(tool, given)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            tools = (await client.list_tools()).tools
+            assert len(tools) == 4 and all(tool.annotations.read_only_hint for tool in tools)
+            (towns,) = (await call("describe_graph", about="population"))["classes"]
+            (population,) = towns["relations"]
+            assert towns["count"] == 3 and population["to"] == "integer"
+            things = (await call("find_thing", name="springfield"))["things"]
+            (town,) = (thing["id"] for thing in things if "Belmont" in thing["description"])
+            result = await call("run_form", form=f"(JOIN (R {population['id']}) {town})")
+            assert result["rows"] == [["87000"]] and "Belmont" in result["reading"]
+            asked = await call("ask", question="which loaves are baked by Crumb?", rows=2)
+            assert (asked["total"], len(asked["names"])) == (3, 2) and asked["notices"]
+            assert (await call("ask", question="who bakes the Atlantis Brioche?"))["declined"]
+            assert "DROP" in await call("run_form", form="(DROP ALL)")
+
+    asyncio.run(session())
