@@ -1,13 +1,23 @@
 """The paper's main table, measured with the laptop specs. Prints Markdown."""
 
 import argparse
+import json
 from pathlib import Path
+from statistics import fmean
 
 import kbqa
 
 LEVELS = ("i.i.d.", "compositional", "zero-shot")
 FREE = {"search.constrained": False, "search.executable": False}
 NO_PRUNING = {"vocabulary.use": "full_schema"}
+
+
+def cell(records):
+    """From each question's scores, since those of metrics.json are rounded already."""
+    if not records:
+        return ""
+    em, f1 = (100 * fmean(record[key] for record in records) for key in ("em", "f1"))
+    return f"{em:.1f} / {f1:.1f} ({len(records)})"
 
 
 def main():
@@ -38,9 +48,10 @@ def main():
     for title, spec, overrides, limit in rows:
         out = given.out / f"{'_'.join(title.lower().replace(',', '').split())}_{limit}"
         metrics = kbqa.run(spec, data=given.data, overrides=overrides, limit=limit, out=out).metrics
-        groups = [metrics["overall"], *map(metrics["levels"].get, LEVELS)]
-        cells = [f"{g['em']:.1f} / {g['f1']:.1f} ({g['n']})" if g else "" for g in groups]
-        print(f"| {title} | {' | '.join(cells)} | {metrics['ms_per_question']:.0f} |", flush=True)
+        records = list(map(json.loads, (out / "details.jsonl").read_text().splitlines()))
+        groups = [records, *([r for r in records if r["level"] == level] for level in LEVELS)]
+        cells = " | ".join(map(cell, groups))
+        print(f"| {title} | {cells} | {metrics['ms_per_question']:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

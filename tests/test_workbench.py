@@ -11,7 +11,8 @@ from helpers import MARKUP, ROOT, read, write
 from servers import program
 
 RAISING = """
-from kbqa.interfaces import ComponentOptions, Model, Scorer
+import numpy as np
+from kbqa.interfaces import ComponentOptions, Model, Scorer, Scoring
 class Raising(Model, Scorer):
     class Options(ComponentOptions):
         api_key: str = ""
@@ -19,8 +20,6 @@ class Raising(Model, Scorer):
         if len(context.question.text) % 2:
             raise ZeroDivisionError("boom " + self.options.api_key)
         return Flat()
-from kbqa.interfaces import Scoring
-import numpy as np
 class Flat(Scoring):
     def score(self, candidates):
         return np.zeros(len(candidates))
@@ -49,7 +48,7 @@ def test_a_model_that_raises_keeps_its_links_its_traceback_and_its_secret(run, s
     assert metrics["recall"]["linker"] == run.metrics["recall"]["linker"] > 90
     failures = sum(d["reason"].startswith("failed") for d in lines("failed/details.jsonl"))
     assert metrics["errors"]["failure"] == failures > 0
-    assert "raising.py:8" in done.err and "boom" in Path("failed/tracebacks.txt").read_text()
+    assert "raising.py:9" in done.err and "boom" in Path("failed/tracebacks.txt").read_text()
     written = [path.read_text() for path in Path("failed").iterdir() if path.is_file()]
     assert not any("hush" in text for text in (done.out, done.err, *written))
     assert "model.api_key is secret" in cli("ask", "failed", "capital of Peru?").err
@@ -110,7 +109,7 @@ def test_exported_candidates_come_back_as_a_model(run, spec, details, cli):
 
 
 def compiled(table):
-    """The text of the PDF's log. pdfLaTeX stops at any error."""
+    """The table's text, once pdfLaTeX has taken it without an error."""
     body = rf"\documentclass{{article}}\begin{{document}}\input{{{table}}}\end{{document}}"
     command = [program("pdflatex"), "-halt-on-error", "-no-shell-escape", write("paper.tex", body)]
     done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
@@ -130,6 +129,14 @@ def test_compare_takes_runs_and_any_systems_predictions(run, small, cli):
     assert r"\textbf{100.0}$^{\dagger}$" in table and "on 24 questions" in table
     assert table.count(r"\begin{tabular}") == 1 and r"\label{tab:out}" in table
     assert cli("compare", perfect, perfect).status == 2, "no labels"
+
+
+def test_a_figure_in_the_table_is_rounded_once():
+    gold = [{"qid": n, "question": f"q{n}", "s_expression": "(JOIN a.b m.1)"} for n in range(92)]
+    right = {n: {"logical_form": "(JOIN a.b m.1)", "answer": []} for n in range(50)}
+    files = write("a.json", right), write("b.json", right)
+    kbqa.compare(*files, gold=write("gold.json", gold), out="out")
+    assert r"\textbf{54.3}" in Path("out/comparison.tex").read_text()
 
 
 def test_a_linker_studys_table_names_its_base_and_shows_precision(spec):

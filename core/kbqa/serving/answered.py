@@ -66,7 +66,7 @@ def for_display(answer: Answer, kb: KnowledgeBase, total: int | None = None) -> 
     if not answer.logical_form:
         return Answered(**vars(answer), graph=QueryGraph(), total=0, kinds=[])
     form = kb.resolve(forms.parse(answer.logical_form))
-    cells = [cell for row in answer.rows or [answer.answer] for cell in row if cell]
+    cells = [cell for row in answer.rows or () for cell in row if cell] or answer.answer
     return Answered(
         **vars(answer),
         graph=query_graph(form, kb),

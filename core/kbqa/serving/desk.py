@@ -72,7 +72,7 @@ class Edition:
             ) from None
 
 
-def _stamps(system: System) -> dict[Path, tuple[int, ...]]:
+def _stamps(system: System) -> dict[Path, tuple[int, int, int]]:
     data, stamps = system.env.data, {}
     graph = getattr(system.env.kb.options, "path", None) or data.kb
     # SQLite keeps recent changes in a log beside its file. Reading may leave an empty one.

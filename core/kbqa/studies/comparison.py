@@ -13,11 +13,17 @@ from kbqa.values import Question
 COMPARISON_FORMAT = 1
 
 
+def _rounded(value: float) -> float:
+    """Tables show one decimal, and 54.348 must not become 54.4 by way of 54.35."""
+    short = round(value, 2)
+    return short if round(short, 1) == round(value, 1) else round(value, 8)
+
+
 def _spread(values: Iterable[float | None]) -> dict[str, float | None]:
     known = [value for value in values if value is not None]
     return {
-        "mean": round(fmean(known), 2) if known else None,
-        "sd": round(stdev(known), 2) if len(known) > 1 else None,
+        "mean": _rounded(fmean(known)) if known else None,
+        "sd": _rounded(stdev(known)) if len(known) > 1 else None,
     }
 
 
@@ -56,7 +62,7 @@ def _against(base: Entrant, variant: Entrant) -> dict[str, Any]:
     def difference(questions: list[Question], metric: str) -> dict[str, float | None]:
         gains = [mean(after, q, metric) - mean(before, q, metric) for q in questions]
         found = paired_difference(gains, [shared[q].template or q.id for q in questions])
-        return {k: None if v is None else round(v, 2) for k, v in asdict(found).items()}
+        return {k: None if v is None else _rounded(v) for k, v in asdict(found).items()}
 
     def turned(wrong: list[Trial], right: list[Trial]) -> list[dict[str, str]]:
         return [
