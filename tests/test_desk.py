@@ -18,6 +18,7 @@ from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.serving import desk
 from kbqa.serving.corrections import check_corrections, save_correction
+from kbqa.serving.overview import example_questions
 from kbqa.values import Question
 from served import post, serving
 from servers import scripted
@@ -44,6 +45,12 @@ def server(tmp_path_factory):
     with serving(graph, "--questions", folder / "mine.jsonl") as started:
         started.graph, started.questions = graph, folder / "mine.jsonl"
         yield started
+
+
+def test_generated_examples_are_whole_questions_of_several_kinds(system):
+    shown = list(filter(None, example_questions(system)))
+    assert {text.split()[0] for text in shown} == {"What", "Which", "How"}
+    assert all(text.endswith("?") for text in shown)
 
 
 def test_a_changed_graph_is_noticed_and_a_broken_one_is_an_error(server):
@@ -149,6 +156,12 @@ def test_a_file_that_cannot_take_corrections_is_refused_at_the_start(system, nam
     write("notes.csv", "a,b\n1,2\n")
     with pytest.raises(kbqa.InputError, match=name):
         check_corrections(Path(name), system)
+
+
+def test_corrections_are_not_kept_among_the_graphs_tables():
+    write("shop/product.csv", "name,price\nKettle,20\nToaster,30\n")
+    with pytest.raises(kbqa.InputError, match="part of the graph"):
+        check_corrections(Path("shop/mine.csv"), kbqa.load("shop")._system)
 
 
 def test_the_sdks_client_drives_the_mcp_server(graph):

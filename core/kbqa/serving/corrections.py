@@ -44,6 +44,9 @@ def _extended(path: Path, question: Question, form: Form, system: System) -> byt
 def check_corrections(path: Path, system: System) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path}: give a .csv or .jsonl file in a folder that exists.")
+    graph = getattr(system.env.kb.options, "path", None)
+    if graph and path.resolve().is_relative_to(graph.resolve()):
+        raise InputError(f"{path}: this would be read as part of the graph. Keep it elsewhere.")
     _extended(
         path, Question("", "a trial"), system.env.kb.resolve(forms.parse("<urn:trial>")), system
     )

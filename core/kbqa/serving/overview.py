@@ -1,5 +1,6 @@
 """What a graph holds, and questions that a system is seen to answer on it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from kbqa.values import Example
 _MOST_CLASSES = 40
 _MOST_RELATIONS = 60
 _EXAMPLES = 6
+_OPENING_ALIKE = 2
 _DRAWN = 150
 _MOST_TRIED = 40
 _MOST_WORDS = 10
@@ -87,7 +89,8 @@ def _drawn(system: System) -> Iterable[Example]:
         yield from resolved(system.read(path)[: _DRAWN // 2], system.env.kb)
     generator = system.registry.choose("generator", defaults.GENERATOR)[1]
     assert issubclass(generator, QuestionGenerator)
-    yield from generator(generator.Options(), system.env).generate(_DRAWN, system.spec.seed)
+    options = generator.Options.model_validate(defaults.EXAMPLE_OPTIONS)
+    yield from generator(options, system.env).generate(_DRAWN, system.spec.seed)
 
 
 def example_questions(system: System) -> Iterator[str | None]:
@@ -95,16 +98,21 @@ def example_questions(system: System) -> Iterator[str | None]:
     if system.spec.needs_one_process():
         return  # Each try could cost money.
     kb, shapes, tried = system.env.kb, set(), 0
+    openings = Counter[str]()
     for example in _drawn(system):
         text, form = example.question.original, example.form
         shape = form and template(form, kb.schema)
-        if not form or shape in shapes or len(text.split()) > _MOST_WORDS:
+        opening = text.partition(" ")[0]
+        is_new = shape not in shapes and openings[opening] < _OPENING_ALIKE
+        if not form or not is_new or len(text.split()) > _MOST_WORDS:
             yield None
             continue
         answer, wanted = answer_question(system, text), execute_all([form], kb)[0].answers
         is_sure = answer.confidence is None or answer.confidence >= _SURE
         is_right = is_sure and bool(wanted) and {*answer.answer} == {*wanted}
-        shapes |= {shape} if is_right else set()
+        if is_right:
+            shapes.add(shape)
+            openings[opening] += 1
         yield text if is_right else None
         if len(shapes) == _EXAMPLES or (tried := tried + 1) == _MOST_TRIED:
             return

@@ -18,3 +18,4 @@ FORM_FINDING_CANDIDATES = "two_hop"
 SPEC = "general"
 # For `kbqa init`, and the examples on the page of `kbqa serve`.
 GENERATOR = "templates"
+EXAMPLE_OPTIONS = {"plain": True}

@@ -4,11 +4,14 @@ import random
 import re
 from collections.abc import Callable, Iterator
 
+from pydantic import Field
+
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.interfaces import KnowledgeBase, QuestionGenerator
+from kbqa.interfaces import ComponentOptions, KnowledgeBase, QuestionGenerator
 from kbqa.values import Example, Gold, Question
 from kbqa_plugins.generators.templates.phrases import Phrasebook
+from kbqa_plugins.generators.templates.plain import PlainDrawing
 from kbqa_plugins.generators.templates.sampling import DeadEnd, Group, Sampler, is_unnamed
 from kbqa_plugins.generators.templates.wording import Wording
 
@@ -131,8 +134,14 @@ class _Drawing:
 class Templates(QuestionGenerator):
     """Samples forms from the graph's facts, and words them in English from the schema's labels."""
 
+    class Options(ComponentOptions):
+        plain: bool = Field(False, description="One step, in the graph's own words, and no typos.")
+
+    options: Options
+
     def generate(self, count: int, seed: int) -> Iterator[Example]:
-        drawing, seen = _Drawing(self.env.kb, seed), set[str]()
+        drawing = (PlainDrawing if self.options.plain else _Drawing)(self.env.kb, seed)
+        seen = set[str]()
         for _ in range(count * _TRIES_A_QUESTION):
             try:
                 example = drawing.example()
