@@ -62,3 +62,16 @@ def test_a_contract_can_fail():
     )
     with pytest.raises(ContractError, match="no id of the graph"):
         check_component("linker", "liar.py:Liar")
+
+
+def test_a_model_may_not_leave_its_best_forms_out():
+    write(
+        "shy.py",
+        "import numpy as np\nfrom kbqa.interfaces import Model, Scorer, Scoring\n"
+        "class Silent(Scoring):\n    def score(self, candidates):\n"
+        "        return np.arange(len(candidates), dtype=float)\n"
+        "    def best(self, candidates, count):\n        return []\n"
+        "class Shy(Model, Scorer):\n    def scoring(self, context):\n        return Silent()\n",
+    )
+    with pytest.raises(ContractError, match="`best` and `score` differ"):
+        check_component("model", "shy.py:Shy")

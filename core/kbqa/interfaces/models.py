@@ -62,7 +62,10 @@ class Scoring(ABC):
         return self.score(candidates)
 
     def best(self, candidates: Candidates, count: int) -> list[Hypothesis]:
-        """The highest scoring forms, earlier ones first in a tie. Override it to be faster."""
+        """The highest scoring forms, earlier ones first in a tie. Override it to be faster.
+
+        It may leave out forms that the model rules out, if `score` gives them its lowest value.
+        """
         scores = self.score(candidates)
         order = np.argsort(-scores, kind="stable")[:count].tolist()
         return [Hypothesis(candidates[index], float(scores[index])) for index in order]

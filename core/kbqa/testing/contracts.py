@@ -174,8 +174,10 @@ def _model(subject: Subject) -> object:
                 len(scores) == len(known) and np.isfinite(scores).all(), "one finite score a form"
             )
             best = [hypothesis.score for hypothesis in model.scoring(context).best(known, 3)]
+            ruled_out = [scores.min()] * (3 - len(best))
             require(
-                np.allclose(best, np.sort(scores)[::-1][:3], atol=1e-2), "`best` and `score` differ"
+                np.allclose(best + ruled_out, np.sort(scores)[::-1][:3], atol=1e-2),
+                "`best` and `score` differ",
             )
             found.append(scores.round(3).tolist())
         if isinstance(model, Stepper):

@@ -70,11 +70,11 @@ class PlainDrawing:
         match group.conditions:
             case ():
                 return f"How many {plural(self._noun(group.of_class))} are there"
-            case (Condition((step,), Named(Entity(), text), None),) if step.reverse:
-                name = self._noun(step.id)
-                asked = f"are the {plural(name)}" if size > 1 else f"is the {name}"
-                return f"What {asked} of {text}"
-            case (Condition((step,), Named(_, text), operator),):
+            case (Condition((step,), Named(target, text), operator),):
+                if step.reverse and isinstance(target, Entity) and operator is None:
+                    name = self._noun(step.id)
+                    asked = f"are the {plural(name)}" if size > 1 else f"is the {name}"
+                    return f"What {asked} of {text}"
                 opening = self._chance.choice(("Which", "Which", "How many"))
                 things = plural(self._noun(group.of_class))
                 return f"{opening} {things} {self._clause(step, operator, text)}"
