@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -35,15 +36,16 @@ def repeated(data, times):
     def varied(text, form, mentions):
         joins = (part for part in forms.walk(form) if isinstance(part, forms.Join))
         join = next((part for part in joins if isinstance(part.operand, forms.Entity)), None)
-        mention = join and mentions.get(join.operand.id)
-        if not (mention and mention in text and facts(join.relation.id)):
+        mention = join and (kb.labels([join.operand.id]) | mentions).get(join.operand.id)
+        found = mention and re.search(re.escape(mention), text, re.IGNORECASE)
+        if not (found and facts(join.relation.id)):
             return text, form
         subject, other = chance.choice(facts(join.relation.id))
         new = forms.Entity(subject) if join.relation.reverse else other
         changed = forms.rewrite(form, lambda leaf: new if leaf == join.operand else leaf)
         name = isinstance(new, forms.Entity) and kb.labels([new.id]).get(new.id)
         fits = name and kb.have_answers([changed])[0]
-        return (text.replace(mention, name), changed) if fits else (text, form)
+        return (text.replace(found[0], name), changed) if fits else (text, form)
 
     for example in resolved(system.read(system.env.data.train), kb):
         own = example.question.original, example.form
