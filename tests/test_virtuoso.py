@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -193,8 +194,18 @@ def test_a_run_survives_a_stopped_server_and_predicts_as_the_file_does(
     assert read("endpoint/predictions.json") == read("file/predictions.json")
 
 
-def test_every_dev_form_gives_its_answers_under_a_cap_of_50_rows(server, real_data, cli):
-    records = read(real_data / "grailqa" / "dev.json")
+def one_of_each_kind(records):
+    """Forms that differ in their entities alone count as one, unless they need several pages."""
+    kinds = {}
+    for record in records:
+        form = record["s_expression"]
+        kind = form if len(record["answer"]) >= 50 else re.sub(r"\b[mg]\.\w+", "", form)
+        kinds.setdefault(kind, record)
+    return list(kinds.values())
+
+
+def test_each_kind_of_dev_form_gives_its_answers_under_a_cap_of_50_rows(server, real_data, cli):
+    records = one_of_each_kind(read(real_data / "grailqa" / "dev.json"))
     listed = write("forms.txt", "\n".join(record["s_expression"] for record in records))
     expected = [sorted({a["answer_argument"] for a in record["answer"]}) for record in records]
     server.load(real_data / "grailqa" / "kb.nt.gz", "urn:freebase")
@@ -209,6 +220,6 @@ def test_every_dev_form_gives_its_answers_under_a_cap_of_50_rows(server, real_da
         for record, answers in zip(records, expected, strict=True)
         if len(answers) < 50 and record["answer"][0]["answer_type"] == "Entity"
     ]
-    for text, answers in things[::10]:
+    for text, answers in things[::4]:
         rows = shown_rows(server.url, "urn:freebase", kb.sparql(parse(text)))
         assert sorted(kb.dialect.answer(x) for (x,) in rows) == answers, text
