@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from kbqa.errors import FormError, suggest
@@ -10,7 +11,17 @@ from kbqa.forms.hierarchy import Hierarchy
 from kbqa.forms.quantities import Reading
 from kbqa.forms.tree import Relation
 
-__all__ = ["OWL", "RDF", "RDFS", "SKOS", "blank_id", "blank_name", "predicate_steps"]
+__all__ = [
+    "OWL",
+    "RDF",
+    "RDFS",
+    "SKOS",
+    "Mark",
+    "blank_id",
+    "blank_marks",
+    "blank_name",
+    "predicate_steps",
+]
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -22,14 +33,40 @@ _LOCAL = re.compile(r"[^\s()/#]+")
 _NAMED_BLANK = "_:named:"
 
 
-def blank_id(name: str) -> str:
-    """The id of the blank nodes that have this name. Their own labels do not outlast a query."""
-    return _NAMED_BLANK + quote(name, safe="")
+class Mark(NamedTuple):
+    """A fact that tells a blank node from others of its name."""
+
+    predicate: str
+    """One step, or two with a blank node between them, as `predicate_steps` reads them."""
+    text: str
+    """Of the value or the IRI that it leads to."""
+
+
+def blank_id(name: str, marks: Iterable[Mark] = (), place: int = 0) -> str:
+    """The id of the blank nodes that have this name and these marks.
+
+    Their own labels do not outlast a query. A `place`, from 1, picks one of several such nodes.
+    """
+    parts = [name, *(part for mark in marks for part in mark), *[str(place)] * bool(place)]
+    return _NAMED_BLANK + "/".join(quote(part, safe="") for part in parts)
 
 
 def blank_name(node: str) -> str:
     """The name in a `blank_id`, and nothing for any other id."""
-    return unquote(node.removeprefix(_NAMED_BLANK)) if node.startswith(_NAMED_BLANK) else ""
+    if not node.startswith(_NAMED_BLANK):
+        return ""
+    return unquote(node.removeprefix(_NAMED_BLANK).partition("/")[0])
+
+
+def blank_marks(node: str) -> tuple[list[Mark], int]:
+    """The marks and the place in a `blank_id`."""
+    parts = [unquote(part) for part in node.split("/")[1:]]
+    place = parts.pop() if len(parts) % 2 else "0"
+    marks = list(map(Mark, parts[::2], parts[1::2]))
+    has_steps = all(len(predicate_steps(mark.predicate)) in (1, 2) for mark in marks)
+    if not (has_steps and re.fullmatch("[0-9]{1,9}", place)):
+        raise FormError(f"{node} is not the id of a blank node. Write a / in a name as %2F.")
+    return marks, int(place)
 
 
 def predicate_steps(predicate: str) -> list[tuple[str, bool]]:

@@ -157,7 +157,7 @@ class KnowledgeBase(Component):
         """Subjects and objects of a predicate, sorted: all of them, if there are at most `most`."""
 
     def rows(self, form: Form) -> list[Cells]:
-        """The rows of a `Table` or a `Row`, in the form's order, and else sorted by their text."""
+        """The rows of a `Table` or a `Row`, in the form's order, and else by their cells' values."""
         raise FormError(f"the backend {type(self).__name__} gives no tables. Ask for one column.")
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
@@ -215,6 +215,10 @@ class KnowledgeBase(Component):
         )
         found = self.execute_many([follow(Literal(name), chain) for chain in chains])
         return {dialect.answer_id(answer) for answers in found for answer in answers}
+
+    def shared_blank_names(self) -> frozenset[str]:
+        """The names that several blank nodes have. Each of those nodes has an id of its own."""
+        return frozenset()
 
     def statistics(self) -> Mapping[str, float]:
         """Counts of the work done so far, for a run's metrics."""

@@ -64,7 +64,7 @@ def facc1_files(env: Environment) -> tuple[Path, Path | None] | None:
 def surfaces_fingerprint(env: Environment) -> str:
     if files := facc1_files(env):
         return digest([env.cache.content_digest(path) for path in files if path])
-    return digest(env.kb.fingerprint(), repr(env.kb.dialect))
+    return digest(env.kb.fingerprint(), repr(env.kb.dialect), *sorted(env.kb.shared_blank_names()))
 
 
 class SurfaceIndex:

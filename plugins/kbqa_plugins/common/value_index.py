@@ -39,7 +39,9 @@ class ValueIndex:
     def of(cls, env: Environment) -> "ValueIndex":
         def create() -> ValueIndex:
             strings = sorted({item.id for item in Outline.of(env).relations if item.kind == "text"})
-            content = digest(env.kb.fingerprint(), repr(env.kb.dialect), strings, env.data.facc1)
+            kb, facc1 = env.kb, env.data.facc1
+            namesakes = [] if facc1 else sorted(kb.shared_blank_names())
+            content = digest(kb.fingerprint(), repr(kb.dialect), strings, facc1, *namesakes)
             key = f"v{VALUE_INDEX_FORMAT}-{content}"
             folder = env.cache.folder("index values", key, lambda new: _build(env, strings, new))
             index = cls(folder / "values.sqlite")

@@ -1,10 +1,11 @@
 """The pattern of any set."""
 
+import itertools
 from typing import assert_never
 
 from kbqa.errors import FormError
 from kbqa.forms import literals, tree
-from kbqa.forms.dialect import blank_name
+from kbqa.forms.dialect import Mark, blank_marks, blank_name, predicate_steps
 from kbqa.forms.sorts import Sort, simplified, sort_of
 from kbqa.forms.sparql.edges import block, group
 from kbqa.forms.sparql.measures import Measures, Scope, branch, subquery
@@ -47,7 +48,8 @@ class Patterns(Measures):
             case tree.Entity(name) if text := blank_name(name):
                 label = self._variable("name")
                 test = f"FILTER(isBlank({node}) && STR({label}) = {string(text)})"
-                return [self.named(node, label), test]
+                marked = (self._marked(node, mark) for mark in blank_marks(name)[0])
+                return [self.named(node, label), test, *itertools.chain(*marked)]
             case tree.Entity(name):
                 return [f"VALUES {node} {{ {self.term(name)} }}"]
             case tree.Class(name):
@@ -107,6 +109,16 @@ class Patterns(Measures):
                 raise FormError(f"{form.operator} can only be the outermost operator.")
             case _:
                 assert_never(form)
+
+    def _marked(self, node: str, mark: Mark) -> list[str]:
+        steps = predicate_steps(mark.predicate)
+        ends, lines = [self._variable(iri) for iri, _ in steps], []
+        for (iri, reverse), near, far in zip(steps, [node, *ends], ends, strict=False):
+            first, second = (far, near) if reverse else (near, far)
+            lines.append(f"{first} {self._predicate(iri)} {second} .")
+        tests = [f"isBlank({between})" for between in ends[:-1]]
+        tests.append(f"STR({ends[-1]}) = {string(mark.text)}")
+        return [*lines, f"FILTER({' && '.join(tests)})"]
 
     def _join(self, step: tree.Relation, operand: Form, node: str, scope: Scope) -> list[str]:
         if isinstance(operand, Literal):

@@ -1,7 +1,7 @@
 """The `embedded` knowledge base."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -209,6 +209,12 @@ class Embedded(RdfGraph):
                     (n := index.literal(term)).language
                 ):
                     yield dialect.id(index.iri(node)), n.text, predicate in dialect.alias_predicates
+
+    def shared_blank_names(self) -> frozenset[str]:
+        return self._executor.blanks.shared_names
+
+    def _blank_namesakes(self, names: Collection[str]) -> dict[str, list[str]]:
+        return {name: sorted(self._executor.blanks.namesakes(name).values()) for name in names}
 
     def _nodes(self) -> Iterator[str]:
         index = self._index

@@ -8,9 +8,10 @@ import numpy as np
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Chain, Dialect, Form, Literal, Relation, literals
-from kbqa.forms.dialect import blank_id, blank_name, predicate_steps
+from kbqa.forms.dialect import blank_name
 from kbqa.forms.quantities import Reading, clock_kind, read_clock
 from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, Mask, among, distinct, intersection
+from kbqa_plugins.kbs.embedded.blanks import Blanks
 from kbqa_plugins.kbs.embedded.index import GraphIndex
 from kbqa_plugins.kbs.embedded.values import Values
 
@@ -27,7 +28,7 @@ class Executor:
         self._dialect = dialect
         self._spoken = np.array([dialect.speaks(tag) for tag in index.languages], dtype=bool)
         self._instances = index.step(dialect.type_predicate, reverse=True)
-        self.values = Values(index)
+        self.values, self.blanks = Values(index), Blanks(index, dialect)
         self.node = lru_cache(_REMEMBERED_NAMES)(self._node)
         self._class_node = cache(self._node)
         self.steps = cache(self._steps)
@@ -36,16 +37,9 @@ class Executor:
         self._class_members = lru_cache(_REMEMBERED_CLASSES)(self._instances_of)
 
     def _node(self, name: str) -> Ints:
-        index = self.index
-        if not (text := blank_name(name)):
-            return index.find(self._dialect.iri(name))
-        found = [NOTHING]
-        for predicate in self._dialect.name_predicates:
-            nodes = index.literals_spelt(text)
-            for iri, reverse in reversed(predicate_steps(predicate)):
-                nodes = index.follow(nodes, index.step(iri, not reverse))
-            found.append(nodes[(nodes >= index.blanks.start) & (nodes < index.blanks.stop)])
-        return distinct(np.concatenate(found))
+        if blank_name(name):
+            return self.blanks.nodes(name)
+        return self.index.find(self._dialect.iri(name))
 
     def _instances_of(self, name: str) -> Ints:
         nodes = self.node(name)
@@ -54,15 +48,9 @@ class Executor:
         return self.index.follow(nodes, self._instances)
 
     def id(self, node: int) -> str:
-        """A blank node goes by the first of its names, if it has one."""
-        dialect = self._dialect
-        names = [
-            name.text
-            for predicate in (dialect.name_predicates if node in self.index.blanks else ())
-            for name in self.index.values_along(np.array([node]), predicate)
-            if name.text and dialect.speaks(name.language)
-        ]
-        return blank_id(min(names)) if names else dialect.id(self.index.iri(node))
+        if node in self.index.blanks:
+            return self.blanks.id(node)
+        return self._dialect.id(self.index.iri(node))
 
     def _steps(self, relation: Relation) -> list[int | None]:
         ways = self._dialect.ways(relation)
@@ -74,9 +62,9 @@ class Executor:
 
     def execute(self, form: Form) -> tuple[str, ...]:
         if isinstance(form, forms.Count):
-            is_one = isinstance(form.operand, forms.Entity)
+            is_one = isinstance(form.operand, forms.Entity) and not blank_name(form.operand.id)
             return (str(1 if is_one else len(self.answers(form.operand))),)
-        if isinstance(form, forms.Entity):
+        if isinstance(form, forms.Entity) and not blank_name(form.id):
             return (self._dialect.answer(self._dialect.iri(form.id)),)
         if isinstance(form, Literal):
             return (literals.plain_text(form),)

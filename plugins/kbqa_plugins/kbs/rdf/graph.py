@@ -3,7 +3,7 @@
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -94,6 +94,10 @@ class RdfGraph(KnowledgeBase):
     def _stated_names(self) -> Iterator[tuple[str, str, bool]]: ...
 
     @abstractmethod
+    def _blank_namesakes(self, names: Collection[str]) -> dict[str, list[str]]:
+        """For each of some `shared_blank_names`, the ids of the blank nodes that have it."""
+
+    @abstractmethod
     def _nodes(self) -> Iterator[str]:
         """The id of every subject and object."""
 
@@ -145,13 +149,18 @@ class RdfGraph(KnowledgeBase):
         return found
 
     def names(self) -> Iterator[tuple[str, str, bool]]:
-        labelled = set()
+        labelled, shared = set(), set()
         for node, name, is_alias in self._stated_names():
             if not is_alias:
                 labelled.add(node)
-            is_blank = node.startswith("_:")
-            if not (is_blank and (is_alias or not name)):
-                yield blank_id(name) if is_blank else node, name, is_alias
+            if not node.startswith("_:"):
+                yield node, name, is_alias
+            elif name in self.shared_blank_names() and not is_alias:
+                shared.add(name)
+            elif name and not is_alias:
+                yield blank_id(name), name, False
+        for name, ids in sorted(self._blank_namesakes(shared).items()):
+            yield from ((node, name, False) for node in ids)
         for node in self._nodes() if self.options.names_from_iris else ():
             if node not in labelled and (name := _iri_name(node)):
                 yield node, name, False

@@ -2,7 +2,7 @@
 
 import itertools
 import typing
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urlsplit
@@ -32,6 +32,7 @@ from kbqa.values import Cells, first_column
 from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
+from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import Client, EndpointUnusable, Rows
 from kbqa_plugins.kbs.sparql.credentials import without_credentials
@@ -111,6 +112,10 @@ class Sparql(RdfGraph):
         return EndpointWalker(
             self._results, self._patterns_dialect, self._implied.walked, self.options.max_neighbours
         )
+
+    @cached_property
+    def _blanks(self) -> Blanks:
+        return Blanks(self._results, self.dialect)
 
     @cached_property
     def _patterns_dialect(self) -> Dialect:
@@ -207,7 +212,7 @@ class Sparql(RdfGraph):
         for form, query, rows in zip(
             classic, queries, self._results.select_many(queries), strict=True
         ):
-            named = self._with_blanks_named(query, rows, 1)
+            named = self._blanks.with_ids(query, rows, 1)
             found[form] = tuple(sorted({text_in(self.dialect, *row) for row in named}))
         return [found[form] if form in found else first_column(self.rows(form)) for form in forms]
 
@@ -216,7 +221,7 @@ class Sparql(RdfGraph):
         if isinstance(form, Table):
             query.require_few(self._results.select(query.size))
         reply = self._results.select(query.select)
-        return query.rows(self._with_blanks_named(query.select, reply, len(query.variables)))
+        return query.rows(self._blanks.with_ids(query.select, reply, len(query.variables)))
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
         found: dict[Form, bool] = {
@@ -294,8 +299,19 @@ class Sparql(RdfGraph):
         terms = [plain, f"{plain}^^xsd:string", *(f"{plain}@{tag}" for tag in tags)]
         ways = (f"{{ {Patterns(dialect).named('?x', term)} }}" for term in terms)
         (rows,) = self._listings([Select.distinct("?x", " UNION ".join(ways))])
-        nodes = (node for (node,) in rows or ())
-        return {blank_id(name) if node.startswith("_:") else dialect.id(node) for node in nodes}
+        nodes = [node for (node,) in rows or ()]
+        found = {dialect.id(node) for node in nodes if not node.startswith("_:")}
+        if len(found) == len(nodes):
+            return found
+        if name in self.shared_blank_names():
+            return found.union(*self._blank_namesakes([name]).values())
+        return found | {blank_id(name)}
+
+    def shared_blank_names(self) -> frozenset[str]:
+        return self._blanks.shared_names
+
+    def _blank_namesakes(self, names: Collection[str]) -> dict[str, list[str]]:
+        return self._blanks.namesakes(names)
 
     def contains(self, ids: Sequence[str]) -> set[str]:
         blanks = [node for node in ids if blank_name(node)]
@@ -339,27 +355,8 @@ class Sparql(RdfGraph):
         )
         return [
             (node_id(node), Entity(node_id(cell)) if isinstance(cell, str) else literal_in(cell))
-            for node, cell in self._with_blanks_named(query, self._results.select(query), 2)
+            for node, cell in self._blanks.with_ids(query, self._results.select(query), 2)
         ]
-
-    def _with_blanks_named(self, query: Select, rows: Rows, width: int) -> Rows:
-        """A blank node's label means nothing in a second query, so the first is asked again."""
-        if not any(isinstance(cell, str) and cell.startswith("_:") for row in rows for cell in row):
-            return rows
-        patterns, columns = Patterns(self.dialect), query.columns.split()
-        names = [f"?name{number}" for number in range(width)]
-        optional = " ".join(
-            f"OPTIONAL {{ {patterns.named(node, name)} "
-            f"FILTER(isBlank({node}) && isLiteral({name}) && {patterns.spoken(name)}) }}"
-            for node, name in zip(columns, names, strict=False)
-        )
-        asked = Select.distinct(" ".join([*columns, *names]), f"{{ {query.text} }} {optional}")
-        rows, ids = self._results.select(asked), dict[str, str]()
-        found = ((name[0], row[n]) for row in rows for n, name in enumerate(row[-width:]) if name)
-        for name, node in sorted(found):
-            if name:
-                ids.setdefault(node, blank_id(name))
-        return [[ids.get(c, c) if isinstance(c, str) else c for c in row[:-width]] for row in rows]
 
     def describe(self) -> Mapping[str, str]:
         schema, patterns = self.schema, Patterns(self.dialect)
