@@ -88,6 +88,23 @@ def test_names_are_completed_by_keyboard_and_the_answer_is_announced(page, visit
     expect(page.get_by_role("option")).to_have_text([MARKUP])
 
 
+def test_amounts_sort_by_their_numbers_and_versions_by_their_parts(page, visit):
+    visit(q=PRICE)
+    expect(page.locator("#reading")).to_be_visible()
+    show = """async (rows) => {
+        const script = document.querySelector("script[type=module]").src;
+        const { grid } = await import(new URL("grid.js", script));
+        const cells = rows.map((row) => row.map((raw) => ({ raw, text: raw })));
+        document.querySelector("main").replaceChildren(grid(["cost", "low", "tag"], cells, 3));
+    }"""
+    rows = [["$1,200", "-5 °C", "1.10"], ["$95.5", "-10 °C", "1.9"], ["$900", "2 °C", "1.2"]]
+    page.evaluate(show, rows)
+    orders = {"cost": "$95.5|$900|$1,200", "low": "-10 °C|-5 °C|2 °C", "tag": "1.2|1.9|1.10"}
+    for column, (heading, order) in enumerate(orders.items()):
+        press(page, heading)
+        assert page.locator("#answers td").all_inner_texts()[column::3] == order.split("|")
+
+
 def test_a_long_table_is_named_sorted_paged_charted_copied_and_downloaded(page, visit):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     visit(q="list all vans with their mileage")

@@ -1,5 +1,6 @@
 """Model-written questions and graphs, on which a plausible plan gives a wrong answer."""
 
+import re
 from contextlib import contextmanager
 
 import pyoxigraph
@@ -54,8 +55,12 @@ def backend(request, tmp_path, empty_cache):
     return opened
 
 
+def form(text):
+    return parse(re.sub(r"(?<![\w>]):(\w+)", r"<urn:x:\1>", text))
+
+
 def run(kb, text):
-    return kb.execute(kb.resolve(parse(text)))
+    return kb.execute(kb.resolve(form(text)))
 
 
 NAMESAKES = """
@@ -75,31 +80,31 @@ NAMESAKES = """
 def test_blank_namesakes_have_an_id_each(backend):
     with backend(NAMESAKES) as kb:
 
-        def of_each(name, form):
-            return sorted(run(kb, form.format(node)) for node in kb.bearers(name))
+        def of_each(name, text):
+            return sorted(run(kb, text.format(node)) for node in kb.bearers(name))
 
-        people = run(kb, "<urn:x:Person>")
-        assert run(kb, "(COUNT <urn:x:Person>)") == (str(len(people)),) == ("10",)
+        people = run(kb, ":Person")
+        assert run(kb, "(COUNT :Person)") == (str(len(people)),) == ("10",)
         assert {node for node, _, _ in kb.names()} == set(people) == kb.contains(people)
         assert list(kb.labels(people).values()).count("Cy/Poe") == 2
-        assert len(kb.rows(parse("(TABLE <urn:x:Person> IT <urn:x:salary>)"))) == 10
-        assert of_each("Ann Lee", "(JOIN (R <urn:x:salary>) {})") == [("10",), ("10",), ("500",)]
+        assert len(kb.rows(form("(TABLE :Person IT :salary)"))) == 10
+        assert of_each("Ann Lee", "(JOIN (R :salary) {})") == [("10",), ("10",), ("500",)]
         assert of_each("Ann Lee", "(COUNT {})") == [("1",)] * 3
-        assert of_each("Cy/Poe", "(JOIN (R <urn:x:street>) (JOIN (R <urn:x:home>) {}))") == [
+        assert of_each("Cy/Poe", "(JOIN (R :street) (JOIN (R :home) {}))") == [
             ("Elm",),
             ("Oak",),
         ]
-        assert of_each("Di Fox", "(JOIN <urn:x:director> {})") == [("urn:x:cold",), ("urn:x:salt",)]
-        assert of_each("Ed Twin", "(JOIN (R <urn:x:salary>) {})") == [("3",), ("3",)]
+        assert of_each("Di Fox", "(JOIN :director {})") == [("urn:x:cold",), ("urn:x:salt",)]
+        assert of_each("Ed Twin", "(JOIN (R :salary) {})") == [("3",), ("3",)]
         assert kb.bearers("Bob Ray") == {"_:named:Bob%20Ray"}
 
 
 def test_a_name_alone_stands_for_all_its_blank_nodes(backend):
     with backend(NAMESAKES) as kb:
-        assert run(kb, "(JOIN (R <urn:x:salary>) _:named:Ann%20Lee)") == ("10", "500")
+        assert run(kb, "(JOIN (R :salary) _:named:Ann%20Lee)") == ("10", "500")
         assert set(kb.execute(Entity("_:named:Ann%20Lee"))) == kb.bearers("Ann Lee")
         with pytest.raises(kbqa.KbqaError, match="not the id of a blank node"):
-            run(kb, "(JOIN (R <urn:x:salary>) _:named:Cy/Poe)")
+            run(kb, "(JOIN (R :salary) _:named:Cy/Poe)")
 
 
 def test_a_question_about_one_blank_namesake_must_say_which():
@@ -122,3 +127,27 @@ def test_an_index_that_joined_blank_namesakes_is_not_reused(empty_cache, monkeyp
         earlier.setattr(Embedded, "shared_blank_names", lambda _: frozenset())
         assert bearers() == (1, 1)
     assert bearers() == (2, 2)
+
+
+PARCELS = """
+:a a :Parcel ; :floor 10 ; :boxes "10" ; :price "$1,200" ; :bin "b10" ; :weight 1 .
+:b a :Parcel ; :floor 9 ; :boxes "9" ; :price "$900" ; :bin "b9" ; :weight 1 .
+:c a :Parcel ; :floor -2.5 ; :boxes "100" ; :price "$95" ; :weight 1 .
+:d a :Parcel ; :floor -10 ; :boxes "none" ; :weight 1 .
+"""
+
+
+def test_numbers_in_a_table_sort_as_numbers(backend):
+    with backend(PARCELS) as kb:
+
+        def column(members, measure):
+            return [row[0] for row in kb.rows(form(f"(TABLE {members} {measure} IT)"))]
+
+        floors = ["-10", "-2.5", "9", "10"]
+        assert column(":Parcel", ":floor") == floors
+        assert column(":Parcel", "(SUM IT :floor)") == floors
+        assert column("(DESC :Parcel :weight)", ":floor") == floors
+        assert column(":Parcel", ":boxes") == ["9", "10", "100", "none"]
+        assert column("(DESC :Parcel :boxes)", ":boxes") == ["100", "10", "9", "none"]
+        assert column(":Parcel", ":price") == [None, "$95", "$900", "$1,200"]
+        assert column(":Parcel", ":bin") == [None, None, "b10", "b9"]

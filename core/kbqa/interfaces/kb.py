@@ -157,7 +157,7 @@ class KnowledgeBase(Component):
         """Subjects and objects of a predicate, sorted: all of them, if there are at most `most`."""
 
     def rows(self, form: Form) -> list[Cells]:
-        """The rows of a `Table` or a `Row`, in the form's order, and else by their cells' values."""
+        """The rows of a `Table` or a `Row`, in the form's order, and else by their values."""
         raise FormError(f"the backend {type(self).__name__} gives no tables. Ask for one column.")
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:

@@ -5,6 +5,14 @@ import { compare, counted, delimited } from "./values.js";
 const PAGE = 25;
 const ORDERS = { 1: "ascending", "-1": "descending" };
 
+// A number with a unit or with separators: "$1,200", "-3.5 kg". Without either, "1.10" may be a version.
+const AMOUNT = /^(?![-+\d.]+$)[$€£¥]? ?([-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?(?:[$€£¥%]|°?[\p{L}/²³]+\d?)?$/u;
+
+function sortable(cell) {
+  const amount = cell.id ? null : cell.raw.match(AMOUNT);
+  return amount ? { ...cell, number: Number(amount[1].replaceAll(",", "")) } : cell;
+}
+
 export const shown = (cell) => (cell.id ? link({ thing: cell.id }, cell.text) : cell.text);
 
 function download(text) {
@@ -34,7 +42,8 @@ export function grid(columns, given, total) {
 
   const sortBy = (n) => {
     [sorted, direction, page] = [n, sorted === n ? -direction : 1, 0];
-    rows = given.toSorted((a, b) => compare(a[n], b[n], direction));
+    const keys = new Map(given.map((cells) => [cells, sortable(cells[n])]));
+    rows = given.toSorted((a, b) => compare(keys.get(a), keys.get(b), direction));
     update(`Sorted by ${columns[n]}, ${ORDERS[direction]}`);
   };
   const chartOf = (n) => {

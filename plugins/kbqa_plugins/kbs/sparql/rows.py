@@ -6,13 +6,15 @@ from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import MAX_ROWS, Dialect, Form
 from kbqa.forms.literals import number_text
-from kbqa.forms.quantities import sort_key
+from kbqa.forms.quantities import SCALES, sort_key
 from kbqa.forms.sorts import Sort, sort_of
 from kbqa.forms.sparql import selection
 from kbqa.values import Cells
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import Cell, Rows
 from kbqa_plugins.kbs.sparql.results import Select
+
+_TEXTS = SCALES.index("text")
 
 
 class RowQuery:
@@ -52,26 +54,39 @@ class RowQuery:
             return number_text(float(literal_in(cell, digits).text if is_single else digits[0]))
         return text_in(self._dialect, cell, digits)
 
-    def _key(self, cell: Cell, digits: Cell) -> tuple[int, Any] | None:
-        if self._order is None or cell is None or isinstance(cell, str):
+    def _value(self, cell: Cell, digits: Cell, sort: Sort) -> tuple[int, Any] | None:
+        if cell is None or isinstance(cell, str):
             return None
-        sort = sort_of(self._order.measure, sort_of(self._order.operand))
         if sort.kind == "computed":
             return 0, float(self._text(cell, digits, sort) or 0)
         return sort_key(literal_in(cell, digits), sort.reading(self._dialect))
+
+    def _key(self, cell: Cell, digits: Cell) -> tuple[int, Any] | None:
+        """By which the form's own order places a row."""
+        order = self._order
+        return order and self._value(cell, digits, sort_of(order.measure, sort_of(order.operand)))
+
+    def _rank(self, cell: Cell, digits: Cell, sort: Sort) -> tuple[int, Any]:
+        """Where the form leaves the order open, a table's numbers and dates go by value."""
+        if cell is None:
+            return -1, 0
+        value = self._value(cell, digits, sort) if isinstance(self._form, forms.Table) else None
+        return value if value and value[0] < _TEXTS else (_TEXTS, 0)
 
     def rows(self, reply: Rows) -> list[Cells]:
         if isinstance(self._form, forms.Ask):
             return [("true" if reply else "false",)]
         found, sorts, width = self._found, self._sorts(), len(self.variables)
         cells: dict[str, Cells] = {}
+        ranks: dict[str, list[tuple[int, Any]]] = {}
         keys: dict[str, set[tuple[int, Any]]] = {}
         for row in reply or [[None] * 2 * width] * isinstance(self._form, forms.Row):
             named = dict(
                 zip(self.variables, zip(row[:width], row[width:], strict=True), strict=True)
             )
             identity = repr([named[name] for name in self._identity])
-            listed = zip(found.columns, sorts, strict=True)
+            listed = list(zip(found.columns, sorts, strict=True))
+            ranks[identity] = [self._rank(*named[name], sort) for name, sort in listed]
             cells[identity] = tuple(self._text(*named[name], sort) for name, sort in listed)
             if found.order and (key := self._key(*named[found.order])):
                 keys.setdefault(identity, set()).add(key)
@@ -79,8 +94,10 @@ class RowQuery:
         ordered = sorted({key for held in keys.values() for key in held}, reverse=descending)
         places = {key: n for n, key in enumerate(sorted(ordered, key=lambda key: key[0]))}
 
-        def place(identity: str) -> tuple[int, list[str]]:
+        def place(identity: str) -> tuple[int, list[tuple[object, str]]]:
             first = min(map(places.__getitem__, keys.get(identity, ())), default=len(places))
-            return first, [cell or "" for cell in cells[identity]]
+            return first, list(
+                zip(ranks[identity], (c or "" for c in cells[identity]), strict=True)
+            )
 
         return [cells[identity] for identity in sorted(cells, key=place)]
