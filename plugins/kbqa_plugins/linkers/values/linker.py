@@ -16,6 +16,7 @@ from kbqa_plugins.common.plain_words import GRAMMAR_WORDS
 from kbqa_plugins.common.surfaces import SurfaceIndex, surfaces_fingerprint
 from kbqa_plugins.common.value_index import Entry, ValueIndex
 from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.linkers.values.class_words import ClassWords
 from kbqa_plugins.linkers.values.numbers import numbers_in
 from kbqa_plugins.linkers.values.spans import Match, Spans, is_within
 
@@ -62,7 +63,7 @@ class Values(UsesWordEncoder, Linker):
         taken = [*(link.span for link in numbers if link.span), *(m.span for m in surfaces)]
         spans = Spans(text, ValueIndex.of(self.env), labels, taken)
         inexact = spans.inexact(self.words) if self.options.inexact else ()
-        matches = [*surfaces, *spans.whole, *inexact]
+        matches = [*surfaces, *ClassWords(text, labels.outline).resolved([*spans.whole, *inexact])]
         for match in list(filter(spans.singles_out, matches)):
             matches = [m for m in matches if not is_within(m.span, match.span)]
             matches.append(match._replace(score=INFLECTED))
