@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from kbqa.forms import Entity, Hierarchy, Join, Literal, Relation
+from kbqa.forms import And, Class, Count, Entity, Form, Hierarchy, Join, Literal, Relation
 from kbqa.forms.literals import as_number
 from kbqa.forms.quantities import read_number
 from kbqa.interfaces import Environment, KnowledgeBase
@@ -76,7 +76,7 @@ class Outline:
         self._hierarchy = Hierarchy(self.schema.parents)
         self.above = cache(lambda name: frozenset(self._hierarchy.above([name])))
         self.sample, self.fans_out = cache(self._sample), cache(self._fans_out)
-        self.has_names = cache(self._has_names)
+        self.has_names, self.repeats = cache(self._has_names), cache(self._repeats)
         self.facts_about = lru_cache(_ENTITIES_KEPT)(self._facts_about)
         self.by_relation = {name: list(self._items(name)) for name in self._kept_relations()}
         self.relations = [item for items in self.by_relation.values() for item in items]
@@ -194,6 +194,16 @@ class Outline:
         read = (read_number(v, reading) or as_number(v) for v in values)
         numbers = [number for number in read if number is not None]
         return Sample(min(numbers), max(numbers)) if numbers else Sample()
+
+    def _repeats(self, item: Item) -> bool:
+        """Whether things share values: exactly, where `fans_out` gives up on a large relation."""
+        if item.owner.startswith(ANYTHING):
+            return False
+        things, relation = Class(item.owner), Relation(item.id)
+        values = Join(relation.flipped(), things)
+        counts: list[Form] = [Count(values), Count(And(things, Join(relation, values)))]
+        (distinct,), (holders,) = self.kb.execute_many(counts)
+        return int(distinct) < int(holders)
 
     def _fans_out(self, step: Step) -> bool:
         """Whether it leads from one thing to several. A sample would hide the repeats."""

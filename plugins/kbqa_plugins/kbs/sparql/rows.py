@@ -63,8 +63,9 @@ class RowQuery:
 
     def _key(self, cell: Cell, digits: Cell) -> tuple[int, Any] | None:
         """By which the form's own order places a row."""
-        order = self._order
-        return order and self._value(cell, digits, sort_of(order.measure, sort_of(order.operand)))
+        if self._order is None:
+            return None
+        return self._value(cell, digits, sort_of(self._order.measure, sort_of(self._order.operand)))
 
     def _rank(self, cell: Cell, digits: Cell, sort: Sort) -> tuple[int, Any]:
         """Where the form leaves the order open, a table's numbers and dates go by value."""

@@ -12,6 +12,7 @@ from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.flattening import simplifications
 from kbqa_plugins.models.general.from_form import Planner
 from kbqa_plugins.models.general.grammar import UNKNOWN, Action, Choice, Grammar, Writer
+from kbqa_plugins.models.general.narrowing import classes_to_state
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.scene import Reading
 from kbqa_plugins.models.general.to_form import FormBuilder
@@ -63,6 +64,8 @@ def lesson_for(reading: Reading, form: Form) -> Lesson:
     nested = Planner(outline, reading.mentions).plan(form)
     needed = Lesson(reading, actions_of(nested, outline)).needed
     view = View(outline, [*reading.items, *needed], reading.mentions)
+    named = {part.id for part in forms.walk(form) if isinstance(part, forms.Class)}
+    named &= outline.classes.keys()
     wanted, reason = None, "its plan is not well typed"
     for plan in simplifications(nested, view):
         actions = actions_of(plan, outline)
@@ -70,7 +73,7 @@ def lesson_for(reading: Reading, form: Form) -> Lesson:
             continue
         reason = "its plan has another result"
         try:
-            built = FormBuilder(outline).form(plan)
+            built = FormBuilder(outline, classes_to_state(plan, named, outline)).form(plan)
             if built != form and wanted is None:
                 wanted = _result(form, outline.kb)
             if built == form or _result(built, outline.kb) == wanted:

@@ -24,13 +24,16 @@ from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.beam import beam_search
 from kbqa_plugins.models.general.curriculum import Curriculum, curriculum
 from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS
+from kbqa_plugins.models.general.identifiers import Counting
 from kbqa_plugins.models.general.lessons import lesson_for
+from kbqa_plugins.models.general.narrowing import classes_to_state, named_classes
 from kbqa_plugins.models.general.numpy_layers import NumpyLayers
 from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.practice import exercise
 from kbqa_plugins.models.general.scene import Reading, Scene
 from kbqa_plugins.models.general.to_form import FormBuilder
+from kbqa_plugins.models.general.totals import Ranking
 from kbqa_plugins.models.general.view import View
 
 GENERAL_FORMAT = 1
@@ -165,9 +168,13 @@ class General(UsesWordEncoder, Model, Proposer):
         scene = Scene(reading, View(outline, reading.items, reading.mentions))
         beam = beam_search(scene, *self._begun(scene), self.options.beam)
         scores: dict[Form, float] = {}
-        for score, plan in beam.plans:
+        named = named_classes(reading, scene.view.items)
+        counting = Counting(reading.wording, scene.view)
+        ranking = Ranking(reading.wording, scene.view, counting.counted)
+        for score, written in beam.plans:
             try:
-                form = FormBuilder(outline).form(plan)
+                plan = ranking.mended(counting.mended(written))
+                form = FormBuilder(outline, classes_to_state(plan, named, outline)).form(plan)
             except Inexpressible:
                 continue
             scores[form] = float(np.logaddexp(scores.get(form, -np.inf), score))

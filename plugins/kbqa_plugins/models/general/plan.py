@@ -4,6 +4,7 @@ A plan has no joins. Each condition says where it leads, and those that go the s
 the same thing on the way, as in a sentence: "customers with an order of 2020 over 100".
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -16,6 +17,7 @@ COMPARISONS = ("eq", "gt", "lt", "ge", "le")
 TEXT_TESTS = ("CONTAINS", "STARTS", "ENDS")
 FUNCTIONS = ("COUNT", "SUM", "AVG", "MIN", "MAX")
 EXTREMES, CUTS, ORDERS = ("ARGMAX", "ARGMIN"), ("TOP", "BOTTOM"), ("DESC", "ASC")
+DOWN_FROM_THE_TOP = ("ARGMAX", "TOP", "DESC")
 NUMERALS = {"ZERO": 0, "ONE": 1, "TWO": 2}
 FLAGS = {"YES": True, "NO": False}
 
@@ -128,6 +130,36 @@ def prefixed(path: Path, condition: Condition) -> Condition:
     if isinstance(condition, Either):
         return Either(prefixed(path, condition.first), prefixed(path, condition.second))
     return replace(condition, path=path + condition.path)
+
+
+def with_measures(plan: Plan, change: Callable[[Group, Measure], Measure]) -> Plan:
+    """The plan with each measure changed, also in its inner groups."""
+
+    def in_operand(given: Operand) -> Operand:
+        return replace(given, group=in_group(given.group)) if isinstance(given, Subquery) else given
+
+    def in_condition(given: Condition) -> Condition:
+        if isinstance(given, Not):
+            return Not(in_condition(given.condition))
+        if isinstance(given, Either):
+            return Either(in_condition(given.first), in_condition(given.second))
+        if isinstance(given, Some):
+            return replace(given, group=in_group(given.group))
+        if isinstance(given, Test) and given.operand:
+            return replace(given, operand=in_operand(given.operand))
+        return given
+
+    def in_group(group: Group) -> Group:
+        thresholds = (
+            Threshold(change(group, each.measure), each.operator, in_operand(each.operand))
+            for each in group.thresholds
+        )
+        rank = group.rank and replace(group.rank, measure=change(group, group.rank.measure))
+        conditions = tuple(map(in_condition, group.conditions))
+        return Group(group.name, group.by, conditions, tuple(thresholds), rank)
+
+    columns = tuple(change(plan.group, column) for column in plan.columns)
+    return Plan(plan.mode, in_group(plan.group), columns)
 
 
 def backwards(path: Path) -> Path:

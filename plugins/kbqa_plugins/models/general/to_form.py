@@ -1,6 +1,6 @@
 """Turns a plan into a logical form."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -76,8 +76,10 @@ def _inherited(conditions: Conditions, step: Step) -> list[p.Condition]:
 
 
 class FormBuilder:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    """`narrowed` gives the class to state for a step that would reach other things too."""
+
+    def __init__(self, outline: Outline, narrowed: Mapping[Step, str] | None = None) -> None:
+        self._outline, self._narrowed = outline, narrowed or {}
 
     def form(self, plan: p.Plan) -> Form:
         group, columns = plan.group, list(dict.fromkeys(plan.columns))
@@ -113,7 +115,7 @@ class FormBuilder:
         def moved(path: p.Path) -> Form:
             shared = next((n for n, step in enumerate(root) if path[n : n + 1] != (step,)), None)
             shared = len(root) if shared is None else shared
-            return forms.follow(It(), self._chain(p.backwards(root[shared:]) + path[shared:]))
+            return self._column(p.backwards(root[shared:]), path[shared:])
 
         rank = group.rank
         is_own = rank and rank.operator not in p.EXTREMES and not rank.measure.function
@@ -125,6 +127,11 @@ class FormBuilder:
         if rank and is_moved:
             rows = self._ranked(rows, rank, moved(rank.measure.path))
         return forms.Table(rows, tuple(moved(column.path) for column in columns))
+
+    def _column(self, back: p.Path, path: p.Path) -> Form:
+        if any(step in self._narrowed and self._outline.fans_out(step) for step in path):
+            raise Inexpressible("a column cannot keep to one of the classes that it leads to")
+        return forms.follow(It(), self._chain(back + path))
 
     def _chain(self, path: p.Path) -> Chain:
         return tuple(map(self._outline.relation, path))
@@ -147,9 +154,16 @@ class FormBuilder:
         own = (c for c in conditions if not (_first_link(c) or isinstance(c, p.Not)))
         parts = list(map(self._own, own))
         for step, inner in _branches(conditions):
-            there = self._things(step.end, inner, stated=False)
+            there = self._reached(step, inner)
             parts.append(forms.Join(self._outline.relation(step), there))
         return parts
+
+    def _reached(self, step: Step, conditions: Conditions) -> Form:
+        """The things at the end of a step that meet the conditions."""
+        name = self._narrowed.get(step, step.end)
+        inner = (c.group for c in conditions if isinstance(c, p.Some) and not c.path)
+        is_said = any(group.name == name and not group.is_plain for group in inner)
+        return self._things(name, conditions, stated=step in self._narrowed and not is_said)
 
     def _things(self, name: str, conditions: Conditions, *, stated: bool) -> Form:
         """Unless it is to be `stated`, the class is said only where nothing else gives a set."""
@@ -232,10 +246,13 @@ class FormBuilder:
     def _ranking_measure(self, rank: p.Rank, conditions: Conditions) -> p.Measure:
         """ "The author of the longest novel" ranks by novels only, which takes a scalar."""
         path = rank.measure.path
-        is_narrowed = rank.is_by_property and any(_first_link(c) == path[0] for c in conditions)
+        is_narrowed = rank.is_by_property and (
+            any(_first_link(c) == path[0] for c in conditions)
+            or any(step in self._narrowed for step in path)
+        )
         has_several = is_narrowed and any(self._outline.fans_out(s) for s in path if s.end)
         if has_several and path[-1].item.kind in ("number", "date"):
-            return p.Measure("MAX" if rank.operator in ("ARGMAX", "TOP", "DESC") else "MIN", path)
+            return p.Measure("MAX" if rank.operator in p.DOWN_FROM_THE_TOP else "MIN", path)
         return rank.measure
 
     def _having(self, form: Form, group: p.Group, threshold: p.Threshold) -> Form:
@@ -269,8 +286,10 @@ class FormBuilder:
             onward = path[number + 1 : number + 2]
             here = [c for c in conditions if _first_link(c) not in onward]
             here = [c for c in here if c != p.Some((), p.Group(step.end))]
-            if here and any(map(self._outline.fans_out, path[: number + 1])):
-                source = forms.And(source, self._things(step.end, here, stated=False))
+            if step in self._narrowed:
+                source = forms.And(self._reached(step, here), source)
+            elif here and any(map(self._outline.fans_out, path[: number + 1])):
+                source = forms.And(source, self._reached(step, here))
         return source
 
     def _scalar(self, source: Form, measure: p.Measure, conditions: Conditions) -> Form:
@@ -286,13 +305,16 @@ class FormBuilder:
                 conditions = _inherited(conditions, step)
             if onward := [c for c in conditions if _first_link(c) == links[cut]]:
                 rows = _all_of([rows, *self._parts(onward)])
+        if any(step in self._narrowed for step in links[cut:]):
+            arrives = p.Some(links[cut:], p.Group(links[-1].end))
+            rows = _all_of([rows, *self._parts([arrives])])
         return forms.Aggregate(function, rows, self._chain(measure.path[cut:]))
 
     def _measure(self, group: p.Group, measure: p.Measure) -> Form:
         by = (group.by.flipped(),) if group.by and (measure.path or measure.function) else ()
         if not measure.function:
             is_itself = measure.path == (group.by,)
-            return It() if is_itself else forms.follow(It(), self._chain(by + measure.path))
+            return It() if is_itself else self._column(by, measure.path)
         source: Form = It()
         if by:
             rows = self._things(group.name, group.conditions, stated=True)
