@@ -1,5 +1,6 @@
 """The frozen values that pass between components."""
 
+import typing
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ __all__ = [
     "Hypothesis",
     "Links",
     "LiteralLink",
+    "Phrase",
     "Question",
     "Rows",
     "SearchResult",
@@ -247,6 +249,21 @@ class FormList(Candidates):
 
 
 @dataclass(frozen=True, slots=True)
+class Phrase:
+    """Some words of a question, and what a form made of them."""
+
+    text: str
+    span: tuple[int, int]
+    """Its start and end in the question as it was typed."""
+    role: typing.Literal["class", "relation", "value", "operator", "wording", "left over"]
+    """Words that are `left over` could change the result, and are no part of the form."""
+    part: str = ""
+    """The id, value or operator, as the form has it."""
+    meaning: str = ""
+    """The same, in words."""
+
+
+@dataclass(frozen=True, slots=True)
 class Hypothesis:
     """A higher `score` is better. `confidence` is the calibrated chance of being exact."""
 
@@ -257,6 +274,8 @@ class Hypothesis:
     """What the asker should be told, such as a word of the question that the form leaves out."""
     objection: str = ""
     """A reason to decline whatever the confidence, unless `min_confidence` is 0."""
+    account: tuple[Phrase, ...] = ()
+    """Every word of the question, in order. It is empty if the search keeps no account."""
 
 
 @dataclass(frozen=True)

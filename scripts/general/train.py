@@ -5,11 +5,10 @@ import json
 import shutil
 from pathlib import Path
 
+from calibrate import BUNDLED, calibrate
 from generate import write_worlds
 
 import kbqa
-
-BUNDLED = Path(__file__).parents[2] / "specs" / "general"
 
 
 def sources(data, worlds):
@@ -49,6 +48,7 @@ def main():
     )
     if given.bundle:
         bundle(run)
+        calibrate(data, worlds)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kbqa.cli.output import line
+from kbqa.cli.output import account, line
 from kbqa.errors import some
+from kbqa.values import Phrase
 
 _MOST_LINKS = 12
 _MOST_ITEMS = 6
@@ -26,6 +27,9 @@ def _candidates(found: Mapping[str, Any]) -> None:
     for rank, each in enumerate(found["candidates"], 1):
         line(f"{rank:2} {each['score']:7.2f}  {each['reading']}" + "  <- gold" * bool(each["gold"]))
         line(f"{'':12}{each['form']}")
+        account([Phrase(**phrase) for phrase in each["account"]], 14)
+        if each["objection"]:
+            line(f"{'':12}Not an answer: {each['objection']}.")
 
 
 def _gold(gold: Mapping[str, Any]) -> None:

@@ -18,6 +18,7 @@ from kbqa.pipeline.answers import Answer
 from kbqa.pipeline.system import GENERATED_NOTICE, ORACLE_NOTICE
 from kbqa.reports.pages import figure
 from kbqa.reports.study_tables import sections
+from kbqa.values import Phrase
 
 _MOST_ANSWERS_SHOWN = 50
 _MOST_CHANGES_SHOWN = 8
@@ -203,6 +204,16 @@ def brief_answer(result: Answer, *, is_echoed: bool) -> None:
         line(f"Note: {notice}")
 
 
+def account(phrases: Sequence[Phrase], indent: int) -> None:
+    """A line for each phrase, but for a closing mark."""
+    listed = [p for p in phrases if p.role != "wording" or any(map(str.isalnum, p.text))]
+    texts = [" ".join(printable(phrase.text).split()) for phrase in listed]
+    for text, phrase in zip(texts, listed, strict=True):
+        padding = " " * (max(map(cell_len, texts)) - cell_len(text) + 2)
+        role = phrase.role.upper() if phrase.role == "left over" else phrase.role
+        line(f"{'':{indent}}{text}{padding}{role}" + f": {phrase.meaning}" * bool(phrase.meaning))
+
+
 def answer(result: Answer) -> None:
     if result.declined:
         line(f"I don't know: {result.reason}.")
@@ -213,6 +224,13 @@ def answer(result: Answer) -> None:
         if result.confidence is not None:
             line(f"Confidence: {result.confidence:.2f}")
         line(f"SPARQL:\n{result.sparql}")
+    if result.account:
+        line(
+            "\nThe question, as the closest reading has it:"
+            if result.declined
+            else "\nThe question:"
+        )
+        account(result.account, 2)
     if result.alternatives:
         line("\nAlternatives:")
     for other in result.alternatives:

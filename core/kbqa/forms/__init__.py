@@ -7,6 +7,7 @@ from kbqa.forms.sparql import to_sparql
 from kbqa.forms.syntax import MAX_CHARACTERS, MAX_ROWS, parse
 from kbqa.forms.traversal import (
     classes_of,
+    conjuncts,
     entities_of,
     follow,
     functions_of,
@@ -17,6 +18,7 @@ from kbqa.forms.traversal import (
     path_of,
     relations_of,
     rewrite,
+    transform,
     walk,
 )
 from kbqa.forms.tree import (
@@ -90,6 +92,7 @@ __all__ = [
     "TextTest",
     "Versus",
     "classes_of",
+    "conjuncts",
     "entities_of",
     "follow",
     "functions_of",
@@ -106,5 +109,6 @@ __all__ = [
     "to_sparql",
     "to_text",
     "to_tokens",
+    "transform",
     "walk",
 ]

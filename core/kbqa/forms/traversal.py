@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from kbqa.forms.tree import (
+    And,
     Chain,
     Class,
     Comparison,
@@ -17,6 +18,7 @@ from kbqa.forms.tree import (
     Join,
     Leaf,
     Literal,
+    Minus,
     Ordered,
     Relation,
     Table,
@@ -55,6 +57,13 @@ def relations_of(form: Form) -> list[Relation]:
 def functions_of(form: Form) -> list[str]:
     """The operators other than AND and JOIN."""
     return [part.function for part in walk(form) if part.function]
+
+
+def conjuncts(form: Form) -> list[Form]:
+    """The sets that every member is in: the sides of each `AND`, and the left of each `MINUS`."""
+    if isinstance(form, And):
+        return [*conjuncts(form.left), *conjuncts(form.right)]
+    return conjuncts(form.left) if isinstance(form, Minus) else [form]
 
 
 def transform(form: Form, change: Callable[[Form], Form]) -> Form:

@@ -11,7 +11,8 @@ from kbqa.pipeline.execution import Execution
 from kbqa.pipeline.owners import owners_of
 from kbqa.pipeline.readings import descriptions, readings
 from kbqa.pipeline.system import Outcome, System
-from kbqa.values import MAX_QUESTION_CHARACTERS, Question
+from kbqa.pipeline.unrecorded import unrecorded
+from kbqa.values import MAX_QUESTION_CHARACTERS, Phrase, Question
 
 _NOT_TEXT = "The question has bytes that are not text, which were read as '?'."
 
@@ -53,6 +54,8 @@ class Answer:
     """The form in plain English."""
     owners: dict[str, list[str]] = field(default_factory=dict)
     """For a value in `answer`, the names of the things that have it."""
+    account: list[Phrase] = field(default_factory=list)
+    """What each part of the question became in the form, or if `declined` in the best guess."""
 
 
 def gives_tables(kb: KnowledgeBase) -> bool:
@@ -74,7 +77,11 @@ def _verdict(outcome: Outcome, threshold: float, kb: KnowledgeBase) -> tuple[str
     if best.confidence is not None and best.confidence < threshold:
         low = f"the confidence is {best.confidence:.2f}, below {threshold:g}"
         return "; ".join((*best.doubts, low)), []
-    return outcome.reason, [*objections, *best.doubts]
+    gap = None if outcome.reason else unrecorded(best.form, outcome.answers, kb)
+    missing = [f"not recorded in the graph: {readings([gap], kb)[0]}"] if gap else []
+    if missing and threshold:
+        return missing[0], list(best.doubts)
+    return outcome.reason, [*objections, *missing, *best.doubts]
 
 
 def nameable(form: Form, outcome: Outcome | Execution) -> list[str]:
@@ -125,4 +132,5 @@ def answer_question(system: System, text: str) -> Answer:
         columns=outcome.columns if form else None,
         reading=alternatives[0].reading if form else "",
         owners=owners_of(form, answers, kb) if form and gives_tables(kb) else {},
+        account=list(hypotheses[0].account) if hypotheses else [],
     )

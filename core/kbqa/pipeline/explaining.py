@@ -98,6 +98,8 @@ def explanation(system: System, example: Example, top: int) -> dict[str, Any]:
                 "reading": reading,
                 "score": hypothesis.score,
                 "confidence": hypothesis.confidence,
+                "account": list(map(asdict, hypothesis.account)),
+                "objection": hypothesis.objection,
                 "gold": exact_match(hypothesis.form, gold, kb.schema) if gold else None,
             }
             for hypothesis, reading in zip(best, said, strict=True)

@@ -5,12 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbqa_plugins.searches.checked.evidence import LEFT_UNUSED, NAMES, ODD
+from kbqa_plugins.searches.checked.evidence import DOUBTS, FLAWS, NAMES, ODDITIES
 
 _PULL = 1.5  # towards the first weights, in questions
-_LEAST_PENALTY = 1.0
-_FOR_AN_ODDITY = 2.0
-_ROUNDS = 150
+_FIRST = {
+    "log_probability": 1.0,
+    "none_constant": -2.0,
+    **dict.fromkeys((*FLAWS, *ODDITIES), -2.0),
+    **dict.fromkeys(DOUBTS, -0.5),
+    "ranks_one_thing": -4.0,
+}
+_CEILINGS = {**dict.fromkeys((*FLAWS, *DOUBTS), 0.0), "ranks_one_thing": -4.0}
+_MOST = 6.0
 
 
 @dataclass(frozen=True)
@@ -23,12 +29,8 @@ class Marked:
 
 
 def first_weights() -> np.ndarray:
-    """The model's own probabilities, less for a form that is odd or leaves something unused."""
-    weights = np.zeros(len(NAMES), np.float32)
-    weights[NAMES.index("log_probability")], weights[NAMES.index("none_constant")] = 1, -2
-    weights[LEFT_UNUSED] = -_LEAST_PENALTY
-    weights[ODD] = -_FOR_AN_ODDITY
-    return weights
+    """The model's own probabilities, less for a form that is flawed, doubtful or odd."""
+    return np.array([_FIRST.get(name, 0.0) for name in NAMES], np.float32)
 
 
 def chances(signs: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -37,26 +39,21 @@ def chances(signs: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def fitted(marked: Sequence[Marked], start: np.ndarray) -> np.ndarray:
-    """Whatever the data says, something left unused lowers the confidence."""
-    import torch
-    from torch.nn.utils.rnn import pad_sequence
+    """Whatever the data says, no flaw or doubt raises the confidence."""
+    from scipy.optimize import minimize
 
-    signs = pad_sequence([torch.from_numpy(each.signs) for each in marked], True)
-    right = pad_sequence([torch.from_numpy(each.right) for each in marked], True)
-    present = pad_sequence([torch.ones(len(each.right), dtype=torch.bool) for each in marked], True)
-    shares, first = torch.tensor([each.weight for each in marked]), torch.tensor(start)
-    change = torch.zeros(len(start), requires_grad=True)
-    ceiling = torch.full((len(start),), torch.inf)
-    ceiling[LEFT_UNUSED] = -_LEAST_PENALTY
-    optimizer = torch.optim.LBFGS([change], max_iter=_ROUNDS, line_search_fn="strong_wolfe")
+    signs = np.vstack([each.signs for each in marked]).astype(float)
+    right = np.concatenate([each.right for each in marked])
+    shares = np.array([each.weight for each in marked])
+    sizes = [len(each.right) for each in marked]
+    owners = np.repeat(np.arange(len(marked)), sizes)
 
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        logits = signs @ torch.minimum(first + change, ceiling)
-        every, good = (logits.masked_fill(~mask, -1e4).logsumexp(1) for mask in (present, right))
-        total = ((every - good) @ shares + _PULL * change.square().sum()) / len(marked)
-        total.backward()
-        return total
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, change = np.exp(signs @ weights), weights - start
+        every, good = np.bincount(owners, odds), np.bincount(owners, odds * right)
+        excess = shares[owners] * odds * (1 / every[owners] - right / good[owners])
+        total = shares @ np.log(every / good) + _PULL * change @ change
+        return float(total), excess @ signs + 2 * _PULL * change
 
-    optimizer.step(loss)
-    return np.asarray(torch.minimum(first + change, ceiling).detach().numpy())
+    bounds = [(-_MOST, _CEILINGS.get(name, _MOST)) for name in NAMES]
+    return np.asarray(minimize(loss, start, jac=True, bounds=bounds).x, np.float32)

@@ -29,12 +29,8 @@ class Oddities:
     misuses_a_number: bool
     """It seeks letters in one, or counts the values that one thing has."""
     against_the_cue: bool
-
-
-def _conjuncts(form: Form) -> list[Form]:
-    if isinstance(form, forms.And):
-        return [*_conjuncts(form.left), *_conjuncts(form.right)]
-    return _conjuncts(form.left) if isinstance(form, forms.Minus) else [form]
+    ranks_one_thing: bool
+    """It takes the greatest of a set that can have but one member, such as Acme's head office."""
 
 
 def _is_idle(part: Form) -> bool:
@@ -42,9 +38,9 @@ def _is_idle(part: Form) -> bool:
         sides = (part.left, part.right)
         return part.left == part.right or sum(isinstance(s, forms.Class) for s in sides) == 1
     if isinstance(part, forms.Minus):
-        return part.right in _conjuncts(part.left)
+        return part.right in forms.conjuncts(part.left)
     if isinstance(part, forms.And):
-        listed = _conjuncts(part)
+        listed = forms.conjuncts(part)
         return sum(isinstance(each, forms.Entity) for each in listed) > 1
     if isinstance(part, forms.Table | forms.Row):
         columns = part.measures if isinstance(part, forms.Table) else part.scalars
@@ -55,7 +51,7 @@ def _is_idle(part: Form) -> bool:
 def _names_its_answer(form: Form) -> bool:
     """It lists, counts or ranks the one thing that the question names, or gives its value back."""
     if isinstance(form, forms.Join) and form.relation.reverse:
-        tests = (each for each in _conjuncts(form.operand) if isinstance(each, forms.Join))
+        tests = (each for each in forms.conjuncts(form.operand) if isinstance(each, forms.Join))
         return any(
             test.relation == form.relation.flipped() and isinstance(test.operand, forms.Literal)
             for test in tests
@@ -64,7 +60,9 @@ def _names_its_answer(form: Form) -> bool:
         p.operand for p in forms.walk(form) if isinstance(p, forms.Superlative | forms.Extremes)
     ]
     sets = [form.operand if isinstance(form, forms.Count) else form, *ranked]
-    return any(isinstance(each, forms.Entity) for listed in sets for each in _conjuncts(listed))
+    return any(
+        isinstance(each, forms.Entity) for listed in sets for each in forms.conjuncts(listed)
+    )
 
 
 class Examiner:
@@ -126,6 +124,17 @@ class Examiner:
             return item is not None and item.kind == "number" and is_of_one
         return False
 
+    def _is_one_thing(self, form: Form) -> bool:
+        if not isinstance(form, forms.Join):
+            return isinstance(form, forms.Entity)
+        steps = self._outline.steps(form.relation.flipped())
+        is_of_one = any(map(self._is_one_thing, forms.conjuncts(form.operand)))
+        return is_of_one and bool(steps) and not any(map(self._outline.fans_out, steps))
+
+    def _ranks_one_thing(self, part: Form) -> bool:
+        is_ranked = isinstance(part, forms.Superlative | forms.Extremes | forms.Ordered)
+        return is_ranked and any(map(self._is_one_thing, forms.conjuncts(part.children()[0])))
+
     def oddities(self, form: Form) -> Oddities:
         parts = list(forms.walk(form))
         directed = [pair for pair in self._directed(form) if pair[0] in _UPWARD | _DOWNWARD]
@@ -136,4 +145,5 @@ class Examiner:
             misuses_a_number=any(map(self._misuses_a_number, parts)),
             against_the_cue=any(self._goes_against(*pair) for pair in directed)
             or any(map(self._ignores_the_alphabet, parts)),
+            ranks_one_thing=any(map(self._ranks_one_thing, parts)),
         )

@@ -1,54 +1,107 @@
 """What the asker is told of a form's shortcomings, in plain words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-from kbqa.interfaces import KnowledgeBase
 from kbqa.text import fold
-from kbqa.values import EntityLink, Question
-from kbqa_plugins.searches.checked.audit import UNMATCHED, Audit
+from kbqa.values import LiteralLink
+from kbqa_plugins.common.link_scores import ABSENT, INFLECTED
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.meanings import CLOSE
+from kbqa_plugins.searches.checked.account.phrases import part_and_meaning
+from kbqa_plugins.searches.checked.account.requests import BEYOND
+from kbqa_plugins.searches.checked.account.typed import as_typed
+from kbqa_plugins.searches.checked.account.units import units_of
+from kbqa_plugins.searches.checked.account.uses import Account, Use
+from kbqa_plugins.searches.checked.cases import Case
 
-_LIKELY = 0.3
+_MOST_RELATIONS = 12
 
 
-def _as_typed(mention: str, question: Question) -> str:
-    start = question.original.lower().find(mention)
-    typed = question.original[start : start + len(mention)]
-    return typed if start >= 0 and fold(typed) == mention else mention
-
-
-def _quoted(texts: Iterable[str], question: Question, joint: str = "and") -> str:
-    *others, last = (f'"{_as_typed(text, question)}"' for text in texts)
+def _listed(texts: Iterable[str], joint: str = "and") -> str:
+    *others, last = dict.fromkeys(texts)
     return f"{', '.join(others)} {joint} {last}" if others else last
 
 
-def objection(audit: Audit, question: Question) -> str:
-    names = audit.unknown_names
-    return f"nothing in the graph is called {_quoted(names, question, 'or')}" if names else ""
+def _quoted(numbers: list[int], account: Account) -> str:
+    words, question = account.matches.words, account.matches.question
+    span = words[numbers[0]].place[0], words[numbers[-1]].place[1]
+    return f'"{question.original[slice(*as_typed(span, question))]}"'
 
 
-def doubts(
-    audit: Audit, question: Question, unanswerable: float, is_sure: bool, kb: KnowledgeBase
-) -> tuple[str, ...]:
-    """Words that nothing matches are common, so they are named only beside other signs."""
-    found = []
-    least = UNMATCHED / 2 if unanswerable > _LIKELY else UNMATCHED
-    unmatched = [word for word, share in audit.unmatched.items() if share > least]
-    if unmatched and not is_sure:
-        found.append(f"nothing in the graph matches {_quoted(unmatched, question, 'or')}")
-    elif audit.ignored_names:
-        found.append(f"nothing in the graph matches {_quoted(audit.ignored_names, question, 'or')}")
-    elif unanswerable > _LIKELY and not is_sure:
-        found.append("the question seems to ask for something that the graph does not record")
-    unused = [*audit.unused_names, *audit.unused_numbers, *audit.unused_negations]
-    if unused := list(dict.fromkeys([*unused, *audit.unused_relations])):
-        found.append(f"the reading does not use {_quoted(unused, question)}")
-    for link in audit.inexact_names:
-        is_entity = isinstance(link, EntityLink)
-        name = (
-            kb.labels([link.id]).get(link.id, link.id)
-            if isinstance(link, EntityLink)
-            else link.value.text
-        )
-        if is_entity or fold(name) != link.mention:
-            found.append(f'{_quoted([link.mention], question)} was taken to mean "{name}"')
-    return tuple(found)
+def _runs(account: Account) -> Iterator[tuple[Use, list[int]]]:
+    for use, numbers in groupby(sorted(account.uses), account.uses.__getitem__):
+        yield use, list(numbers)
+
+
+def _held_by(owner: str, account: Account) -> str:
+    outline = account.matches.outline
+    labels = sorted({item.label for item in outline.relations if outline.meet(item.owner, owner)})
+    more = [f"{len(labels) - _MOST_RELATIONS} more"] * (len(labels) > _MOST_RELATIONS)
+    listed = labels and _listed([*labels[:_MOST_RELATIONS], *more])
+    return f'for "{outline.classes[owner].label}" the graph has {listed}' if listed else ""
+
+
+def _of_units(quoted: str, account: Account) -> str:
+    parts, outline = account.parts, account.matches.outline
+    for item in (item for item in (*parts.active, *parts.shown) if item.kind == "number"):
+        if units := units_of(item, outline):
+            unit = _listed(sorted(units))
+            return f'kbqa cannot convert {quoted} to {unit}, which "{item.label}" is in'
+    return f"kbqa cannot convert units, and the graph does not say that its figures are in {quoted}"
+
+
+def _of_left_over(account: Account) -> Iterator[str]:
+    by_cause: dict[str, list[str]] = {}
+    for use, numbers in _runs(account):
+        if use.role == "left over":
+            is_a_name = use.part == "unknown" and account.matches.words[numbers[0]].is_capitalised
+            cause = "name" if is_a_name else str(use.part)
+            by_cause.setdefault(cause, []).append(_quoted(numbers, account))
+    for cause, quoted in by_cause.items():
+        if cause in BEYOND:
+            yield f"kbqa cannot {BEYOND[cause]}, which {_listed(quoted)} needs"
+        elif cause == "unit":
+            yield _of_units(_listed(quoted), account)
+        elif cause == "name":
+            yield f"nothing in the graph is called {_listed(quoted, 'or')}"
+        elif cause == "unknown":
+            yield f"kbqa cannot tell what {_listed(quoted, 'or')} means in this graph"
+        else:
+            yield f"the closest reading leaves out {_listed(quoted)}"
+
+
+def objection(case: Case) -> str:
+    """Why the form must not be the answer; empty if nothing is against it."""
+    account, (items, operators, values) = case.account, case.unasked
+    if case.unknown_names:
+        names = (_quoted(account.matches.links[link], account) for link in case.unknown_names)
+        return f"nothing in the graph is called {_listed(names, 'or')}"
+    found = list(_of_left_over(account))
+    causes = {account.uses[number].part for number in account.left_over}
+    if causes & {*BEYOND, "unit"}:
+        return "; ".join(found)
+    extras = [f'"{text}"' for text in (*(item.label for item in items), *values)]
+    extras += (
+        part_and_meaning(Use("operator", name), account.matches.outline.kb)[1] for name in operators
+    )
+    if extras:
+        found.append(f"the closest reading has {_listed(extras)}, which no word asks for")
+    is_unknown = "unknown" in causes and not found[0].startswith("nothing")
+    about = [*items, *(account.parts.shown if is_unknown else ())]
+    return "; ".join(filter(None, [*found, *(_held_by(i.owner, account) for i in about[:1])]))
+
+
+def doubts(case: Case) -> tuple[str, ...]:
+    """The guesses that an answer rests on."""
+    account, found = case.account, []
+    for use, numbers in _runs(account):
+        quoted = _quoted(numbers, account)
+        if use.ground == "assumed_unit" and isinstance(use.part, Item):
+            found.append(f'"{use.part.label}" was taken to be in {quoted}: the graph gives no unit')
+        elif ABSENT < use.strength < (INFLECTED if use.role == "value" else CLOSE):
+            meaning = part_and_meaning(use, account.matches.outline.kb)[1]
+            is_as_typed = isinstance(use.part, LiteralLink) and fold(meaning) == use.part.mention
+            if not (is_as_typed or case.searches_for(use.part)):
+                found.append(f'{quoted} was taken to mean "{meaning}"')
+    return tuple(dict.fromkeys(found))

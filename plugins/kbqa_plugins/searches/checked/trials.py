@@ -1,10 +1,8 @@
-"""Runs proposed forms, one for each namesake, and joins those that have the same result."""
+"""Runs proposed forms, one for each namesake, and tells which have the same result."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from kbqa import forms
 from kbqa.errors import FormError
@@ -23,6 +21,7 @@ class Trial:
     score: float
     """A log-probability."""
     rows: Sequence[Cells]
+    is_mended: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -70,18 +69,18 @@ def _with_untyped(form: Form, kb: KnowledgeBase) -> Form:
     return form
 
 
-def _tried(hypothesis: Hypothesis, links: Links, outline: Outline) -> Iterator[Trial]:
+def tried(form: Form, score: float, links: Links, outline: Outline) -> list[Trial]:
     """Of namesakes, those that the rest of the question fits share its probability."""
     try:
-        variants = _variants(_with_untyped(hypothesis.form, outline.kb), links, outline)
-        found = [Trial(form, hypothesis.score, rows_of(form, outline.kb)) for form in variants]
+        variants = _variants(_with_untyped(form, outline.kb), links, outline)
+        found = [Trial(each, score, rows_of(each, outline.kb)) for each in variants]
     except FormError:
-        return
+        return []
     found = [trial for trial in found if not trial.is_empty] or found
-    yield from (replace(trial, score=trial.score - math.log(len(found))) for trial in found)
+    return [replace(trial, score=score - math.log(len(found))) for trial in found]
 
 
-def _meaning(trial: Trial) -> object:
+def meaning(trial: Trial) -> object:
     """Forms agree on nothing, on a small count or on "true" too easily for it to join them."""
     is_ordered = forms.order_of(trial.form) is not None
     rows = [tuple(sorted(map(str, row))) for row in trial.rows]
@@ -91,13 +90,9 @@ def _meaning(trial: Trial) -> object:
 
 
 def trials(hypotheses: Sequence[Hypothesis], links: Links, outline: Outline) -> list[Trial]:
-    """One for each result: its likeliest form, with the probability of them all."""
-    joined: dict[object, Trial] = {}
+    found: list[Trial] = []
     for hypothesis in hypotheses:
-        if joined and hypothesis.score < hypotheses[0].score - _WORTH_RUNNING:
+        if found and hypothesis.score < hypotheses[0].score - _WORTH_RUNNING:
             break
-        for trial in _tried(hypothesis, links, outline):
-            if earlier := joined.get(meaning := _meaning(trial)):
-                trial = replace(earlier, score=float(np.logaddexp(earlier.score, trial.score)))
-            joined[meaning] = trial
-    return sorted(joined.values(), key=lambda trial: -trial.score)
+        found += tried(hypothesis.form, hypothesis.score, links, outline)
+    return found

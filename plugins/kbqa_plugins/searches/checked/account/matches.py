@@ -1,0 +1,95 @@
+"""What the words of one question could mean, before any form is looked at."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from kbqa.values import Context, EntityLink, LiteralLink
+from kbqa_plugins.common.link_scores import INFLECTED
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
+from kbqa_plugins.searches.checked.account.requests import requests_in
+from kbqa_plugins.searches.checked.account.sentence import Sentence
+
+Link = EntityLink | LiteralLink
+
+_GRADING = frozenset("most least more less how highly poorly often frequently commonly".split())
+
+
+class Likeness(NamedTuple):
+    """Of a word to a class or a relation."""
+
+    any: float = 0.0
+    own: float = 0.0
+    """To those of its words that its class does not have too."""
+
+
+class Matches:
+    """Words go by their numbers in `words`."""
+
+    def __init__(self, context: Context, meanings: Meanings) -> None:
+        self.question, self.meanings, self.outline = context.question, meanings, meanings.outline
+        self.sentence = Sentence(context.question)
+        self.words, self.requests = self.sentence.words, requests_in(self.sentence)
+        self.texts = {word.text for word in self.words}
+        links: list[Link] = [*context.links.entities, *context.links.literals]
+        self.links = {link: self.sentence.within(link.span) for link in links}
+        self._offered = [symbol.token for symbol in context.vocabulary.symbols]
+        self._likeness: dict[Item, list[Likeness]] = {}
+        self._in_schema: dict[int, dict[Item, float]] = {}
+
+    @cached_property
+    def schema_items(self) -> list[Item]:
+        relations = (i for name in self._offered for i in self.outline.by_relation.get(name, ()))
+        return [*relations, *filter(None, map(self.outline.classes.get, self._offered))]
+
+    @cached_property
+    def _terms(self) -> list[list[str]]:
+        """For each word, itself and the terms that it makes with its neighbours."""
+        found = [[word.text] * word.is_content for word in self.words]
+        for number, word in enumerate(self.words):
+            last = number + 1 + (self.sentence.text_at(number + 1) == "-")
+            pair = word.text, self.sentence.text_at(last)
+            if all(map(str.isalpha, pair)) and (word.is_content or self.words[last].is_content):
+                for each in (number, last):
+                    found[each].append(" ".join(pair))
+        return found
+
+    def _like(self, number: int, item: Item) -> Likeness:
+        found = (self.meanings.of(text, item) for text in self._terms[number])
+        return Likeness(*max(found, default=(0.0, 0.0)))
+
+    def likeness(self, number: int, item: Item) -> Likeness:
+        if item not in self._likeness:
+            self._likeness[item] = found = [self._like(n, item) for n in range(len(self.words))]
+            for spelt_out in self._initials(item):
+                found[spelt_out] = max(found[spelt_out], Likeness(CLOSE, CLOSE))
+        return self._likeness[item][number]
+
+    def _initials(self, item: Item) -> Iterator[int]:
+        """The words that a label such as "gdp" stands for, or the one that stands for a label."""
+        spelt = [n for n, word in enumerate(self.words) if word.text.isalpha()]
+        letters = "".join(self.words[n].text[0] for n in spelt)
+        for each in self.meanings.label(item).own:
+            if not each.lemmas and 2 <= len(each.text) <= 5 and each.text in letters:
+                listed = spelt[(start := letters.index(each.text)) : start + len(each.text)]
+                if self.words[listed[0]].is_content and self.words[listed[-1]].is_content:
+                    yield from listed
+        own = "".join(word[0] for word in item.label.split())
+        yield from (n for n in spelt if self.words[n].text == own and self.words[n].is_content)
+
+    def in_schema(self, number: int, least: float = CLOSE) -> list[Item]:
+        """The classes and relations whose own words have this one."""
+        if number not in self._in_schema:
+            self._in_schema[number] = {i: self._like(number, i).own for i in self.schema_items}
+        return [item for item, own in self._in_schema[number].items() if own >= least]
+
+    def names_at(self, number: int) -> list[Link]:
+        """The names and strings of the graph that the question has in full, with this word."""
+        return [k for k, listed in self.links.items() if number in listed and k.score >= INFLECTED]
+
+    def is_a_degree(self, number: int) -> bool:
+        """As "cheapest" is, and the "expensive" of "most expensive"."""
+        before = self.sentence.text_at(number - 1)
+        is_cue = any(request.words == (number,) for request in self.requests)
+        return is_cue or before in _GRADING

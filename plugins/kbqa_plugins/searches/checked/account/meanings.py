@@ -1,0 +1,162 @@
+"""How surely a word of a question means a class or a relation: from 0 to 1."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from kbqa import forms
+from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
+from kbqa_plugins.common.word_encoder import WordEncoder
+from kbqa_plugins.searches.checked.account.english import FUNCTION_WORDS
+from kbqa_plugins.searches.checked.account.lexicon import Sense, Term, term
+
+SAME = 1.0
+CLOSE = 0.8
+"""Another form of the word, an abbreviation or a synonym."""
+LOOSE = 0.35
+"""The least cosine at which a word may stand in for a part that has no word of its own."""
+
+_BY_VECTOR = 0.75  # Vectors alone never suffice: those of opposites are as close as any.
+_DERIVED = 0.5  # a cosine, of words that start alike
+_PAIRS_KEPT = 1 << 18
+_COUNTING = frozenset("num number no nr count total cnt".split())
+_NAMING = re.compile(r"\w?names?|title|label|full")
+
+
+class Label(NamedTuple):
+    terms: tuple[Term, ...]
+    own: tuple[Term, ...]
+    """Those that tell a relation from its class's others: the "id" of a product's "product id"."""
+    senses: frozenset[Sense]
+    is_name: bool
+    """Whether its values name their things."""
+    is_id: bool
+
+
+def _is_shortened(short: str, long: str) -> bool:
+    """As "pop", "dept" and "qty" are."""
+    if len(short) < 3 or len(long) < len(short) + 2 or short[0] != long[0]:
+        return False
+    has_vowels = re.search("[aeiou]", short[1:])
+    skeleton = short[:-1] if has_vowels else short[0]
+    return long.startswith(skeleton) and bool(re.match(".*".join(map(re.escape, short)), long))
+
+
+def _is_opposite(word: Term, label: Term) -> bool:
+    return any(word.text == prefix + label.text for prefix in ("un", "in", "im", "non", "dis"))
+
+
+def is_a_typo(word: str, other: str) -> bool:
+    return len(word) > 4 and OSA.distance(word, other) <= 1 + (len(word) > 8)
+
+
+def _is_run_together(word: Term, label: Term) -> bool:
+    """Whether a label such as "fname" or "birthdate" starts or ends with the word."""
+    forms = (base for base in word.bases if len(base) >= 4 or base == "id")
+    return any(label.text.startswith(base) or label.text.endswith(base) for base in forms)
+
+
+def _is_the_head(word: Term, label: Term) -> bool:
+    """As "room" is of "classroom"."""
+    rests = (label.text.removesuffix(base) for base in word.bases if len(base) >= 4)
+    return any(3 < len(rest) < len(label.text) and term(rest).lemmas for rest in rests)
+
+
+class Meanings:
+    """Of one graph."""
+
+    def __init__(self, outline: Outline, encoder: WordEncoder) -> None:
+        self.outline, self._encoder = outline, encoder
+        self.label = lru_cache(None)(self._label)
+        self.alike = lru_cache(_PAIRS_KEPT)(self._alike)
+        self.is_total = lru_cache(None)(self._is_total)
+        self.of = lru_cache(_PAIRS_KEPT)(self._of)
+
+    def _terms(self, *texts: str) -> tuple[Term, ...]:
+        found = []
+        for listed in (re.findall(r"[^\W\d]+|\d+", text) for text in texts):
+            found += [word for word in listed if word not in FUNCTION_WORDS] or listed
+            pairs = map(" ".join, pairwise(listed))
+            found += (p for p in pairs if term(p).names or term(p.replace(" ", "")).lemmas)
+        return tuple(map(term, dict.fromkeys(found)))
+
+    def _label(self, item: Item) -> Label:
+        terms = self._terms(item.label, item.back, *item.wordings)
+        classes = [self.outline.classes[name].label for name in (item.owner, item.end) if name]
+        theirs = frozenset().union(*(each.stems for each in self._terms(*classes)))
+        own = terms if item.kind == "class" else tuple(t for t in terms if not t.stems & theirs)
+        if item.kind == "link":
+            own = tuple(t for t in own if Sense("details", "id") not in t.names)
+        elif item.kind != "class":
+            own = tuple(t for t in own if t.text not in _COUNTING) or own
+        is_text, last = item.kind == "text", item.label.rpartition(" ")[2]
+        return Label(
+            terms,
+            own,
+            frozenset().union(*(each.names for each in terms)),
+            is_name=is_text and all(_NAMING.fullmatch(each.text) for each in own),
+            is_id=bool(re.fullmatch(r"\w*(?<![aeiou])id|code|number|num|no|key|sku|ssn", last)),
+        )
+
+    def is_opposite(self, word: Term, item: Item) -> bool:
+        """As "inactive" is of a flag called "active"."""
+        return any(_is_opposite(word, each) for each in self.label(item).own)
+
+    def is_dated(self, item: Item) -> bool:
+        """Whether its values are dates or years."""
+        if item.kind in ("class", "link"):
+            return False
+        sample = self.outline.sample(item)
+        is_of_time = any(sense.family == "times" for sense in self.label(item).senses)
+        return item.kind == "date" or is_of_time or 1000 < sample.low <= sample.high < 2200
+
+    def _is_total(self, step: Step) -> bool:
+        """Whether every thing of its class has such a link, so that to mention it drops none."""
+        if step.start.startswith(ANYTHING):
+            return False
+        everything, relation = forms.Class(step.start), self.outline.relation(step)
+        linked = forms.Join(relation, forms.follow(everything, (relation,)))
+        return not self.outline.kb.have_answers([forms.Minus(everything, linked)])[0]
+
+    def _alike(self, text: str, other: str) -> float:
+        """Of a question's word and a label's."""
+        word, label = term(text), term(other)
+        if _is_opposite(word, label):
+            return 0.0
+        if word.stems & label.stems or (" " in text and word.names & label.names):
+            return SAME
+        if label.names & (word.names | word.speaks_of) or (
+            word.names & label.speaks_of and "NOUN" not in label.lemmas
+        ):
+            return CLOSE
+        if " " in text or " " in other or not text.isalpha():
+            return 0.0
+        if not label.lemmas and (_is_run_together(word, label) or _is_shortened(other, text)):
+            return CLOSE
+        if _is_the_head(word, label) or (not word.lemmas and _is_shortened(text, other)):
+            return CLOSE
+        is_misspelt = any(is_a_typo(a, b) for a in word.bases for b in label.bases)
+        if is_misspelt and not (word.lemmas and label.lemmas):
+            return CLOSE
+        if label.names and word.names:
+            return 0.0
+        cosine = float(self._encoder.vector(text) @ self._encoder.vector(other))
+        if len(text) >= 4 and text[:4] == other[:4] and cosine > _DERIVED:
+            return CLOSE
+        if label.names and word.speaks_of and "ADJ" in word.lemmas:
+            return 0.0
+        return min(max(cosine, 0.0), _BY_VECTOR)
+
+    def _of(self, text: str, item: Item) -> tuple[float, float]:
+        """How like the word is to any of an item's words, and to those that are its own."""
+        label = self.label(item)
+        found = {each.text: self.alike(text, each.text) for each in label.terms}
+        word = term(text)
+        is_of_people = any(sense.family == "people" for sense in word.names)
+        if word.names and (label.senses or is_of_people) and max(found.values(), default=0) < CLOSE:
+            return 0.0, 0.0
+        own = max((found[each.text] for each in label.own), default=0.0)
+        return max(found.values(), default=0.0), own

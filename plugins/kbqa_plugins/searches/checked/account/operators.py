@@ -1,0 +1,71 @@
+"""Accounts for the words that ask for an operator."""
+
+from kbqa.forms.literals import as_number
+from kbqa_plugins.searches.checked.account.lexicon import Sense
+from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
+from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Request
+from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
+from kbqa_plugins.searches.checked.account.values import means_no
+
+_SHARE = Sense("amounts", "percentage")
+_OFTEN_SHORTENED = ("share", "period", "extreme", "average")
+
+
+def account_for_request(request: Request, account: Account, *, is_single: bool) -> None:
+    """`is_single` if the result has at most one row."""
+    listed = [number for number in request.words if number not in account.uses]
+    if not listed:
+        return
+    if _is_a_label(listed, request, account):
+        account.met.append(request)
+    elif use := _met(request, account, is_single):
+        account.met.append(request)
+        account.uses |= dict.fromkeys(() if request.names_a_quantity else listed, use)
+    elif not request.is_optional:
+        why = request.kind if request.kind in BEYOND else "unused"
+        account.uses |= dict.fromkeys(listed, Use("left over", why))
+
+
+def _is_a_label(listed: list[int], request: Request, account: Account) -> bool:
+    """As "average" is in "vote average": the graph holds what the words ask for."""
+    matches, items = account.matches, account.parts.items
+    if request.kind == "relative date":
+        return any(item.label.endswith(matches.sentence.text_of(listed)) for item in items)
+    if request.kind in ("order", "count") or request.names_a_quantity:
+        return False
+    if any(f" {matches.sentence.text_of(listed)} " in item.label for item in items):
+        return True
+    least = CLOSE if request.kind in _OFTEN_SHORTENED else SAME
+    telling = [number for number in listed if matches.words[number].is_content]
+    return bool(telling) and all(
+        any(matches.likeness(n, i).any >= (SAME if i.kind == "date" else least) for i in items)
+        for n in telling
+    )
+
+
+def _met(request: Request, account: Account, is_single: bool) -> Use | None:
+    for name in MET_BY.get(request.kind, ()):
+        if name in account.parts.operators:
+            return Use("operator", name)
+    return WORDING if not request.kind or _needs_no_operator(request, account, is_single) else None
+
+
+def _needs_no_operator(request: Request, account: Account, is_single: bool) -> bool:
+    parts, matches, first = account.parts, account.matches, request.words[0]
+    text, label = matches.words[first].text, matches.meanings.label
+    amounts = [i for i in parts.items if i.kind in ("number", "clock") and not label(i).is_id]
+    if request.kind == "count":
+        # "How many pages" may be a column, and "the phone numbers of" is no count.
+        is_a_label = text.startswith("number") and first and matches.words[first - 1].role == "noun"
+        return any(_SHARE not in label(item).senses for item in amounts) or bool(is_a_label)
+    if request.kind == "total":
+        is_one_value = is_single and "AVG" not in parts.operators
+        return any(i in parts.active or (is_one_value and i in parts.shown) for i in amounts)
+    if request.kind == "negation":
+        denials = (test for test in parts.tests if test.operator in ("eq", "le"))
+        return any(means_no(test.value) for test in denials)
+    if request.kind == "each":
+        return text != "per" and {"COUNT", "SUM", "AVG"}.isdisjoint(parts.operators)
+    if text in ("first", "top"):
+        return any(test.item and as_number(test.value) == 1 for test in parts.tests)
+    return False

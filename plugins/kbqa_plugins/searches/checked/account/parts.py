@@ -1,0 +1,132 @@
+"""The classes, relations and values of a form, and what the form does with each."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kbqa import forms
+from kbqa.forms import Form, Literal, Relation
+from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
+
+
+class Test(NamedTuple):
+    """A relation's values, or with no `item` names or a count, set against a written value."""
+
+    item: Item | None
+    operator: str
+    value: Literal
+
+
+@dataclass
+class Parts:
+    items: list[Item] = field(default_factory=list)
+    """Relations, and the classes that are stated or implied."""
+    shown: list[Item] = field(default_factory=list)
+    """What the result lists, counts or adds up."""
+    counted: list[Item] = field(default_factory=list)
+    """What any COUNT counts."""
+    ranked: list[Item] = field(default_factory=list)
+    """Those by which it orders things, or compares them with other things."""
+    tests: list[Test] = field(default_factory=list)
+    operators: list[str] = field(default_factory=list)
+
+    @property
+    def active(self) -> list[Item]:
+        """Those that choose or order things, and are not merely shown."""
+        return [*self.ranked, *(test.item for test in self.tests if test.item)]
+
+
+class _Reader:
+    def __init__(self, outline: Outline, stated: set[str]) -> None:
+        self._outline, self._stated = outline, stated
+
+    def steps(self, relation: Relation) -> list[Step]:
+        """Of a relation that several classes use, the uses by the form's classes."""
+        steps, by_fit = self._outline.steps(relation), defaultdict(list)
+        for step in steps:
+            by_fit[(step.start in self._stated) + (step.end in self._stated)].append(step)
+        return by_fit[max(by_fit)] if steps else []
+
+    def item(self, relation: Relation) -> Item | None:
+        return next((step.item for step in self.steps(relation)), None)
+
+    def classes(self, names: list[str]) -> list[Item]:
+        known = self._outline.classes
+        return [known[name] for name in names if name in known and name != ANYTHING]
+
+    def reached(self, relation: Relation) -> list[Item]:
+        steps = self.steps(relation)
+        return [*(step.item for step in steps[:1]), *self.classes([step.end for step in steps])]
+
+    def members(self, form: Form, it: list[Item]) -> list[Item]:
+        """The items that could name the members of a set."""
+        if isinstance(form, forms.It):
+            return it
+        if isinstance(form, forms.Class):
+            return self.classes([form.id])
+        if isinstance(form, forms.Entity):
+            return self.classes(sorted(self._outline.facts_about(form.id)[0]))
+        if isinstance(form, forms.Join):
+            if not (reached := self.reached(form.relation.flipped())):
+                return self.members(form.operand, it)  # their names
+            is_own = form.relation.reverse or bool(reached[0].back)
+            return reached if is_own else reached[1:]
+        if isinstance(form, forms.And | forms.Or):
+            return [*self.members(form.left, it), *self.members(form.right, it)]
+        if isinstance(form, forms.Aggregate):
+            return self.reached(form.chain[-1])
+        if isinstance(form, forms.Table):
+            rows = self.members(form.operand, it)
+            return [item for measure in form.measures for item in self.members(measure, rows)]
+        if isinstance(form, forms.Row):
+            return [item for scalar in form.scalars for item in self.members(scalar, it)]
+        if isinstance(form, forms.Comparison | forms.Versus | forms.TextTest | forms.DateTest):
+            return self.classes([step.start for step in self.steps(form.chain[0])])
+        is_set = not isinstance(form, forms.Ask | Literal)
+        return self.members(form.children()[0], it) if is_set else []
+
+    def tests(self, part: Form) -> Iterator[Test]:
+        if isinstance(part, forms.Join) and isinstance(part.operand, Literal):
+            yield Test(self.item(part.relation), "eq", part.operand)
+        elif isinstance(part, forms.Comparison | forms.TextTest):
+            yield Test(self.item(part.chain[-1]), part.operator, part.value)
+        elif isinstance(part, forms.DateTest):
+            yield Test(self.item(part.chain[-1]), part.operator, Literal(part.when))
+        elif isinstance(part, forms.Having) and isinstance(part.bound, Literal):
+            measure = part.measure
+            chain = (
+                measure.chain if isinstance(measure, forms.Aggregate) else forms.path_of(measure)
+            )
+            yield Test(self.item(chain[-1]) if chain else None, part.test, part.bound)
+        elif isinstance(part, forms.First):
+            yield Test(None, "FIRST", Literal(str(part.count)))
+
+
+def classes_of_members(form: Form, outline: Outline) -> list[Item]:
+    found = _Reader(outline, set(forms.classes_of(form))).members(form, [])
+    return [item for item in found if item.kind == "class"]
+
+
+def parts_of(form: Form, outline: Outline) -> Parts:
+    stated = forms.classes_of(form)
+    stated += [c for entity in forms.entities_of(form) for c in outline.facts_about(entity)[0]]
+    reader = _Reader(outline, set(stated))
+    steps = [step for relation in forms.relations_of(form) for step in reader.steps(relation)]
+    classes = [*stated, *(end for step in steps for end in (step.start, step.end))]
+    classes += [above for name in classes if name for above in sorted(outline.above(name))]
+    found = Parts(shown=reader.members(form, []), operators=forms.functions_of(form))
+    found.items = list(dict.fromkeys([*reader.classes(classes), *(step.item for step in steps)]))
+    for part in forms.walk(form):
+        found.tests += (test for test in reader.tests(part) if test not in found.tests)
+        if isinstance(part, forms.Count):
+            found.counted += reader.members(part.operand, [])
+        elif isinstance(part, forms.Superlative | forms.Versus):
+            found.ranked += reader.reached(part.chain[-1])
+        elif isinstance(part, forms.Extremes | forms.Ordered):
+            found.ranked += reader.members(part.measure, reader.members(part.operand, []))
+        elif isinstance(part, forms.Aggregate) and part.operator in ("MIN", "MAX"):
+            found.ranked += reader.reached(part.chain[-1])
+        elif isinstance(part, forms.Having):
+            found.operators.append(part.test)
+    return found

@@ -1,0 +1,65 @@
+"""An account as users see it: phrases of the question as it was typed."""
+
+from itertools import groupby
+
+from kbqa import forms
+from kbqa.interfaces import KnowledgeBase
+from kbqa.values import EntityLink, LiteralLink, Phrase, Question
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.typed import as_typed
+from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
+
+_OPERATORS = {
+    **dict.fromkeys(("ARGMAX", "MAX"), "the greatest"),
+    **dict.fromkeys(("ARGMIN", "MIN"), "the least"),
+    "COUNT": "a count",
+    "SUM": "a total",
+    "AVG": "an average",
+    "FIRST": "the first few",
+    "ASC": "rising order",
+    "DESC": "falling order",
+    "MINUS": "not",
+    "OR": "either",
+    "gt": "more than",
+    "ge": "at least",
+    "lt": "less than",
+    "le": "at most",
+    "AFTER": "after",
+    "BEFORE": "before",
+    "TABLE": "a row each",
+    "HAVING": "a test of each",
+    "CONTAINS": "contains",
+    "STARTS": "starts with",
+    "ENDS": "ends with",
+}
+
+
+def part_and_meaning(use: Use, kb: KnowledgeBase) -> tuple[str, str]:
+    part = use.part
+    if isinstance(part, Item):
+        return part.id, part.label
+    if isinstance(part, EntityLink):
+        return part.id, kb.labels([part.id]).get(part.id, part.mention)
+    if isinstance(part, LiteralLink):
+        return forms.literal_token(part.value), part.value.text
+    return (part, _OPERATORS[part]) if use.role == "operator" else ("", "")
+
+
+def phrases_of(account: Account, whole: Question, core: tuple[int, int]) -> tuple[Phrase, ...]:
+    """`core` is the part of the whole question that the account is of. The rest is courtesy."""
+    words, kb = account.matches.words, account.matches.outline.kb
+    spans = [((0, core[0]), WORDING)] * bool(core[0])
+    spans += [
+        ((core[0] + word.place[0], core[0] + word.place[1]), account.uses[number])
+        for number, word in enumerate(words)
+    ]
+    spans += [((core[1], len(whole.text)), WORDING)] * (core[1] < len(whole.text))
+    found = []
+    for _, group in groupby(spans, lambda pair: (pair[1].role, pair[1].part)):
+        places, uses = zip(*group, strict=True)
+        start, end = as_typed((places[0][0], places[-1][1]), whole)
+        start = end - len(whole.original[start:end].lstrip())
+        end = start + len(whole.original[start:end].rstrip())
+        text = whole.original[start:end]
+        found.append(Phrase(text, (start, end), uses[0].role, *part_and_meaning(uses[0], kb)))
+    return tuple(found)

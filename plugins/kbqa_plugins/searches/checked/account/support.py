@@ -1,0 +1,167 @@
+"""The other direction: the parts of a form that no word of the question asks for."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kbqa.forms.literals import as_number
+from kbqa.values import EntityLink
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.lexicon import Sense
+from kbqa_plugins.searches.checked.account.meanings import CLOSE
+from kbqa_plugins.searches.checked.account.parts import Test
+from kbqa_plugins.searches.checked.account.requests import MET_BY
+from kbqa_plugins.searches.checked.account.uses import Account
+from kbqa_plugins.searches.checked.account.values import means_no
+
+_NEED_A_REQUEST = ("AVG", "MINUS", "ARGMAX", "ARGMIN", "MAX", "MIN", "FIRST", "COUNT")
+_IMPLY_A_NUMBER = frozenset("any some a an both multiple several free positive negative".split())
+_OPEN_QUESTIONS = frozenset("who whom where what anyone everyone".split())
+_DESCRIBING = frozenset("details detail description text value content".split())
+_OF_NUMBER = frozenset(
+    "most least fewest more fewer less majority top number numbers amount quantity variety".split()
+)
+_QUANTITY = Sense("amounts", "quantity")
+
+
+class Unasked(NamedTuple):
+    items: list[Item]
+    operators: list[str]
+    values: list[str]
+
+    @property
+    def size(self) -> int:
+        return len(self.items) + len(self.operators) + len(self.values)
+
+
+def unasked(account: Account) -> Unasked:
+    items = [item for item in account.parts.items if not _is_asked(item, account)]
+    shown = account.parts.shown
+    if all(item.kind == "class" and not _is_class_asked(item, account) for item in shown):
+        items += shown[:1]
+    return Unasked(items, _operators(account), list(_values(account)))
+
+
+def is_named(item: Item, account: Account) -> bool:
+    """By a word that is its own, and not only its class's."""
+    matches = account.matches
+    has_own = bool(matches.meanings.label(item).own)
+    for number, use in account.uses.items():
+        likeness = matches.likeness(number, item)
+        if use.role != "value" and (likeness.own if has_own else likeness.any) >= CLOSE:
+            return True
+        if use.part is item and use.strength > likeness.any * (use.strength >= CLOSE):
+            return True
+    return False
+
+
+def _is_asked(item: Item, account: Account) -> bool:
+    parts, matches = account.parts, account.matches
+    if item.kind in ("class", "link") or is_named(item, account):
+        return True
+    if matches.meanings.is_dated(item) and (
+        matches.texts & {"when", "first", "last", "chronological", "after", "before"}
+    ):
+        return True
+    tests = [test for test in parts.tests if test.item is item]
+    if tests and all(_is_told_by_its_value(test, item, account) for test in tests):
+        return item not in parts.shown or _tells_what_is_asked(item, account)
+    if _QUANTITY in matches.meanings.label(item).senses and not tests:
+        return any(request.kind in ("count", "total", "extreme") for request in account.met)
+    if item in parts.ranked:
+        return item.kind == "text" and _tells_what_is_asked(item, account)
+    return not tests and _tells_what_is_asked(item, account)
+
+
+def _is_told_by_its_value(test: Test, item: Item, account: Account) -> bool:
+    """A string or a date says which relation it is of. A bare number does not."""
+    matches, label = account.matches, account.matches.meanings.label(item)
+    links = [link for link, tests in account.links.items() if test in tests]
+    if not links or item.kind != "number":
+        return bool(links)
+    if matches.meanings.is_dated(item):
+        return 1000 < (as_number(test.value) or 0) < 2200
+    if Sense("amounts", "age") in label.senses:
+        return not matches.texts.isdisjoint(("over", "under", "above", "below"))
+    before = min(matches.links[links[0]], default=0) - 1
+    while matches.sentence.text_at(before) in ("#", ".", "no", '"', "'"):
+        before -= 1
+    owner = matches.outline.classes[item.owner]
+    is_after_its_class = before >= 0 and matches.likeness(before, owner).any >= CLOSE
+    return label.is_id and test.operator == "eq" and is_after_its_class
+
+
+def _tells_what_is_asked(item: Item, account: Account) -> bool:
+    """A column that names the things asked for, or that answers "where", "who" or "how much"."""
+    matches, label = account.matches, account.matches.meanings.label(item)
+    owner, texts = matches.outline.classes[item.owner], matches.texts
+    if label.is_name:
+        return _is_class_asked(owner, account)
+    if label.is_id or _DESCRIBING.issuperset(each.text for each in label.own):
+        return is_named(owner, account)
+    families = {sense.family for sense in label.senses}
+    return (
+        (item.label.endswith("name") and not texts.isdisjoint(("name", "names", "who")))
+        or ("where" in texts and "places" in families)
+        or ("who" in texts and "people" in families)
+        or ("much" in texts and "amounts" in families)
+    )
+
+
+def _is_class_asked(item: Item, account: Account) -> bool:
+    """By its own word, by that of a link to it, by "who", or by a value as in "how many nurses"."""
+    matches, outline = account.matches, account.matches.outline
+    links = [i for i in account.parts.items if i.kind == "link" and item.id in (i.end, i.owner)]
+    above = filter(None, map(outline.classes.get, outline.above(item.id)))
+    values = (number for number, use in account.uses.items() if use.role == "value")
+    return (
+        any(is_named(each, account) for each in (*above, *links))
+        or not matches.texts.isdisjoint(_OPEN_QUESTIONS)
+        or any(use.ground == "implied_class" for use in account.uses.values())
+        or any(map(matches.sentence.is_asked_for, values))
+    )
+
+
+def _operators(account: Account) -> list[str]:
+    kinds, parts = {request.kind for request in account.met}, account.parts
+    asked = {name for kind in kinds - {"each"} for name in MET_BY.get(kind, ())}
+    has_a_threshold = any(test.item is None for test in parts.tests)
+    is_by_number = not account.matches.texts.isdisjoint(_OF_NUMBER)
+    if has_a_threshold or is_by_number or kinds & {"bound", "order", "negation"}:
+        asked.add("COUNT")
+    if kinds & {"comparative", "bound"} or "only" in account.matches.texts:
+        asked |= {"MINUS", "MIN", "MAX"}
+    if "order" in kinds:
+        asked |= {"MIN", "MAX"}
+    return [name for name in _NEED_A_REQUEST if name in parts.operators and name not in asked]
+
+
+def _has_an_opposite(test: Test, account: Account) -> bool:
+    is_opposite = account.matches.meanings.is_opposite
+    return any(test.item and is_opposite(word.term, test.item) for word in account.matches.words)
+
+
+def _values(account: Account) -> Iterator[str]:
+    """Those with no words, and those whose words serve twice."""
+    links, matches = account.links, account.matches
+    is_denied = any(request.kind == "negation" for request in account.met)
+    for test in account.parts.tests:
+        is_linked = any(test in tests for tests in links.values())
+        is_a_flag = bool(test.item and matches.outline.sample(test.item).flags)
+        is_implied = (
+            is_denied
+            or (test.item is None and "than" in matches.texts)
+            or matches.texts & _IMPLY_A_NUMBER
+            or not test.value.text
+        )
+        if is_a_flag and not is_linked and means_no(test.value):
+            is_a_flag = is_denied or _has_an_opposite(test, account)
+        if not (is_linked or is_a_flag or is_implied):
+            yield test.value.text
+    for mention in (
+        sorted({link.mention for link in links}) if "OR" not in account.parts.operators else ()
+    ):
+        own = [link for link in links if link.mention == mention]
+        uses = {test.item and test.item.label for link in own for test in links[link]}
+        uses |= {link.id for link in own if isinstance(link, EntityLink)}
+        if len(uses) > matches.sentence.text.count(mention):
+            yield mention

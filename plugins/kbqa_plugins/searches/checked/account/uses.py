@@ -1,0 +1,66 @@
+"""The account of one form, word by word."""
+
+import typing
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.matches import Link, Matches
+from kbqa_plugins.searches.checked.account.meanings import SAME
+from kbqa_plugins.searches.checked.account.parts import Parts, Test
+from kbqa_plugins.searches.checked.account.requests import Request
+
+GROUNDS = (
+    "assumed_unit",
+    "apposition",
+    "implied_class",
+    "linking_verb",
+    "verb_of_another_item",
+    "passed_name",
+    "rest_of_a_label",
+)
+"""The weaker reasons for which a word is let pass. Each lowers the confidence."""
+
+
+class Use(NamedTuple):
+    """What became of one word."""
+
+    role: typing.Literal["class", "relation", "value", "operator", "wording", "left over"]
+    part: Item | Link | str = ""
+    """For a word that is left over, why: `unknown`, `unused`, `unit` or a key of `BEYOND`."""
+    strength: float = SAME
+    ground: str = ""
+    """One of `GROUNDS`, or empty."""
+
+
+WORDING = Use("wording")
+UNUSED = Use("left over", "unused")
+
+
+def naming(item: Item, strength: float, ground: str = "") -> Use:
+    return Use("class" if item.kind == "class" else "relation", item, strength, ground)
+
+
+def passing(ground: str) -> Use:
+    return Use("wording", ground=ground)
+
+
+@dataclass
+class Account:
+    matches: Matches
+    parts: Parts
+    uses: dict[int, Use] = field(default_factory=dict)
+    """By the word's number."""
+    links: dict[Link, list[Test]] = field(default_factory=dict)
+    """Those that the form uses, with the tests that have their values."""
+    met: list[Request] = field(default_factory=list)
+
+    @property
+    def left_over(self) -> list[int]:
+        return sorted(number for number, use in self.uses.items() if use.role == "left over")
+
+    def role_at(self, number: int) -> str:
+        return self.uses[number].role if number in self.uses else ""
+
+    def has_a_word(self, item: Item) -> bool:
+        return any(use.part is item for use in self.uses.values())

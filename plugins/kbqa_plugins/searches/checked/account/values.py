@@ -1,0 +1,72 @@
+"""Accounts for the names, strings and numbers of a question, and for their units."""
+
+from kbqa import forms
+from kbqa.forms import Form, Literal
+from kbqa.forms.literals import as_number
+from kbqa.text import fold
+from kbqa.values import EntityLink, LiteralLink
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.lexicon import Sense
+from kbqa_plugins.searches.checked.account.meanings import SAME
+from kbqa_plugins.searches.checked.account.units import CURRENCIES, SCALES, unit_named, units_of
+from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, naming
+
+WRONG_UNIT = Use("left over", "unit")
+
+_AGE = Sense("amounts", "age")
+
+
+def means_no(value: Literal) -> bool:
+    return fold(value.text) in ("no", "n", "false", "f", "0", "0.0", "none")
+
+
+def _is_written(link: LiteralLink, value: Literal) -> bool:
+    number = as_number(link.value) if link.value.datatype else None
+    is_same_number = number is not None and number == as_number(value)
+    return is_same_number or fold(value.text) in (fold(link.value.text), link.mention)
+
+
+def account_for_values(form: Form, account: Account) -> None:
+    named, places = forms.entities_of(form), account.matches.links
+    for link in places:
+        if isinstance(link, EntityLink):
+            if link.id in named:
+                account.links[link] = []
+        elif tests := [test for test in account.parts.tests if _is_written(link, test.value)]:
+            account.links[link] = tests
+    for link in sorted(account.links, key=lambda link: link.score):
+        account.uses |= dict.fromkeys(places[link], Use("value", link, link.score))
+    words = account.matches.words
+    spelt = {words[n].text for n in account.uses if words[n].is_capitalised}
+    for number, word in enumerate(words):
+        if word.is_capitalised and word.text in spelt:  # the same name again
+            account.uses.setdefault(number, WORDING)
+    _account_for_units(account)
+
+
+def _account_for_units(account: Account) -> None:
+    sentence = account.matches.sentence
+    for link, tests in account.links.items():
+        amount = as_number(link.value) if isinstance(link, LiteralLink) else None
+        if amount is None or not (listed := account.matches.links[link]):
+            continue
+        before, after = listed[0] - 1, listed[-1] + 1 + (sentence.text_at(listed[-1] + 1) == "-")
+        for number in (after,) if sentence.text_at(before).isalpha() else (before, after):
+            unit = unit_named(sentence.text_at(number))
+            items = [test.item for test in tests if test.item and test.item.kind != "date"]
+            if unit and items and number not in account.uses:
+                account.uses[number] = _unit(unit, amount, items[0], account)
+
+
+def _unit(unit: str, amount: float, item: Item, account: Account) -> Use:
+    """Where the graph names no unit, the question's number must at least fit the values."""
+    outline = account.matches.outline
+    if unit in SCALES or item.kind == "clock":
+        return WORDING
+    if known := units_of(item, outline) - SCALES:
+        return naming(item, SAME) if unit in known else WRONG_UNIT
+    if unit == "years" and _AGE in account.matches.meanings.label(item).senses:
+        return naming(item, SAME)
+    sample = outline.sample(item)
+    fits = sample.low / 2 <= amount <= sample.high * 2 and (unit != "percent" or sample.high > 1)
+    return naming(item, SAME, "assumed_unit") if fits or unit in CURRENCIES else WRONG_UNIT

@@ -1,0 +1,103 @@
+"""Accounts for a verb that names no part of the form."""
+
+from collections.abc import Iterable
+
+from kbqa.values import LiteralLink
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account import english
+from kbqa_plugins.searches.checked.account.lexicon import Sense
+from kbqa_plugins.searches.checked.account.meanings import SAME
+from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, passing
+
+_THINGS = frozenset("who whom what he she they it them him her we one".split())
+_OF_THE_FORM = 0.45  # a cosine, as of "bake" and "bakery"
+_BEFORE_NOUNS = english.PREPOSITIONS - {"to"}
+_ANY_WORK = Sense("people", "employee")
+
+
+def use_of_verb(number: int, account: Account) -> Use | None:
+    matches, word = account.matches, account.matches.words[number]
+    is_light = not word.term.bases.isdisjoint(english.LIGHT_VERBS)
+    before = matches.sentence.text_at(number - 1)
+    if word.role == "modifier" and (
+        matches.sentence.is_attributive(number) or before in _BEFORE_NOUNS
+    ):
+        return WORDING if is_light and matches.is_a_degree(number) else None
+    links, rivals = _links_two_things(number, account), _rivals(number, account)
+    if is_light and (links or not rivals):
+        return WORDING
+    is_a_name = word.role == "modifier" and matches.names_at(number)
+    if not links or rivals or is_a_name or _means_another_link(number, account):
+        return None
+    likeness = max((matches.likeness(number, item).any for item in account.parts.items), default=0)
+    if word.term.bases & english.LINKING_VERBS or (
+        word.role == "verb" and likeness >= _OF_THE_FORM
+    ):
+        return passing("verb_of_another_item" if matches.in_schema(number) else "linking_verb")
+    return None
+
+
+def _is_a_thing(number: int, account: Account) -> bool:
+    is_pronoun = account.matches.sentence.text_at(number) in _THINGS
+    return is_pronoun or account.role_at(number) in ("class", "relation", "value")
+
+
+def _links_two_things(number: int, account: Account) -> bool:
+    """ "Live in Berlin" does. In "orders that were refunded", the verb is a condition itself."""
+    sentence = account.matches.sentence
+    following = list(sentence.rest_of_clause(number))
+    texts = [sentence.text_at(n) for n in following]
+    if texts[:1] and account.uses.get(following[0], WORDING).part in ("ASC", "DESC"):
+        return _has_its_object_before(number, account)
+    if any(_is_a_thing(n, account) for n in following) or {"most", "least", "times"} & {*texts}:
+        return True
+    is_stranded = bool(texts) and all(t in english.PREPOSITIONS for t in texts if t.isalpha())
+    return (is_stranded and texts[0].isalpha()) or _has_its_object_before(number, account)
+
+
+def _has_its_object_before(number: int, account: Account) -> bool:
+    """ "The books that Ann wrote", "how many books did Ann write?"."""
+    sentence, subject = account.matches.sentence, number - 1
+    while subject >= 0 and not _is_a_thing(subject, account):
+        word = sentence.words[subject]
+        if word.text in ("that", "which") or (
+            word.is_content and word.text not in english.IDLE_WORDS
+        ):
+            return False
+        subject -= 1
+    if sentence.text_at(subject) == "who":
+        return False
+    for place in reversed(range(subject)):
+        if sentence.text_at(place) in english.AUXILIARIES | {"that", "which", "whom", "where"}:
+            is_asked = sentence.text_at(0) in ("where", "when", "how")
+            is_a_copula = sentence.text_at(place) in ("is", "are") and place == 1 and not is_asked
+            return not is_a_copula and (
+                is_asked or any(_is_a_thing(n, account) for n in range(place))
+            )
+        if _is_a_thing(place, account) and sentence.text_at(place + 1) in ("the", "a", "they"):
+            return True
+    return False
+
+
+def _rivals(number: int, account: Account) -> list[Item]:
+    """The relations that the verb names, and that could take what follows it."""
+    matches = account.matches
+    named = [item for item in matches.in_schema(number, SAME) if item.kind != "class"]
+    following = [n for n in matches.sentence.rest_of_clause(number) if _is_a_thing(n, account)]
+    part = account.uses.get(following[0], WORDING).part if following else None
+    is_of_figures = isinstance(part, LiteralLink) and bool(part.value.datatype)
+    if following or _has_its_object_before(number, account):
+        return [item for item in named if (item.kind in ("number", "date")) == is_of_figures]
+    return named
+
+
+def _means_another_link(number: int, account: Account) -> bool:
+    """As "directed" does, where the form's link is the author's."""
+
+    def roles(senses: Iterable[Sense]) -> set[Sense]:
+        return {sense for sense in senses if sense.family == "people"} - {_ANY_WORK}
+
+    links = (i for i in account.parts.items if i.kind == "link" and not account.has_a_word(i))
+    terms = (each for item in links for each in account.matches.meanings.label(item).own)
+    theirs = roles(sense for each in terms for sense in each.names | each.speaks_of)
+    return bool(theirs and roles(account.matches.words[number].term.speaks_of))

@@ -1,0 +1,58 @@
+"""A form that was run, with all that speaks for and against it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from kbqa.values import EntityLink, LiteralLink
+from kbqa_plugins.common.link_scores import ABSENT, INFLECTED, LIKE
+from kbqa_plugins.searches.checked.account.accounting import account_of
+from kbqa_plugins.searches.checked.account.matches import Link, Matches
+from kbqa_plugins.searches.checked.account.support import Unasked, unasked
+from kbqa_plugins.searches.checked.account.uses import Account
+from kbqa_plugins.searches.checked.trials import Trial
+
+
+@dataclass(frozen=True)
+class Case:
+    trial: Trial
+    account: Account
+    unasked: Unasked
+
+    def searches_for(self, link: object) -> bool:
+        """Whether the words are letters to look for, and so need not be any name."""
+        tests = self.account.links[link] if isinstance(link, EntityLink | LiteralLink) else ()
+        return any(test.operator in ("CONTAINS", "STARTS", "ENDS") for test in tests)
+
+    @cached_property
+    def unknown_names(self) -> list[Link]:
+        """Those that the form asks for, though the graph lacks them."""
+        known = {link.span for link in self.account.matches.links if link.score > LIKE}
+        absent = (k for k in self.account.links if k.score <= ABSENT and k.span not in known)
+        return [link for link in absent if not self.searches_for(link)]
+
+    @cached_property
+    def inexact_names(self) -> list[Link]:
+        uses = self.account.uses.values()
+        used = (link for link in self.account.links if any(use.part == link for use in uses))
+        return [k for k in used if ABSENT < k.score < INFLECTED and not self.searches_for(k)]
+
+    @cached_property
+    def flaws(self) -> int:
+        """How many things forbid it as an answer."""
+        return len(self.account.left_over) + self.unasked.size + len(self.unknown_names)
+
+
+def case_of(trial: Trial, matches: Matches) -> Case:
+    account = account_of(trial.form, matches, is_single=len(trial.rows) < 2)
+    return Case(trial, account, unasked(account))
+
+
+def best_of(alike: Sequence[Case]) -> Case:
+    """Of forms with one result, the likeliest with the fewest flaws, with the chance of them all."""
+    best = alike[0] if alike[0].trial.is_empty else min(alike, key=lambda case: case.flaws)
+    scores = [case.trial.score for case in alike if not case.trial.is_mended]
+    score = float(np.logaddexp.reduce(scores or [best.trial.score]))
+    return replace(best, trial=replace(best.trial, score=score))

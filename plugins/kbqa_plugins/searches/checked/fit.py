@@ -1,0 +1,262 @@
+"""Signs of how well a form with no flaw fits its question. None forbids an answer by itself."""
+
+from collections.abc import Callable, Iterator
+
+from kbqa import forms
+from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
+from kbqa_plugins.searches.checked.account.support import is_named
+from kbqa_plugins.searches.checked.account.uses import Account
+from kbqa_plugins.searches.checked.cases import Case
+
+_RANKING = ("ARGMAX", "ARGMIN", "FIRST", "MAX", "MIN")
+_YES_OR_NO = frozenset("is are was were do does did has have had can will".split())
+
+
+def _named_items(account: Account) -> Iterator[tuple[int, Item]]:
+    for number, use in sorted(account.uses.items()):
+        if isinstance(use.part, Item):
+            yield number, use.part
+
+
+def _asked_nouns(account: Account) -> list[int]:
+    """The last nouns of the phrases that name the result."""
+    sentence = account.matches.sentence
+    nouns = (n for n, _ in _named_items(account) if sentence.words[n].role == "noun")
+    heads = (n for n in nouns if account.role_at(n + 1) not in ("class", "relation", "value"))
+    return [n for n in heads if sentence.is_asked_for(n) and sentence.text_at(n + 1) != "'"]
+
+
+def _is_shown(number: int, account: Account) -> bool:
+    matches, shown = account.matches, account.parts.shown
+    owners = [matches.outline.classes[item.owner] for item in shown if item.kind != "link"]
+    items = (*shown, *owners)
+    return account.uses[number].part in items or any(
+        matches.likeness(number, item).any >= CLOSE for item in items
+    )
+
+
+def _head_not_shown(case: Case) -> bool:
+    is_yes_or_no = isinstance(case.trial.form, forms.Ask)
+    first = _asked_nouns(case.account)[:1]
+    return not is_yes_or_no and any(not _is_shown(n, case.account) for n in first)
+
+
+def nouns_not_shown(account: Account) -> list[int]:
+    return [number for number in _asked_nouns(account)[1:] if not _is_shown(number, account)]
+
+
+def _shown_not_asked(case: Case) -> bool:
+    """A column whose word stands only in a condition, or that has none."""
+    account, matches = case.account, case.account.matches
+    asked = [n for n in account.uses if matches.sentence.is_asked_for(n)]
+    columns = [item for item in account.parts.shown if item.kind not in ("class", "link")]
+    return len(account.parts.shown) > 1 and any(
+        not matches.meanings.label(item).is_name
+        and all(matches.likeness(n, item).own < CLOSE for n in asked)
+        for item in columns
+    )
+
+
+def _name_not_shown(case: Case) -> bool:
+    matches, shown = case.account.matches, case.account.parts.shown
+    names = (n for n, w in enumerate(matches.words) if w.term.bases & {"name", "title"})
+    is_asked = any(
+        matches.words[n].role == "noun" and matches.sentence.is_asked_for(n) for n in names
+    )
+    return is_asked and not any(
+        matches.outline.has_names(item.id) if item.kind == "class" else item.kind == "text"
+        for item in shown
+    )
+
+
+def _nameless_result(case: Case) -> bool:
+    """It lists things that have no names, which tells a person little."""
+    shown, outline = case.account.parts.shown, case.account.matches.outline
+    classes = [item for item in shown if item.kind == "class"]
+    is_listed = classes and not case.account.parts.counted
+    return bool(is_listed) and not any(outline.has_names(item.id) for item in classes)
+
+
+def share_named(item: Item, account: Account) -> float:
+    matches = account.matches
+    texts = [
+        w.text
+        for n, w in enumerate(matches.words)
+        if account.role_at(n) != "value" and w.is_content
+    ]
+    own = [each for each in matches.meanings.label(item).own if " " not in each.text]
+    found = [any(matches.meanings.alike(t, each.text) >= CLOSE for t in texts) for each in own]
+    return sum(found) / len(found) if found else 1.0
+
+
+def _columns(account: Account) -> list[Item]:
+    return [item for item in account.parts.items if item.kind not in ("class", "link")]
+
+
+def _part_of_a_label(case: Case) -> float:
+    shares = (share_named(item, case.account) for item in _columns(case.account))
+    return max((1 - share for share in shares if share), default=0.0)
+
+
+def _like_sibling(case: Case) -> bool:
+    """The word for a column fits another of its class as well: "date", where there are three."""
+    account, matches = case.account, case.account.matches
+    for item in _columns(account):
+        if (share := share_named(item, account)) < 1 and item.kind != "text":
+            siblings = (
+                i for i in matches.schema_items if (i.owner, i.kind) == (item.owner, item.kind)
+            )
+            rivals = (
+                i
+                for i in siblings
+                if i not in account.parts.items and matches.meanings.label(i).own
+            )
+            if any(share_named(i, account) >= share for i in rivals):
+                return True
+    return False
+
+
+def _word_of_another_item(case: Case) -> bool:
+    """A word was taken for a synonym or a class, though it is the very name of something else."""
+    account, matches = case.account, case.account.matches
+    return any(
+        matches.likeness(number, item).own < SAME
+        and not any(i in account.parts.items for i in matches.in_schema(number, SAME))
+        and matches.in_schema(number, SAME)
+        for number, item in _named_items(account)
+    )
+
+
+def _stand_ins(case: Case) -> float:
+    uses = (use for use in case.account.uses.values() if isinstance(use.part, Item))
+    return min(sum(2 * (CLOSE - use.strength) for use in uses if use.strength < CLOSE), 2)
+
+
+def _unnamed_links(case: Case) -> int:
+    """Links with a meaning of their own, such as "head office", that no word has."""
+    account, label = case.account, case.account.matches.meanings.label
+    links = (item for item in account.parts.items if item.kind == "link" and label(item).own)
+    return min(sum(not is_named(item, account) for item in links), 2)
+
+
+def _unnamed_classes(case: Case) -> int:
+    """Those that the form only passes through."""
+    account, matches = case.account, case.account.matches
+    told = {test.item.owner for test in account.parts.tests if test.item}
+    told |= {item.owner for item in account.parts.shown}
+    told |= {
+        c for e in forms.entities_of(case.trial.form) for c in matches.outline.facts_about(e)[0]
+    }
+    classes = (i for i in account.parts.items if i.kind == "class" and i.id not in told)
+    return min(sum(not is_named(item, account) for item in classes), 3)
+
+
+def _counts_unnamed(case: Case) -> bool:
+    counted = case.account.parts.counted
+    return bool(counted) and not any(
+        is_named(item, case.account) and share_named(item, case.account) == 1 for item in counted
+    )
+
+
+def quantities_for_a_count(account: Account) -> list[Item]:
+    """The columns of numbers that are named like what the form counts."""
+    matches, counted = account.matches, account.parts.counted
+    rivals = (i for n, _ in _named_items(account) if counted for i in matches.in_schema(n, SAME))
+    numbers = (i for i in rivals if i.kind == "number" and not matches.meanings.label(i).is_id)
+    owners = {item.id for item in counted}
+    return [item for item in numbers if item.owner in owners and item not in account.parts.items]
+
+
+def _repeats_a_group(case: Case) -> bool:
+    """A figure for each row, beside a value that many rows share: it was meant for each value."""
+    form, outline = case.trial.form, case.account.matches.outline
+    if not isinstance(form, forms.Table):
+        return False
+    paths = [forms.path_of(measure) for measure in form.measures]
+    steps = [step for path in paths if path for step in outline.steps(path[0].flipped())[:1]]
+    keys = [
+        tuple(c for c, path in zip(row, paths, strict=True) if path)
+        for row in case.trial.rows[:500]
+    ]
+    return None in paths and () not in paths and bool(steps) and len(set(keys)) < len(keys)
+
+
+def _requests_share_an_operator(case: Case) -> bool:
+    words = case.account.matches.words
+    extremes = {r.words for r in case.account.met if r.kind == "extreme"}
+    distinct = {words[listed[0]].text for listed in extremes} - {"top", "first", "bottom"}
+    operators, text = case.account.parts.operators, case.account.matches.sentence.text
+    figures = sum(name in ("COUNT", "SUM") for name in operators)
+    is_count_lost = 0 < figures < text.count("how many")
+    return is_count_lost or len(distinct) > max(sum(name in _RANKING for name in operators), 1)
+
+
+def _asks_for_one(account: Account) -> bool:
+    matches = account.matches
+    if {request.kind for request in matches.requests} & {"each", "order"}:
+        return False
+    first = [matches.words[number] for number in _asked_nouns(account)[:1]]
+    is_singular = any(word.text in word.term.lemmas.get("NOUN", ()) for word in first)
+    is_listed = matches.texts & {"all", "list", "every", "are", "have"}
+    return matches.sentence.text.startswith(("how many", "how much")) or (
+        is_singular and not is_listed
+    )
+
+
+def _wrong_kind_of_answer(case: Case) -> bool:
+    matches, shown = case.account.matches, case.account.parts.shown
+    first, kinds = matches.sentence.text_at(0), {item.kind for item in shown}
+    if isinstance(case.trial.form, forms.Ask):
+        return first not in _YES_OR_NO and matches.texts.isdisjoint(("whether", "if"))
+    if first == "when":
+        return not any(map(matches.meanings.is_dated, shown))
+    if first in ("who", "where"):
+        return kinds <= {"number", "date"}
+    is_a_figure = bool(case.account.parts.counted) or bool(kinds & {"number", "clock"})
+    return first in _YES_OR_NO - {"can"} or (first == "how" and not is_a_figure)
+
+
+def _date_for_a_period(case: Case) -> bool:
+    """A whole date, where the year or the month was asked for."""
+    account = case.account
+    asked = (account.matches.words[n].term.bases for n in _asked_nouns(account))
+    shows_a_date = any(item.kind == "date" for item in account.parts.shown)
+    return shows_a_date and any(bases & {"year", "month"} for bases in asked)
+
+
+def _plain_word_as_a_name(case: Case) -> bool:
+    """As when "male" is taken for a part of "Tim Male"."""
+    matches = case.account.matches
+    listed = ([matches.words[n] for n in matches.links[link]] for link in case.inexact_names)
+    return any(all(w.term.lemmas and not w.is_capitalised for w in words) for words in listed)
+
+
+def _longer_name_passed_over(case: Case) -> bool:
+    account, places = case.account, case.account.matches.links
+    sure = (k for k in places if k.score >= 0.9 and len(places[k]) > 1 and k not in account.links)
+    return any(any(account.role_at(n) != "value" for n in places[link]) for link in sure)
+
+
+SIGNS: dict[str, Callable[[Case], float]] = {
+    "head_not_shown": _head_not_shown,
+    "asked_not_shown": lambda case: bool(nouns_not_shown(case.account)),
+    "shown_not_asked": _shown_not_asked,
+    "name_not_shown": _name_not_shown,
+    "nameless_result": _nameless_result,
+    "part_of_a_label": _part_of_a_label,
+    "like_sibling": _like_sibling,
+    "word_of_another_item": _word_of_another_item,
+    "stand_ins": _stand_ins,
+    "unnamed_links": _unnamed_links,
+    "unnamed_classes": _unnamed_classes,
+    "counts_unnamed": _counts_unnamed,
+    "counts_a_quantity": lambda case: bool(quantities_for_a_count(case.account)),
+    "repeats_a_group": _repeats_a_group,
+    "requests_share_an_operator": _requests_share_an_operator,
+    "many_for_one": lambda case: len(case.trial.rows) > 1 and _asks_for_one(case.account),
+    "wrong_kind_of_answer": _wrong_kind_of_answer,
+    "date_for_a_period": _date_for_a_period,
+    "plain_word_as_a_name": _plain_word_as_a_name,
+    "longer_name_passed_over": _longer_name_passed_over,
+}

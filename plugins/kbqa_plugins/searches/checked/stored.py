@@ -1,0 +1,64 @@
+"""The weights of the signs, as a run folder holds them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from kbqa.errors import InputError
+from kbqa.files import read_json_values, write_text
+from kbqa.spec import bundled_specs
+from kbqa_plugins.common.feature_names import check_features, save_features
+from kbqa_plugins.searches.checked.evidence import NAMES
+
+CALIBRATION_FORMAT = 2
+
+_FILE = "calibration.json"
+# The bundled weights of format 1, for those of its signs that format 2 has too.
+_BUNDLED_IN_FORMAT_1 = {
+    "log_probability": 0.2601,
+    "log_odds": 0.3623,
+    "size": 0.2846,
+    "empty": -0.7504,
+    "empty_total": -0.224,
+    "empty_by_denial": 0.5886,
+    "blank_column": -0.0059,
+    "yes_or_no": 0.4182,
+    "inexact_name": 0.1313,
+    "idle_part": -1.9338,
+    "names_its_answer": -1.9399,
+    "misplaced_string": -2.0234,
+    "misuses_a_number": -2.017,
+    "against_the_cue": -1.3148,
+    "none_constant": -1.2274,
+    "none_unanswerable": 0.1727,
+    "none_unanswerable_odds": 0.3009,
+    "none_best_log_probability": 0.1706,
+    "none_inexact_and_unanswerable": -0.1245,
+    "none_no_words": 0.0618,
+}
+
+
+def save(weights: np.ndarray, folder: Path) -> None:
+    named = dict(zip(NAMES, weights.astype(float).round(4).tolist(), strict=True))
+    stored = {"format": CALIBRATION_FORMAT, "weights": named}
+    write_text(folder / _FILE, json.dumps(stored, indent=1) + "\n")
+    save_features(folder, {"signs": NAMES})
+
+
+def load(folder: Path) -> np.ndarray:
+    stored = read_json_values(folder / _FILE)[0]
+    if stored["format"] > CALIBRATION_FORMAT:
+        raise InputError(f"{folder / _FILE}: a later version of kbqa wrote it. Upgrade kbqa.")
+    if stored["format"] == 1:
+        return _from_format_1(stored["weights"])
+    check_features(folder, {"signs": NAMES})
+    return np.array([stored["weights"][name] for name in NAMES], np.float32)
+
+
+def _from_format_1(weights: dict[str, float]) -> np.ndarray:
+    """Today's bundled weights, moved by as much as the run had moved those of its day."""
+    migrated = load(bundled_specs() / "general" / "components" / "search")
+    for name, bundled in _BUNDLED_IN_FORMAT_1.items():
+        migrated[NAMES.index(name)] += weights[name] - bundled
+    return migrated
