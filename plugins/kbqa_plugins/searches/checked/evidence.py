@@ -72,14 +72,23 @@ _OF_NO_FORM: dict[str, Callable[[list[Case], float], float]] = {
 }
 ODDITIES = tuple(field.name for field in fields(Oddities))
 FLAWS, DOUBTS = tuple(_FLAWS), tuple(_DOUBTS)
-NAMES = (*_OF_A_RESULT, *FLAWS, *DOUBTS, *ODDITIES, *(f"none_{name}" for name in _OF_NO_FORM))
+NAMES = (
+    "odds_among_forms",
+    *_OF_A_RESULT,
+    *FLAWS,
+    *DOUBTS,
+    *ODDITIES,
+    *(f"none_{name}" for name in _OF_NO_FORM),
+)
 
 
 def evidence(cases: list[Case], examiner: Examiner, unanswerable: float) -> np.ndarray:
     """[cases + 1, NAMES]. The last row stands for the chance that none is right."""
     found = np.zeros((len(cases) + 1, len(NAMES)), np.float32)
+    total = float(np.logaddexp.reduce([case.trial.score for case in cases]))
     found[:-1, : -len(_OF_NO_FORM)] = [
         [
+            _odds(case.trial.score - total),
             *(sign(case.trial) for sign in _OF_A_RESULT.values()),
             *(sign(case) for sign in (*_FLAWS.values(), *_DOUBTS.values())),
             *astuple(examiner.oddities(case.trial.form)),

@@ -12,7 +12,8 @@ def _is_unsure(result: SearchResult, below: float) -> bool:
     """Only the asker can choose between namesakes."""
     if result.namesakes:
         return False
-    return not result.hypotheses or (result.hypotheses[0].confidence or 0) < below
+    best = result.hypotheses[:1]
+    return all(each.objection or (each.confidence or 0) < below for each in best)
 
 
 def _merged(own: SearchResult, other: SearchResult, model: Model, keep: int) -> SearchResult:

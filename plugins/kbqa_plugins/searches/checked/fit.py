@@ -65,17 +65,17 @@ def _name_not_shown(case: Case) -> bool:
         matches.words[n].role == "noun" and matches.sentence.is_asked_for(n) for n in names
     )
     return is_asked and not any(
-        matches.outline.has_names(item.id) if item.kind == "class" else item.kind == "text"
+        matches.meanings.has_names(item.id) if item.kind == "class" else item.kind == "text"
         for item in shown
     )
 
 
 def _nameless_result(case: Case) -> bool:
     """It lists things that have no names, which tells a person little."""
-    shown, outline = case.account.parts.shown, case.account.matches.outline
+    shown, meanings = case.account.parts.shown, case.account.matches.meanings
     classes = [item for item in shown if item.kind == "class"]
     is_listed = classes and not case.account.parts.counted
-    return bool(is_listed) and not any(outline.has_names(item.id) for item in classes)
+    return bool(is_listed) and not any(meanings.has_names(item.id) for item in classes)
 
 
 def share_named(item: Item, account: Account) -> float:
@@ -168,20 +168,6 @@ def quantities_for_a_count(account: Account) -> list[Item]:
     return [item for item in numbers if item.owner in owners and item not in account.parts.items]
 
 
-def _repeats_a_group(case: Case) -> bool:
-    """A figure for each row, beside a value that many rows share: it was meant for each value."""
-    form, outline = case.trial.form, case.account.matches.outline
-    if not isinstance(form, forms.Table):
-        return False
-    paths = [forms.path_of(measure) for measure in form.measures]
-    steps = [step for path in paths if path for step in outline.steps(path[0].flipped())[:1]]
-    keys = [
-        tuple(c for c, path in zip(row, paths, strict=True) if path)
-        for row in case.trial.rows[:500]
-    ]
-    return None in paths and () not in paths and bool(steps) and len(set(keys)) < len(keys)
-
-
 def _requests_share_an_operator(case: Case) -> bool:
     words = case.account.matches.words
     extremes = {r.words for r in case.account.met if r.kind == "extreme"}
@@ -252,7 +238,6 @@ SIGNS: dict[str, Callable[[Case], float]] = {
     "unnamed_classes": _unnamed_classes,
     "counts_unnamed": _counts_unnamed,
     "counts_a_quantity": lambda case: bool(quantities_for_a_count(case.account)),
-    "repeats_a_group": _repeats_a_group,
     "requests_share_an_operator": _requests_share_an_operator,
     "many_for_one": lambda case: len(case.trial.rows) > 1 and _asks_for_one(case.account),
     "wrong_kind_of_answer": _wrong_kind_of_answer,

@@ -9,6 +9,8 @@ from kbqa.forms import Form, It, Relation
 from kbqa_plugins.common.outline import Item, Outline
 from kbqa_plugins.searches.checked import fit
 from kbqa_plugins.searches.checked.account.lexicon import Sense
+from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
+from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.parts import classes_of_members
 from kbqa_plugins.searches.checked.cases import Case
 
@@ -68,7 +70,7 @@ def _with_columns(case: Case) -> Iterator[Form]:
         wanted, unwanted = [*parts * is_half, *wanted], [*[It()] * is_half, *unwanted]
     added = [measure for measure in map(_measure, wanted) if measure not in table.measures]
     kept = [measure for measure in table.measures if measure not in unwanted]
-    if (measures := tuple(dict.fromkeys([*kept, *added]))) and measures != table.measures:
+    if (measures := tuple(dict.fromkeys([*kept, *added] or [It()]))) and measures != table.measures:
         chain = forms.path_of(measures[0]) if len(measures) == 1 else None
         is_a_set = chain == () or (chain and not forms.order_of(table))
         yield (
@@ -90,6 +92,51 @@ def _summed(column: Item, outline: Outline, part: Form) -> Form:
         return part
     is_of_its_rows = any(c.id == column.owner for c in classes_of_members(part.operand, outline))
     return forms.Aggregate("SUM", part.operand, (Relation(column.id),)) if is_of_its_rows else part
+
+
+def by_the_group_asked(form: Form, matches: Matches) -> Form:
+    """ "Orders by city" wants a row a city, though it is each customer that has the orders."""
+    if not isinstance(form, forms.Table) or isinstance(form.operand, forms.Ordered | forms.First):
+        return form
+    figures = [each for each in form.measures if forms.path_of(each) is None]
+    keys = [chain for each in form.measures if (chain := forms.path_of(each)) is not None]
+    is_nested = any(part.measure_fields for each in figures for part in forms.walk(each))
+    if not figures or is_nested or len(keys) != 1 or len(keys[0]) != 1:
+        return form
+    (key,), outline = keys[0], matches.outline
+    steps = [step for step in outline.steps(key) if step.item.kind == "text"]
+    if not steps or not outline.fans_out(steps[0].flipped()):
+        return form
+    is_a_name = "name" in steps[0].item.label or matches.meanings.label(steps[0].item).is_name
+    rows = outline.classes[steps[0].start]
+    named = (n for n in range(1, len(matches.words)) if matches.likeness(n, rows).own >= CLOSE)
+    if is_a_name or any(matches.sentence.text_at(n - 1) in ("each", "per", "every") for n in named):
+        return form
+    members = forms.And(form.operand, forms.Join(key, It()))
+    measures = (
+        forms.transform(each, lambda part: members if part == It() else part)
+        if each in figures
+        else It()
+        for each in form.measures
+    )
+    return forms.Table(forms.follow(form.operand, (key,)), tuple(measures))
+
+
+def with_things_told(form: Form, meanings: Meanings) -> Form:
+    """Rows with no name are listed by their title or their key, which a person can look up."""
+    if isinstance(form, forms.Table | forms.Row | forms.Count | forms.Aggregate | forms.Ask):
+        return form
+    outline = meanings.outline
+    is_of_values = isinstance(form, forms.Join) and outline.schema.value_kind(
+        form.relation.flipped()
+    )
+    classes = [] if is_of_values else classes_of_members(form, outline)
+    column = meanings.telling_column(classes[0].id) if len(set(classes)) == 1 else None
+    if column is None:
+        return form
+    if forms.order_of(form):
+        return forms.Table(form, (_measure(column),))
+    return forms.follow(form, (Relation(column.id),))
 
 
 def mended(case: Case) -> list[Form]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from kbqa.text import fold
-from kbqa.values import LiteralLink
+from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.link_scores import ABSENT, INFLECTED
 from kbqa_plugins.common.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
@@ -34,12 +34,25 @@ def _runs(account: Account) -> Iterator[tuple[Use, list[int]]]:
         yield use, list(numbers)
 
 
-def _held_by(owner: str, account: Account) -> str:
-    outline = account.matches.outline
-    labels = sorted({item.label for item in outline.relations if outline.meet(item.owner, owner)})
-    more = [f"{len(labels) - _MOST_RELATIONS} more"] * (len(labels) > _MOST_RELATIONS)
-    listed = labels and _listed([*labels[:_MOST_RELATIONS], *more])
-    return f'for "{outline.classes[owner].label}" the graph has {listed}' if listed else ""
+def _what_there_is(case: Case) -> Iterator[str]:
+    """The relations of the class that the question seems to be about."""
+    account, outline = case.account, case.account.matches.outline
+    named = (use.part for _, use in sorted(account.uses.items()) if use.role == "class")
+    things = (
+        k for k in account.matches.links if isinstance(k, EntityLink) and k.score >= INFLECTED
+    )
+    classes = [
+        *(item.id for item in named if isinstance(item, Item)),
+        *(name for link in things for name in sorted(outline.facts_about(link.id)[0])),
+        *(item.owner for item in (*case.unasked.items, *account.parts.shown)),
+    ]
+    for name in classes[:1]:
+        own = {item.label for item in outline.relations if outline.meet(item.owner, name)}
+        labels = sorted(own | {i.back for i in outline.relations if i.back and i.end == name})
+        more = [f"{len(labels) - _MOST_RELATIONS} more"] * (len(labels) > _MOST_RELATIONS)
+        if labels:
+            listed = _listed([*labels[:_MOST_RELATIONS], *more])
+            yield f'for "{outline.classes[name].label}" the graph has {listed}'
 
 
 def _of_units(quoted: str, account: Account) -> str:
@@ -48,14 +61,23 @@ def _of_units(quoted: str, account: Account) -> str:
         if units := units_of(item, outline):
             unit = _listed(sorted(units))
             return f'kbqa cannot convert {quoted} to {unit}, which "{item.label}" is in'
-    return f"kbqa cannot convert units, and the graph does not say that its figures are in {quoted}"
+    return (
+        f"kbqa cannot convert units, and the graph does not say that its figures are in {quoted}; "
+        "leave the unit out, or state it under `units` in schema.yaml"
+    )
+
+
+def _is_a_name(number: int, account: Account) -> bool:
+    sentence = account.matches.sentence
+    is_a_property = sentence.text_at(number + 1) == "of" and sentence.is_asked_for(number)
+    return sentence.words[number].is_capitalised and not is_a_property
 
 
 def _of_left_over(account: Account) -> Iterator[str]:
     by_cause: dict[str, list[str]] = {}
     for use, numbers in _runs(account):
         if use.role == "left over":
-            is_a_name = use.part == "unknown" and account.matches.words[numbers[0]].is_capitalised
+            is_a_name = use.part == "unknown" and _is_a_name(numbers[0], account)
             cause = "name" if is_a_name else str(use.part)
             by_cause.setdefault(cause, []).append(_quoted(numbers, account))
     for cause, quoted in by_cause.items():
@@ -87,9 +109,8 @@ def objection(case: Case) -> str:
     )
     if extras:
         found.append(f"the closest reading has {_listed(extras)}, which no word asks for")
-    is_unknown = "unknown" in causes and not found[0].startswith("nothing")
-    about = [*items, *(account.parts.shown if is_unknown else ())]
-    return "; ".join(filter(None, [*found, *(_held_by(i.owner, account) for i in about[:1])]))
+    is_lacking = items or any(text.startswith("kbqa cannot tell") for text in found)
+    return "; ".join((*found, *(_what_there_is(case) if is_lacking else ())))
 
 
 def doubts(case: Case) -> tuple[str, ...]:
@@ -97,8 +118,8 @@ def doubts(case: Case) -> tuple[str, ...]:
     account, found = case.account, []
     for use, numbers in _runs(account):
         quoted = _quoted(numbers, account)
-        if use.ground == "assumed_unit" and isinstance(use.part, Item):
-            found.append(f'"{use.part.label}" was taken to be in {quoted}: the graph gives no unit')
+        if use.ground == "assumed_unit":
+            found.append(f"the graph gives no unit, so its figures were taken to be in {quoted}")
         elif ABSENT < use.strength < (INFLECTED if use.role == "value" else CLOSE):
             meaning = part_and_meaning(use, account.matches.outline.kb)[1]
             is_as_typed = isinstance(use.part, LiteralLink) and fold(meaning) == use.part.mention

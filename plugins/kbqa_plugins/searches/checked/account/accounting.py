@@ -46,9 +46,15 @@ def _named(number: int, account: Account) -> Use | None:
             i for i in items if word.text in (t.text for t in matches.meanings.label(i).own)
         )
         return next((naming(item, SAME) for item in labelled if item in parts.shown), None)
-    if word.role == "modifier" and matches.sentence.text_at(number - 1) != "how":
+    is_of_a_date = word.is_participle and matches.sentence.text_at(number + 1) in _OF_TIME
+    if (
+        word.role == "modifier"
+        and matches.sentence.text_at(number - 1) != "how"
+        and not is_of_a_date
+    ):
         # "The population of big cities" shows the population, and does nothing about "big".
-        items = [i for i in items if i in parts.active or matches.likeness(number, i).any == SAME]
+        active = parts.active if matches.is_a_degree(number) else parts.tested
+        items = [i for i in items if i in active or matches.likeness(number, i).any == SAME]
     for item, _, value in parts.tests:
         is_denied = means_no(value) != ("MINUS" in parts.operators)
         if item and is_denied and matches.meanings.is_opposite(word.term, item):
@@ -56,12 +62,25 @@ def _named(number: int, account: Account) -> Use | None:
     least = SAME if word.is_capitalised and matches.names_at(number) else CLOSE
     best = max(items, key=lambda item: matches.likeness(number, item), default=None)
     if best and (strength := matches.likeness(number, best).any) >= least:
+        if _is_a_predicate(number, account) and best in parts.shown and best.end == "":
+            return (
+                naming(best, strength) if best in parts.active or best.kind == "class" else UNUSED
+            )
         is_a_name_too = strength < SAME and matches.names_at(number)
         return naming(best, strength, "passed_name" if is_a_name_too else "")
     if word.term.bases & _OF_TIME and (word.role == "noun" or matches.is_a_degree(number)):
         dates = filter(matches.meanings.is_dated, items if word.role == "noun" else parts.active)
         return next((naming(item, CLOSE) for item in dates), None)
     return None
+
+
+def _is_a_predicate(number: int, account: Account) -> bool:
+    """In "which products are in stock?", to show the stock is no answer."""
+    sentence = account.matches.sentence
+    place = number - 1 - (sentence.text_at(number - 1) in ("in", "on", "a", "an", "any"))
+    subject = place - 1 - (sentence.text_at(place - 1) in ("that", "which", "who"))
+    is_after_a_verb = sentence.text_at(place) in ("is", "are", "was", "were", "has", "have", "had")
+    return is_after_a_verb and account.role_at(subject) == "class"
 
 
 def _unnamed(number: int, account: Account) -> Use:

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Container
-from dataclasses import replace
-from typing import TypeVar
 
-from kbqa.values import Context, EntityLink, Links, LiteralLink, Question
+from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.lexicon import stem
 from kbqa_plugins.common.link_scores import INFLECTED
 from kbqa_plugins.searches.checked.account.english import (
@@ -14,10 +12,7 @@ from kbqa_plugins.searches.checked.account.english import (
     QUESTION_WORDS,
     TALK,
 )
-from kbqa_plugins.searches.checked.account.typed import as_typed
-
-Span = tuple[int, int]
-L = TypeVar("L", EntityLink, LiteralLink)
+from kbqa_plugins.searches.checked.account.rewording import Span, without
 
 _PIECE = re.compile(r"(?:[^\s,.:;!?()-]|(?<=\w)[,.:-](?=\w)| (?!- ))+")
 _WORD = re.compile(r"[^\W_]+")
@@ -70,13 +65,14 @@ class _Trimmer:
         """ "Do you happen to know who…" starts at "who", and "could you list…" at "list"."""
         passed: list[str] = []
         for word in _WORD.finditer(self._text, start, end):
-            if word[0] in QUESTION_WORDS - {"whether"} or word[0] in _OPENERS:
+            is_inverted = word[0] in AUXILIARIES and passed[-1:] in (["so"], ["please"], ["ok"])
+            if word[0] in QUESTION_WORDS - {"whether"} or word[0] in _OPENERS or is_inverted:
                 is_about_data = any(stem(w) in self._schema_stems for w in passed if w in TALK)
                 is_talk = _PERSONS.intersection(passed) or (
                     TALK.intersection(passed) and not is_about_data
                 )
                 ends_well = passed and passed[-1] not in FUNCTION_WORDS - _PERSONS - {"to", "out"}
-                return word.start() if is_talk and (ends_well or passed == ["so"]) else start
+                return word.start() if is_talk and (ends_well or passed[-1] == "so") else start
             if word[0] not in TALK and word[0] not in FUNCTION_WORDS | AUXILIARIES:
                 break
             passed.append(word[0])
@@ -101,20 +97,7 @@ class _Trimmer:
         )
 
 
-def _inside(links: tuple[L, ...], start: int, end: int) -> tuple[L, ...]:
-    kept = (link for link in links if not link.span or start <= link.span[0] < link.span[1] <= end)
-    return tuple(
-        replace(link, span=link.span and (link.span[0] - start, link.span[1] - start))
-        for link in kept
-    )
-
-
 def without_courtesy(context: Context, schema_stems: Container[str]) -> tuple[Context, Span]:
     """The question alone, so that politeness changes no answer; and its place in the whole."""
-    question, links = context.question, context.links
     start, end = core = _Trimmer(context, schema_stems).core()
-    if core == (0, len(question.text)):
-        return context, core
-    bare = Question(question.id, question.original[slice(*as_typed(core, question))])
-    kept = Links(_inside(links.entities, start, end), _inside(links.literals, start, end))
-    return Context(bare, kept, context.vocabulary), core
+    return without(context, [(0, start), (end, len(context.question.text))]), core

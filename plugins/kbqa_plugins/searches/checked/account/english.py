@@ -13,7 +13,7 @@ PREPOSITIONS = _listed(
     "about above across after against along among amongst around as at before below between "
     "beyond by during except for from in including inside into like of off on onto out over per "
     "since than through throughout till to toward towards under until up upon versus via vs with "
-    "within without regarding concerning using containing"
+    "within without behind regarding concerning using containing"
 )
 AUXILIARIES = _listed(
     "am is are was were be been being do does did done has have had having can could will would "
@@ -41,11 +41,11 @@ IDLE_WORDS = _listed(
     "actual actually specific specifically particular given following corresponding respective "
     "respectively associated related relevant individual individually possible existing "
     "known named called titled entitled listed recorded stored shown mentioned "
-    "currently now presently ever already yet just only too well together overall "
+    "currently now presently ever already yet just too well together overall "
     "altogether combined really again down away such same other others else own said "
     "approximately approximate roughly based according far "
     "specified certain simply separately collectively etc highly poorly widely finally "
-    "anywhere possibly eventually originally officially cumulative accumulated aggregate"
+    "mr mrs ms dr anywhere possibly eventually originally officially cumulative accumulated aggregate"
 )
 """Adjectives and adverbs that pick out nothing."""
 

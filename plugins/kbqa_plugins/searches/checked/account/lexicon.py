@@ -51,6 +51,13 @@ def _senses() -> tuple[dict[str, set[Sense]], dict[str, set[Sense]]]:
 
 
 @lru_cache(_WORDS_KEPT)
+def senses_starting(start: str) -> frozenset[Sense]:
+    """What a label such as "sal" or "temp" may be short for."""
+    nouns = _senses()[0]
+    return frozenset(sense for noun in nouns if noun.startswith(start) for sense in nouns[noun])
+
+
+@lru_cache(_WORDS_KEPT)
 def term(text: str) -> Term:
     *before, last = text.split()
     lemmas = lemminflect.getAllLemmas(last)
@@ -58,7 +65,7 @@ def term(text: str) -> Term:
     if not lemmas and len(last) > 2:
         endings.add(last.removesuffix("s"))
     bases = frozenset(" ".join((*before, ending)) for ending in endings)
-    spellings = {*bases, f"{text}s"}
+    spellings = {*bases, f"{text}s"} - {"units"} | {text}
     names, speaks_of = (
         frozenset(sense for spelling in spellings for sense in table.get(spelling, ()))
         for table in _senses()

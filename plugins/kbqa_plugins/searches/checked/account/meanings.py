@@ -11,15 +11,15 @@ from kbqa import forms
 from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.common.word_encoder import WordEncoder
 from kbqa_plugins.searches.checked.account.english import FUNCTION_WORDS
-from kbqa_plugins.searches.checked.account.lexicon import Sense, Term, term
+from kbqa_plugins.searches.checked.account.lexicon import Sense, Term, senses_starting, term
 
 SAME = 1.0
 CLOSE = 0.8
 """Another form of the word, an abbreviation or a synonym."""
-LOOSE = 0.35
+LOOSE = 0.7
 """The least cosine at which a word may stand in for a part that has no word of its own."""
 
-_BY_VECTOR = 0.75  # Vectors alone never suffice: those of opposites are as close as any.
+_BY_VECTOR = 0.79  # Vectors alone never suffice: those of opposites are as close as any.
 _DERIVED = 0.5  # a cosine, of words that start alike
 _PAIRS_KEPT = 1 << 18
 _COUNTING = frozenset("num number no nr count total cnt".split())
@@ -65,6 +65,19 @@ def _is_the_head(word: Term, label: Term) -> bool:
     return any(3 < len(rest) < len(label.text) and term(rest).lemmas for rest in rests)
 
 
+def _share_a_sense(word: Term, label: Term) -> bool:
+    is_cut_short = 3 <= len(label.text) <= 4 and not label.names
+    named = senses_starting(label.text) if is_cut_short else label.names
+    if named & (word.names | word.speaks_of):
+        return True
+    if "VERB" not in label.lemmas or label.text in label.lemmas.get("NOUN", ()):
+        return False
+    # A label such as "founded" or "used by" is a verb, which "inception" and "users" mean too.
+    times = {sense for sense in word.speaks_of if sense.family == "times" and "VERB" in word.lemmas}
+    doers = {f"{base.removesuffix('e')}{end}" for base in label.bases for end in ("er", "or")}
+    return bool((word.names | times) & label.speaks_of or doers & word.bases)
+
+
 class Meanings:
     """Of one graph."""
 
@@ -73,6 +86,7 @@ class Meanings:
         self.label = lru_cache(None)(self._label)
         self.alike = lru_cache(_PAIRS_KEPT)(self._alike)
         self.is_total = lru_cache(None)(self._is_total)
+        self.telling_column = lru_cache(None)(self._telling_column)
         self.of = lru_cache(_PAIRS_KEPT)(self._of)
 
     def _terms(self, *texts: str) -> tuple[Term, ...]:
@@ -113,6 +127,21 @@ class Meanings:
         is_of_time = any(sense.family == "times" for sense in self.label(item).senses)
         return item.kind == "date" or is_of_time or 1000 < sample.low <= sample.high < 2200
 
+    def has_names(self, name: str) -> bool:
+        """Whether answers show the things of a class by name."""
+        uses = (i for r in self.outline.naming for i in self.outline.by_relation.get(r.id, ()))
+        return self.outline.has_names(name) or any(self.outline.meet(i.owner, name) for i in uses)
+
+    def _telling_column(self, name: str) -> Item | None:
+        """For a class whose things have no names: a column that names them, or else their key."""
+        if self.has_names(name):
+            return None
+        own = [item for item in self.outline.relations if item.owner == name and not item.end]
+        names = [item for item in own if self.label(item).is_name]
+        keys = [i for i in own if self.label(i).is_id and len(self.label(i).own) == 1]
+        unique = (item for item in keys if not self.outline.fans_out(Step(item, True)))
+        return names[0] if names else next(unique, None)
+
     def _is_total(self, step: Step) -> bool:
         """Whether every thing of its class has such a link, so that to mention it drops none."""
         if step.start.startswith(ANYTHING):
@@ -128,9 +157,7 @@ class Meanings:
             return 0.0
         if word.stems & label.stems or (" " in text and word.names & label.names):
             return SAME
-        if label.names & (word.names | word.speaks_of) or (
-            word.names & label.speaks_of and "NOUN" not in label.lemmas
-        ):
+        if _share_a_sense(word, label):
             return CLOSE
         if " " in text or " " in other or not text.isalpha():
             return 0.0
@@ -146,7 +173,7 @@ class Meanings:
         cosine = float(self._encoder.vector(text) @ self._encoder.vector(other))
         if len(text) >= 4 and text[:4] == other[:4] and cosine > _DERIVED:
             return CLOSE
-        if label.names and word.speaks_of and "ADJ" in word.lemmas:
+        if label.names and word.speaks_of and "NOUN" not in word.lemmas:
             return 0.0
         return min(max(cosine, 0.0), _BY_VECTOR)
 

@@ -112,7 +112,13 @@ def _apposition(number: int, account: Account) -> Use | None:
         names += matches.outline.facts_about(link.id)[0] if isinstance(link, EntityLink) else ()
         holders += (classes[name] for name in names if name in classes)
         likeness = max((matches.likeness(number, item).any for item in holders), default=0)
-        if likeness >= least and not matches.in_schema(number, SAME):
+        # "The GDP of France" and "the Berlin suburbs" are not France and Berlin again.
+        before, after = (matches.sentence.text_at(number + way) for way in (-1, 1))
+        is_a_kind = (
+            bool(matches.words[number].term.names) and matches.sentence.text_at(number)[-1] != "s"
+        )
+        is_apposed = after != "of" and (before == "the" or is_a_kind) if step > 0 else is_a_kind
+        if is_apposed and likeness >= least and not matches.in_schema(number, SAME):
             return passing("apposition")
     return None
 
@@ -144,7 +150,7 @@ def _implied_class(number: int, account: Account) -> Use | None:
 
 
 def _shows_nameless_things(account: Account) -> bool:
-    has_names = account.matches.outline.has_names
+    has_names = account.matches.meanings.has_names
     return all(item.kind == "class" and not has_names(item.id) for item in account.parts.shown)
 
 
@@ -183,4 +189,6 @@ def stand_in(number: int, account: Account) -> Use | None:
     best = max(free, key=lambda item: matches.likeness(number, item).own, default=None)
     if best is None or (strength := matches.likeness(number, best).own) < LOOSE:
         return None
-    return None if matches.in_schema(number, SAME) else naming(best, strength)
+    return (
+        None if word.is_capitalised or matches.in_schema(number, SAME) else naming(best, strength)
+    )

@@ -66,6 +66,11 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
         return any(means_no(test.value) for test in denials)
     if request.kind == "each":
         return text != "per" and {"COUNT", "SUM", "AVG"}.isdisjoint(parts.operators)
+    if request.kind == "only":
+        # "Only the name" and "only 14 minutes" drop nothing, but "who only ordered tea" does.
+        is_of_a_figure = matches.sentence.text_at(first + 1)[:1] in "0123456789$?.,"
+        earlier = [word for word in matches.words[:first] if word.text != "me"][-1:]
+        return is_of_a_figure or all(word.role in ("command", "mark") for word in earlier)
     if text in ("first", "top"):
         return any(test.item and as_number(test.value) == 1 for test in parts.tests)
     return False

@@ -32,9 +32,13 @@ class Parts:
     operators: list[str] = field(default_factory=list)
 
     @property
+    def tested(self) -> list[Item]:
+        return [test.item for test in self.tests if test.item]
+
+    @property
     def active(self) -> list[Item]:
         """Those that choose or order things, and are not merely shown."""
-        return [*self.ranked, *(test.item for test in self.tests if test.item)]
+        return [*self.ranked, *self.tested]
 
 
 class _Reader:

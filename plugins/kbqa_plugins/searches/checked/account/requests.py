@@ -41,99 +41,96 @@ MET_BY: dict[str, tuple[str, ...]] = {
     "comparative": (*_BOUNDS, *_RANKS),
     "range": (*_BOUNDS, "OR"),
     "negation": ("MINUS",),
+    "only": ("MINUS", "HAVING"),
     "choice": ("OR", "ge", "le"),
     "text": ("CONTAINS", "STARTS", "ENDS"),
     "each": ("TABLE", "HAVING", *_RANKS),
     "frequency": ("COUNT", "SUM"),
 }
 
-# In order: a pattern that matches takes its words away from the later ones. `?` marks the optional.
-_PATTERNS = (
-    ("", r"or not|not only|no matter|no\.|of all time|all[- ]time|so far|at all|in order to"),
-    (
-        "",
-        r"out of (?=(?:all|the|those|these|them|every)\b)|(?<=\w )no(?= ?\d)|at least (?:one|once|1|a)",
-    ),
-    (
-        "",
-        r"(?:he|his|him) or (?:she|her)|(?:tak(?:e|es|en|ing)|took) (?:place|part|care)|in charge",
-    ),
-    ("", r"(?:first|last)(?=,? (?:and|or) \w+ names?|, \w+(?:,| and))"),
-    ("", r"one or more|(?:first|last) of all|as well as|(?<=\d) times?|(?<=[tw][woer][oe]) times"),
-    (
-        "relative date",
-        rf"(?:this|(?<!the )last|next|past|previous|current|coming|(?<!most )recent|prior)(?: \w+)? {_PERIOD}"
-        rf"|(?<=the )last \w+ {_PERIOD}|(?<=in the )last {_PERIOD}|today|yesterday|tomorrow|tonight|"
-        rf"(?:\w+ )?{_PERIOD} ago|(?:{_PERIOD})[- ]to[- ]date|ytd|mtd|"
-        r"(?<!most )(?<!least )(?<!more )recent(?:ly)?|lately|upcoming|overdue",
-    ),
-    (
-        "period",
-        rf"(?:per|each|every|by|which|what) (?!year (?:was|were|did|is)){_PERIOD}|hourly|daily|weekly|"
-        r"monthly|quarterly|yearly|annual(?:ly)?|over time|trend|q[1-4]",
-    ),
-    ("part of a date", rf"(?<=in |on |of )(?:{_MONTHS}|{_WEEKDAYS}|weekends?|weekdays?)(?!,? \d)"),
-    (
-        "arithmetic",
-        r"how (?:many|much) (?:times )?(?!number|customer|order)(?:more|less|fewer|\w+er(?= .*than))|"
-        r"differences?|gap|ratios?|divided by|multiplied by|multipl(?:y|ication)|minus|subtract\w*|"
-        r"(?<=[a-z]{3} )(?<!many )(?<!most )(?<!number of )times(?= (?:the |its |their )?(?!in|by|of|"
-        r"and|or|is|are|was|were|has|have|did|do|does|for|that|at|on|with|to|a|each)\w)|"
-        r"(?:twice|double|half) (?:as|the|of)|per capita|(?:increase|decrease|growth|change)(?= in| of|"
-        r" rate| from| between)|how long after|(?:days|months|years|time) between|[*/+] ?(?<= . )",
-    ),
-    ("share", r"(?<![\d.] )(?:percentages?|percent|per cent|proportions?|fraction|share(?= of))"),
-    ("median", r"median|percentile|quartile|variance|standard deviation"),
-    (
-        "nth",
-        r"(?:second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\d+(?:st|nd|rd|th))"
-        r"[- ](?=most|least|best|worst|last|\w+est\b)",
-    ),
-    (
-        "bound",
-        rf"at (?:the )?(?:least|most)|(?:no|not) {_MORE} than|not (?:exceed\w*|over|under|above|"
-        rf"below|after|before)|(?:or|and) (?:more|less|fewer|greater|higher|lower|over|above|under|"
-        r"below|up|after|before|later|earlier)(?! than| \d| \w+ than)|(?:or )?equal (?:to )?or|"
-        r"or equal(?: to)?|(?:a |at )(?:minimum|maximum) of(?= \d)|up to(?= .?\d)|exceed\w*|"
-        r"(?:over|above|under|below|beyond|past)(?= (?:the )?(?:age of )?(?:\W?\d|average|mean))|"
-        r"(?:after|before|since|until|till|prior to)(?= (?:the year |year |\w+ )?\d)",
-    ),
-    (
-        "order",
-        r"(?:from|in order from|by) (?:the )?(?:\w+est|most|least|high|low|old|young|small|large|a)"
-        r"(?: \w+){0,2}? to (?:the )?(?:\w+est|most|least|high|low|old|young|small|large|z)|"
-        r"\w+est first|(?:ascending|descending|increasing|decreasing|reversed?|alphabetic|"
-        r"lexicographic|chronologic)(?:al)?(?:ly)?(?: order)?|in (?:the )?order(?= of| by)|"
-        r"sort(?:ed|ing)?(?! of)|order(?:ed)?(?: \w+){0,2}?(?= by)(?<!ordered)|desc|asc",
-    ),
-    ("range", r"between(?= \W?\w* ?\d)"),
-    ("count", r"how many(?: times)?|(?:total )?(?:numbers?|counts?) of(?: times)?|count|how often"),
-    ("total", r"in total|totals?|sum(?:med)?"),
-    ("average", r"(?:on )?average[sd]?|avg|(?<!i )(?<!you )mean"),
-    (
-        "frequency",
-        r"(?<=most |east )(?:common(?:ly)?|frequent(?:ly)?|often|numerous|(?:of the )?times)|frequency",
-    ),
-    (
-        "extreme",
-        r"most|least|max|min|maximum|minimum|maximal|minimal|top|bottom|majority|peak|"
-        r"(?:first|last)(?![ _-]?names?)",
-    ),
-    ("comparative", r"more|less|fewer"),
-    ("negation", rf"(?<=n')t|{'|'.join(sorted(NEGATIONS - {'t'}))}|other than|out of|apart from"),
-    ("choice", r"or"),
-    (
-        "text",
-        r"(?:start|begin|end)(?:s|ing|ning|ed)? (?:with|in)(?! \d{4})|substring|prefix|suffix",
-    ),
-    ("each", r"each|per|(?<=for )every|group(?:ed)?(?= by)"),
-    ("order?", r"order(?:ed|ing)?|rank(?:ed)?|arranged?"),
-    ("bound?", r"over|above|under|below|after|before|since|until|multiple|several|same"),
-    ("range?", r"between|from|through"),
-    ("frequency?", r"(?<=most |east )popular|rarest|commonest|busiest|common"),
+# Words that look like a request, and are none.
+_IDIOMS = (
+    r"or not|not only|no matter|no\.|(?<=\w )no(?= ?\d)|at all|in order to|as well as",
+    r"of all time|all[- ]time|so far|right now|at (?:the moment|present)|(?:true|the case) that",
+    r"out of(?= (?:all|the|those|these|them|every)\b)|(?:first|last) of all",
+    r"at least (?:one|once|1|a)|one or more|(?<=\d )times?|(?<=two )times|(?<=three )times",
+    r"(?:he|his|him) or (?:she|her)|(?:tak(?:e|es|en|ing)|took) (?:place|part|care)|in charge",
+    r"(?:first|last)(?=,? (?:and|or) \w+ names?|, \w+(?:,| and))",
 )
+_RELATIVE_DATES = (
+    rf"(?:this|(?<!the )last|next|past|previous|current|coming|(?<!most )recent)(?: \w+)? {_PERIOD}",
+    rf"(?<=the )last \w+ {_PERIOD}|(?<=in the )last {_PERIOD}|(?:\w+ )?{_PERIOD} ago",
+    rf"{_PERIOD}[- ]to[- ]date|ytd|mtd|today|yesterday|tomorrow|tonight|lately|upcoming|overdue",
+    r"(?<!most )(?<!least )(?<!more )recent(?:ly)?",
+)
+_BY_PERIOD = (
+    rf"(?:per|each|every|by|which|what) (?!year (?:was|were|did|is)){_PERIOD}",
+    r"hourly|daily|weekly|monthly|quarterly|yearly|annual(?:ly)?|over time|trend|q[1-4]",
+)
+_ARITHMETIC = (
+    r"how (?:many|much) (?:times )?(?:more|less|fewer|(?!number|customer|order)\w+er(?= .*than))",
+    r"differences?|gap|ratios?|divided by|multiplied by|multiply|minus|subtract\w*|per capita",
+    r"(?<=[a-z]{3} )(?<!many )(?<!most )(?<!number of )times(?= (?:the |its |their )?"
+    r"(?!(?:in|by|of|and|or|is|are|was|were|has|have|did|do|does|for|that|at|on|with|to|a)\b)\w)",
+    r"(?:twice|double|half) (?:as|the|of)|how long after|(?:days|months|years|time) between",
+    r"(?:increase|decrease|growth|change)(?= in| of| rate| from| between)|(?<= )[*/+](?= )",
+)
+_ORDINAL = r"(?:second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\d+(?:st|nd|rd|th))"
+_BOUND = (
+    rf"at (?:the )?(?:least|most)|(?:no|not) {_MORE} than|exceed\w*|in excess of|up to(?= .?\d)",
+    r"not (?:exceed\w*|over|under|above|below|after|before)",
+    r"(?:or|and) (?:more|less|fewer|greater|higher|lower|over|above|under|below|up|after|before|"
+    r"later|earlier)(?! than| \d| \w+ than)",
+    r"(?:or )?equal (?:to )?or|or equal(?: to)?|(?:a|at) (?:minimum|maximum) of",
+    r"(?:over|above|under|below|beyond|past)(?= (?:the )?(?:age of )?(?:\W?\d|average|mean))",
+    r"(?:after|before|since|until|till|prior to)(?= (?:the year |year |\w+ )?\d)",
+)
+_END_OF_A_SCALE = r"(?:the )?(?:\w+est|most|least|high|low|old|young|small|large|big|a|z)"
+_ORDER = (
+    rf"from {_END_OF_A_SCALE}(?: \w+){{0,2}}? to {_END_OF_A_SCALE}",
+    r"(?:(?:a|de)scending|(?:in|de)creasing|reversed?|alphabetic|lexicographic|chronologic)"
+    r"(?:al)?(?:ly)?(?: order)?",
+    r"in (?:the )?order(?= of| by)|sort(?:ed|ing)?(?! of)|order(?= by)|desc|asc",
+)
+
+# In order: a pattern that matches takes its words away from the later ones.
+_PATTERNS = {
+    "": "|".join(_IDIOMS),
+    "relative date": "|".join(_RELATIVE_DATES),
+    "period": "|".join(_BY_PERIOD),
+    "part of a date": rf"(?:(?!may)(?:{_MONTHS})|(?<=in )may|{_WEEKDAYS}|weekends?|weekdays?)(?!,? \d)",
+    "arithmetic": "|".join(_ARITHMETIC),
+    "share": r"(?<![\d.] )(?:percentages?|percent|per cent|proportions?|fraction|share(?= of))",
+    "median": r"median|percentile|quartile|variance|standard deviation",
+    "nth": rf"{_ORDINAL}(?=[- ](?:most|least|best|worst|last|\w+est)\b)",
+    "bound": "|".join(_BOUND),
+    "order": "|".join(_ORDER),
+    "range": r"between(?= \W?\w* ?\d)",
+    "count": r"how many(?: times)?|(?:total )?(?:numbers?|counts?) of(?: times)?|count|how often",
+    "total": r"in total|totals?|sum(?:med)?",
+    "average": r"(?:on )?average[sd]?|avg|(?<!i )(?<!you )mean",
+    "frequency": r"(?<=most |east )(?:common(?:ly)?|frequent(?:ly)?|often|numerous|(?:of the )?times)"
+    r"|frequency",
+    "extreme": r"most|least|max|min|maximum|minimum|maximal|minimal|top|bottom|majority|peak|"
+    r"(?:first|last)(?![ _-]?names?)",
+    "comparative": r"more|less|fewer",
+    "negation": rf"(?<=n')t|{'|'.join(sorted(NEGATIONS - {'t'}))}|other than|out of|apart from",
+    "only": r"only|solely|exclusively",
+    "choice": r"or",
+    "text": r"(?:start|begin|end)(?:s|ing|ning|ed)? with|substring|prefix|suffix",
+    "each": r"each|per|(?<=for )every|group(?:ed)?(?= by)",
+}
+_OPTIONAL = {
+    "order": r"order(?:ed|ing)?|rank(?:ed)?|arranged?",
+    "bound": r"over|above|under|below|after|before|since|until|multiple|several|same",
+    "range": r"between|from|through",
+    "text": r"(?:start|begin|end)(?:s|ing|ning|ed)? in",
+    "frequency": r"(?<=most |east )popular|rarest|commonest|busiest|common",
+}
 _COMPILED = [
-    (kind, re.compile(rf"(?<!\w)(?:{text})(?:(?<!\w)|(?!\w))")) for kind, text in _PATTERNS
+    (kind, re.compile(rf"(?<!\w)(?:{text})(?:(?<!\w)|(?!\w))"), table is _OPTIONAL)
+    for table in (_PATTERNS, _OPTIONAL)
+    for kind, text in table.items()
 ]
 
 
@@ -159,10 +156,10 @@ def _degrees(sentence: Sentence, taken: set[int]) -> Iterator[Request]:
 
 def requests_in(sentence: Sentence) -> list[Request]:
     found, taken = [], set[int]()
-    for kind, pattern in _COMPILED:
+    for kind, pattern, is_optional in _COMPILED:
         for match in pattern.finditer(sentence.text):
             listed = sentence.within(match.span())
             if taken.isdisjoint(listed):
-                found.append(Request(kind.rstrip("?"), tuple(listed), False, "?" in kind))
+                found.append(Request(kind, tuple(listed), is_optional=is_optional))
                 taken.update(listed)
     return [*found, *_degrees(sentence, taken)]

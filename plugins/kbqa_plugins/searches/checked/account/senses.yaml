@@ -8,7 +8,7 @@ amounts:
 - salary pay wage income earnings compensation remuneration | earn paid rich money make
 - revenue turnover sales gross takings earnings income box_office receipts | earn make sell money successful grossing
 - profit margin | profitable money
-- budget funding | spend expensive cheap money cost
+- budget funding | fund spend expensive cheap money cost
 - amount sum value total | pay spend money big large small expensive cheap worth payment
 - balance | money rich
 - discount reduction rebate |
@@ -31,13 +31,17 @@ amounts:
 - temperature | hot cold warm cool
 - rating score stars grade mark | good bad rate popular
 - points score | score
+- difficulty | hard easy difficult
+- popularity | popular like
+- calories kcal energy |
 - rank ranking position place standing | good bad
 - age | old young elder year_old aged
 - power horsepower strength | powerful strong weak
 - quantity units count qty | sell order buy many
 - stock inventory units_in_stock | left
 - enrollment enrolment | student enrol enroll big large small size
-- attendance audience | attend people
+- attendance audience visitors | attend visit people busy popular
+- headcount staff_count workforce | employee staff big large small size
 - latitude lat | north south northern southern location coordinate
 - longitude lon lng | east west eastern western location coordinate
 - percentage percent pct share proportion ratio |
@@ -47,7 +51,7 @@ amounts:
 times:
 - birth birthday birthdate dob | born bear old young
 - death | die dead deceased
-- founding foundation establishment inception | found establish form create build open start old new
+- founding foundation establishment inception | found establish form create build open start old new modern
 - release publication premiere debut | publish release launch air come new old
 - start beginning | start begin open commence from
 - end finish | end finish close complete until
@@ -73,7 +77,8 @@ places:
 - capital |
 - origin source departure | depart leave originate from
 - destination arrival | arrive land to
-- room |
+- room hall |
+- border boundary neighbour neighbor | adjacent
 - building |
 
 people:
@@ -82,7 +87,7 @@ people:
 - customer client buyer shopper purchaser | person people buy
 - supplier vendor seller provider | supply sell provide deliver
 - manufacturer maker producer brand make | make produce manufacture build
-- manager boss supervisor superior reports_to | report manage supervise
+- manager boss supervisor superior advisor adviser reports_to | report manage supervise advise
 - leader head chief chair | lead run
 - author writer | write person
 - director | direct person
@@ -94,6 +99,9 @@ people:
 - student pupil learner | study person people
 - player athlete competitor participant contestant sportsman | play compete person people
 - coach trainer | person
+- guest visitor traveller traveler | person people stay visit
+- representative rep agent | person
+- creator developer designer | create develop design make person
 - doctor physician | person
 - patient | person people
 - user account | person people
@@ -110,7 +118,7 @@ details:
 - last_name surname family_name lname |
 - phone telephone tel mobile cell cellphone | call contact
 - fax | contact
-- email e_mail mail | contact address
+- email e_mail mail mbox | contact address
 - website homepage url home_page web_page link site |
 - description summary overview details notes comment remarks synopsis | describe
 - gender sex | male female man woman
@@ -128,6 +136,13 @@ things:
 - product item article goods merchandise |
 - company firm business enterprise corporation organization organisation |
 - department division |
+- industry sector |
+- event occasion |
+- dish meal |
+- talk presentation lecture session |
+- episode installment |
+- invoice bill |
+- ticket issue |
 - school college university institution campus |
 - course class module |
 - song track tune |

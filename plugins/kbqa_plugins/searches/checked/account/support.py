@@ -1,5 +1,6 @@
 """The other direction: the parts of a form that no word of the question asks for."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,10 +17,12 @@ from kbqa_plugins.searches.checked.account.values import means_no
 _NEED_A_REQUEST = ("AVG", "MINUS", "ARGMAX", "ARGMIN", "MAX", "MIN", "FIRST", "COUNT")
 _IMPLY_A_NUMBER = frozenset("any some a an both multiple several free positive negative".split())
 _OPEN_QUESTIONS = frozenset("who whom where what anyone everyone".split())
+_ANSWERED_BY = {"where": "places", "who": "people", "much": "amounts"}
 _DESCRIBING = frozenset("details detail description text value content".split())
 _OF_NUMBER = frozenset(
     "most least fewest more fewer less majority top number numbers amount quantity variety".split()
 )
+_OF_A_NODE = frozenset("numeric numerical value amount quantity".split())
 _QUANTITY = Sense("amounts", "quantity")
 
 
@@ -56,7 +59,11 @@ def is_named(item: Item, account: Account) -> bool:
 
 def _is_asked(item: Item, account: Account) -> bool:
     parts, matches = account.parts, account.matches
-    if item.kind in ("class", "link") or is_named(item, account):
+    if item.kind in ("class", "link"):
+        return True
+    if any(_takes_a_year(test, account) for test in parts.tests if test.item is item):
+        return matches.meanings.is_dated(item)
+    if is_named(item, account):
         return True
     if matches.meanings.is_dated(item) and (
         matches.texts & {"when", "first", "last", "chronological", "after", "before"}
@@ -65,21 +72,39 @@ def _is_asked(item: Item, account: Account) -> bool:
     tests = [test for test in parts.tests if test.item is item]
     if tests and all(_is_told_by_its_value(test, item, account) for test in tests):
         return item not in parts.shown or _tells_what_is_asked(item, account)
-    if _QUANTITY in matches.meanings.label(item).senses and not tests:
-        return any(request.kind in ("count", "total", "extreme") for request in account.met)
+    label, kinds = matches.meanings.label(item), {request.kind for request in account.met}
+    is_of_number = kinds & {"count", "total"} or matches.texts & (_OF_NUMBER - {"top"})
+    if _QUANTITY in label.senses and not tests and is_of_number:
+        return True
+    if _OF_A_NODE.issuperset(each.text for each in label.own):
+        # A price may be a node of its own, whose "value" is the figure.
+        ways = [link for link in parts.items if link.end == item.owner]
+        if any(_is_meant(link, account) for link in ways):
+            return True
     if item in parts.ranked:
         return item.kind == "text" and _tells_what_is_asked(item, account)
     return not tests and _tells_what_is_asked(item, account)
+
+
+def _takes_a_year(test: Test, account: Account) -> bool:
+    """In "the population in 1990", the number is no population."""
+    matches = account.matches
+    firsts = (matches.links[k][0] for k, tests in account.links.items() if test in tests and k.span)
+    return any(
+        re.fullmatch(r"(?:in|during|since) (?:1[5-9]|20)\d\d", matches.sentence.text_of([n - 1, n]))
+        for n in firsts
+    )
 
 
 def _is_told_by_its_value(test: Test, item: Item, account: Account) -> bool:
     """A string or a date says which relation it is of. A bare number does not."""
     matches, label = account.matches, account.matches.meanings.label(item)
     links = [link for link, tests in account.links.items() if test in tests]
+    if links and matches.meanings.is_dated(item):
+        is_a_time = item.kind != "number" or 1000 < (as_number(test.value) or 0) < 2200
+        return is_a_time and _is_spoken_of(item.owner, account)
     if not links or item.kind != "number":
         return bool(links)
-    if matches.meanings.is_dated(item):
-        return 1000 < (as_number(test.value) or 0) < 2200
     if Sense("amounts", "age") in label.senses:
         return not matches.texts.isdisjoint(("over", "under", "above", "below"))
     before = min(matches.links[links[0]], default=0) - 1
@@ -90,27 +115,42 @@ def _is_told_by_its_value(test: Test, item: Item, account: Account) -> bool:
     return label.is_id and test.operator == "eq" and is_after_its_class
 
 
+def _is_spoken_of(name: str, account: Account) -> bool:
+    """Whether a date may be of this class's things, and not of some that no word mentions."""
+    meet, parts = account.matches.outline.meet, account.parts
+    named = [use.part for use in account.uses.values() if isinstance(use.part, Item)]
+    things = (link.id for link in account.links if isinstance(link, EntityLink))
+    classes = [c for item in (*named, *parts.shown) for c in (item.owner, item.end) if c]
+    classes += (c for thing in things for c in account.matches.outline.facts_about(thing)[0])
+    classes += (item.owner for item in parts.tested if item.kind == "text")
+    has_a_verb = any(word.role == "verb" for word in account.matches.words)
+    return has_a_verb or any(meet(name, other) for other in classes)
+
+
 def _tells_what_is_asked(item: Item, account: Account) -> bool:
     """A column that names the things asked for, or that answers "where", "who" or "how much"."""
     matches, label = account.matches, account.matches.meanings.label(item)
     owner, texts = matches.outline.classes[item.owner], matches.texts
-    if label.is_name:
+    if label.is_name or item is matches.meanings.telling_column(owner.id):
         return _is_class_asked(owner, account)
     if label.is_id or _DESCRIBING.issuperset(each.text for each in label.own):
-        return is_named(owner, account)
-    families = {sense.family for sense in label.senses}
-    return (
-        (item.label.endswith("name") and not texts.isdisjoint(("name", "names", "who")))
-        or ("where" in texts and "places" in families)
-        or ("who" in texts and "people" in families)
-        or ("much" in texts and "amounts" in families)
-    )
+        is_an_extra = len(account.parts.shown) > 1 or not matches.meanings.has_names(owner.id)
+        return is_an_extra and is_named(owner, account)
+    is_a_name = item.label.endswith("name") and not texts.isdisjoint(("name", "names", "who"))
+    return is_a_name or _is_meant(item, account)
+
+
+def _is_meant(item: Item, account: Account) -> bool:
+    families = {sense.family for sense in account.matches.meanings.label(item).senses}
+    answers = (_ANSWERED_BY[text] for text in account.matches.texts & _ANSWERED_BY.keys())
+    return is_named(item, account) or not families.isdisjoint(answers)
 
 
 def _is_class_asked(item: Item, account: Account) -> bool:
     """By its own word, by that of a link to it, by "who", or by a value as in "how many nurses"."""
     matches, outline = account.matches, account.matches.outline
     links = [i for i in account.parts.items if i.kind == "link" and item.id in (i.end, i.owner)]
+    links = [link for link in links if link.end == item.id or matches.meanings.label(link).own]
     above = filter(None, map(outline.classes.get, outline.above(item.id)))
     values = (number for number, use in account.uses.items() if use.role == "value")
     return (
@@ -128,7 +168,7 @@ def _operators(account: Account) -> list[str]:
     is_by_number = not account.matches.texts.isdisjoint(_OF_NUMBER)
     if has_a_threshold or is_by_number or kinds & {"bound", "order", "negation"}:
         asked.add("COUNT")
-    if kinds & {"comparative", "bound"} or "only" in account.matches.texts:
+    if kinds & {"comparative", "bound"}:
         asked |= {"MINUS", "MIN", "MAX"}
     if "order" in kinds:
         asked |= {"MIN", "MAX"}

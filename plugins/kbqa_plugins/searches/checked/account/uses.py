@@ -11,7 +11,6 @@ from kbqa_plugins.searches.checked.account.parts import Parts, Test
 from kbqa_plugins.searches.checked.account.requests import Request
 
 GROUNDS = (
-    "assumed_unit",
     "apposition",
     "implied_class",
     "linking_verb",
@@ -30,7 +29,7 @@ class Use(NamedTuple):
     """For a word that is left over, why: `unknown`, `unused`, `unit` or a key of `BEYOND`."""
     strength: float = SAME
     ground: str = ""
-    """One of `GROUNDS`, or empty."""
+    """One of `GROUNDS`, `assumed_unit`, or empty."""
 
 
 WORDING = Use("wording")

@@ -6,10 +6,10 @@ from kbqa.forms.literals import as_number
 from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.outline import Item
-from kbqa_plugins.searches.checked.account.lexicon import Sense
+from kbqa_plugins.searches.checked.account.lexicon import Sense, term
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.units import CURRENCIES, SCALES, unit_named, units_of
-from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, naming
+from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, naming, passing
 
 WRONG_UNIT = Use("left over", "unit")
 
@@ -47,26 +47,28 @@ def account_for_values(form: Form, account: Account) -> None:
 def _account_for_units(account: Account) -> None:
     sentence = account.matches.sentence
     for link, tests in account.links.items():
-        amount = as_number(link.value) if isinstance(link, LiteralLink) else None
-        if amount is None or not (listed := account.matches.links[link]):
+        is_a_number = isinstance(link, LiteralLink) and as_number(link.value) is not None
+        if not is_a_number or not (listed := account.matches.links[link]):
             continue
         before, after = listed[0] - 1, listed[-1] + 1 + (sentence.text_at(listed[-1] + 1) == "-")
         for number in (after,) if sentence.text_at(before).isalpha() else (before, after):
             unit = unit_named(sentence.text_at(number))
             items = [test.item for test in tests if test.item and test.item.kind != "date"]
             if unit and items and number not in account.uses:
-                account.uses[number] = _unit(unit, amount, items[0], account)
+                account.uses[number] = _unit(unit, items[0], account)
 
 
-def _unit(unit: str, amount: float, item: Item, account: Account) -> Use:
-    """Where the graph names no unit, the question's number must at least fit the values."""
-    outline = account.matches.outline
+def _unit(unit: str, item: Item, account: Account) -> Use:
+    """A graph that names no unit is taken to have one currency, but may measure in anything."""
+    outline, senses = account.matches.outline, account.matches.meanings.label(item).senses
     if unit in SCALES or item.kind == "clock":
         return WORDING
     if known := units_of(item, outline) - SCALES:
         return naming(item, SAME) if unit in known else WRONG_UNIT
-    if unit == "years" and _AGE in account.matches.meanings.label(item).senses:
+    if unit == "years" and _AGE in senses:
         return naming(item, SAME)
-    sample = outline.sample(item)
-    fits = sample.low / 2 <= amount <= sample.high * 2 and (unit != "percent" or sample.high > 1)
-    return naming(item, SAME, "assumed_unit") if fits or unit in CURRENCIES else WRONG_UNIT
+    if unit in CURRENCIES:
+        is_money = any(sense in term("money").speaks_of for sense in senses)
+        return naming(item, SAME, "assumed_unit") if is_money else passing("assumed_unit")
+    is_out_of_100 = unit == "percent" and 1 < outline.sample(item).high <= 100
+    return passing("assumed_unit") if is_out_of_100 else WRONG_UNIT

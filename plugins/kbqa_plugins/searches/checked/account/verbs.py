@@ -30,11 +30,18 @@ def use_of_verb(number: int, account: Account) -> Use | None:
     if not links or rivals or is_a_name or _means_another_link(number, account):
         return None
     likeness = max((matches.likeness(number, item).any for item in account.parts.items), default=0)
-    if word.term.bases & english.LINKING_VERBS or (
-        word.role == "verb" and likeness >= _OF_THE_FORM
-    ):
+    is_one_link = _has_both_ends(account) and word.term.bases & english.LINKING_VERBS
+    if is_one_link or (word.role == "verb" and likeness >= _OF_THE_FORM):
         return passing("verb_of_another_item" if matches.in_schema(number) else "linking_verb")
     return None
+
+
+def _has_both_ends(account: Account) -> bool:
+    """In "who reviewed it?" the verb alone says who is meant, unless there is a single link."""
+    parts = account.parts
+    is_direct = sum(item.kind == "link" for item in parts.items) <= 1
+    owners = [account.matches.outline.classes[item.owner] for item in parts.shown]
+    return is_direct or not owners or any(map(account.has_a_word, (*parts.shown, *owners)))
 
 
 def _is_a_thing(number: int, account: Account) -> bool:

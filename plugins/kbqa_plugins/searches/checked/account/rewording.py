@@ -1,0 +1,35 @@
+"""A question with some of its words taken out, for the network to read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from kbqa.values import Context, EntityLink, Links, LiteralLink, Question
+from kbqa_plugins.searches.checked.account.typed import as_typed
+
+Span = tuple[int, int]
+L = TypeVar("L", EntityLink, LiteralLink)
+
+
+def _moved(links: tuple[L, ...], start: int, end: int) -> tuple[L, ...]:
+    found = []
+    for link in links:
+        if link.span is None or link.span[1] <= start:
+            found.append(link)
+        elif link.span[0] >= end:
+            found.append(
+                replace(link, span=(link.span[0] - end + start, link.span[1] - end + start))
+            )
+    return tuple(found)
+
+
+def without(context: Context, cuts: Sequence[Span]) -> Context:
+    """`cuts` are places in the folded text. They must leave one space between two words."""
+    question, links = context.question, context.links
+    for start, end in sorted((cut for cut in cuts if cut[0] < cut[1]), reverse=True):
+        before = question.original[: as_typed((0, start), question)[1]] if start else ""
+        after = question.original[as_typed((end, len(question.text)), question)[0] :]
+        has_a_gap = " " in (question.text[:start][-1:], question.text[end : end + 1])
+        question = Question(question.id, before + " " * has_a_gap + after)
+        links = Links(_moved(links.entities, start, end), _moved(links.literals, start, end))
+    return Context(question, links, context.vocabulary)
