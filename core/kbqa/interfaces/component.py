@@ -86,6 +86,7 @@ class Environment:
         self.notices: list[str] = []
         self._kb_part, self._read = kb, read
         self._built: dict[str, Component] = {}
+        self._keys: dict[Part[Any], str] = {}
         self._shared: dict[str, Any] = {}
 
     @cached_property
@@ -111,7 +112,9 @@ class Environment:
 
     def build(self, part: Part[C]) -> C:
         """The component for a part. Equal parts give the same object."""
-        key = digest(part.component.kind, part.as_block(secrets=True))
+        # Each question asks a dozen times, and writing out a part's options is slow.
+        if (key := self._keys.get(part)) is None:
+            key = self._keys[part] = digest(part.component.kind, part.as_block(secrets=True))
         if key not in self._built:
             self._built[key] = part.component(part.options, self)
         return cast(C, self._built[key])

@@ -206,6 +206,11 @@ class KnowledgeBase(Component):
         """Whether the graph uses each of these relations."""
         return [bool(self.facts(relation, 1)) for relation in relations]
 
+    def fans_out(self, step: Relation, most: int) -> bool:
+        """Whether a step leads from some one thing to several, or has over `most` facts."""
+        facts = self.facts(step.id, 2 * most)
+        return len(facts) > most or len({fact[step.reverse] for fact in facts}) < len(facts)
+
     def bearers(self, name: str) -> set[str]:
         """The ids of the nodes that have exactly this name."""
         dialect = self.dialect

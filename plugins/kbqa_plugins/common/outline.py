@@ -1,7 +1,6 @@
 """A schema as classes with steps between them, whatever the graph leaves untyped."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -21,7 +20,7 @@ _YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
 _MOST_USES = 8
 _ENTITIES_KEPT = 20_000
 _SAMPLE = 300
-_WHOLE = 20_000
+_MOST_FACTS_READ = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -207,6 +206,4 @@ class Outline:
 
     def _fans_out(self, step: Step) -> bool:
         """Whether it leads from one thing to several. A sample would hide the repeats."""
-        facts = self.kb.facts(step.item.id, _WHOLE)
-        starts = Counter(fact[step.reverse] for fact in facts)
-        return 2 * len(facts) > _WHOLE or len(starts) < len(facts)
+        return self.kb.fans_out(Relation(step.item.id, step.reverse), _MOST_FACTS_READ)

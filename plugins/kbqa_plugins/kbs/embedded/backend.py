@@ -10,7 +10,7 @@ from pydantic import Field
 
 from kbqa.cache import digest
 from kbqa.errors import InputError
-from kbqa.forms import Count, Entity, Form, Literal, is_classic
+from kbqa.forms import Count, Entity, Form, Literal, Relation, is_classic
 from kbqa.forms.literals import DATE_TYPES
 from kbqa.forms.sparql import STORAGES
 from kbqa.interfaces import Paths
@@ -224,7 +224,7 @@ class Embedded(RdfGraph):
         index = self._index
         objects = index.all_edges(index.step(predicate))[1]
         terms = distinct(objects[objects < index.literal_count])
-        return list(map(index.literal, terms[_spread(len(terms), SAMPLED_VALUES)].tolist()))
+        return list(index.literals(terms[_spread(len(terms), SAMPLED_VALUES)]))
 
     def _all_fit(self, predicate: str, storage: str) -> bool:
         index = self._index
@@ -232,8 +232,10 @@ class Embedded(RdfGraph):
         is_value = objects < index.literal_count
         if storage == "things":
             return not is_value.any()
-        values = map(index.literal, distinct(objects).tolist())
-        return bool(is_value.all()) and all(map(STORAGES[storage].fits, values))
+        terms, wanted = distinct(objects[is_value]), STORAGES[storage]
+        if not wanted.pattern and wanted.fits(Literal("")):
+            terms = terms[~index.are_strings(terms)]
+        return bool(is_value.all()) and all(map(wanted.fits, index.literals(terms)))
 
     def _stated_facts(self, predicate: str, most: int) -> list[Fact]:
         index, node_id = self._index, self._executor.id
@@ -243,6 +245,13 @@ class Embedded(RdfGraph):
             (node_id(node), index.literal(t) if t < index.literal_count else Entity(node_id(t)))
             for node, t in zip(subjects[spread].tolist(), objects[spread].tolist(), strict=True)
         ]
+
+    def fans_out(self, step: Relation, most: int) -> bool:
+        own, *included = self._executor.steps(step)
+        if included:
+            return super().fans_out(step, most)
+        starts = self._index.all_edges(own)[0]
+        return len(starts) > most or len(distinct(starts)) < len(starts)
 
     def describe(self) -> Mapping[str, str]:
         index = self._index

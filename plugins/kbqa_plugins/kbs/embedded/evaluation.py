@@ -148,7 +148,7 @@ class Evaluation:
         values = values[values < index.literal_count]
         if isinstance(form, forms.TextTest):
             test, wanted = _TEXT_TESTS[form.operator], form.value.text.lower()
-            return values[[test(index.literal(v).text.lower(), wanted) for v in values.tolist()]]
+            return values[[test(v.text.lower(), wanted) for v in index.literals(values)]]
         scales, instants, precisions = self.terms.keys(values, reading)
         start, end, around = literals.period(form.when)
         early, late = instants < start.instant, instants >= end.instant

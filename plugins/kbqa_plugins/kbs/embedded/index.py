@@ -7,6 +7,7 @@ plus one for the backward direction. A *group* is one node's edges along one ste
 import bisect
 import json
 import mmap
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +16,7 @@ import numpy as np
 from kbqa.errors import InputError
 from kbqa.forms import Literal
 from kbqa.forms.dialect import predicate_steps
-from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, among, distinct, matches, spans
+from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, Mask, among, distinct, matches, spans
 
 INDEX_FORMAT = 1
 
@@ -103,6 +104,22 @@ class GraphIndex:
 
     def literal(self, term: int) -> Literal:
         return decode_literal(self._key_bytes(term).decode())
+
+    def literals(self, terms: Ints) -> Iterator[Literal]:
+        starts, ends = self._term_starts[terms].tolist(), self._term_starts[terms + 1].tolist()
+        keys = (self._terms[start:end] for start, end in zip(starts, ends, strict=True))
+        return (decode_literal(key.decode()) for key in keys)
+
+    def are_strings(self, terms: Ints) -> Mask:
+        """Which of these literals have neither a datatype nor a language."""
+        last_bytes = np.frombuffer(self._terms, np.uint8)[self._term_starts[terms + 1] - 1]
+        return np.asarray(last_bytes == 0)
+
+    def strings(self, terms: Ints) -> list[str]:
+        """The texts of literals that `are_strings`."""
+        starts, ends = self._term_starts[terms] + 1, self._term_starts[terms + 1] - 1
+        places = zip(starts.tolist(), ends.tolist(), strict=True)
+        return [self._terms[start:end].decode() for start, end in places]
 
     def find(self, iri: str) -> Ints:
         """The node's number, or nothing."""

@@ -88,12 +88,18 @@ class Terms:
         return texts
 
     def distinct_texts(self, terms: Ints) -> NDArray[np.object_]:
-        """`text` of each. IRIs, which are most of a long result, are read together."""
+        """`text` of each. IRIs and values, which are most of a long result, are read together."""
         index, texts = self._index, np.empty(len(terms), object)
         is_iri = (terms >= index.literal_count) & (terms < index.term_count)
         is_iri &= (terms < index.blanks.start) | (terms >= index.blanks.stop)
         texts[is_iri] = [*map(self._dialect.answer, index.iris(terms[is_iri]))]
-        texts[~is_iri] = [*map(self.text, terms[~is_iri].tolist())]
+        is_value = terms < index.literal_count
+        is_string = is_value.copy()
+        is_string[is_value] = index.are_strings(terms[is_value])
+        texts[is_string] = index.strings(terms[is_string])
+        is_typed = is_value & ~is_string
+        texts[is_typed] = [*map(literals.plain_text, index.literals(terms[is_typed]))]
+        texts[~is_iri & ~is_value] = [*map(self.text, terms[~is_iri & ~is_value].tolist())]
         return texts
 
     def spoken(self, pairs: Ints) -> Ints:

@@ -35,8 +35,9 @@ class Values:
                 index.literal_values.copy(),
             )
         kinds, values = self._read_so_far[reading]
-        for term in np.unique(terms[kinds[terms] == _UNREAD]).tolist():
-            kinds[term], values[term] = _kind_and_number(index.literal(term), reading)
+        unread = np.unique(terms[kinds[terms] == _UNREAD])
+        for term, value in zip(unread.tolist(), index.literals(unread), strict=True):
+            kinds[term], values[term] = _kind_and_number(value, reading)
         return kinds[terms], values[terms]
 
     def _exact(self, terms: Ints, reading: Reading) -> list[int | None]:

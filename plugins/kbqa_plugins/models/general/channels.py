@@ -70,8 +70,16 @@ def _shares_start(word: str, part: str) -> bool:
     return len(short) >= _SHORTEST_ABBREVIATION and (is_inside or word[:5] == part[:5])
 
 
+@lru_cache(maxsize=1 << 16)
+def _starts_like_a_word_of(word: str, text: str) -> bool:
+    return any(_shares_start(word, part) for part in telling_words(text))
+
+
 def _text_to_words(text: str, wording: Wording, labels: Labels) -> np.ndarray:
-    """[words, 7]: the first channels of `WORD_AND_ITEM`, for one wording of an item."""
+    """[words, 7]: the first channels of `WORD_AND_ITEM`, for one wording of an item.
+
+    Those of the cosines are as yet raw.
+    """
     parts = telling_words(text)
     stems, found = list(map(stem, parts)), np.zeros((len(wording.words), 7), np.float32)
     matched = [n for n, own in enumerate(wording.stems) if own in stems]
@@ -83,29 +91,34 @@ def _text_to_words(text: str, wording: Wording, labels: Labels) -> np.ndarray:
             if {wording.stems[n] for n in near}.issuperset(stems):
                 found[near, 0] = 1
     for number in wording.content:
-        found[number, 3] = any(_shares_start(wording.words[number], part) for part in parts)
+        found[number, 3] = _starts_like_a_word_of(wording.words[number], text)
     vectors = labels.vectors([*parts, text]).T
     alone = wording.alone @ vectors
     found[:, 4], found[:, 5] = alone[:, :-1].max(1), alone[:, -1]
-    found[:, 4:6] = _above_noise(found[:, 4:6])
-    found[:, 6] = np.maximum(wording.in_context @ vectors[:, -1], 0)
+    found[:, 6] = wording.in_context @ vectors[:, -1]
     return found
 
 
-def _words_and_items(wording: Wording, labels: Labels, items: list[Item]) -> Channels:
-    def matches(text: str) -> np.ndarray:
-        if text not in wording.matches:
-            wording.matches[text] = _text_to_words(text, wording, labels).astype(np.float16)
-        return wording.matches[text]
+def _match_texts(texts: set[str], wording: Wording, labels: Labels) -> None:
+    """Fills `wording.matches` for those that it lacks."""
+    if new := list(texts - wording.matches.keys()):
+        found = np.stack([_text_to_words(text, wording, labels) for text in new])
+        found[..., 4:6], found[..., 6] = _above_noise(found[..., 4:6]), found[..., 6].clip(0)
+        wording.matches.update(zip(new, found.astype(np.float16), strict=True))
 
+
+def _words_and_items(wording: Wording, labels: Labels, items: list[Item]) -> Channels:
+    texts = (text for item in items for text in (item.label, *item.wordings, item.back) if text)
+    _match_texts({*texts}, wording, labels)
+    matches = wording.matches
     found = np.zeros((len(items), len(wording.words), 7), np.float32)
     inverse = np.zeros(found.shape[:2], np.float32)
     for number, item in enumerate(items):
-        found[number] = matches(item.label)
+        found[number] = matches[item.label]
         for text in item.wordings:
-            found[number] = np.maximum(found[number], matches(text))
+            found[number] = np.maximum(found[number], matches[text])
         if item.back:
-            inverse[number] = matches(item.back)[:, [0, 2, 5]].mean(1) * 1.2
+            inverse[number] = matches[item.back][:, [0, 2, 5]].mean(1) * 1.2
     named = dict(zip(WORD_AND_ITEM, found.transpose(2, 1, 0), strict=False))
     merit = named["whole_label"] + named["share_of_label"] + named["label_cosine"]
     merit += named["word_cosine"] + 3 * inverse.T

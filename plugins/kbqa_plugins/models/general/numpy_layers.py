@@ -12,6 +12,11 @@ def _sigmoid(inputs: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(0.5 * inputs)
 
 
+def _mean(inputs: Array) -> Array:
+    """Along the last axis. On arrays this small, `np.mean` spends longer on its checks."""
+    return np.add.reduce(inputs, -1, keepdims=True) / inputs.shape[-1]
+
+
 class NumpyLayers(Layers):
     """`source` names the weights in a message."""
 
@@ -39,8 +44,8 @@ class NumpyLayers(Layers):
         return self._times(inputs, f"{name}/weight", width) + self._weights[f"{name}/bias"]
 
     def norm(self, name: str, inputs: Array) -> Array:
-        centred = inputs - inputs.mean(-1, keepdims=True)
-        scaled = centred / np.sqrt((centred * centred).mean(-1, keepdims=True) + 1e-5)
+        centred = inputs - _mean(inputs)
+        scaled = centred / np.sqrt(_mean(centred * centred) + 1e-5)
         return scaled * (1 + self.table(f"{name}/gain", inputs.shape[-1:], 0))
 
     def lstm(self, name: str, inputs: Array, state: Sequence[Array]) -> tuple[Array, list[Array]]:
