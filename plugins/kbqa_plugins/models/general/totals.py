@@ -79,6 +79,8 @@ class Ranking:
         rank = plan.group.rank
         if rank is None or plan.mode != "LIST":
             return plan
+        if whole := self._of_whole_things(plan, rank):
+            return whole
         function, path = rank.measure.function, rank.measure.path
         rows = (path[-1].end or path[-1].start) if path else plan.group.name
         is_of_one = any(self._sizes_one_row(number, rows) for number in self._superlatives)
@@ -91,6 +93,38 @@ class Ranking:
     def _class_roots(self, name: str) -> frozenset[str]:
         item = self._outline.classes[name]
         return _roots(item.label, *item.wordings)
+
+    def _sized_identifier(self, rows: str) -> Step | None:
+        """The repeated `invoice_no` of these rows, if the question has "the largest invoice"."""
+        for number in (n for n in self._superlatives if self._words[n] in _OF_SIZE):
+            following = (word for word in self._words[number + 1 :] if word not in _ONE_ROW)
+            noun, after = next(following, ""), next(following, "")
+            for step in self._view.values if not after.isalpha() or after in STOP_WORDS else ():
+                is_named = step.start == rows and noun and identified_by(step.item) == noun
+                if is_named and stands_for_things(step.item, self._outline):
+                    return step
+        return None
+
+    def _of_whole_things(self, plan: p.Plan, rank: p.Rank) -> p.Plan | None:
+        """In a table of lines, the largest invoice is the one whose lines add up to the most."""
+        group, path = plan.group, rank.measure.path
+        identifier = self._sized_identifier(group.name)
+        if identifier is None or rank.operator not in p.EXTREMES or group.thresholds:
+            return None
+        is_amount = len(path) == 1 and path[0].item.kind == "number" and _adds_up(path[0].item)
+        amount = path if is_amount else (self._amount_of(group.name),)
+        is_repeated = not self._varies(p.Group(group.name, identifier), amount)
+        size = p.Measure("MAX" if is_repeated else "SUM", amount)
+        largest = p.Group(group.name, identifier, group.conditions, (), replace(rank, measure=size))
+        itself = (group.by,) if group.by else (identifier,)
+        shown = [column.path or itself for column in plan.columns]
+        if {(identifier,), amount}.issuperset(shown):
+            columns = (size if each == amount else p.Measure() for each in shown)
+            return p.Plan(plan.mode, largest, tuple(columns))
+        if amount in shown:
+            raise p.Inexpressible("a total cannot stand beside the values of single lines")
+        own_lines = p.Test((identifier,), "eq", p.Subquery("VALUES", largest))
+        return replace(plan, group=p.Group(group.name, group.by, (own_lines,)))
 
     def _of_single_rows(self, plan: p.Plan, rank: p.Rank, rows: str) -> p.Plan:
         """The largest single order is neither the most orders nor their sum."""
