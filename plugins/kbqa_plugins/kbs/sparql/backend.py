@@ -1,14 +1,12 @@
 """The `sparql` knowledge base."""
 
 import itertools
-import typing
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from urllib.parse import urlsplit
 
 import pyoxigraph
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, PositiveInt
 
 from kbqa import console
 from kbqa.cache import digest
@@ -29,13 +27,13 @@ from kbqa.forms.dialect import blank_id, blank_name
 from kbqa.forms.sparql import STORAGES, Patterns, iri_term
 from kbqa.interfaces import Paths
 from kbqa.values import Cells, first_column
-from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
+from kbqa_plugins.kbs.rdf.graph import Fact, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
 from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
-from kbqa_plugins.kbs.sparql.client import Client, EndpointUnusable, Rows
-from kbqa_plugins.kbs.sparql.credentials import without_credentials
+from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows
+from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from kbqa_plugins.kbs.sparql.results import Results, Select
 from kbqa_plugins.kbs.sparql.rows import RowQuery
 from kbqa_plugins.kbs.sparql.store import RESULTS_FORMAT, Store
@@ -55,38 +53,14 @@ _SERVERS_OWN_CLASSES = "^http://www[.](w3[.]org|openlinksw[.]com)/"
 class Sparql(RdfGraph):
     """A SPARQL 1.1 endpoint. Complete results are cached on disk."""
 
-    class Options(GraphOptions):
-        url: str
-        graph: str | None = Field(None, description="The IRI of a named graph.")
+    class Options(ConnectionOptions):
         snapshot: str | int = Field("", description="Change it when the endpoint's data changes.")
         cache: bool = Field(True, description="Keep complete results between runs.")
-        timeout: PositiveInt = Field(300, description="Seconds that the client waits for a reply.")
-        server_timeout: PositiveFloat | None = Field(
-            None, description="Seconds that the server may work, sent as Virtuoso's `timeout`."
-        )
-        retries: int = Field(3, ge=0, le=20, description="After a lost connection, 429 or 503.")
-        backoff: NonNegativeFloat = Field(
-            0.5, description="Seconds to the first retry; it doubles."
-        )
-        concurrency: int = Field(4, ge=1, le=64, description="Requests at once.")
-        auth: typing.Literal["basic", "digest"] = "basic"
         max_scan: PositiveInt = Field(
             10_000_000, description="The most triples to read for a missing schema or names."
         )
 
-        inference_only = frozenset(
-            {"cache", "timeout", "server_timeout", "retries", "backoff"}
-            | {"concurrency", "auth", "max_scan"}
-        )
-
-        @field_validator("url")
-        @classmethod
-        def _web_address(cls, given: str) -> str:
-            url = without_credentials(given.strip())
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-                raise ValueError("write a URL such as http://localhost:8890/sparql.")
-            return url
+        inference_only = ConnectionOptions.inference_only | {"cache", "max_scan"}
 
     options: Options
     location_option = "url"
@@ -101,7 +75,7 @@ class Sparql(RdfGraph):
     @cached_property
     def _results(self) -> Results:
         o = self.options
-        client = Client(o.url, o.graph, o.timeout, o.server_timeout, o.retries, o.backoff, o.auth)
+        client = client_for(o)
         file = self.env.cache.path("sparql", f"v{RESULTS_FORMAT}-{self._content()}.sqlite")
         # Under a server_timeout, the first format took partial rows for whole results.
         first = None if o.server_timeout else self.env.cache.path("sparql", f"v1-{self._content()}")
