@@ -179,6 +179,11 @@ def test_a_name_that_is_nearly_whole_hides_the_names_in_it(text, mentions):
         ("loaves", "(AND :Loaf (OR (lt :price 2) (lt :price 2)))", {"idle_part"}),
         ("how many has Crumb?", "(COUNT (AND :Bakery :Crumb))", {"names_its_answer"}),
         ("Marlow loaves", '(JOIN :flour "Marlow")', {"misplaced_string"}),
+        (
+            "the oldest baker of the Milk Bun",
+            "(ARGMIN (JOIN (R :bakedBy) :MilkBun) :opened)",
+            {"ranks_one_thing"},
+        ),
         ("people in Marlow", "(COUNT (JOIN (R :population) :Marlow))", {"misuses_a_number"}),
     ],
 )

@@ -8,14 +8,16 @@ import numpy as np
 from kbqa_plugins.searches.checked.evidence import DOUBTS, FLAWS, NAMES, ODDITIES
 
 _PULL = 1.5  # towards the first weights, in questions
+# Forms that must lose to the plain reading, however seldom the data shows them.
+_FIXED = {"ranks_one_thing": -4.0, "unknown_word_as_a_name": -2.0}
 _FIRST = {
     "log_probability": 1.0,
     "none_constant": -2.0,
     **dict.fromkeys((*FLAWS, *ODDITIES), -2.0),
     **dict.fromkeys(DOUBTS, -0.5),
-    "ranks_one_thing": -4.0,
+    **_FIXED,
 }
-_CEILINGS = {**dict.fromkeys((*FLAWS, *DOUBTS), 0.0), "ranks_one_thing": -4.0}
+_CEILINGS = dict.fromkeys((*FLAWS, *DOUBTS), 0.0) | _FIXED
 _MOST = 6.0
 
 

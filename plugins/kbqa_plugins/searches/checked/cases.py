@@ -14,6 +14,11 @@ from kbqa_plugins.searches.checked.account.support import Unasked, unasked
 from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.trials import Trial
 
+_OF_A_SEARCH = frozenset(
+    "contain contains containing include includes including mention mentions like word letter "
+    "substring start starts starting begin begins beginning end ends ending".split()
+)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -26,12 +31,19 @@ class Case:
         tests = self.account.links[link] if isinstance(link, EntityLink | LiteralLink) else ()
         return any(test.operator in ("CONTAINS", "STARTS", "ENDS") for test in tests)
 
+    def is_plain_english(self, link: Link) -> bool:
+        """Whether its words look like no name, as when "male" is taken for a part of "Tim Male"."""
+        matches = self.account.matches
+        words = (matches.words[number] for number in matches.links[link])
+        return all(word.term.lemmas and not word.is_capitalised for word in words)
+
     @cached_property
     def unknown_names(self) -> list[Link]:
         """Those that the form asks for, though the graph lacks them."""
         known = {link.span for link in self.account.matches.links if link.score > LIKE}
         absent = (k for k in self.account.links if k.score <= ABSENT and k.span not in known)
-        return [link for link in absent if not self.searches_for(link)]
+        may_be_none = self.account.matches.texts & _OF_A_SEARCH or not self.trial.is_empty
+        return [link for link in absent if not (self.searches_for(link) and may_be_none)]
 
     @cached_property
     def inexact_names(self) -> list[Link]:
@@ -51,7 +63,7 @@ def case_of(trial: Trial, matches: Matches) -> Case:
 
 
 def best_of(alike: Sequence[Case]) -> Case:
-    """Of forms with one result, the likeliest with the fewest flaws, with the chance of them all."""
+    """Of forms with one result: the likeliest of the least flawed, with the chance of them all."""
     best = alike[0] if alike[0].trial.is_empty else min(alike, key=lambda case: case.flaws)
     scores = [case.trial.score for case in alike if not case.trial.is_mended]
     score = float(np.logaddexp.reduce(scores or [best.trial.score]))

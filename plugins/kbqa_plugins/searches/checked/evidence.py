@@ -13,6 +13,8 @@ from kbqa_plugins.searches.checked.cases import Case
 from kbqa_plugins.searches.checked.oddities import Examiner, Oddities
 from kbqa_plugins.searches.checked.trials import Trial
 
+_SMALL_SCHEMA, _USUAL_SCHEMA = 16, 32  # classes and relations
+
 
 def _odds(log_chance: float) -> float:
     return log_chance - math.log(1.02 - min(math.exp(log_chance), 1))
@@ -28,6 +30,11 @@ def _is_total(trial: Trial) -> bool:
 
 def _on_the_ground(name: str) -> Callable[[Case], float]:
     return lambda case: any(use.ground == name for use in case.account.uses.values())
+
+
+def _schema_size(case: Case) -> float:
+    """A small schema leaves fewer ways to be wrong. Few that were calibrated on are tiny."""
+    return math.log(max(len(case.account.matches.schema_items), _SMALL_SCHEMA) / _USUAL_SCHEMA)
 
 
 def _length(case: Case) -> float:
@@ -53,6 +60,7 @@ _FLAWS: dict[str, Callable[[Case], float]] = {
     "unasked_operator": lambda case: bool(case.unasked.operators),
     "unasked_value": lambda case: bool(case.unasked.values),
     "unknown_name": lambda case: bool(case.unknown_names),
+    "unknown_word_as_a_name": lambda case: any(map(case.is_plain_english, case.unknown_names)),
 }
 _DOUBTS: dict[str, Callable[[Case], float]] = {
     "inexact_name": lambda case: bool(case.inexact_names),
@@ -66,6 +74,7 @@ _OF_NO_FORM: dict[str, Callable[[list[Case], float], float]] = {
     "best_log_probability": lambda cases, _: cases[0].trial.score,
     "all_flawed": lambda cases, _: all(case.flaws for case in cases),
     "best_flawed": lambda cases, _: bool(cases[0].flaws),
+    "schema_size": lambda cases, _: _schema_size(cases[0]),
     "length": lambda cases, _: _length(cases[0]),
     "inexact_and_unanswerable": lambda cases, chance: bool(cases[0].inexact_names) * chance**0.5,
     "no_words": lambda cases, _: all(u.role == "wording" for u in cases[0].account.uses.values()),

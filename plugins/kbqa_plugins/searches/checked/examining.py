@@ -10,15 +10,16 @@ from kbqa.values import Context, Links, SearchResult
 from kbqa_plugins.common.affinity import Labels
 from kbqa_plugins.common.value_index import ValueIndex
 from kbqa_plugins.searches.checked.account.courtesy import without_courtesy
+from kbqa_plugins.searches.checked.account.english import IDLE_WORDS
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME, Meanings
-from kbqa_plugins.searches.checked.account.english import IDLE_WORDS
-from kbqa_plugins.searches.checked.account.rewording import Span, without
 from kbqa_plugins.searches.checked.account.obstacles import obstacle
+from kbqa_plugins.searches.checked.account.rewording import Span, without
 from kbqa_plugins.searches.checked.cases import Case, best_of, case_of
 from kbqa_plugins.searches.checked.evidence import evidence
-from kbqa_plugins.searches.checked.mending import by_the_group_asked, mended, with_things_told
+from kbqa_plugins.searches.checked.mending import mended
 from kbqa_plugins.searches.checked.oddities import Examiner
+from kbqa_plugins.searches.checked.tidying import tidied
 from kbqa_plugins.searches.checked.trials import meaning, trials, tried
 
 _MOST_MENDED = 2
@@ -37,10 +38,7 @@ class Examined(NamedTuple):
 
 
 def _cases(proposed: SearchResult, matches: Matches, links: Links) -> list[Case]:
-    shown = [
-        replace(h, form=with_things_told(by_the_group_asked(h.form, matches), matches.meanings))
-        for h in proposed.hypotheses
-    ]
+    shown = [replace(each, form=tidied(each.form, matches)) for each in proposed.hypotheses]
     found = [case_of(trial, matches) for trial in trials(shown, links, matches.outline)]
     for case in found[:_MOST_MENDED]:
         for form in mended(case):

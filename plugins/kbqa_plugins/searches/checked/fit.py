@@ -28,12 +28,12 @@ def _asked_nouns(account: Account) -> list[int]:
 
 
 def _is_shown(number: int, account: Account) -> bool:
-    matches, shown = account.matches, account.parts.shown
-    owners = [matches.outline.classes[item.owner] for item in shown if item.kind != "link"]
-    items = (*shown, *owners)
-    return account.uses[number].part in items or any(
-        matches.likeness(number, item).any >= CLOSE for item in items
-    )
+    matches, use, shown = account.matches, account.uses[number], account.parts.shown
+    # A column stands for its things, unless it only measures them.
+    telling = (i for i in shown if i.kind == "text" or matches.meanings.label(i).is_id)
+    items = (*shown, *(matches.outline.classes[item.owner] for item in telling))
+    least = min(max(use.strength, CLOSE), SAME)
+    return use.part in items or any(matches.likeness(number, item).any >= least for item in items)
 
 
 def _head_not_shown(case: Case) -> bool:
@@ -100,32 +100,17 @@ def _part_of_a_label(case: Case) -> float:
 
 
 def _like_sibling(case: Case) -> bool:
-    """The word for a column fits another of its class as well: "date", where there are three."""
+    """The word for a column fits another as well: "date", where there are three."""
     account, matches = case.account, case.account.matches
-    for item in _columns(account):
-        if (share := share_named(item, account)) < 1 and item.kind != "text":
-            siblings = (
-                i for i in matches.schema_items if (i.owner, i.kind) == (item.owner, item.kind)
-            )
-            rivals = (
-                i
-                for i in siblings
-                if i not in account.parts.items and matches.meanings.label(i).own
-            )
-            if any(share_named(i, account) >= share for i in rivals):
-                return True
+    near = {end for item in account.parts.items for end in (item.owner, item.end)}
+    others = [i for i in matches.schema_items if i.owner in near and i not in account.parts.items]
+    for item in (item for item in _columns(account) if item.kind != "text"):
+        rivals = (i for i in others if i.kind == item.kind and matches.meanings.label(i).own)
+        if (share := share_named(item, account)) < 1 and any(
+            share_named(i, account) >= share for i in rivals
+        ):
+            return True
     return False
-
-
-def _word_of_another_item(case: Case) -> bool:
-    """A word was taken for a synonym or a class, though it is the very name of something else."""
-    account, matches = case.account, case.account.matches
-    return any(
-        matches.likeness(number, item).own < SAME
-        and not any(i in account.parts.items for i in matches.in_schema(number, SAME))
-        and matches.in_schema(number, SAME)
-        for number, item in _named_items(account)
-    )
 
 
 def _stand_ins(case: Case) -> float:
@@ -152,13 +137,6 @@ def _unnamed_classes(case: Case) -> int:
     return min(sum(not is_named(item, account) for item in classes), 3)
 
 
-def _counts_unnamed(case: Case) -> bool:
-    counted = case.account.parts.counted
-    return bool(counted) and not any(
-        is_named(item, case.account) and share_named(item, case.account) == 1 for item in counted
-    )
-
-
 def quantities_for_a_count(account: Account) -> list[Item]:
     """The columns of numbers that are named like what the form counts."""
     matches, counted = account.matches, account.parts.counted
@@ -174,8 +152,9 @@ def _requests_share_an_operator(case: Case) -> bool:
     distinct = {words[listed[0]].text for listed in extremes} - {"top", "first", "bottom"}
     operators, text = case.account.parts.operators, case.account.matches.sentence.text
     figures = sum(name in ("COUNT", "SUM") for name in operators)
-    is_count_lost = 0 < figures < text.count("how many")
-    return is_count_lost or len(distinct) > max(sum(name in _RANKING for name in operators), 1)
+    denials = sum(request.kind == "negation" for request in case.account.met)
+    is_one_lost = 0 < figures < text.count("how many") or 0 < operators.count("MINUS") < denials
+    return is_one_lost or len(distinct) > max(sum(name in _RANKING for name in operators), 1)
 
 
 def _asks_for_one(account: Account) -> bool:
@@ -211,13 +190,6 @@ def _date_for_a_period(case: Case) -> bool:
     return shows_a_date and any(bases & {"year", "month"} for bases in asked)
 
 
-def _plain_word_as_a_name(case: Case) -> bool:
-    """As when "male" is taken for a part of "Tim Male"."""
-    matches = case.account.matches
-    listed = ([matches.words[n] for n in matches.links[link]] for link in case.inexact_names)
-    return any(all(w.term.lemmas and not w.is_capitalised for w in words) for words in listed)
-
-
 def _longer_name_passed_over(case: Case) -> bool:
     account, places = case.account, case.account.matches.links
     sure = (k for k in places if k.score >= 0.9 and len(places[k]) > 1 and k not in account.links)
@@ -232,16 +204,14 @@ SIGNS: dict[str, Callable[[Case], float]] = {
     "nameless_result": _nameless_result,
     "part_of_a_label": _part_of_a_label,
     "like_sibling": _like_sibling,
-    "word_of_another_item": _word_of_another_item,
     "stand_ins": _stand_ins,
     "unnamed_links": _unnamed_links,
     "unnamed_classes": _unnamed_classes,
-    "counts_unnamed": _counts_unnamed,
     "counts_a_quantity": lambda case: bool(quantities_for_a_count(case.account)),
     "requests_share_an_operator": _requests_share_an_operator,
     "many_for_one": lambda case: len(case.trial.rows) > 1 and _asks_for_one(case.account),
     "wrong_kind_of_answer": _wrong_kind_of_answer,
     "date_for_a_period": _date_for_a_period,
-    "plain_word_as_a_name": _plain_word_as_a_name,
+    "plain_word_as_a_name": lambda case: any(map(case.is_plain_english, case.inexact_names)),
     "longer_name_passed_over": _longer_name_passed_over,
 }

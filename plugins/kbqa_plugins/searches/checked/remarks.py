@@ -120,6 +120,8 @@ def doubts(case: Case) -> tuple[str, ...]:
         quoted = _quoted(numbers, account)
         if use.ground == "assumed_unit":
             found.append(f"the graph gives no unit, so its figures were taken to be in {quoted}")
+        elif use.ground == "title_of_the_data":
+            found.append(f"{quoted} was taken to be true of all the data, as its name has the word")
         elif ABSENT < use.strength < (INFLECTED if use.role == "value" else CLOSE):
             meaning = part_and_meaning(use, account.matches.outline.kb)[1]
             is_as_typed = isinstance(use.part, LiteralLink) and fold(meaning) == use.part.mention

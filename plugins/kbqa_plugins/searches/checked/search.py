@@ -15,8 +15,10 @@ from kbqa_plugins.common.affinity import Labels
 from kbqa_plugins.common.value_index import ValueIndex
 from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
 from kbqa_plugins.searches.checked import remarks, stored
-from kbqa_plugins.searches.checked.account.meanings import Meanings
+from kbqa_plugins.searches.checked.account.matches import Matches
+from kbqa_plugins.searches.checked.account.meanings import Meanings, Taught
 from kbqa_plugins.searches.checked.account.phrases import phrases_of
+from kbqa_plugins.searches.checked.account.taught import taught_words
 from kbqa_plugins.searches.checked.calibration import chances, first_weights, fitted
 from kbqa_plugins.searches.checked.examining import Examined, examined
 from kbqa_plugins.searches.checked.fallback import with_fallback
@@ -47,13 +49,21 @@ class Checked(UsesWordEncoder, Search, Trainable):
 
     options: Options
     _weights: np.ndarray
+    _taught: Taught
+
+    def _meanings(self, env: Environment) -> Meanings:
+        """Only the run's own graph has taught words."""
+        name, taught = self.options.pretrained, self._taught if env is self.env else {}
+        key = f"meanings {name} {taught}"
+        meanings: Meanings = env.shared(
+            key, lambda: Meanings(Labels.of(env, name).outline, self.words, taught)
+        )
+        return meanings
 
     def _examined(self, env: Environment, context: Context, model: Model | None) -> Examined:
         assert isinstance(model, Proposer)
-        name = self.options.pretrained
-        labels = Labels.of(env, name)
-        meanings = env.shared(f"meanings {name}", lambda: Meanings(labels.outline, self.words))
-        return examined(context, model, self.options.tried, labels, meanings, ValueIndex.of(env))
+        labels, index = Labels.of(env, self.options.pretrained), ValueIndex.of(env)
+        return examined(context, model, self.options.tried, labels, self._meanings(env), index)
 
     def check(self) -> None:
         super().check()
@@ -99,10 +109,21 @@ class Checked(UsesWordEncoder, Search, Trainable):
         kept = hypotheses[: max(self.options.keep, len(tied))]
         return replace(proposed, hypotheses=tuple(kept), namesakes=tied)
 
+    def _with_the_words_of(self, training: Training) -> Taught:
+        found = {item: set(listed) for item, listed in self._taught.items()}
+        # A program's wording holds no word of the owner's.
+        for example in (e for e in training.examples if e.gold and not e.gold.generated):
+            assert example.form is not None
+            matches = Matches(training.context(example.question), self._meanings(self.env))
+            for word, item in taught_words(example.form, matches):
+                found.setdefault(item, set()).add(word)
+        return found
+
     def fit(self, training: Training) -> None:
-        self._weights = first_weights()
+        self._weights, self._taught = first_weights(), {}
         if training.start_from:
             self.load(training.start_from)
+        self._taught = self._with_the_words_of(training)
         own = Corpus(self.env, (), training.validation, training.context, model=training.model)
         pairs = [(c, example) for c in (own, *training.other_graphs) for example in c.validation]
         if len(pairs) < _FEWEST_TO_CALIBRATE:
@@ -121,10 +142,15 @@ class Checked(UsesWordEncoder, Search, Trainable):
         self._weights = fitted(marked, self._weights)
 
     def save(self, folder: Path) -> None:
-        stored.save(self._weights, folder)
+        stored.save(stored.Calibration(self._weights, self._taught), folder)
 
     def load(self, folder: Path) -> None:
-        self._weights = stored.load(folder)
+        self._weights, self._taught, is_migrated = stored.load(folder)
+        if is_migrated and self.env.data.train:
+            self.env.notice(
+                "An earlier kbqa made this run, so words that only its examples taught are "
+                "declined. Repeat its `kbqa run` to have them learnt."
+            )
 
 
 def _tied(hypotheses: list[Hypothesis], links: Links) -> tuple[str, ...]:

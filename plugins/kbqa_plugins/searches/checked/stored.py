@@ -1,7 +1,8 @@
-"""The weights of the signs, as a run folder holds them."""
+"""The weights of the signs and the taught words, as a run folder holds them."""
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from kbqa.errors import InputError
 from kbqa.files import read_json_values, write_text
 from kbqa.spec import bundled_specs
 from kbqa_plugins.common.feature_names import check_features, save_features
+from kbqa_plugins.searches.checked.account.meanings import Taught
 from kbqa_plugins.searches.checked.evidence import NAMES
 
 CALIBRATION_FORMAT = 2
@@ -39,26 +41,37 @@ _BUNDLED_IN_FORMAT_1 = {
 }
 
 
-def save(weights: np.ndarray, folder: Path) -> None:
-    named = dict(zip(NAMES, weights.astype(float).round(4).tolist(), strict=True))
-    stored = {"format": CALIBRATION_FORMAT, "weights": named}
+class Calibration(NamedTuple):
+    weights: np.ndarray
+    taught: Taught
+    is_migrated: bool = False
+
+
+def save(calibration: Calibration, folder: Path) -> None:
+    weights = calibration.weights.astype(float).round(4).tolist()
+    stored = {
+        "format": CALIBRATION_FORMAT,
+        "weights": dict(zip(NAMES, weights, strict=True)),
+        "taught": {item: sorted(listed) for item, listed in sorted(calibration.taught.items())},
+    }
     write_text(folder / _FILE, json.dumps(stored, indent=1) + "\n")
     save_features(folder, {"signs": NAMES})
 
 
-def load(folder: Path) -> np.ndarray:
+def load(folder: Path) -> Calibration:
     stored = read_json_values(folder / _FILE)[0]
     if stored["format"] > CALIBRATION_FORMAT:
         raise InputError(f"{folder / _FILE}: a later version of kbqa wrote it. Upgrade kbqa.")
     if stored["format"] == 1:
-        return _from_format_1(stored["weights"])
+        return Calibration(_from_format_1(stored["weights"]), {}, is_migrated=True)
     check_features(folder, {"signs": NAMES})
-    return np.array([stored["weights"][name] for name in NAMES], np.float32)
+    weights = np.array([stored["weights"][name] for name in NAMES], np.float32)
+    return Calibration(weights, stored["taught"])
 
 
 def _from_format_1(weights: dict[str, float]) -> np.ndarray:
     """Today's bundled weights, moved by as much as the run had moved those of its day."""
-    migrated = load(bundled_specs() / "general" / "components" / "search")
+    migrated = load(bundled_specs() / "general" / "components" / "search").weights
     for name, bundled in _BUNDLED_IN_FORMAT_1.items():
         migrated[NAMES.index(name)] += weights[name] - bundled
     return migrated

@@ -2,80 +2,107 @@
 
 import re
 from collections.abc import Container
+from itertools import pairwise
 
 from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.lexicon import stem
 from kbqa_plugins.common.link_scores import INFLECTED
 from kbqa_plugins.searches.checked.account.english import (
     AUXILIARIES,
+    COURTESIES,
     FUNCTION_WORDS,
     QUESTION_WORDS,
     TALK,
 )
+from kbqa_plugins.searches.checked.account.lexicon import term
 from kbqa_plugins.searches.checked.account.rewording import Span, without
 
 _PIECE = re.compile(r"(?:[^\s,.:;!?()-]|(?<=\w)[,.:-](?=\w)| (?!- ))+")
 _WORD = re.compile(r"[^\W_]+")
-_PERSONS = frozenset("i me my you your im id ive youre".split())
 _OPENERS = frozenset("list show give find count name return display".split())
-_RESTRICTS = re.compile(
-    r"\b(?:only|ones|those|them|their|its|except|excluding|ignor\w+|without|each|per|than)\b|"
-    r"^(?:and |but )?(?:in|on|from|with|during|since|after|until|before(?! i| we)|not(?! urgent| s))"
-    r"\b(?! (?:case|advance|a hurry|a rush|thanks|many thanks|that note|another note|your))|"
-    r"\b(?:this|last|next|that|per|a) (?:week|weekend|morning|afternoon|evening|day)$(?<!a day)|"
-    r"^(?:for )?(?:today|tomorrow|urgent|new|free|best|top|first|last|small|short|lost|\w+day)$"
+_LEADS_ON = frozenset("me you to out so but".split())
+_PLEASE = {"please", "pls", "plz"}
+_FORMULAS = frozenset(
+    "hi hello hey dear thanks thank cheers sorry apologies appreciate appreciated grateful "
+    "favour favor hope".split()
 )
-_SMALL_TALK = re.compile(r"(?:how (?:are|is|s|have) (?:you|it|things)|when(?:ever)? (?:you|it))\b")
+"""Beside one of these, a word that is not known as talk is a name or the like."""
+
+_SET_PHRASE = re.compile(
+    r"how (?:are|is|s|have) (?:you|it|things)|when(?:ever)? (?:you|it|convenient|possible)|"
+    r"(?:by the way|for the record|just|now|also|next|then|and|one more|(?:last|next) one|"
+    r"that's all|long shot|first things first|good day|have a \w+ (?:day|one|week|weekend)|"
+    r"not? urgent|for (?:a|my) (?:report|slide|meeting)|take care|all the best)$"
+)
 _PURPOSE = re.compile(
-    r"(?:(?:(?:it|this|that)(?:'s| is) |just )for|(?:i|we)(?:'m|'re| am| are) \w+ing "
-    r"(?:on |up |together )?(?:a|an|my|our|some)|(?:i|we) need (?:it|this|that) (?:for|to|by))\b"
+    r"(?:(?:it|this|that)(?:'s| is) |just )for\b|for (?:a|an|my) (?:\w+ )?(?:report|slide|deck|"
+    r"meeting|presentation|talk|homework|assignment|boss|colleague)s?$|"
+    r"(?:i|we)(?:'m|'re| am| are) \w+ing (?:on |up |together )?(?:a|an|my|our|some)\b|"
+    r"(?:i|we) need (?:it|this|that) (?:for|to|by)\b"
 )
-_SIGN_OFF = re.compile(r"(?: (?:please|pls|plz|thanks|thank you|thx|cheers|for me))+$")
+_ASKS_OR_RESTRICTS = re.compile(
+    r"\b(?:only|ones|those|them|their|its|except|excluding|ignor\w+|without|each|per|than)\b|"
+    r"\b(?:list|show|give|find|tell|get|need|want|know|pull|see)(?: me| us| up)? (?:the|all)\b|"
+    r"^(?:and |but )?(?:in|on|from|with|during|since|after|until|before|by|not|for my)\b"
+    r"(?! (?:i|you|your|case|advance|a hurry|a rush|any chance|sure|(?:many )?thanks|\w+ note|"
+    r"records?|reference|own)\b)|"
+    r"^(?:for )?(?:today|tomorrow|\w+day|(?:this|last|next) \w+)(?: please| thanks)?$(?<!question)"
+    r"(?<!thing)"
+)
+_SIGN_OFF = re.compile(r"(?: (?:please|pls|plz|thanks|thank you|thx|cheers))+$")
+
+
+def _is_talk(listed: list[str]) -> bool:
+    return all(word in TALK or word in FUNCTION_WORDS for word in listed)
 
 
 class _Trimmer:
     def __init__(self, context: Context, schema_stems: Container[str]) -> None:
         self._text, self._schema_stems = context.question.text, schema_stems
         links: list[EntityLink | LiteralLink] = [*context.links.entities, *context.links.literals]
-        self._names = [
-            link.span
-            for link in links
-            if link.span and link.score >= INFLECTED and not self._is_talk(link.mention)
-        ]
+        sure = (link for link in links if link.score >= INFLECTED)
+        self._names = [k.span for k in sure if k.span and not _is_talk(_WORD.findall(k.mention))]
 
-    def _is_talk(self, text: str) -> bool:
-        return all(word in TALK or word in FUNCTION_WORDS for word in _WORD.findall(text))
+    def _is_about_the_data(self, listed: list[str]) -> bool:
+        """Not so "my manager wants to know", even where the graph has managers."""
+        return any(
+            word not in FUNCTION_WORDS | COURTESIES
+            and stem(word) in self._schema_stems
+            and not (word in TALK and before in ("my", "a", "to", "you", "i", "just", "any"))
+            for before, word in pairwise(["", *listed])
+        )
 
     def _is_aside(self, piece: Span) -> bool:
         text = self._text[slice(*piece)].strip()
         listed = _WORD.findall(text)
-        if _SMALL_TALK.match(text) and self._is_talk(text):
-            return True
-        has_name = any(start < piece[1] and piece[0] < end for start, end in self._names)
-        if has_name or _RESTRICTS.search(text) or QUESTION_WORDS.intersection(listed):
+        if any(start < piece[1] and piece[0] < end for start, end in self._names):
             return False
-        of_schema = [w for w in listed if w not in FUNCTION_WORDS and stem(w) in self._schema_stems]
-        if self._is_talk(text):
-            is_personal = not _PERSONS.isdisjoint(listed)
-            has_more = any(w not in FUNCTION_WORDS and w not in of_schema for w in listed)
-            return not of_schema or is_personal or (has_more and listed[0] not in _OPENERS)
-        return bool(_PURPOSE.match(text)) and not of_schema
+        if _SET_PHRASE.match(text) and _is_talk(listed):
+            return True
+        asks = _ASKS_OR_RESTRICTS.search(text) or QUESTION_WORDS.intersection(listed)
+        if asks or self._is_about_the_data(listed):
+            return False
+        others = [word for word in listed if not _is_talk([word])]
+        # "Please" alone will not do: "best first, please" and "urgent please" ask for something.
+        is_bare = all(word in COURTESIES or word in FUNCTION_WORDS for word in listed)
+        anchors = _FORMULAS if others else COURTESIES - (set() if is_bare else _PLEASE)
+        return (len(others) < 2 and not anchors.isdisjoint(listed)) or bool(_PURPOSE.match(text))
 
     def _after_lead_in(self, start: int, end: int) -> int:
-        """ "Do you happen to know who…" starts at "who", and "could you list…" at "list"."""
+        """The question starts at "who" in "do you know who…", and at "list" in "can you list…"."""
         passed: list[str] = []
-        for word in _WORD.finditer(self._text, start, end):
-            is_inverted = word[0] in AUXILIARIES and passed[-1:] in (["so"], ["please"], ["ok"])
-            if word[0] in QUESTION_WORDS - {"whether"} or word[0] in _OPENERS or is_inverted:
-                is_about_data = any(stem(w) in self._schema_stems for w in passed if w in TALK)
-                is_talk = _PERSONS.intersection(passed) or (
-                    TALK.intersection(passed) and not is_about_data
-                )
-                ends_well = passed and passed[-1] not in FUNCTION_WORDS - _PERSONS - {"to", "out"}
-                return word.start() if is_talk and (ends_well or passed[-1] == "so") else start
-            if word[0] not in TALK and word[0] not in FUNCTION_WORDS | AUXILIARIES:
+        for found in _WORD.finditer(self._text, start, end):
+            word, last = found[0], "".join(passed[-1:])
+            is_inverted = word in AUXILIARIES and last in ("so", "please", "ok")
+            if word in QUESTION_WORDS - {"whether"} or word in _OPENERS or is_inverted:
+                is_talk = COURTESIES.intersection(passed) or passed == ["but"]
+                is_a_lead_in = is_talk and not self._is_about_the_data(passed)
+                is_a_noun = last not in COURTESIES and term(last or word).lemmas.keys() == {"NOUN"}
+                ends_well = last in _LEADS_ON or not (last in FUNCTION_WORDS or is_a_noun)
+                return found.start() if is_a_lead_in and ends_well else start
+            if not _is_talk([word]) or word == "the":
                 break
-            passed.append(word[0])
+            passed.append(word)
         return start
 
     def core(self) -> Span:
@@ -91,10 +118,11 @@ class _Trimmer:
             end = len(self._text)
         start = self._after_lead_in(start, first_end)
         # A name may have marks and small words of its own, as "Hello, Dolly!" has.
-        touching = [(a, b) for a, b in self._names if a < start < b or a < end < b]
-        return min(start, start, *(a for a, _ in touching)), max(
-            end, end, *(b for _, b in touching)
-        )
+        crossing = [
+            span for span in self._names if span[0] < start < span[1] or span[0] < end < span[1]
+        ]
+        places = [start, end, *(place for span in crossing for place in span)]
+        return min(places), max(places)
 
 
 def without_courtesy(context: Context, schema_stems: Container[str]) -> tuple[Context, Span]:

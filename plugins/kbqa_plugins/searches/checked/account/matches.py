@@ -7,13 +7,16 @@ from typing import NamedTuple
 from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.link_scores import INFLECTED
 from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.lexicon import Sense, term
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
 from kbqa_plugins.searches.checked.account.requests import requests_in
 from kbqa_plugins.searches.checked.account.sentence import Sentence
 
 Link = EntityLink | LiteralLink
 
-_GRADING = frozenset("most least more less how highly poorly often frequently commonly".split())
+_GRADING = frozenset(
+    "most least more less how highly poorly often frequently commonly recently".split()
+)
 
 
 class Likeness(NamedTuple):
@@ -33,10 +36,15 @@ class Matches:
         self.words, self.requests = self.sentence.words, requests_in(self.sentence)
         self.texts = {word.text for word in self.words}
         links: list[Link] = [*context.links.entities, *context.links.literals]
-        self.links = {link: self.sentence.within(link.span) for link in links}
+        self.links = {link: self.sentence.within(self._span(link)) for link in links}
         self._offered = [symbol.token for symbol in context.vocabulary.symbols]
         self._likeness: dict[Item, list[Likeness]] = {}
         self._in_schema: dict[int, dict[Item, float]] = {}
+
+    def _span(self, link: Link) -> tuple[int, int] | None:
+        """Some linkers give a mention without its place."""
+        start = self.question.text.find(link.mention)
+        return link.span or ((start, start + len(link.mention)) if start >= 0 else None)
 
     @cached_property
     def schema_items(self) -> list[Item]:
@@ -84,6 +92,9 @@ class Matches:
             self._in_schema[number] = {i: self._like(number, i).own for i in self.schema_items}
         return [item for item, own in self._in_schema[number].items() if own >= least]
 
+    def senses_at(self, number: int) -> set[Sense]:
+        return {sense for text in self._terms[number] for sense in term(text).names}
+
     def names_at(self, number: int) -> list[Link]:
         """The names and strings of the graph that the question has in full, with this word."""
         return [k for k, listed in self.links.items() if number in listed and k.score >= INFLECTED]
@@ -92,4 +103,7 @@ class Matches:
         """As "cheapest" is, and the "expensive" of "most expensive"."""
         before = self.sentence.text_at(number - 1)
         is_cue = any(request.words == (number,) for request in self.requests)
-        return is_cue or before in _GRADING
+        is_graded = before in _GRADING or (
+            before.endswith("est") and self.words[number].is_participle
+        )
+        return is_cue or is_graded

@@ -1,13 +1,16 @@
 """How surely a word of a question means a class or a relation: from 0 to 1."""
 
 import re
-from functools import lru_cache
+from collections.abc import Collection, Mapping
+from functools import cached_property, lru_cache
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from kbqa import forms
+from kbqa.text import name_words
 from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.common.word_encoder import WordEncoder
 from kbqa_plugins.searches.checked.account.english import FUNCTION_WORDS
@@ -23,7 +26,11 @@ _BY_VECTOR = 0.79  # Vectors alone never suffice: those of opposites are as clos
 _DERIVED = 0.5  # a cosine, of words that start alike
 _PAIRS_KEPT = 1 << 18
 _COUNTING = frozenset("num number no nr count total cnt".split())
+_CLIPPED = frozenset("cap pop temp".split())  # Abbreviations that are words too.
 _NAMING = re.compile(r"\w?names?|title|label|full")
+
+
+Taught = Mapping[str, Collection[str]]
 
 
 class Label(NamedTuple):
@@ -66,7 +73,9 @@ def _is_the_head(word: Term, label: Term) -> bool:
 
 
 def _share_a_sense(word: Term, label: Term) -> bool:
-    is_cut_short = 3 <= len(label.text) <= 4 and not label.names
+    is_cut_short = label.text in _CLIPPED or not (
+        label.lemmas or label.names or len(label.text) < 3
+    )
     named = senses_starting(label.text) if is_cut_short else label.names
     if named & (word.names | word.speaks_of):
         return True
@@ -79,15 +88,25 @@ def _share_a_sense(word: Term, label: Term) -> bool:
 
 
 class Meanings:
-    """Of one graph."""
+    """Of one graph. `taught` has, for an item's id, the words that examples gave it."""
 
-    def __init__(self, outline: Outline, encoder: WordEncoder) -> None:
-        self.outline, self._encoder = outline, encoder
+    def __init__(self, outline: Outline, encoder: WordEncoder, taught: Taught) -> None:
+        self.outline, self._encoder, self._taught = outline, encoder, taught
         self.label = lru_cache(None)(self._label)
         self.alike = lru_cache(_PAIRS_KEPT)(self._alike)
         self.is_total = lru_cache(None)(self._is_total)
         self.telling_column = lru_cache(None)(self._telling_column)
         self.of = lru_cache(_PAIRS_KEPT)(self._of)
+
+    @cached_property
+    def title(self) -> frozenset[str]:
+        """The stems of the data's name. In `olympics.db`, every event is an Olympic one."""
+        path = getattr(self.outline.kb.options, "path", None)
+        if not isinstance(path, Path):
+            return frozenset()
+        name = path.name.partition(".")[0]
+        listed = name_words(path.absolute().parent.name if name in ("kb", "db") else name)
+        return frozenset(stem for word in listed if word.isalpha() for stem in term(word).stems)
 
     def _terms(self, *texts: str) -> tuple[Term, ...]:
         found = []
@@ -105,7 +124,9 @@ class Meanings:
         if item.kind == "link":
             own = tuple(t for t in own if Sense("details", "id") not in t.names)
         elif item.kind != "class":
-            own = tuple(t for t in own if t.text not in _COUNTING) or own
+            telling = tuple(t for t in own if t.text not in _COUNTING)
+            is_a_tally = item.kind == "number" and item.label.startswith(("num", "total "))
+            own = telling or (terms if is_a_tally else own)
         is_text, last = item.kind == "text", item.label.rpartition(" ")[2]
         return Label(
             terms,
@@ -165,7 +186,8 @@ class Meanings:
             return CLOSE
         if _is_the_head(word, label) or (not word.lemmas and _is_shortened(text, other)):
             return CLOSE
-        is_misspelt = any(is_a_typo(a, b) for a in word.bases for b in label.bases)
+        plural = re.sub("y$", "ie", other) + "s"
+        is_misspelt = any(is_a_typo(a, b) for a in word.bases for b in (*label.bases, plural))
         if is_misspelt and not (word.lemmas and label.lemmas):
             return CLOSE
         if label.names and word.names:
@@ -179,6 +201,8 @@ class Meanings:
 
     def _of(self, text: str, item: Item) -> tuple[float, float]:
         """How like the word is to any of an item's words, and to those that are its own."""
+        if any(term(text).stems & term(word).stems for word in self._taught.get(item.id, ())):
+            return SAME, SAME
         label = self.label(item)
         found = {each.text: self.alike(text, each.text) for each in label.terms}
         word = term(text)

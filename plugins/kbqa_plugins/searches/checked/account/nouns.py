@@ -3,28 +3,28 @@
 from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.outline import Item, Step
 from kbqa_plugins.searches.checked.account import english
-from kbqa_plugins.searches.checked.account.matches import Link
+from kbqa_plugins.searches.checked.account.lexicon import Sense
+from kbqa_plugins.searches.checked.account.matches import Link, Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, LOOSE, SAME
 from kbqa_plugins.searches.checked.account.requests import PERIODS
-from kbqa_plugins.searches.checked.account.units import CURRENCIES, unit_named, units_of
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, naming, passing
-from kbqa_plugins.searches.checked.account.values import WRONG_UNIT
 
 _BEFORE_A_NAME = frozenset("of named called titled is as the a an \" ' ` - : ( , = #".split())
 _AFTER_A_NAME = frozenset("\" ' ) - is as a their its".split())
 _OF_ITS_KIND = {1: 0.2, -1: 0.3}  # cosines, for a noun before its name and after it
 _MOST_IMPLIED_LINKS = 3
+_ID = Sense("details", "id")
 
 
 def use_of_noun(number: int, account: Account) -> Use | None:
-    for rule in (_frame, _unit, _apposition, _implied_class, _row, _rest_of_a_label, stand_in):
+    for rule in (_frame, _apposition, _implied_class, _row, _rest_of_a_label, stand_in):
         if use := rule(number, account):
             return use
     return None
 
 
 def _frame(number: int, account: Account) -> Use | None:
-    """ "The list of", "staff members", "in our database"."""
+    """A noun that adds nothing, as in "the list of", "staff members" or "in our database"."""
     matches, sentence = account.matches, account.matches.sentence
     bases, before = matches.words[number].term.bases, sentence.text_at(number - 1)
     rivals = matches.in_schema(number, SAME)
@@ -46,45 +46,22 @@ def _frame(number: int, account: Account) -> Use | None:
 
 def _frames_a_neighbour(number: int, account: Account) -> bool:
     sentence, bases = account.matches.sentence, account.matches.words[number].term.bases
-    if account.role_at(number - 1) in ("class", "relation", "operator", "value"):
-        return True
-    if _name_beside(number, account, 1) or (
-        sentence.text_at(number - 1) == "in" and "order" in bases
-    ):
+    is_a_tail = account.role_at(number - 1) in ("class", "relation", "operator", "value")
+    is_an_idiom = sentence.text_of([max(number - 1, 0), number]) in ("in order", "by value")
+    if is_a_tail or is_an_idiom or _name_beside(number, account, 1):
         return True
     is_before_of = sentence.text_at(number + 1) == "of"
     if bases & english.FRAMES:
-        return is_before_of or (
-            sentence.is_asked_for(number) and not sentence.is_attributive(number)
-        )
+        is_asked_for = sentence.is_asked_for(number) and not sentence.is_attributive(number)
+        return is_before_of or is_asked_for
     # "The amount of tax" needs a figure, and "what kind of engine" a relation called engine.
     following = (account.uses.get(n, WORDING) for n in sentence.rest_of_clause(number))
     framed = next((use for use in following if use.role != "wording"), WORDING)
     if bases & english.AMOUNTS:
         is_a_figure = isinstance(framed.part, Item) and framed.part.kind in ("number", "clock")
         return bool(account.parts.counted) or (is_before_of and is_a_figure)
-    return (
-        bool(bases & english.KINDS)
-        and is_before_of
-        and (
-            framed.role == "relation"
-            or account.parts.counted != []
-            or "different" in account.matches.texts
-        )
-    )
-
-
-def _unit(number: int, account: Account) -> Use | None:
-    """ "In minutes" must be the unit of what is shown."""
-    matches = account.matches
-    unit = unit_named(matches.words[number].text)
-    shown = [item for item in account.parts.shown if item.kind == "number"]
-    if not (unit and shown and matches.sentence.text_at(number - 1) in ("in", "many")):
-        return None
-    known = [units_of(item, matches.outline) for item in shown]
-    if any(unit in units for units in known) or (unit in CURRENCIES and not any(known)):
-        return WORDING
-    return WRONG_UNIT
+    is_of_values = framed.role == "relation" or "different" in account.matches.texts
+    return bool(bases & english.KINDS and is_before_of and (is_of_values or account.parts.counted))
 
 
 def _name_beside(number: int, account: Account, step: int) -> Link | None:
@@ -97,7 +74,7 @@ def _name_beside(number: int, account: Account, step: int) -> Link | None:
 
 
 def _apposition(number: int, account: Account) -> Use | None:
-    """ "The movie Frozen", whatever the graph calls such things."""
+    """A noun that says what a name is of, as in "the movie Frozen"."""
     matches, classes = account.matches, account.matches.outline.classes
     for step, least in _OF_ITS_KIND.items():
         if not (link := _name_beside(number, account, step)):
@@ -123,11 +100,11 @@ def _apposition(number: int, account: Account) -> Use | None:
     return None
 
 
-def _always_reached(goal: Item, account: Account, most: int) -> bool:
-    """Whether some class of the form leads to the goal, from every one of its things."""
-    meanings, outline = account.matches.meanings, account.matches.outline
-    links = [Step(item) for item in account.matches.schema_items if item.kind == "link"]
-    stated = {item.id for item in account.parts.items if item.kind == "class"}
+def _always_reached(goal: Item, starts: list[Item], most: int, matches: Matches) -> bool:
+    """Whether one of these classes leads to the goal, from every one of its things."""
+    meanings, outline = matches.meanings, matches.outline
+    links = [Step(item) for item in matches.schema_items if item.kind == "link"]
+    stated = {item.id for item in starts if item.kind == "class"}
     paths: list[tuple[Step, ...]] = [(s,) for s in (*links, *map(Step.flipped, links))]
     paths = [path for path in paths if outline.meet(path[-1].end, goal.id)]
     for _ in range(most):
@@ -138,30 +115,31 @@ def _always_reached(goal: Item, account: Account, most: int) -> bool:
 
 
 def _implied_class(number: int, account: Account) -> Use | None:
-    """ "Film categories", or "rented a film" where every rental is of one."""
-    sentence = account.matches.sentence
-    classes = [item for item in account.matches.in_schema(number) if item.kind == "class"]
-    is_asked = sentence.is_asked_for(number) and not sentence.is_attributive(number)
-    if is_asked and not (account.parts.counted or _shows_nameless_things(account)):
+    """A class that restricts nothing: the film of "rented a film", if every rental is of one."""
+    matches, sentence = account.matches, account.matches.sentence
+    if _ID in matches.senses_at(min(number + 1, len(matches.words) - 1)):
         return None
-    most = 1 if is_asked else _MOST_IMPLIED_LINKS
-    is_implied = any(_always_reached(item, account, most) for item in classes)
+    starts, most = account.parts.items, _MOST_IMPLIED_LINKS
+    if sentence.is_asked_for(number) and not sentence.is_attributive(number):
+        starts, most = account.parts.counted, 1
+    classes = (item for item in matches.in_schema(number) if item.kind == "class")
+    is_implied = any(_always_reached(item, starts, most, matches) for item in classes)
     return passing("implied_class") if is_implied else None
 
 
-def _shows_nameless_things(account: Account) -> bool:
-    has_names = account.matches.meanings.has_names
-    return all(item.kind == "class" and not has_names(item.id) for item in account.parts.shown)
-
-
 def _row(number: int, account: Account) -> Use | None:
-    """ "Players", where each row has a player of its own."""
+    """A column that stands for the rows, as "players" does if each row has its own player."""
     matches, outline = account.matches, account.matches.outline
-    for column in (item for item in matches.in_schema(number, SAME) if item.kind == "text"):
+    named = matches.in_schema(number, SAME)
+    for column in (
+        i for i in named if i.kind == "text" or (not i.end and matches.meanings.label(i).is_id)
+    ):
         rows = outline.classes[column.owner]
         is_listed = matches.sentence.is_asked_for(number) and rows not in account.parts.counted
         is_free = rows in account.parts.items and not is_listed
-        if is_free and not outline.fans_out(Step(column, True)):
+        is_a_kind_of_row = matches.meanings.label(column).is_id
+        is_a_kind_of_row &= matches.sentence.text_at(number + 1) in ("line", "lines", "row", "rows")
+        if is_a_kind_of_row or (is_free and not outline.fans_out(Step(column, True))):
             return naming(rows, CLOSE)
     return None
 

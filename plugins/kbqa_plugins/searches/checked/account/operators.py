@@ -1,6 +1,7 @@
 """Accounts for the words that ask for an operator."""
 
 from kbqa.forms.literals import as_number
+from kbqa_plugins.searches.checked.account.english import COMMANDS
 from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Request
@@ -14,11 +15,14 @@ _OFTEN_SHORTENED = ("share", "period", "extreme", "average")
 def account_for_request(request: Request, account: Account, *, is_single: bool) -> None:
     """`is_single` if the result has at most one row."""
     listed = [number for number in request.words if number not in account.uses]
+    if request.kind == "nth" and not any(account.matches.words[n].is_capitalised for n in listed):
+        listed = list(request.words)  # The 5 of "5th highest" is no count of five.
     if not listed:
         return
-    if _is_a_label(listed, request, account):
+    use = _met(request, account, is_single)
+    if (use is None or use.role != "operator") and _is_a_label(listed, request, account):
         account.met.append(request)
-    elif use := _met(request, account, is_single):
+    elif use:
         account.met.append(request)
         account.uses |= dict.fromkeys(() if request.names_a_quantity else listed, use)
     elif not request.is_optional:
@@ -57,7 +61,11 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
     if request.kind == "count":
         # "How many pages" may be a column, and "the phone numbers of" is no count.
         is_a_label = text.startswith("number") and first and matches.words[first - 1].role == "noun"
-        return any(_SHARE not in label(item).senses for item in amounts) or bool(is_a_label)
+        is_one_figure = (
+            is_single or text != "how" or "TABLE" in parts.operators or "each" in matches.texts
+        )
+        figures = (item for item in amounts if is_one_figure or item not in parts.shown)
+        return any(_SHARE not in label(item).senses for item in figures) or bool(is_a_label)
     if request.kind == "total":
         is_one_value = is_single and "AVG" not in parts.operators
         return any(i in parts.active or (is_one_value and i in parts.shown) for i in amounts)
@@ -70,7 +78,7 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
         # "Only the name" and "only 14 minutes" drop nothing, but "who only ordered tea" does.
         is_of_a_figure = matches.sentence.text_at(first + 1)[:1] in "0123456789$?.,"
         earlier = [word for word in matches.words[:first] if word.text != "me"][-1:]
-        return is_of_a_figure or all(word.role in ("command", "mark") for word in earlier)
+        return is_of_a_figure or all(w.role == "mark" or w.term.bases & COMMANDS for w in earlier)
     if text in ("first", "top"):
         return any(test.item and as_number(test.value) == 1 for test in parts.tests)
     return False

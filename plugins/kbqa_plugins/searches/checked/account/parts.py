@@ -24,12 +24,19 @@ class Parts:
     """Relations, and the classes that are stated or implied."""
     shown: list[Item] = field(default_factory=list)
     """What the result lists, counts or adds up."""
-    counted: list[Item] = field(default_factory=list)
-    """What any COUNT counts."""
-    ranked: list[Item] = field(default_factory=list)
-    """Those by which it orders things, or compares them with other things."""
+    operands: list[tuple[str, Item]] = field(default_factory=list)
+    """Each operator that counts, adds up, ranks or compares, with what it is of."""
     tests: list[Test] = field(default_factory=list)
     operators: list[str] = field(default_factory=list)
+
+    @property
+    def counted(self) -> list[Item]:
+        return [item for operator, item in self.operands if operator == "COUNT"]
+
+    @property
+    def ranked(self) -> list[Item]:
+        """Those by which it orders things, or compares them with other things."""
+        return [item for name, item in self.operands if name not in ("COUNT", "SUM", "AVG")]
 
     @property
     def tested(self) -> list[Item]:
@@ -90,6 +97,16 @@ class _Reader:
         is_set = not isinstance(form, forms.Ask | Literal)
         return self.members(form.children()[0], it) if is_set else []
 
+    def operand(self, part: Form) -> list[Item]:
+        """What an operator counts, adds up, ranks by or compares."""
+        if isinstance(part, forms.Count):
+            return self.members(part.operand, [])
+        if isinstance(part, forms.Superlative | forms.Versus | forms.Aggregate):
+            return self.reached(part.chain[-1])
+        if isinstance(part, forms.Extremes | forms.Ordered):
+            return self.members(part.measure, self.members(part.operand, []))
+        return []
+
     def tests(self, part: Form) -> Iterator[Test]:
         if isinstance(part, forms.Join) and isinstance(part.operand, Literal):
             yield Test(self.item(part.relation), "eq", part.operand)
@@ -123,14 +140,7 @@ def parts_of(form: Form, outline: Outline) -> Parts:
     found.items = list(dict.fromkeys([*reader.classes(classes), *(step.item for step in steps)]))
     for part in forms.walk(form):
         found.tests += (test for test in reader.tests(part) if test not in found.tests)
-        if isinstance(part, forms.Count):
-            found.counted += reader.members(part.operand, [])
-        elif isinstance(part, forms.Superlative | forms.Versus):
-            found.ranked += reader.reached(part.chain[-1])
-        elif isinstance(part, forms.Extremes | forms.Ordered):
-            found.ranked += reader.members(part.measure, reader.members(part.operand, []))
-        elif isinstance(part, forms.Aggregate) and part.operator in ("MIN", "MAX"):
-            found.ranked += reader.reached(part.chain[-1])
-        elif isinstance(part, forms.Having):
+        if isinstance(part, forms.Having):
             found.operators.append(part.test)
+        found.operands += ((part.function or "", item) for item in reader.operand(part))
     return found

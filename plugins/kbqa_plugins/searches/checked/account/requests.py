@@ -50,7 +50,8 @@ MET_BY: dict[str, tuple[str, ...]] = {
 
 # Words that look like a request, and are none.
 _IDIOMS = (
-    r"or not|not only|no matter|no\.|(?<=\w )no(?= ?\d)|at all|in order to|as well as",
+    r"or not|not only|no matter|no\.|(?<=\w )no(?= ?\d)|at all|in order to",
+    r"as well as|(?:on|in) record|in part|(?<=s |e )part of",
     r"of all time|all[- ]time|so far|right now|at (?:the moment|present)|(?:true|the case) that",
     r"out of(?= (?:all|the|those|these|them|every)\b)|(?:first|last) of all",
     r"at least (?:one|once|1|a)|one or more|(?<=\d )times?|(?<=two )times|(?<=three )times",
@@ -58,13 +59,13 @@ _IDIOMS = (
     r"(?:first|last)(?=,? (?:and|or) \w+ names?|, \w+(?:,| and))",
 )
 _RELATIVE_DATES = (
-    rf"(?:this|(?<!the )last|next|past|previous|current|coming|(?<!most )recent)(?: \w+)? {_PERIOD}",
+    rf"(?:this|(?<!the )last|next|past|previous|current|coming)(?: \w+)? {_PERIOD}",
     rf"(?<=the )last \w+ {_PERIOD}|(?<=in the )last {_PERIOD}|(?:\w+ )?{_PERIOD} ago",
     rf"{_PERIOD}[- ]to[- ]date|ytd|mtd|today|yesterday|tomorrow|tonight|lately|upcoming|overdue",
-    r"(?<!most )(?<!least )(?<!more )recent(?:ly)?",
+    rf"(?<!most )(?<!least )(?<!more )recent(?:ly| {_PERIOD})?",
 )
 _BY_PERIOD = (
-    rf"(?:per|each|every|by|which|what) (?!year (?:was|were|did|is)){_PERIOD}",
+    rf"(?:per|each|every|by|which|what) (?!(?:year|day) (?:was|were|did|is)){_PERIOD}",
     r"hourly|daily|weekly|monthly|quarterly|yearly|annual(?:ly)?|over time|trend|q[1-4]",
 )
 _ARITHMETIC = (
@@ -98,9 +99,11 @@ _PATTERNS = {
     "": "|".join(_IDIOMS),
     "relative date": "|".join(_RELATIVE_DATES),
     "period": "|".join(_BY_PERIOD),
-    "part of a date": rf"(?:(?!may)(?:{_MONTHS})|(?<=in )may|{_WEEKDAYS}|weekends?|weekdays?)(?!,? \d)",
+    "part of a date": rf"(?:(?!may)(?:{_MONTHS})|(?<=in )may|{_WEEKDAYS}|week(?:end|day)s?)"
+    r"(?!,? \d)",
     "arithmetic": "|".join(_ARITHMETIC),
-    "share": r"(?<![\d.] )(?:percentages?|percent|per cent|proportions?|fraction|share(?= of))",
+    "share": r"(?<![\d.] )(?:percentages?|percent|per cent|proportions?|fraction|share(?= of))|"
+    r"(?<=\d)% of the (?:average|total)",
     "median": r"median|percentile|quartile|variance|standard deviation",
     "nth": rf"{_ORDINAL}(?=[- ](?:most|least|best|worst|last|\w+est)\b)",
     "bound": "|".join(_BOUND),
@@ -109,8 +112,8 @@ _PATTERNS = {
     "count": r"how many(?: times)?|(?:total )?(?:numbers?|counts?) of(?: times)?|count|how often",
     "total": r"in total|totals?|sum(?:med)?",
     "average": r"(?:on )?average[sd]?|avg|(?<!i )(?<!you )mean",
-    "frequency": r"(?<=most |east )(?:common(?:ly)?|frequent(?:ly)?|often|numerous|(?:of the )?times)"
-    r"|frequency",
+    "frequency": r"(?<=most |east )(?:common(?:ly)?|frequent(?:ly)?|often|numerous|"
+    r"(?:of the )?times)|frequency",
     "extreme": r"most|least|max|min|maximum|minimum|maximal|minimal|top|bottom|majority|peak|"
     r"(?:first|last)(?![ _-]?names?)",
     "comparative": r"more|less|fewer",
@@ -128,7 +131,7 @@ _OPTIONAL = {
     "frequency": r"(?<=most |east )popular|rarest|commonest|busiest|common",
 }
 _COMPILED = [
-    (kind, re.compile(rf"(?<!\w)(?:{text})(?:(?<!\w)|(?!\w))"), table is _OPTIONAL)
+    (kind, re.compile(rf"(?:(?<!\w)|(?!\w))(?:{text})(?:(?<!\w)|(?!\w))"), table is _OPTIONAL)
     for table in (_PATTERNS, _OPTIONAL)
     for kind, text in table.items()
 ]

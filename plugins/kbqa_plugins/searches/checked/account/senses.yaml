@@ -9,7 +9,7 @@ amounts:
 - revenue turnover sales gross takings earnings income box_office receipts | earn make sell money successful grossing
 - profit margin | profitable money
 - budget funding | fund spend expensive cheap money cost
-- amount sum value total | pay spend money big large small expensive cheap worth payment
+- amount sum value total expense expenditure spending | pay spend money big large small expensive cheap worth payment
 - balance | money rich
 - discount reduction rebate |
 - tax vat duty |
@@ -50,7 +50,7 @@ amounts:
 
 times:
 - birth birthday birthdate dob | born bear old young
-- death | die dead deceased
+- death | die dead deceased kill
 - founding foundation establishment inception | found establish form create build open start old new modern
 - release publication premiere debut | publish release launch air come new old
 - start beginning | start begin open commence from
@@ -73,7 +73,7 @@ places:
 - postcode postal_code zip zip_code zipcode |
 - location place site venue | locate hold base city
 - hometown birthplace | town city born come
-- headquarters head_office hq | base locate location
+- headquarters head_office hq | base locate location city
 - capital |
 - origin source departure | depart leave originate from
 - destination arrival | arrive land to
@@ -84,10 +84,10 @@ places:
 people:
 - person people individual human |
 - employee staff worker personnel staff_member | person people employ work hire
-- customer client buyer shopper purchaser | person people buy
-- supplier vendor seller provider | supply sell provide deliver
-- manufacturer maker producer brand make | make produce manufacture build
-- manager boss supervisor superior advisor adviser reports_to | report manage supervise advise
+- customer client buyer shopper purchaser | person people buy company
+- supplier vendor seller provider | supply sell provide deliver company
+- manufacturer maker producer brand make | make produce manufacture build company firm
+- manager boss supervisor superior advisor adviser reports_to | report manage supervise advise work
 - leader head chief chair | lead run
 - author writer | write person
 - director | direct person
@@ -106,7 +106,8 @@ people:
 - patient | person people
 - user account | person people
 - winner champion | win
-- publisher | publish release
+- publisher | publish release produce make company
+- member | person people
 - spouse wife husband | marry
 - child kid |
 - parent |
@@ -135,7 +136,7 @@ things:
 - film movie picture motion_picture |
 - product item article goods merchandise |
 - company firm business enterprise corporation organization organisation |
-- department division |
+- department division | team
 - industry sector |
 - event occasion |
 - dish meal |
@@ -150,7 +151,7 @@ things:
 - car vehicle automobile auto |
 - aircraft plane airplane aeroplane |
 - ship boat vessel |
-- shop store outlet |
+- shop store outlet branch |
 - order purchase sale transaction | buy
 - payment transaction | pay
 - team club side squad |

@@ -7,23 +7,27 @@ from typing import NamedTuple
 from kbqa.forms.literals import as_number
 from kbqa.values import EntityLink
 from kbqa_plugins.common.outline import Item
+from kbqa_plugins.searches.checked.account.english import AUXILIARIES
 from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import Test
+from kbqa_plugins.searches.checked.account.places import QUANTITY
 from kbqa_plugins.searches.checked.account.requests import MET_BY
 from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.account.values import means_no
 
 _NEED_A_REQUEST = ("AVG", "MINUS", "ARGMAX", "ARGMIN", "MAX", "MIN", "FIRST", "COUNT")
-_IMPLY_A_NUMBER = frozenset("any some a an both multiple several free positive negative".split())
+_IMPLY_A_NUMBER = frozenset(
+    "any some a an one 1 has have had with both multiple several free positive negative".split()
+)
 _OPEN_QUESTIONS = frozenset("who whom where what anyone everyone".split())
+_ASK_FOR_A_DATE = frozenset("when first last chronological after before".split())
 _ANSWERED_BY = {"where": "places", "who": "people", "much": "amounts"}
 _DESCRIBING = frozenset("details detail description text value content".split())
 _OF_NUMBER = frozenset(
     "most least fewest more fewer less majority top number numbers amount quantity variety".split()
 )
 _OF_A_NODE = frozenset("numeric numerical value amount quantity".split())
-_QUANTITY = Sense("amounts", "quantity")
 
 
 class Unasked(NamedTuple):
@@ -41,18 +45,35 @@ def unasked(account: Account) -> Unasked:
     shown = account.parts.shown
     if all(item.kind == "class" and not _is_class_asked(item, account) for item in shown):
         items += shown[:1]
+    elif _counts_a_named_thing(account):
+        items += account.parts.counted[-1:]
     return Unasked(items, _operators(account), list(_values(account)))
+
+
+def _counts_a_named_thing(account: Account) -> bool:
+    """In "how many Notebooks were ordered?", their quantity is meant, and not the orders."""
+    matches, counted = account.matches, {item.id for item in account.parts.counted}
+    for link in (link for link in account.links if isinstance(link, EntityLink)):
+        listed, text_at = matches.links[link], matches.sentence.text_at
+        if listed and text_at(listed[0] - 1) == "many" and text_at(listed[-1] + 1) in AUXILIARIES:
+            labels = map(matches.meanings.label, matches.schema_items)
+            is_another = counted and counted.isdisjoint(matches.outline.facts_about(link.id)[0])
+            return bool(is_another) and any(QUANTITY in label.senses for label in labels)
+    return False
 
 
 def is_named(item: Item, account: Account) -> bool:
     """By a word that is its own, and not only its class's."""
     matches = account.matches
-    has_own = bool(matches.meanings.label(item).own)
+    own = matches.meanings.label(item).own
     for number, use in account.uses.items():
         likeness = matches.likeness(number, item)
-        if use.role != "value" and (likeness.own if has_own else likeness.any) >= CLOSE:
+        # The word for an operator does not name "vote average" as well, though it may name "total".
+        is_free = use.role != "value" and not (use.part in ("AVG", "SUM") and len(own) > 1)
+        if is_free and (likeness.own if own else likeness.any) >= CLOSE:
             return True
-        if use.part is item and use.strength > likeness.any * (use.strength >= CLOSE):
+        # A stand-in, a unit or a word of time was given to the item on other grounds.
+        if use.part is item and not CLOSE <= use.strength <= likeness.any:
             return True
     return False
 
@@ -65,16 +86,14 @@ def _is_asked(item: Item, account: Account) -> bool:
         return matches.meanings.is_dated(item)
     if is_named(item, account):
         return True
-    if matches.meanings.is_dated(item) and (
-        matches.texts & {"when", "first", "last", "chronological", "after", "before"}
-    ):
+    if matches.texts & _ASK_FOR_A_DATE and matches.meanings.is_dated(item):
         return True
     tests = [test for test in parts.tests if test.item is item]
     if tests and all(_is_told_by_its_value(test, item, account) for test in tests):
         return item not in parts.shown or _tells_what_is_asked(item, account)
     label, kinds = matches.meanings.label(item), {request.kind for request in account.met}
     is_of_number = kinds & {"count", "total"} or matches.texts & (_OF_NUMBER - {"top"})
-    if _QUANTITY in label.senses and not tests and is_of_number:
+    if QUANTITY in label.senses and not tests and is_of_number:
         return True
     if _OF_A_NODE.issuperset(each.text for each in label.own):
         # A price may be a node of its own, whose "value" is the figure.
@@ -89,10 +108,13 @@ def _is_asked(item: Item, account: Account) -> bool:
 def _takes_a_year(test: Test, account: Account) -> bool:
     """In "the population in 1990", the number is no population."""
     matches = account.matches
-    firsts = (matches.links[k][0] for k, tests in account.links.items() if test in tests and k.span)
+    firsts = (
+        n for k, tests in account.links.items() if test in tests for n in matches.links[k][:1]
+    )
     return any(
         re.fullmatch(r"(?:in|during|since) (?:1[5-9]|20)\d\d", matches.sentence.text_of([n - 1, n]))
         for n in firsts
+        if n
     )
 
 
@@ -103,7 +125,7 @@ def _is_told_by_its_value(test: Test, item: Item, account: Account) -> bool:
     if links and matches.meanings.is_dated(item):
         is_a_time = item.kind != "number" or 1000 < (as_number(test.value) or 0) < 2200
         return is_a_time and _is_spoken_of(item.owner, account)
-    if not links or item.kind != "number":
+    if not links or (item.kind != "number" and not test.value.text.isdigit()):
         return bool(links)
     if Sense("amounts", "age") in label.senses:
         return not matches.texts.isdisjoint(("over", "under", "above", "below"))
@@ -124,7 +146,8 @@ def _is_spoken_of(name: str, account: Account) -> bool:
     classes += (c for thing in things for c in account.matches.outline.facts_about(thing)[0])
     classes += (item.owner for item in parts.tested if item.kind == "text")
     has_a_verb = any(word.role == "verb" for word in account.matches.words)
-    return has_a_verb or any(meet(name, other) for other in classes)
+    is_mentioned = is_named(account.matches.outline.classes[name], account)
+    return has_a_verb or is_mentioned or any(meet(name, other) for other in classes)
 
 
 def _tells_what_is_asked(item: Item, account: Account) -> bool:
@@ -134,7 +157,9 @@ def _tells_what_is_asked(item: Item, account: Account) -> bool:
     if label.is_name or item is matches.meanings.telling_column(owner.id):
         return _is_class_asked(owner, account)
     if label.is_id or _DESCRIBING.issuperset(each.text for each in label.own):
-        is_an_extra = len(account.parts.shown) > 1 or not matches.meanings.has_names(owner.id)
+        shown, telling = account.parts.shown, matches.meanings.telling_column(owner.id)
+        is_an_extra = len(shown) > 1 and (telling is None or telling in shown)
+        is_an_extra |= telling is None and not matches.meanings.has_names(owner.id)
         return is_an_extra and is_named(owner, account)
     is_a_name = item.label.endswith("name") and not texts.isdisjoint(("name", "names", "who"))
     return is_a_name or _is_meant(item, account)
@@ -172,7 +197,14 @@ def _operators(account: Account) -> list[str]:
         asked |= {"MINUS", "MIN", "MAX"}
     if "order" in kinds:
         asked |= {"MIN", "MAX"}
-    return [name for name in _NEED_A_REQUEST if name in parts.operators and name not in asked]
+    found = [name for name in _NEED_A_REQUEST if name in parts.operators and name not in asked]
+    is_bounded = kinds & {"bound", "comparative", "range"} or account.matches.texts & {
+        "to",
+        "-",
+        "+",
+    }
+    written = (test for tests in account.links.values() for test in tests)
+    return found + [t.operator for t in written if t.operator in ("gt", "lt") and not is_bounded]
 
 
 def _has_an_opposite(test: Test, account: Account) -> bool:

@@ -29,7 +29,7 @@ class Use(NamedTuple):
     """For a word that is left over, why: `unknown`, `unused`, `unit` or a key of `BEYOND`."""
     strength: float = SAME
     ground: str = ""
-    """One of `GROUNDS`, `assumed_unit`, or empty."""
+    """One of `GROUNDS`, one that only earns a note, or empty."""
 
 
 WORDING = Use("wording")

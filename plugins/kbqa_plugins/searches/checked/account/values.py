@@ -42,6 +42,7 @@ def account_for_values(form: Form, account: Account) -> None:
         if word.is_capitalised and word.text in spelt:  # the same name again
             account.uses.setdefault(number, WORDING)
     _account_for_units(account)
+    _account_for_asked_units(account)
 
 
 def _account_for_units(account: Account) -> None:
@@ -56,6 +57,21 @@ def _account_for_units(account: Account) -> None:
             items = [test.item for test in tests if test.item and test.item.kind != "date"]
             if unit and items and number not in account.uses:
                 account.uses[number] = _unit(unit, items[0], account)
+
+
+def _account_for_asked_units(account: Account) -> None:
+    """With "in minutes" or "how many minutes", the figure must be in that unit."""
+    matches, parts = account.matches, account.parts
+    figures = [item for item in (*parts.shown, *parts.ranked) if item.kind == "number"]
+    for number, word in enumerate(matches.words if figures else ()):
+        unit, before = unit_named(word.text), matches.sentence.text_at(number - 1)
+        if not unit or before not in ("in", "many") or number in account.uses:
+            continue
+        if any(matches.likeness(number, item).any == SAME for item in parts.items):
+            continue
+        known = [units_of(item, matches.outline) for item in figures]
+        is_right = any(unit in units for units in known) or (unit in CURRENCIES and not any(known))
+        account.uses[number] = WORDING if is_right else WRONG_UNIT
 
 
 def _unit(unit: str, item: Item, account: Account) -> Use:

@@ -7,12 +7,13 @@ from kbqa_plugins.common.outline import Item
 from kbqa_plugins.searches.checked.account import english
 from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import SAME
+from kbqa_plugins.searches.checked.account.support import is_named
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, passing
 
 _THINGS = frozenset("who whom what he she they it them him her we one".split())
 _OF_THE_FORM = 0.45  # a cosine, as of "bake" and "bakery"
 _BEFORE_NOUNS = english.PREPOSITIONS - {"to"}
-_ANY_WORK = Sense("people", "employee")
+_ANYONE = {Sense("people", "employee"), Sense("people", "person")}
 
 
 def use_of_verb(number: int, account: Account) -> Use | None:
@@ -50,7 +51,7 @@ def _is_a_thing(number: int, account: Account) -> bool:
 
 
 def _links_two_things(number: int, account: Account) -> bool:
-    """ "Live in Berlin" does. In "orders that were refunded", the verb is a condition itself."""
+    """As in "live in Berlin". In "orders that were refunded", the verb is a condition itself."""
     sentence = account.matches.sentence
     following = list(sentence.rest_of_clause(number))
     texts = [sentence.text_at(n) for n in following]
@@ -63,7 +64,7 @@ def _links_two_things(number: int, account: Account) -> bool:
 
 
 def _has_its_object_before(number: int, account: Account) -> bool:
-    """ "The books that Ann wrote", "how many books did Ann write?"."""
+    """As in "the books that Ann wrote" and "how many books did Ann write?"."""
     sentence, subject = account.matches.sentence, number - 1
     while subject >= 0 and not _is_a_thing(subject, account):
         word = sentence.words[subject]
@@ -102,9 +103,11 @@ def _means_another_link(number: int, account: Account) -> bool:
     """As "directed" does, where the form's link is the author's."""
 
     def roles(senses: Iterable[Sense]) -> set[Sense]:
-        return {sense for sense in senses if sense.family == "people"} - {_ANY_WORK}
+        return {sense for sense in senses if sense.family == "people"} - _ANYONE
 
-    links = (i for i in account.parts.items if i.kind == "link" and not account.has_a_word(i))
+    links = (
+        i for i in account.parts.items if i.kind in ("link", "class") and not is_named(i, account)
+    )
     terms = (each for item in links for each in account.matches.meanings.label(item).own)
     theirs = roles(sense for each in terms for sense in each.names | each.speaks_of)
     return bool(theirs and roles(account.matches.words[number].term.speaks_of))
