@@ -104,8 +104,11 @@ def oxigraph(file, folder):
 
 
 @contextmanager
-def scripted(store, fault=lambda handler, query: False):
-    """Answers from a pyoxigraph store, unless `fault` answers first and returns true."""
+def scripted(store, fault=lambda handler, query: False, tls=None):
+    """Answers from a pyoxigraph store, unless `fault` answers first and returns true.
+
+    With an SSL context as `tls`, it speaks HTTPS.
+    """
     from pyoxigraph import QueryResultsFormat
 
     class Handler(BaseHTTPRequestHandler):
@@ -113,7 +116,7 @@ def scripted(store, fault=lambda handler, query: False):
             body = body if isinstance(body, bytes) else json.dumps(body).encode()
             self.send_response(status)
             headers = {"Content_Type": "application/sparql-results+json", **headers}
-            for name, value in {**headers, "Content_Length": len(body)}.items():
+            for name, value in {"Content_Length": len(body), **headers}.items():
                 self.send_header(name.replace("_", "-"), value)
             self.end_headers()
             self.wfile.write(body)
@@ -127,15 +130,20 @@ def scripted(store, fault=lambda handler, query: False):
 
         def do_POST(self):
             self.form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            if not fault(self, query := self.form["query"][0]):
-                self.reply(200, self.rows(query))
+            try:
+                if not fault(self, query := self.form["query"][0]):
+                    self.reply(200, self.rows(query))
+            except RuntimeError as error:  # such as a function that pyoxigraph lacks
+                self.reply(500, str(error).encode())
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/sparql"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/sparql"
         finally:
             server.shutdown()

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+from kbqa.redaction import redacted
+
 __all__ = ["FormError", "InputError", "KBError", "KbqaError", "ServiceError", "some", "suggest"]
 
 
@@ -10,6 +12,9 @@ class KbqaError(Exception):
     """A failure that kbqa can explain."""
 
     exit_status = 1
+
+    def __str__(self) -> str:
+        return redacted(super().__str__())
 
 
 class InputError(KbqaError):

@@ -2,10 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from kbqa import console
+from kbqa.config.document import Node
 from kbqa.config.merging import Overrides
+from kbqa.config.parts import settings_in
+from kbqa.config.secrets import how_to_give
 from kbqa.data.folders import graph_in, ontology_in
 from kbqa.errors import InputError
 from kbqa.files import PathLike
@@ -14,6 +18,7 @@ from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.system import System
 from kbqa.redaction import HIDDEN
 from kbqa.spec import defaults
+from kbqa.spec.backends import is_like_a_url
 from kbqa.spec.loading import SpecSource, bundled_specs
 
 
@@ -33,12 +38,23 @@ def _moved(source: SpecSource, kb: PathLike) -> SpecSource:
     return source if is_there else _beside(source, kb)
 
 
+def _with_secrets(stored: SpecSource, keys: Iterable[str], given: Mapping[str, str]) -> SpecSource:
+    """A stored spec may not be valid without its secrets, though they are never compared."""
+    secrets = {}
+    for key in keys:
+        node: Node | None = stored.document
+        for name in key.split("."):
+            node = node and node.get(name)
+        # A URL is stored with a stand-in for its key already.
+        if not re.search(r"\.\d", key) and (key in given or node is None):
+            secrets[key] = given.get(key, HIDDEN)
+    return stored.overridden(overrides=secrets)
+
+
 def _system(stored: SpecSource, source: SpecSource, weights: RunFolder | None) -> System:
     spec = source.validated(check_files=False)
-    # The stored spec may not be valid without its secrets, though they are never compared.
     keys = weights.manifest().get("secrets", ()) if weights else ()
-    secrets = {k: spec.secrets().get(k, HIDDEN) for k in keys if not re.search(r"\.\d", k)}
-    first = stored.overridden(overrides=secrets).validated(check_files=False)
+    first = _with_secrets(stored, keys, spec.secrets()).validated(check_files=False)
     if weights is None:
         assert spec.train.init_from is not None
         weights = RunFolder(spec.train.init_from)
@@ -56,8 +72,12 @@ def _warn_of_changes(folder: RunFolder, system: System) -> None:
     if then := manifest.get("provenance"):
         for change in differences(then, provenance(system)):
             console.warn(f"since {folder.path} was made, {change}. Its answers may differ.")
+    settings = dict(settings_in(system.spec))
     for key in sorted({*manifest.get("secrets", ())} - system.spec.secrets().keys()):
-        console.warn(f"{key} is secret, so {folder.path} lacks it. Give it with --set {key}=...")
+        is_of_another_backend = key.startswith("kb.") and key not in settings
+        is_replaced = settings.get(key) and HIDDEN not in str(settings[key])
+        if not (is_of_another_backend or is_replaced):
+            console.warn(f"{folder.path}: {how_to_give(key)}")
 
 
 def _on_graph(
@@ -67,7 +87,7 @@ def _on_graph(
     is_bundled = target in stored.registry.datasets and not path.exists()
     if is_bundled or (path.is_dir() and (graph_in(path) or ontology_in(path))):
         return _system(stored, stored.overridden(data=target).overridden(data, kb, overrides), None)
-    if not path.exists() and "://" not in target:
+    if not path.exists() and not is_like_a_url(target):
         raise InputError(
             f"{target}: not a run folder or a graph: it does not exist. Give a folder that "
             "`kbqa run` or `kbqa init` wrote, an RDF file, a database or a URL."

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from kbqa.config.options import SpecText
 from kbqa.errors import InputError
 from kbqa.files import read_text
-from kbqa.redaction import HIDDEN, is_secret_name
+from kbqa.redaction import HIDDEN, is_secret_name, without_secrets
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -82,6 +82,8 @@ def _shown(keys: Sequence[str | int], given: object) -> str:
     """A block may hold a secret."""
     if isinstance(given, dict | list):
         return "a block" if isinstance(given, dict) else "a list"
+    if isinstance(given, str) and "/" in given:
+        given = without_secrets(given)  # now, as a URL that is cut short is not recognised
     return HIDDEN if any(map(is_secret_name, keys)) else f"{given!r:.60}"
 
 

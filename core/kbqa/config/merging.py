@@ -1,5 +1,6 @@
 """Lays one block of settings over another: a spec over its base, and `--set` over both."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -41,8 +42,10 @@ def _overrides(given: Overrides) -> Iterable[tuple[str, Node]]:
         return
     for assignment in [given] if isinstance(given, str) else given:
         key, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set {assignment}: write it as key=value, such as seed=7.")
+        # What follows a colon or a space was meant as the value, and may be secret.
+        name, *mistaken = re.split(r":|\s+(?=\S)", key.strip(), maxsplit=1)
+        if not equals or (mistaken and "/" in key):
+            raise InputError(f"--set {name}: write it as key=value, such as seed=7.")
         yield key, parse_yaml(value, "--set")
 
 

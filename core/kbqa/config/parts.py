@@ -7,9 +7,8 @@ from pydantic import BaseModel, Field, GetCoreSchemaHandler, GetJsonSchemaHandle
 from pydantic_core import core_schema
 
 from kbqa.config.options import ComponentOptions, invalid
-from kbqa.config.secrets import WITH_SECRETS, dumped, secrets_in
+from kbqa.config.secrets import WITH_SECRETS, dumped, remember_secrets
 from kbqa.errors import InputError
-from kbqa.redaction import remember
 
 C = TypeVar("C", covariant=True)
 
@@ -24,8 +23,7 @@ class Part(Generic[C]):
         self.name: Final = name
         self.component: Final = component
         self.options: Final = options
-        for _, secret in secrets_in(options):
-            remember(secret)
+        remember_secrets(options)
 
     def __repr__(self) -> str:
         return f"Part({self.as_block()})"

@@ -1,21 +1,30 @@
-"""Finds the secrets among a component's options: by their type, or else by their name."""
+"""Finds the secrets among a component's options: by their type or name, and inside URLs."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pydantic import BaseModel, Secret, SecretBytes, SecretStr
+from pydantic import AnyUrl, BaseModel, Secret, SecretBytes, SecretStr
 
-from kbqa.redaction import is_secret_name
+from kbqa.redaction import is_secret_name, remember, remember_url, without_secrets
 
 WITH_SECRETS = {"secrets": True}
 """The context for a dump that another process builds the same system from."""
 
 _WRAPPERS = (Secret, SecretStr, SecretBytes)
+# By its name, as an IRI such as a namespace looks the same and must be stored as it is.
+_URL_NAME = re.compile(r"(.*_)?(url|endpoint|proxy)", re.I)
 
 
 def is_secret(name: object, value: object) -> bool:
     is_text = isinstance(value, str) and bool(value)
     return isinstance(value, _WRAPPERS) or (is_text and is_secret_name(name))
+
+
+def _holds_secret(name: str, value: object) -> bool:
+    """Whether it is a URL with a login or a key."""
+    is_url = isinstance(value, AnyUrl) or (isinstance(value, str) and _URL_NAME.fullmatch(name))
+    return bool(is_url) and without_secrets(str(value)) != str(value)
 
 
 def _revealed(value: Any) -> Any:
@@ -37,26 +46,46 @@ def _entries(value: object) -> dict[str, object]:
 def secrets_in(options: object, *place: str) -> Iterator[tuple[str, str]]:
     """The dotted place and the text of each. A nested component is not looked into."""
     for name, item in _entries(options).items():
-        if is_secret(name, item):
+        if is_secret(name, item) or _holds_secret(name, item):
             yield ".".join((*place, name)), str(_revealed(item))
         else:
             yield from secrets_in(item, *place, name)
 
 
+def remember_secrets(options: object) -> None:
+    for name, item in _entries(options).items():
+        if is_secret(name, item):
+            remember(str(_revealed(item)))
+        elif _holds_secret(name, item):
+            remember_url(str(item))
+        else:
+            remember_secrets(item)
+
+
 def dumped(options: BaseModel, *, secrets: bool = False, **how: Any) -> dict[str, Any]:
-    """The options as JSON, with the real values of the secrets or else without their keys."""
+    """The options as JSON. Without `secrets`, those are left out, or are hidden in their URL."""
 
     def adjusted(value: object, dump: Any) -> Any:
         if not (entries := _entries(value)) or not isinstance(dump, dict | list):
             return dump
         kept = {}
         for name, inner in _entries(dump).items():
-            if not is_secret(name, item := entries.get(name)):
+            if is_secret(name, item := entries.get(name)):
+                if secrets:
+                    kept[name] = _revealed(item)
+            elif _holds_secret(name, item) and not secrets:
+                kept[name] = without_secrets(str(item))
+            else:
                 kept[name] = adjusted(item, inner)
-            elif secrets:
-                kept[name] = _revealed(item)
         return kept if isinstance(dump, dict) else list(kept.values())
 
     context = WITH_SECRETS if secrets else None
     dump = options.model_dump(mode="json", by_alias=True, context=context, **how)
     return dict(adjusted(options, dump))
+
+
+def how_to_give(key: str) -> str:
+    """What a stored file says in place of the secret at this dotted key."""
+    if key == "kb.url":
+        return f"{key} has a secret, which is not stored. Give the whole URL with --kb."
+    return f"{key} is secret, and not stored. Give it with --set {key}=..."

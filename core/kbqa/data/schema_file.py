@@ -1,7 +1,7 @@
 """schema.yaml: the description of a graph that `kbqa init` writes and its owner may edit."""
 
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -122,8 +122,9 @@ class SchemaFile(Settings):
             found.append(f"{_flow([name])[1:-1]}: {_flow(keys)}")
         return found
 
-    def as_text(self) -> str:
-        lines = [_HEADER + dump_yaml({"format": self.format, "kb": self.kb}).rstrip()]
+    def as_text(self, remarks: Iterable[str] = ()) -> str:
+        comments = _HEADER + "".join(f"# {remark}\n" for remark in remarks)
+        lines = [comments + dump_yaml({"format": self.format, "kb": self.kb}).rstrip()]
         for section in SECTIONS:
             entries = self.lines(section)
             lines += [f"{section}:{'' if entries else ' {}'}", *(f"  {line}" for line in entries)]

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from kbqa.config.document import Node
-from kbqa.config.merging import Overrides, overriding
-from kbqa.config.secrets import dumped
+from kbqa.config.merging import Overrides, merged, overriding
+from kbqa.config.secrets import dumped, how_to_give, secrets_in
 from kbqa.data.folders import find_one, graph_in
 from kbqa.data.records import as_record
 from kbqa.data.schema_file import SCHEMA_FILE, SchemaFile, read_schema_file
@@ -24,6 +24,7 @@ from kbqa.onboarding.updating import missing_from, outdated, with_items
 from kbqa.outputs import Outputs, files_under
 from kbqa.pipeline.findings import describe, shortened
 from kbqa.pipeline.graphs import open_kb
+from kbqa.redaction import is_secret_name, without_secrets
 from kbqa.schema import local_name
 from kbqa.spec.backends import kb_block
 from kbqa.values import Example
@@ -51,10 +52,12 @@ def init(
     registry, changes = Registry(), overriding(overrides)
     chosen = {key: changes.value.pop(key) for key in Generating.model_fields if changes.get(key)}
     part = Node(chosen, "--set").validated(Generating, {"registry": registry}).generator
+    secrets = _popped_secrets(changes)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = _Folder(Outputs(Path(out), "init"), graph, registry, changes, Path(scratch))
+        outputs = Outputs(Path(out), "init")
+        folder = _Folder(outputs, graph, registry, changes, secrets, Path(scratch))
         notes = folder.set_up()
-    kb = open_kb(graph, registry, folder.schema_file)
+    kb = open_kb(graph, registry, folder.schema_file, secrets)
     generator = kb.env.build(part)
     generator.check()
     generator.prepare()
@@ -72,12 +75,23 @@ def init(
     return found | notes | {"generated questions": counts}
 
 
+def _popped_secrets(changes: Node) -> Node:
+    """Those under `kb`. schema.yaml never holds them, so they may be given each time."""
+    block = changes.get("kb")
+    given = block.value if block and isinstance(block.value, dict) else {}
+    secrets = {key: given.pop(key) for key in list(given) if is_secret_name(key)}
+    if secrets and not given:
+        del changes.value["kb"]
+    return Node({"kb": Node(secrets, "--set")}, "--set")
+
+
 @dataclass
 class _Folder:
     outputs: Outputs
     graph: PathLike
     registry: Registry
     changes: Node
+    secrets: Node
     scratch: Path
 
     @property
@@ -107,7 +121,9 @@ class _Folder:
             )
         if copy and not is_same:
             self.outputs.copy(copy.name, copy)
-        return self._write_schema(stored, found, is_same)
+        remarks = [how_to_give(key) for key, _ in secrets_in(kb.options, "kb")]
+        notes = self._write_schema(stored, found, is_same, remarks)
+        return notes | ({"secrets": " ".join(remarks)} if remarks else {})
 
     def _claim_questions(self) -> None:
         for split in ("train", "dev"):
@@ -133,7 +149,8 @@ class _Folder:
             dropped = (*_NAMING, *block, "subclasses")
             kept = {key: value for key, value in stored.kb.items() if key not in dropped}
             changes = Node.of({"kb": kept}, str(self.schema_file))
-        kb = open_kb(self.graph, self.registry, changes=changes, find_ontology=False)
+        given = merged(changes, self.secrets)
+        kb = open_kb(self.graph, self.registry, changes=given, find_ontology=False)
         options = dumped(kb.options)
         settings = {key: options[key] for key in changes.plain().get("kb", {}) if key in options}
         if "path" not in block:
@@ -159,7 +176,7 @@ class _Folder:
         return copy, False
 
     def _write_schema(
-        self, stored: SchemaFile | None, found: SchemaFile, is_same: bool
+        self, stored: SchemaFile | None, found: SchemaFile, is_same: bool, remarks: list[str]
     ) -> dict[str, str]:
         file = self.schema_file
         new = missing_from(stored or found, found)
@@ -168,7 +185,7 @@ class _Folder:
             earlier = stored.kb if stored else {}
             for key in filter(earlier.__contains__, _NAMING):
                 found.kb[key] = [*dict.fromkeys([*earlier[key], *found.kb.get(key, ())])]
-            self.outputs.write(SCHEMA_FILE, shortened(found, found.dialect).as_text())
+            self.outputs.write(SCHEMA_FILE, shortened(found, found.dialect).as_text(remarks))
             notes = {"schema": f"{file} (edit it to correct a guess)", "added": names}
         elif is_same:
             notes = {"schema": f"{file} (kept as it was)", "left out, as it lacks them": names}
@@ -188,7 +205,8 @@ def _is_same_graph(stored: SchemaFile, found: SchemaFile, address: str) -> bool:
     """At the same address, and with most of the relations that it had."""
     known = set(map(stored.id, stored.relations))
     is_alike = 2 * len(known & found.relations.keys()) >= len(known)
-    return is_alike and stored.kb.get(address) == found.kb.get(address)
+    before, now = (without_secrets(str(each.kb.get(address))) for each in (stored, found))
+    return is_alike and before == now
 
 
 def _are_equal(first: Path, second: Path) -> bool:

@@ -33,9 +33,8 @@ Files = dict[str, bytes]
 
 class Job(NamedTuple):
     spec: str
+    """With its secrets. Ray's logs and dashboard would show them in a task's environment."""
     keys: tuple[str, ...]
-    credentials: dict[str, str]
-    """They go with each task, as Ray shows a task's environment in its logs and its dashboard."""
 
 
 _SHARD = 50
@@ -78,7 +77,6 @@ def _on_worker(spec: str, keys: tuple[str, ...]) -> tuple[System, Trainer]:
 
 
 def _trained_on_worker(job: Job, given: dict[str, Any]) -> Trainer:
-    os.environ.update(job.credentials)
     system, trainer = _on_worker(job.spec, job.keys)
     stages = [stage for stage in trainer.stages if stage.key in given]
     for stage in stages:
@@ -113,9 +111,8 @@ class Cluster(Workers):
         self._trained: dict[str, Any] = {}
 
     def _job(self, system: System, trainer: Trainer) -> Job:
-        secrets = {name: os.environ[name] for name in os.environ if name.startswith("KBQA_SPARQL_")}
         keys = tuple(stage.key for stage in trainer.stages)
-        return Job(system.spec.model_dump_json(context=WITH_SECRETS), keys, secrets)
+        return Job(system.spec.model_dump_json(context=WITH_SECRETS), keys)
 
     def _remote(self, task: Callable[..., Any], system: System) -> Any:
         """Ray hides the GPUs from a task that asks for none."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from kbqa.config.document import dump_yaml
 from kbqa.config.parts import Part
+from kbqa.config.secrets import how_to_give
 from kbqa.errors import InputError
 from kbqa.files import json_text, make_folder, read_json_values
 from kbqa.interfaces.models import is_trained
@@ -148,7 +149,7 @@ class RunFolder:
             make_folder(self.path / _COMPONENTS / place)
             outputs.copy(f"{_COMPONENTS}/{place}", trained[place])
         secrets = list(spec.secrets())
-        remarks = [*notices, *(f"{key} is secret, and not stored. Use --set." for key in secrets)]
+        remarks = [*notices, *map(how_to_give, secrets)]
         comments = "".join(f"# {' '.join(remark.split())}\n" for remark in remarks)
         outputs.write(self.spec_file.name, comments + dump_yaml(spec.model_dump(mode="json")))
         yield outputs

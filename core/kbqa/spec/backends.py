@@ -1,5 +1,7 @@
 """The `kb` block of a spec: from a file name or a URL, and from a schema.yaml."""
 
+import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,9 +9,19 @@ from kbqa.config.document import Node
 from kbqa.config.merging import merged
 from kbqa.data.schema_file import schema_document
 from kbqa.discovery.registry import Registry
+from kbqa.errors import InputError
 from kbqa.files import PathLike
 from kbqa.interfaces import KnowledgeBase
+from kbqa.redaction import is_secret_name, remember_url, split_login, without_secrets
 from kbqa.spec import defaults
+
+# A scheme, however it is spelt; a port; a login; or a query.
+_LIKE_A_URL = re.compile(r"^\s*[\w+.;-]{2,}(:/|//|:\d+/)|:.*@|\?.+=")
+
+
+def is_like_a_url(location: PathLike) -> bool:
+    """Also a mistyped one, whose secrets no message may repeat."""
+    return bool(_LIKE_A_URL.search(str(location))) and not os.path.lexists(location)
 
 
 def _backend(name: Node, registry: Registry) -> type[KnowledgeBase]:
@@ -23,11 +35,28 @@ def _known_to(name: Node, block: Node, registry: Registry) -> dict[str, Node]:
     return {key: node for key, node in block.value.items() if key in known}
 
 
+def _address(url: object) -> str:
+    return split_login(str(url))[0].partition("?")[0]
+
+
 def kb_block(location: PathLike, registry: Registry, before: Node | None = None) -> Node:
     """For the backend that recognises the location. It keeps what it knows of `before`."""
-    name = Node(registry.recognising("kb", str(location)) or defaults.KB, "--kb")
+    recognised = registry.recognising("kb", str(location))
+    if is_like_a_url(location):
+        remember_url(str(location))
+        if not recognised:
+            raise InputError(
+                f"{without_secrets(str(location))}: no such file, and no URL that kbqa can open. "
+                "An endpoint's URL starts with http:// or https://."
+            )
+    name = Node(recognised or defaults.KB, "--kb")
     kept = _known_to(name, before, registry) if before and isinstance(before.value, dict) else {}
-    option = _backend(name, registry).location_option
+    backend = _backend(name, registry)
+    option, fields = backend.location_option, backend.Options.model_fields
+    if option in kept and _address(kept[option].value) != _address(location):
+        # One server's secrets are not for another. Null, as this block is laid over `before`.
+        secrets = (key for key in kept if is_secret_name(key) and fields[key].default is None)
+        kept |= dict.fromkeys(secrets, Node(None, "--kb"))
     return Node(kept | {"use": name, option: Node(str(location), "--kb")}, "--kb")
 
 

@@ -1,56 +1,93 @@
-"""An endpoint's credentials. They stay in the environment, and out of every file."""
+"""An endpoint's secrets: where they come from, and how a request shows them."""
 
-import json
+import base64
+import hashlib
 import os
 import re
-from urllib.parse import unquote
+import threading
+from collections.abc import Callable, Iterable
+from urllib.request import (
+    AbstractDigestAuthHandler,
+    HTTPPasswordMgrWithDefaultRealm,
+    Request,
+    parse_http_list,
+    parse_keqv_list,
+)
 
-from requests import PreparedRequest
-from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
+from kbqa.redaction import HIDDEN, remember
 
-# A variable, so that it reaches workers as the others do.
-_LOGINS = "KBQA_SPARQL_LOGINS"
-_AUTHORITY = re.compile(r"[^/?#]*")
-_HOST_AND_PORT = re.compile(r"(\[.*\]|[^:@]*)(:\d*)?")
+PARAMETERS_VARIABLE = "KBQA_SPARQL_PARAMETERS"
 
-
-def _logins() -> dict[str, list[str]]:
-    found: dict[str, list[str]] = json.loads(os.environ.get(_LOGINS, "{}"))
-    return found
-
-
-def without_credentials(url: str) -> str:
-    """The URL alone. A user and a password in it are kept for `login_for`."""
-    scheme, _, rest = url.partition("://")
-    authority = _AUTHORITY.findall(rest)[0]
-    if _HOST_AND_PORT.fullmatch(authority):
-        return url
-    # With no @ in it, the authority was cut short by a slash in the password.
-    end = (authority if "@" in authority else rest).rfind("@")
-    if end < 0:
-        return url
-    user, _, password = rest[:end].partition(":")
-    address = f"{scheme}://{rest[end + 1 :]}"
-    os.environ[_LOGINS] = json.dumps(_logins() | {address: [unquote(user), unquote(password)]})
-    return address
+_HASHES = {"MD5": "md5", "SHA": "sha1", "SHA-256": "sha256", "SHA-512": "sha512"}
 
 
-class _Bearer(AuthBase):
-    def __init__(self, token: str) -> None:
-        self._token = token
-
-    def __call__(self, request: PreparedRequest) -> PreparedRequest:
-        request.headers["Authorization"] = f"Bearer {self._token}"
-        return request
+def credentials_in_environment() -> str | None:
+    user = os.environ.get("KBQA_SPARQL_USER")
+    return f"{user}:{os.environ.get('KBQA_SPARQL_PASSWORD', '')}" if user else None
 
 
-def login_for(url: str, scheme: str) -> AuthBase | None:
-    if token := os.environ.get("KBQA_SPARQL_TOKEN", "").strip():
-        return _Bearer(token)
-    in_environment = (os.environ.get(f"KBQA_SPARQL_{key}", "") for key in ("USER", "PASSWORD"))
-    user, password = _logins().get(url) or in_environment
-    if not user:
-        return None
-    if scheme == "digest":
-        return HTTPDigestAuth(user, password)
-    return HTTPBasicAuth(user.encode(), password.encode())
+def token_in_environment() -> str | None:
+    return os.environ.get("KBQA_SPARQL_TOKEN", "").strip() or None
+
+
+def with_keys_from_environment(url: str) -> str:
+    """Fills the gaps of a stored URL, such as `?apikey=[secret]`, and adds nothing to any other."""
+    address, mark, query = url.partition("?")
+    given = os.environ.get(PARAMETERS_VARIABLE, "").strip().split("&")
+    by_gap = {re.sub("^([^=]*=)?.+", rf"\1{HIDDEN}", pair): pair for pair in given}
+    return address + mark + "&".join(by_gap.get(pair, pair) for pair in query.split("&"))
+
+
+def basic_header(credentials: str) -> str:
+    user, _, password = credentials.partition(":")
+    encoded = base64.b64encode(f"{user}:{password}".encode()).decode()
+    remember(encoded)  # a server may quote the header in its error
+    return f"Basic {encoded}"
+
+
+class _Signer(AbstractDigestAuthHandler):
+    """Python's own knows only MD5 and SHA-1, and only passwords in ASCII."""
+
+    def get_algorithm_impls(
+        self, algorithm: str
+    ) -> tuple[Callable[[str], str], Callable[[str, str], str]]:
+        name = algorithm.upper().removesuffix("-SESS")
+        if name not in _HASHES:
+            raise ValueError(f"it asks for digest authentication by {algorithm}, which is unknown")
+
+        def hashed(text: str) -> str:
+            return hashlib.new(_HASHES[name], text.encode()).hexdigest()
+
+        def keyed(secret: str, data: str) -> str:
+            if name != algorithm.upper():
+                nonce, _, client_nonce, _, _ = data.rsplit(":", 4)
+                secret = hashed(f"{secret}:{nonce}:{client_nonce}")
+            return hashed(f"{secret}:{data}")
+
+        return hashed, keyed
+
+
+class DigestLogin(threading.local):
+    """Each thread remembers its last challenge, so that most queries take one request."""
+
+    def __init__(self, url: str, credentials: str) -> None:
+        user, _, password = credentials.partition(":")
+        passwords = HTTPPasswordMgrWithDefaultRealm()
+        passwords.add_password(None, url, user, password)
+        self._signer = _Signer(passwords)
+        self._challenge: dict[str, str] = {}
+
+    def accepts(self, challenges: Iterable[str]) -> bool:
+        """Takes the first `WWW-Authenticate` header that offers a digest, if there is one."""
+        for challenge in challenges:
+            if (start := challenge.lower().find("digest ")) >= 0:
+                fields = parse_http_list(challenge[start + len("digest ") :])
+                self._challenge = parse_keqv_list([f for f in fields if f.partition("=")[2]])
+                if "qop" in self._challenge:
+                    self._challenge["qop"] = self._challenge["qop"].replace(" ", "")
+                return True
+        return False
+
+    def sign(self, request: Request) -> None:
+        if proof := self._signer.get_authorization(request, self._challenge):
+            request.add_header("Authorization", f"Digest {proof}")
