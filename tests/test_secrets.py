@@ -205,7 +205,13 @@ def test_an_iri_with_a_query_is_stored_as_it_is():
 
 
 SERVED_MODEL = """
-from kbqa.interfaces import ComponentOptions, Model, Scorer
+import numpy as np
+from kbqa.interfaces import ComponentOptions, Model, Scorer, Scoring
+
+
+class Flat(Scoring):
+    def score(self, candidates):
+        return np.zeros(len(candidates))
 
 
 class Served(Model, Scorer):
@@ -216,7 +222,7 @@ class Served(Model, Scorer):
     def scoring(self, context):
         if context.question.id == "dev-1":
             raise OSError(f"no reply from {self.options.url} with {self.options.headers}")
-        return lambda forms: [0.0] * len(forms)
+        return Flat()
 """
 
 

@@ -24,7 +24,7 @@ _LONGEST_WAIT_SECONDS = 3600
 _KEPT = "Finished work is kept: repeat the command when the server is back."
 _DENIED = (
     "access was denied. Set KBQA_SPARQL_USER and KBQA_SPARQL_PASSWORD, or KBQA_SPARQL_TOKEN, "
-    "and check kb.auth."
+    "and check kb.auth and any key in the URL."
 )
 _ADVICE = {
     401: _DENIED,
