@@ -3,7 +3,7 @@
 import json
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -34,28 +34,37 @@ def completion(text, finish="stop", **message):
 
 @contextmanager
 def scripted_chat(respond):
-    """`respond` maps the messages to a text, or to a status and a body."""
-    chat = SimpleNamespace(respond=respond, requests=[], keys=set())
+    """`respond` maps the messages to a text, or to a status and a body.
+
+    Set `respond_to_body` in its place to see the whole request.
+    """
+    chat = SimpleNamespace(respond=respond, requests=[], keys=set(), headers=[])
+    chat.respond_to_body = lambda body: chat.respond(body["messages"])
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             chat.requests.append(request)
             chat.keys.add(self.headers["Authorization"])
-            reply = chat.respond(request["messages"])
+            chat.headers.append(str(self.headers))
+            reply = chat.respond_to_body(request)
             status, body = completion(reply) if isinstance(reply, str) else reply
             data = json.dumps(body).encode()
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", len(data))
             self.send_header("Retry-After-Ms", 1)
-            self.end_headers()
-            self.wfile.write(data)
+            with suppress(ConnectionError):  # The client may have stopped waiting.
+                self.end_headers()
+                self.wfile.write(data)
 
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         chat.url = f"http://127.0.0.1:{server.server_port}/v1"
         try:

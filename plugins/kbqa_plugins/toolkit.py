@@ -3,12 +3,12 @@
 from kbqa_plugins.common.language_models.binder import Binder, Binding
 from kbqa_plugins.common.language_models.client import (
     ChatClient,
-    ChatOptions,
     Prompt,
-    Reply,
     UsesChat,
     quoted,
 )
+from kbqa_plugins.common.language_models.options import ChatOptions
+from kbqa_plugins.common.language_models.replies import Reply
 from kbqa_plugins.common.language_models.retriever import ExampleRetriever
 from kbqa_plugins.common.mentions import overlap
 from kbqa_plugins.common.stop_words import STOP_WORDS

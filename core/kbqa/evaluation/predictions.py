@@ -34,6 +34,12 @@ class Prediction:
         """Whether it has no form, or one that was refused."""
         return bool(self.reason or not self.logical_form)
 
+    @property
+    def is_lasting(self) -> bool:
+        """Whether a later run may reuse it: it rests on no failure, and not on today's date."""
+        is_dated = " NOW)" in self.logical_form
+        return not (self.failed or self.usage.get("failures") or is_dated)
+
     def submitted(self) -> dict[str, Any]:
         """Its entry in a submission. A refused form is marked, lest it pass for an empty result."""
         entry: dict[str, Any] = {"logical_form": self.logical_form, "answer": self.answer}

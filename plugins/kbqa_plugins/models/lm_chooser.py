@@ -12,8 +12,9 @@ from kbqa.inspection import readings
 from kbqa.interfaces import CandidateGenerator, Model, Part, Scorer, use
 from kbqa.values import Context, FormList, Hypothesis, SearchResult
 from kbqa_plugins.common.guesses import earlier_guesses
-from kbqa_plugins.common.language_models.client import Prompt, Reply, final_text, quoted
+from kbqa_plugins.common.language_models.client import Prompt, quoted
 from kbqa_plugins.common.language_models.consulting import UNCALIBRATED, Consulting, unusable
+from kbqa_plugins.common.language_models.replies import Reply, final_text
 
 _INSTRUCTIONS = (
     "Choose the reading that means what the question asks of a knowledge graph. Reply with its "

@@ -6,16 +6,20 @@ from pydantic import Field, NonNegativeInt
 
 from kbqa.interfaces import Model, Proposer
 from kbqa.values import Context, Example, Question, SearchResult
-from kbqa_plugins.common.language_models.client import ChatOptions, Reply, UsesChat
+from kbqa_plugins.common.language_models.client import UsesChat
+from kbqa_plugins.common.language_models.options import ChatOptions
+from kbqa_plugins.common.language_models.replies import ABORTED, CUT_SHORT, REFUSED, TOO_LONG, Reply
 from kbqa_plugins.common.language_models.retriever import ExampleRetriever
 from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
 
 UNCALIBRATED = "a language model gave this reading, and its confidence is not known"
 
 _ADVICE = {
-    "reply cut short": "the language model's reply was cut short. Raise `max_tokens`",
-    "reply refused": "the language model refused to answer",
-    "prompt too long": "the prompt is too long for the language model. Lower `examples`",
+    CUT_SHORT: "the language model's reply was cut short. Raise `max_tokens`",
+    REFUSED: "the language model refused to answer",
+    ABORTED: "the language model's server gave up on the reply. Ask again",
+    TOO_LONG: "the prompt is too long for the language model. Lower `examples`, or give the "
+    "server a longer context",
 }
 
 

@@ -12,8 +12,9 @@ from kbqa.cache import digest
 from kbqa.files import read_text
 from kbqa.values import Context, Hypothesis, SearchResult
 from kbqa_plugins.common.language_models.binder import Binder, Binding
-from kbqa_plugins.common.language_models.client import Prompt, Reply, final_text, quoted
+from kbqa_plugins.common.language_models.client import Prompt, quoted
 from kbqa_plugins.common.language_models.consulting import UNCALIBRATED, Consulting, unusable
+from kbqa_plugins.common.language_models.replies import Reply, final_text
 
 _INSTRUCTIONS = Path(__file__).with_name("instructions.txt")
 _MOST_NAMES = 10

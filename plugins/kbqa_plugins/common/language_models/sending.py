@@ -1,0 +1,173 @@
+"""Sends a batch of requests: several at once, again after a passing fault, and within a budget."""
+
+import asyncio
+import random
+import re
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from kbqa.errors import ServiceError
+from kbqa.interfaces import Environment
+from kbqa_plugins.common.language_models import replies
+from kbqa_plugins.common.language_models.bodies import Body, Fields, is_sampled, most_tokens, padded
+from kbqa_plugins.common.language_models.connection import Connection, Fault
+from kbqa_plugins.common.language_models.options import ChatOptions
+from kbqa_plugins.common.language_models.replies import Reply
+from kbqa_plugins.common.language_models.reply_cache import ReplyCache
+
+_TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large)|maximum.*length", re.I)
+_CONTEXT_FULL = re.compile(r"context.(length|size|window)", re.I)
+_OLLAMA = "fp_ollama"
+_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_ASKED_PAUSE = 0.5, 8, 120
+_KEPT = "Finished work is kept: repeat the command"
+
+
+@dataclass
+class Request:
+    """What sending it costs is added to `spent`."""
+
+    asked: Body
+    spent: Counter[str]
+    reply: Reply | None = None
+
+
+class _Crowded(Exception):
+    """llama.cpp's requests share one context, so a prompt that did not fit may fit alone."""
+
+
+class Sender:
+    def __init__(self, options: ChatOptions, env: Environment, cache: ReplyCache) -> None:
+        self._options, self._env, self._cache = options, env, cache
+        self._fields = Fields(options, env.seed)
+        self._committed = 0
+        self._one_batch = threading.Lock()
+
+    def send_all(self, requests: Sequence[Request]) -> None:
+        """Give each its reply. After a fault no more are sent, but those under way are kept."""
+        if not requests:
+            return
+        stop = threading.Event()
+        # In a thread, since the caller's may run an event loop already, as a notebook's does.
+        with self._one_batch, ThreadPoolExecutor(1) as thread:
+            try:
+                thread.submit(asyncio.run, self._send_batch(requests, stop)).result()
+            finally:
+                stop.set()
+
+    async def _send_batch(self, requests: Sequence[Request], stop: threading.Event) -> None:
+        connection = Connection(self._options)
+        slots = asyncio.Semaphore(self._options.concurrency)
+
+        async def send(request: Request, *, alone: bool) -> None:
+            async with slots:
+                try:
+                    with suppress(_Crowded):
+                        if not stop.is_set():
+                            request.reply = await self._reply(connection, request, alone=alone)
+                except Exception:
+                    stop.set()
+                    raise
+
+        try:
+            if min(len(requests), self._options.concurrency) > 1:
+                sendings = (send(request, alone=False) for request in requests)
+                for error in await asyncio.gather(*sendings, return_exceptions=True):
+                    if error:
+                        raise error
+            for request in requests:
+                if request.reply is None:
+                    await send(request, alone=True)
+        finally:
+            await connection.close()
+
+    async def _reply(self, connection: Connection, request: Request, *, alone: bool) -> Reply:
+        failures = 0
+        while True:
+            body = self._fields.fitted(request.asked)
+            try:
+                reply = await self._whole_reply(connection, body, request.spent)
+            except Fault as fault:
+                if fault.status in (400, 422) and self._fields.learn(body, fault.said):
+                    continue
+                if _is_too_long(fault):
+                    if fault.status == 500 and not alone:
+                        raise _Crowded from None
+                    return Reply("", replies.TOO_LONG)
+                if not fault.is_passing or failures == self._options.retries:
+                    raise self._error(fault) from None
+                await asyncio.sleep(_pause(fault, failures))
+                failures += 1
+            else:
+                self._cache.put(request.asked, reply, sampled=is_sampled(body))
+                return reply
+
+    async def _whole_reply(self, connection: Connection, body: Body, spent: Counter[str]) -> Reply:
+        """Ollama cuts a prompt to fit, and does not say so. A longer one then counts no more."""
+        reply, completion = await self._within_budget(connection, body, spent)
+        if completion.get("system_fingerprint") == _OLLAMA:
+            longer, _ = await self._within_budget(connection, padded(body), spent)
+            if longer.prompt_tokens <= reply.prompt_tokens:
+                return replace(reply, text="", problem=replies.TOO_LONG)
+        return reply
+
+    async def _within_budget(
+        self, connection: Connection, body: Body, spent: Counter[str]
+    ) -> tuple[Reply, Any]:
+        options, most, used = self._options, most_tokens(body), (0, 0)
+        if self._committed + sum(most) > options.budget:
+            raise ServiceError(
+                f"{options.name}: another request could pass the budget of "
+                f"{options.budget:,} tokens. {_KEPT} to spend as much again, or raise `budget`."
+            )
+        self._committed += sum(most)
+        try:
+            completion = await connection.post(body)
+            reply = self._read(completion, most[0])
+            used = reply.prompt_tokens, reply.completion_tokens
+            return reply, completion
+        except Fault as fault:
+            # The server may finish, and charge for, a request whose reply never arrives.
+            if fault.sent and fault.status in (0, 504):
+                used = most
+            raise
+        finally:
+            self._committed += sum(used) - sum(most)
+            spent.update(requests=1, prompt_tokens=used[0], completion_tokens=used[1])
+
+    def _read(self, completion: Any, estimate: int) -> Reply:
+        url = self._options.url
+        if (found := replies.text_and_problem(completion)) is None:
+            raise ServiceError(
+                f"{url}: the reply is no chat completion. Check that this is the base URL of an "
+                "OpenAI-compatible API, which often ends in /v1."
+            )
+        if tokens := replies.counted_tokens(completion):
+            return Reply(*found, *tokens)
+        self._env.notice(f"{url} does not count tokens, so they are overestimated.")
+        return Reply(*found, estimate, replies.estimated_tokens(found[0]))
+
+    def _error(self, fault: Fault) -> ServiceError:
+        url, said = self._options.url, " ".join(fault.said.split()[:40])
+        if not fault.status:
+            return ServiceError(
+                f"{url}: no usable reply ({said}). {_KEPT} once the server is back."
+            )
+        advice = "Check `url`, `name`, `api_key` and `parameters`."
+        advice = f"{_KEPT} later." if fault.is_passing else advice
+        return ServiceError(f"{url}: the server answered {fault.status} ({said}). {advice}")
+
+
+def _is_too_long(fault: Fault) -> bool:
+    wording = {400: _TOO_LONG, 422: _TOO_LONG, 500: _CONTEXT_FULL}.get(fault.status)
+    return fault.status == 413 or bool(wording and wording.search(fault.said))
+
+
+def _pause(fault: Fault, failures: int) -> float:
+    if fault.retry_after is not None and fault.retry_after >= 0:
+        return min(fault.retry_after, _LONGEST_ASKED_PAUSE)
+    return min(_FIRST_PAUSE * 2.0**failures, _LONGEST_PAUSE) * random.uniform(0.75, 1)
