@@ -16,6 +16,7 @@ from kbqa.forms import to_text
 from kbqa_plugins.readers.from_sparql import converted
 
 STAFF, CLEAN = CASES / "staff.ttl", (CASES / "q.csv").read_text()
+VERSIONS = CASES / "versions.ttl"
 EX = "http://ex.org/{}".format
 
 
@@ -24,9 +25,9 @@ def scores(gold, predictions=CASES / "pred.json", kb=STAFF):
     return {qid: score["f1"] for qid, score in found.items()}
 
 
-def score_of(cell, answers):
+def score_of(cell, answers, kb=STAFF):
     gold = write("g.csv", f'id,question,answer\nq,what?,"{cell}"\n')
-    return scores(gold, write("p.json", {"q": {"logical_form": "", "answer": answers}}))["q"]
+    return scores(gold, write("p.json", {"q": {"logical_form": "", "answer": answers}}), kb)["q"]
 
 
 def workbook(name):
@@ -139,14 +140,14 @@ def test_answers_as_people_write_them(cell, answers, capsys):
     ],
 )
 def test_an_ambiguous_cell_is_named(cell, answers, warning, capsys):
-    assert score_of(cell, answers) == 0
+    assert score_of(cell, answers, VERSIONS if cell == "3.20" else STAFF) == 0
     said = " ".join(capsys.readouterr().err.split())
     assert f"g.csv:2: '{cell}'" in said and warning in said
 
 
 def test_codes_are_not_numbers():
     def given(name):
-        return scores(CASES / name, CASES / f"{name}.pred.json")
+        return scores(CASES / name, CASES / f"{name}.pred.json", VERSIONS)
 
     assert given("version.csv") == {"q1": 0} and given("version2.csv") == {"q1": 1}
     assert given("dates.csv") == {"q1": 1, "q2": 0, "q3": 1}

@@ -26,8 +26,8 @@ from kbqa_plugins.readers.records import result_in
 from served import serving
 
 SPELLINGS = (
-    (1, "1.0", "1e0", 1.0000001),
-    (2.5, "2.50", 2.5000001),
+    (1, "1.0", "1e0", 1.0000000000000002),
+    (2.5, "2.50", 2.4999999999999996),
     ("Ann Lee", " ann  LEE", "id:ann"),
     ("2020-01-02T03:04", "2020-01-02 03:04"),
     ("nan", "inf", -0.0, "", True),

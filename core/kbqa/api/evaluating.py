@@ -1,7 +1,7 @@
 """Scores a file of predictions against a file of gold questions."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from kbqa.files import PathLike, read_json_values
 from kbqa.forms import parse
 from kbqa.interfaces import Environment, KnowledgeBase
 from kbqa.pipeline.examples import read_examples, report_problems, resolved
+from kbqa.pipeline.execution import execute_all
 from kbqa.pipeline.gold_rows import lacks_rows, rows_of, with_rows
 from kbqa.pipeline.graphs import open_kb
 from kbqa.schema import Schema
@@ -108,20 +109,34 @@ def _gold_files(gold: Path) -> list[Path]:
 
 def _prediction(qid: str, entry: dict[str, Any]) -> Prediction:
     rows = entry.get("rows")
+    # A system that writes no forms at all can still say that a result is empty.
+    says_empty = entry.get("answer") == [] and "logical_form" not in entry
+    is_answered = says_empty or any(entry.get(key) for key in ("logical_form", "answer", "rows"))
     return Prediction(
         qid,
         entry.get("logical_form") or "",
         [str(answer) for answer in entry.get("answer") or () if answer is not None],
-        reason="declined" if entry.get("declined") else "",
+        reason="declined" if entry.get("declined") or not is_answered else "",
         rows=None if rows is None else list(map(list, rows)),
     )
+
+
+def _with_results(example: Example, kb: KnowledgeBase | None) -> Example:
+    """With what its form gives on the graph, where the file lists nothing."""
+    if not (kb and example.gold and example.form):
+        return example
+    if lacks_rows(example):
+        return with_rows(example, rows_of(example.form, kb))
+    if example.gold.answers is None and example.gold.rows is None:
+        (found,) = execute_all([example.form], kb)
+        answers = None if found.refusal else found.answers
+        return replace(example, gold=replace(example.gold, answers=answers))
+    return example
 
 
 def _scored(example: Example, given: Prediction, labelled: Labelled) -> tuple[Score, bool]:
     """The score, and whether the predicted form is malformed."""
     kb, form = labelled.kb, None
-    if kb and example.form and lacks_rows(example):
-        example = with_rows(example, rows_of(example.form, kb))
     try:
         form = parse(given.logical_form)
         form, malformed = kb.resolve(form) if kb else form, False
@@ -151,6 +166,7 @@ def judged(
 ) -> Iterator[tuple[Result, bool]]:
     """Each question that has labels, and whether its predicted form is malformed."""
     for example in filter(is_scorable, labelled.examples):
+        example = _with_results(example, labelled.kb)
         given = _prediction(example.question.id, submission.get(example.question.id, {}))
         score, is_malformed = _scored(example, given, labelled)
         yield Result(example, given, score), is_malformed

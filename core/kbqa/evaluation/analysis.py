@@ -60,7 +60,8 @@ def score_given(
     form: Form | None, given: Prediction, gold: Gold, schema: Schema, kb: KnowledgeBase | None
 ) -> Score:
     """By the gold's form and answers, and by its rows if it has any."""
-    scored = score(form, spelt_as_in(gold, given.answer, kb, console.warn), gold, schema)
+    answers = spelt_as_in(gold, given.answer, kb, console.warn)
+    scored = score(form, None if given.reason and not answers else answers, gold, schema)
     if gold.rows is None:
         return scored
     is_right, f1 = False, 0.0

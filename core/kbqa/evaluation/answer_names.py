@@ -9,8 +9,7 @@ from decimal import Decimal
 from dateutil import parser
 
 from kbqa.errors import FormError
-from kbqa.forms import Join, Literal, Relation
-from kbqa.forms.literals import XSD, as_number
+from kbqa.evaluation.numerals import are_close, are_same, codes_in, numeral
 from kbqa.interfaces import KnowledgeBase
 from kbqa.text import fold
 from kbqa.values import Gold
@@ -24,14 +23,13 @@ _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
 def _number(text: str) -> Decimal | None:
-    """None for a code, such as 06800, which is not the number that it looks like."""
+    """As `numeral`, also with grouped digits or a decimal comma."""
     plain = re.sub("[ ']", "", text) if _SPACED.fullmatch(text) else text
     if _GROUPED.fullmatch(plain):
         plain = plain.replace(",", "")
     elif _DECIMAL_COMMA.fullmatch(plain):
         plain = plain.replace(".", "").replace(",", ".")
-    is_number = as_number(Literal(plain)) is not None and not re.match(r"[-+]?0\d", plain)
-    return Decimal(plain) if is_number else None
+    return numeral(plain)
 
 
 def _moments(text: str) -> set[datetime]:
@@ -61,7 +59,7 @@ class _Answers:
     """A prediction's answers, by each way that a person may write them."""
 
     def __init__(self, answers: Sequence[str], kb: KnowledgeBase | None) -> None:
-        self._answers, self._kb = answers, kb
+        self._answers, self._kb, self._is_code = answers, kb, codes_in(kb)
         self._by_text: dict[str, list[str]] = {}
         for answer in answers:
             self._by_text.setdefault(fold(answer), []).append(answer)
@@ -82,28 +80,19 @@ class _Answers:
                     self._by_name.setdefault(fold(labels[name]), []).append(answer)
         return self._by_name.get(fold(text), [])
 
-    def _is_amount(self, number: Decimal) -> bool:
-        """Whether the graph holds it as a number, so that 12.50 is 12.5 and no version."""
-        if self._kb is None:
-            return False
-        value, relations = Literal(str(number), XSD + "decimal"), self._kb.schema.relations
-        numeric = [name for name, info in relations.items() if info.value in ("integer", "float")]
-        return any(self._kb.have_answers([Join(Relation(name), value) for name in numeric]))
-
     def _valued(self, text: str, doubt: Callable[[str], None]) -> list[str]:
         if (number := _number(text)) is not None:
             equal = {
                 a: other
                 for a in self._answers
-                if (other := _number(a)) == number and other is not None
+                if (other := _number(a)) is not None and are_close(number, other)
             }
             if not equal and 10_000 < number < 80_000 and any(map(_moments, self._answers[:5])):
                 doubt("may be a spreadsheet's number for a date. Write it as 2024-01-31")
-            is_plain = number == int(number) or all(str(o) == str(number) for o in equal.values())
-            if is_plain or self._is_amount(number):
-                return list(equal)
-            doubt(f"is the same number as the answer {min(equal)}, but may be a code")
-            return []
+            same = [a for a, other in equal.items() if are_same(number, other, self._is_code)]
+            if equal and not same:
+                doubt(f"is the same number as the answer {min(equal)}, but may be a code")
+            return same
         if not (meant := _moments(text)):
             return []
         found = [

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from kbqa.errors import FormError
 from kbqa.evaluation.answer_names import spelt_as_in
-from kbqa.evaluation.rows import has_right_rows, plain, plain_rows
+from kbqa.evaluation.numerals import codes_in
+from kbqa.evaluation.rows import are_right, distinct, plain, respelt, spelt_alike
 from kbqa.evaluation.scoring import overlap
 from kbqa.interfaces import KnowledgeBase
-from kbqa.values import Cells, Gold, Rows
+from kbqa.values import Gold, Rows
 
 _LIKE_AN_ID = re.compile(r"<?[\w+.-]*:\S+")
 
@@ -30,10 +31,7 @@ def _cells(rows: Iterable[Sequence[str | None]]) -> list[str]:
 
 
 def _respelt(gold: Rows, spelling: dict[str, str]) -> Rows:
-    def each(rows: tuple[Cells, ...]) -> tuple[Cells, ...]:
-        return tuple(tuple(cell and spelling.get(cell, cell) for cell in row) for row in rows)
-
-    return replace(gold, rows=each(gold.rows), ties=each(gold.ties))
+    return replace(gold, rows=respelt(gold.rows, spelling), ties=respelt(gold.ties, spelling))
 
 
 def _with_names(gold: Rows, kb: KnowledgeBase | None) -> Rows:
@@ -71,15 +69,15 @@ def compare_rows(
     assert gold.rows is not None
     rows = [[answer] for answer in answers] if rows is None else rows
     wanted, names = _with_names(gold.rows, kb), names_of(_cells(rows), kb)
-    if has_right_rows(rows, wanted, names):
-        return True, 1.0
-    if gold.place:
+    is_code = codes_in(kb)
+    given, listed = spelt_alike(rows, wanted, names, is_code)
+    if gold.place and not are_right(given, listed):
         values = [cell for cell in _cells(rows) if cell not in names]
         names |= _as_a_person_wrote(values, wanted, gold, kb, warn)
-        if has_right_rows(rows, wanted, names):
-            return True, 1.0
-    given, listed = (
-        [repr(sorted(map(repr, row))) for row in side]
-        for side in (plain_rows(rows, names), plain_rows(wanted.rows, {}))
+        given, listed = spelt_alike(rows, wanted, names, is_code)
+    if are_right(given, listed):
+        return True, 1.0
+    found, expected = (
+        [repr(sorted(map(repr, row))) for row in distinct(side)] for side in (given, listed.rows)
     )
-    return False, overlap(given, listed)[2]
+    return False, overlap(found, expected)[2]

@@ -45,9 +45,13 @@ def overlap(predicted: Iterable[str], gold: Iterable[str]) -> tuple[float, float
     return shared / len(found), shared / len(wanted), 2 * shared / (len(found) + len(wanted))
 
 
-def score(form: Form | None, answers: Sequence[str], gold: Gold, schema: Schema) -> Score:
-    """The best score over the gold parses. With no gold form, equal answers are a match."""
-    f1 = overlap(answers, gold.answers or ())[2]
+def score(form: Form | None, answers: Sequence[str] | None, gold: Gold, schema: Schema) -> Score:
+    """The best score over the gold parses. With no gold form, equal answers are a match.
+
+    `answers` is None if the question was declined, which is not to say that it has none.
+    """
+    is_rightly_empty = answers is not None and not answers and gold.answers == ()
+    f1 = 1.0 if is_rightly_empty else overlap(answers or (), gold.answers or ())[2]
     if gold.form is None:
         own = Score(float(f1 == 1), f1, float(f1 == 1))
     elif form is not None and exact_match(form, gold.form, schema):
@@ -77,13 +81,16 @@ def level_order(level: str) -> tuple[int, str]:
     return (LEVELS.index(level) if level in LEVELS else len(LEVELS), level)
 
 
+def _is_empty(gold: Gold) -> bool:
+    return not gold.rows.rows if gold.rows else gold.answers == ()
+
+
 def summarise(examples: Sequence[Example], scores: Mapping[str, Score]) -> dict[str, Any]:
     levels: dict[str, list[Score]] = {}
     for example in examples:
         if example.gold and example.gold.level and example.question.id in scores:
             levels.setdefault(example.gold.level, []).append(scores[example.question.id])
-    expecting_none = (e for e in examples if e.gold and e.gold.rows and not e.gold.rows.rows)
-    empty = [scores[e.question.id] for e in expecting_none]
+    empty = [scores[e.question.id] for e in examples if e.gold and _is_empty(e.gold)]
     return {
         "overall": summary(list(scores.values())),
         "levels": {level: summary(levels[level]) for level in sorted(levels, key=level_order)},

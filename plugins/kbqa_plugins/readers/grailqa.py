@@ -15,6 +15,7 @@ from kbqa_plugins.readers.records import (
     question_in,
     records,
     result_in,
+    without_placeholders,
 )
 
 _LEVELS = {re.sub("[^a-z]", "", level): level for level in LEVELS}
@@ -24,13 +25,14 @@ class GrailQA(Reader):
     """GrailQA's JSON, labelled or not."""
 
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
-        return [
+        examples = [
             Example(
                 question_in(record, place, "qid", "question"),
                 self._gold(record, place) if labels else None,
             )
             for place, record in records(path)
         ]
+        return without_placeholders(examples, path)
 
     def _form(self, record: Record) -> tuple[Form | None, str]:
         return form_in(record["s_expression"]) if "s_expression" in record else (None, "")

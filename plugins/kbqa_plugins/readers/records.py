@@ -1,6 +1,7 @@
 """What the JSON readers share."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from kbqa.data import rows_in
 from kbqa.errors import FormError, InputError
 from kbqa.files import read_json_values
 from kbqa.forms import Form, parse
-from kbqa.values import Question, Rows
+from kbqa.values import Example, Question, Rows
 
 Record = dict[str, Any]
 
@@ -63,6 +64,18 @@ def answers_in(listed: object, place: str, key: str) -> tuple[str, ...] | None:
         if all(isinstance(value, str | int | float) for value in values):
             return tuple(sorted({str(value) for value in values}))
     raise InputError(f"{place}: the answers must be a list of strings, or of objects with '{key}'.")
+
+
+def without_placeholders(examples: list[Example], path: Path) -> list[Example]:
+    """Where no question has an answer, as in LC-QuAD 2, `[]` means that none was recorded."""
+    listed = [e.gold.answers for e in examples if e.gold and e.gold.answers is not None]
+    if not listed or any(listed) or any(e.gold.rows for e in examples if e.gold):
+        return examples
+    console.warn(
+        f"{path}: every list of answers is empty, so they are not taken as labels. If the results "
+        "really are empty, give them as `rows`."
+    )
+    return [replace(e, gold=e.gold and replace(e.gold, answers=None)) for e in examples]
 
 
 def result_in(result: object, place: str) -> Rows:

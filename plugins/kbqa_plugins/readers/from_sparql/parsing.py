@@ -15,7 +15,17 @@ IDS = Dialect(FREEBASE)
 TYPE_PREDICATES = (FREEBASE + "type.object.type", RDF + "type")
 TYPE_IDS = tuple(map(IDS.id, TYPE_PREDICATES))
 COMPARATORS: dict[str, Comparator] = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_PREFIXES = {"xsd": XSD, "kbqa_xsd": "kbqa:"}
+_WIKIDATA = "http://www.wikidata.org/"
+# Wikidata's endpoint declares its own, so queries for it, such as LC-QuAD 2's, leave them out.
+_PREFIXES = {
+    "xsd": XSD,
+    "kbqa_xsd": "kbqa:",
+    "wd": _WIKIDATA + "entity/",
+    "wdt": _WIKIDATA + "prop/direct/",
+    "p": _WIKIDATA + "prop/",
+    "ps": _WIKIDATA + "prop/statement/",
+    "pq": _WIKIDATA + "prop/qualifier/",
+}
 _STRING_OR_OR = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*')|\sOR\s""")
 
 

@@ -14,7 +14,7 @@ _COLUMNS = {
     "qid": ("qid questionid", "id"),
     "question": ("question questions", "text utterance"),
     "form": ("form logicalform sexpression sexpr", ""),
-    "sparql": ("sparql sparqlquery", ""),
+    "sparql": ("sparql sparqlquery", "sparqlwikidata"),
     "answer": (
         "answer answers",
         "expectedanswer expectedanswers goldanswer correctanswer expected",

@@ -23,6 +23,7 @@ from kbqa_plugins.readers.records import (
     question_in,
     records,
     result_in,
+    without_placeholders,
 )
 from kbqa_plugins.readers.table.adding import with_question
 from kbqa_plugins.readers.table.columns import columns_of, delimited, header_of, meaning_of
@@ -58,7 +59,7 @@ class Table(Reader):
                 examples.append(Example(question, _gold(record, place) if labels else None))
             else:
                 console.warn(f"{place}: this row has no question, so it is left out.")
-        return examples
+        return without_placeholders(examples, path)
 
     def extended(self, path: Path, question: str, form: str) -> bytes:
         return with_question(path, question, form)
