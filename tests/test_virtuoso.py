@@ -31,6 +31,15 @@ EVENTS = """
     :tag "alpha" .
 :d a :c.e .
 """
+AMOUNTS = """
+:x a :c.shop . :y a :c.shop . :z a :c.shop .
+:a a :c.item; :at :x; :price "$1,200"; :opened "2020-1-5"; :long 9007199254740993;
+    :huge 9223372036854775807; :cents 123456789012.34; :double 123456789012.34e0; :net 100.1;
+    :spelt "$9,007,199,254,740,993" .
+:b a :c.item; :at :x; :price "$950"; :opened "2020-11-05"; :long 2;
+    :huge 9223372036854775806; :cents 0.01; :double 0.01e0; :net -100; :spelt "$2" .
+:c a :c.item; :at :y; :price "$80", "$80.00" .
+"""
 ODD_DATES = Path(__file__).with_name("cases") / "odd_dates.ttl"
 EXAMPLE = "http://example.org/"
 BARE = {"kb.namespace": EXAMPLE, "kb.graph": "urn:values"}
@@ -46,6 +55,8 @@ def server(tmp_path_factory):
         server.load(demo_folder() / "kb.ttl.gz", "urn:demo")
         server.load(write(folder / "events.ttl", PREFIXES + EVENTS), "urn:events")
         server.load(ODD_DATES, "urn:odd")
+        server.amounts = write(folder / "amounts.ttl", PREFIXES + AMOUNTS)
+        server.load(server.amounts, "urn:amounts")
         server.events = folder / "events.ttl"
         server.values = folder / "values.ttl"
         yield server
@@ -107,6 +118,45 @@ def test_the_further_operators_mean_the_same_on_a_file_as_sent_and_as_shown(serv
         x.removeprefix(EXAMPLE) for (x,) in shown_rows(server.url, "urn:events", kb.sparql(form))
     ]
     assert (shown if order_of(form) else sorted(shown)) == answers.split()
+
+
+def on_both_backends(server, form):
+    options = {"kb.namespace": EXAMPLE}
+    places = ((server.amounts, options), (server.url, options | {"kb.graph": "urn:amounts"}))
+    found = (kbqa.query(place, form, overrides=overrides) for place, overrides in places)
+    return [each.rows or list(each) for each in found]
+
+
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        (
+            "(TABLE c.shop IT (MAX (JOIN at IT) price))",
+            [["x", "$1,200"], ["y", "$80"], ["z", None]],
+        ),
+        ("(TABLE (JOIN at x) (MIN IT opened))", [["2020-1-5"], ["2020-11-05"]]),
+        ("(HAVING c.shop (gt (MIN (JOIN at IT) price) 100))", ["x"]),
+        ("(gt price (MIN c.item price))", ["a", "b"]),
+    ],
+)
+def test_extremes_of_values_in_strings_are_the_same_on_both_backends(server, form, expected):
+    assert on_both_backends(server, form) == [expected, expected]
+
+
+@pytest.mark.parametrize(
+    ("relation", "total", "average"),
+    [
+        ("long", "9007199254740995", "4503599627370497.5"),
+        ("spelt", "9007199254740995", "4503599627370497.5"),
+        ("huge", "18446744073709551613", "9223372036854775806.5"),
+        ("cents", "123456789012.35", "61728394506.175"),
+        ("double", "123456789012.35", "61728394506.175"),
+        ("net", "0.1", "0.05"),
+    ],
+)
+def test_a_sum_keeps_its_digits_on_both_backends(server, relation, total, average):
+    form = f"(ROW (SUM c.item {relation}) (AVG c.item {relation}))"
+    assert on_both_backends(server, form) == [[[total, average]]] * 2
 
 
 @pytest.mark.parametrize(

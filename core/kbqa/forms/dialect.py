@@ -1,5 +1,6 @@
 """How the names in forms map to one graph's IRIs."""
 
+import datetime
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -98,6 +99,13 @@ class Dialect:
     """Gives the key of `kbqa.forms.sparql.STORAGES` that all of a relation's values fit, if any."""
     all_numbers: Callable[[str], bool] | None = field(default=None, repr=False, compare=False)
     """Tells whether the server takes each of a relation's values for a number."""
+    today: str = field(default="", repr=False)
+    """The ISO date that the clock is pinned to, if it is."""
+
+    @property
+    def now(self) -> str:
+        """The day that `NOW` stands for in `TC`."""
+        return self.today or datetime.date.today().isoformat()
 
     def reading(self, step: Relation) -> Reading:
         """How the values that a step leads to are read."""

@@ -1,8 +1,10 @@
 """What a literal means: the one definition of number and date comparison for every backend."""
 
+import datetime
 import math
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -51,9 +53,13 @@ NUMBER_PATTERN = "[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?"
 ZONE_PATTERN = "(Z|[+-][0-9][0-9]:[0-9][0-9])"
 
 COMPUTED_DIGITS = 13
-"""A sum or an average that is not whole is rounded to so many, so that 0.1 + 0.2 is 0.3."""
+"""A sum or an average that is not whole is rounded to so many, so that 0.1 + 0.2 is 0.3.
+
+A long one still keeps four decimal places.
+"""
 NOW = "2015-08-10"
-"""The day that `NOW` stands for in `TC`."""
+"""The day that `NOW` stands for in WebQSP, and so on Freebase. See `Dialect.now`."""
+_LEAST_PLACES = 4
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _DATE = re.compile(
     r"(-?\d{1,9})(?:-(\d\d)(?:-(\d\d)(?:T(\d\d):(\d\d)(?::(\d\d(?:\.\d+)?))?)?)?)?"
@@ -170,10 +176,20 @@ def plain_text(literal: Literal) -> str:
     return spellings(literal)[0]
 
 
-def number_text(number: float) -> str:
-    """A computed number as it stands in an answer."""
-    rounded = number if number.is_integer() else float(f"{number:.{COMPUTED_DIGITS}g}")
-    return f"{rounded + 0.0:.0f}" if rounded.is_integer() and abs(rounded) < 1e18 else repr(rounded)
+def number_text(number: float | Decimal) -> str:
+    """A computed number as it stands in an answer. A `Decimal` is taken to be exact."""
+    if not math.isfinite(number):
+        return repr(float(number))
+    if -1e15 < number < 1e15 and number == int(number):  # Counts, which are many.
+        return str(int(number))
+    exact = number if isinstance(number, Decimal) else Decimal(repr(float(number)))
+    if exact != exact.to_integral_value():
+        places = max(COMPUTED_DIGITS - 1 - exact.adjusted(), _LEAST_PLACES)
+        exact = Decimal(f"{exact:.{places}f}")
+    is_whole, short = exact == exact.to_integral_value(), repr(float(exact))
+    if Decimal(short) == exact and not (is_whole and abs(exact) < 1e18):
+        return short
+    return str(int(exact)) if is_whole else f"{exact:f}".rstrip("0")
 
 
 def spellings(literal: Literal) -> tuple[str, ...]:
@@ -192,10 +208,14 @@ def _interval_relations(relation: Relation) -> tuple[Relation, Relation]:
     return relation, relation
 
 
-def overlap_tests(relation: Relation, when: str) -> tuple[Comparison, Comparison]:
-    """What the start and the end of an interval must pass for it to overlap a year, or NOW."""
+def overlap_tests(relation: Relation, when: str, now: str = "") -> tuple[Comparison, Comparison]:
+    """What the start and the end of an interval must pass for it to overlap a year, or NOW.
+
+    `now` is the graph's `Dialect.now`, and by default today.
+    """
     start, end = _interval_relations(relation)
-    first, last = (NOW, NOW) if when == "NOW" else (f"{when}-01-01", f"{when}-12-31")
+    now = now or datetime.date.today().isoformat()
+    first, last = (now, now) if when == "NOW" else (f"{when}-01-01", f"{when}-12-31")
     return (
         Comparison("le", (start,), Literal(f"{last}T23:59:59Z", DATE_TYPES[3])),
         Comparison("ge", (end,), Literal(first, DATE_TYPES[2])),

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ __all__ = [
     "SCALES",
     "Reading",
     "clock_kind",
+    "exact_number",
     "read_clock",
     "read_date",
     "read_number",
@@ -101,6 +103,12 @@ def whole_number(literal: Literal, reading: Reading) -> int | None:
     """The exact value of a number that is written as an integer."""
     digits = _digits(literal, reading) or ""
     return int(digits) if re.fullmatch(WHOLE_PATTERN, digits) and len(digits) < 1000 else None
+
+
+def exact_number(literal: Literal, reading: Reading) -> Decimal | None:
+    """The value of a number with all its written digits, which a float may lack."""
+    digits = _digits(literal, reading)
+    return None if digits is None else Decimal(digits)
 
 
 def _padded(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import reduce
 from typing import NamedTuple, assert_never
 
 from kbqa.forms import tree
-from kbqa.forms.literals import NOW, NUMBER_TYPES
+from kbqa.forms.literals import NUMBER_TYPES
 from kbqa.forms.reading import degrees
 from kbqa.forms.reading.english import BE, Word, indefinite
 from kbqa.forms.reading.glossary import Classes
@@ -66,7 +66,7 @@ class Clauses(ABC):
     def filter(self, form: Having | During, about: About) -> Said:
         subject = about.subject
         if isinstance(form, During):
-            when = f"on {NOW}" if form.when == "NOW" else f"in {form.when}"
+            when = f"on {self.glossary.now}" if form.when == "NOW" else f"in {form.when}"
             source = self.measure(follow(It(), (form.relation,)), subject, "the ")
             return source.after(f"{about.that_is}current {when} according to ")
         measure, bound = form.measure, form.bound

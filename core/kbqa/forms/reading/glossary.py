@@ -60,6 +60,11 @@ class Glossary:
         self._text = lru_cache(_REMEMBERED)(self._find_text)
         self.lineage = lru_cache(_REMEMBERED)(self._lineage)
 
+    @property
+    def now(self) -> str:
+        """The day that `NOW` stands for."""
+        return self._dialect.now
+
     def kind(self, step: Relation) -> str:
         """The kind of value that a step leads to; empty if it leads to things."""
         return "text" if step == Relation(self._label) else self._schema.value_kind(step)

@@ -78,6 +78,13 @@ def _on_any(scales: list[Scale]) -> list[str]:
     return [f"FILTER({test})"] * bool(test)
 
 
+def _spelling(value: Value) -> str:
+    """A text that no other literal has."""
+    name = value.name
+    tag = f'IF(LANG({name}) = "", STR(DATATYPE({name})), LANG({name}))'
+    return f'CONCAT(STR({name}), " ", {tag})'
+
+
 def _widened(form: Form) -> Form:
     """A set that holds this one, and is cheaper to repeat."""
     narrowing = tree.Having | tree.Extremes | tree.Ordered | tree.First
@@ -179,29 +186,36 @@ class Measures(Edges, ABC):
         lines, value = rows()
         scales = value.scales()
         if operator in ("SUM", "AVG"):
-            scales = [scale for scale in scales if scale.name == "number"]
+            scales = value.summands()
             if may_repeat(lines, columns := [*keys, member, value.name]):
                 lines = subquery(["DISTINCT", *columns], lines)
-        if (
-            operator in ("SUM", "AVG")
-            or not scales
-            or (value.plain_scale and scales[0].name != "text")
-        ):
-            lines, result = (
-                [*lines, *_on_any(scales)],
-                f"{operator}({scales[0].key if scales else 0})",
-            )
-        else:
-            # A key has lost the value's own spelling, so the value is looked up by it.
-            best, place = self._first_place(rows, keys, descending=operator == "MAX")
-            lines, result = [*best, *lines, self._lies_at(value, place)], f"SAMPLE({value.name})"
-        columns = [*keys, f"({result} AS {node})"]
+        elif scales and not (value.plain_scale and scales[0].name != "text"):
+            return self._first_value(rows, keys, node, operator, or_unbound=or_unbound)
+        lines = [*lines, *_on_any(scales)]
+        columns = [*keys, f"({operator}({scales[0].key if scales else 0}) AS {node})"]
         if keys or or_unbound:
             return subquery(columns, lines, keys)
         # Virtuoso takes no HAVING without a GROUP BY.
         count = self._variable("count")
         lines = subquery([*columns, f"(COUNT({value.name}) AS {count})"], lines)
         return [*lines, f"FILTER({count} > 0)"]
+
+    def _first_value(
+        self, rows: Rows, keys: list[str], node: str, operator: str, *, or_unbound: bool
+    ) -> list[str]:
+        """A MIN or a MAX whose key has lost the value's own spelling, so that is looked up."""
+        best, place = self._first_place(rows, keys, descending=operator == "MAX")
+        lines, value = rows()
+        tied = [*best, *lines, self._lies_at(value, place)]
+        if or_unbound:
+            return subquery([f"(SAMPLE({value.name}) AS {node})"], tied)
+        # Virtuoso cannot test the SAMPLE of a string, so a tie is settled in other ways.
+        if not keys:
+            return subquery([f"({value.name} AS {node})"], tied, ending="LIMIT 1")
+        least, (lines, chosen) = self._variable("spelling"), rows()
+        picking = subquery([*keys, f"(MIN({_spelling(value)}) AS {least})"], tied, keys)
+        picked = [*picking, *lines, f"FILTER({_spelling(chosen)} = {least})"]
+        return subquery(["DISTINCT", *keys, f"({chosen.name} AS {node})"], picked)
 
     def _first_place(
         self, rows: Rows, keys: list[str], *, descending: bool

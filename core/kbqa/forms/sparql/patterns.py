@@ -88,7 +88,7 @@ class Patterns(Measures):
             case tree.During(operand, relation, when):
                 lines, tests = (
                     self._members(operand, node, scope),
-                    literals.overlap_tests(relation, when),
+                    literals.overlap_tests(relation, when, self._dialect.now),
                 )
                 return [*lines, *(self._missing_or(node, test) for test in tests)]
             case tree.Superlative():

@@ -101,6 +101,14 @@ class Value(NamedTuple):
         unordered = f"isLiteral({self.name}) && !({' || '.join(s.holds for s in ordered)})"
         return [*ordered, Scale("text", f"({unordered})", f"LCASE(STR({self.name}))")]
 
+    def summands(self) -> list[Scale]:
+        """Its scale of numbers, if it has one, with a key that adds up exactly where it can."""
+        numbers = [scale for scale in self.scales() if scale.name == "number"]
+        if self.storage in ("number", "numeral") and self.reading.kind == "integer":
+            # Doubles lose digits past 2^53, and Virtuoso's integers wrap round at 2^63.
+            return [numbers[0]._replace(key=f"xsd:decimal({self.name})")]
+        return numbers
+
 
 def _moment(date: literals.Date, storage: str) -> str | None:
     """A date's first instant, written as the stored ones are."""

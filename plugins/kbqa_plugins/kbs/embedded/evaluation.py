@@ -11,7 +11,8 @@ from kbqa.forms.sorts import Sort, sort_of
 from kbqa_plugins.kbs.embedded.arrays import Ints, Mask, among, distinct, run_starts
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.pairs import for_all, lookup, mapped, owners_of, pack, terms_of
-from kbqa_plugins.kbs.embedded.terms import DATES, NUMBERS, TEXTS, THINGS, Terms, Valued, rounded
+from kbqa_plugins.kbs.embedded.sums import totals
+from kbqa_plugins.kbs.embedded.terms import DATES, TEXTS, THINGS, Terms, Valued
 
 _TEXT_TESTS = {"CONTAINS": str.__contains__, "STARTS": str.startswith, "ENDS": str.endswith}
 
@@ -208,10 +209,4 @@ class Evaluation:
             rows = np.flatnonzero(places >= 0)
             rows = rows[np.argsort(pack(owners[rows], places[rows]), kind="stable")]
             return values.pairs[rows[run_starts(owners[rows])]]
-        scales, numbers, _ = self.terms.keys(terms_of(values.pairs), values.reading)
-        owners, numbers = owners[scales == NUMBERS], numbers[scales == NUMBERS]
-        starts = np.flatnonzero(run_starts(owners))
-        totals = np.add.reduceat(numbers, starts)
-        if form.operator == "AVG":
-            totals /= np.diff(starts, append=len(owners))
-        return pack(owners[starts], self.terms.computed(rounded(totals, literals.COMPUTED_DIGITS)))
+        return totals(values, self.terms, average=form.operator == "AVG")

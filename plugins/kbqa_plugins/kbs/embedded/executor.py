@@ -33,7 +33,7 @@ class Executor:
         self._class_node = cache(self._node)
         self.steps = cache(self._steps)
         # A search grows forms from one another, and asks several things of each.
-        self.members = lru_cache(_REMEMBERED_SETS)(self._members)
+        self._members_on = lru_cache(_REMEMBERED_SETS)(lambda _day, form: self._members(form))
         self._class_members = lru_cache(_REMEMBERED_CLASSES)(self._instances_of)
 
     def _node(self, name: str) -> Ints:
@@ -101,6 +101,10 @@ class Executor:
                 terms = terms[terms != node]
         return terms
 
+    def members(self, form: Form) -> Ints:
+        """Remembered for a day, since NOW moves on under a running server."""
+        return self._members_on(self._dialect.now, form)
+
     def _members(self, form: Form) -> Ints:
         match form:
             case forms.Entity(name):
@@ -129,7 +133,7 @@ class Executor:
                 assert_never(form)
 
     def during(self, terms: Ints, relation: Relation, when: str) -> Ints:
-        for test in literals.overlap_tests(relation, when):
+        for test in literals.overlap_tests(relation, when, self._dialect.now):
             steps = self.steps(test.chain[0])
             dated = np.concatenate([self.index.edges(terms, step)[0] for step in steps])
             terms = terms[among(terms, self.members(test)) | ~np.isin(terms, dated)]

@@ -1,13 +1,22 @@
 """The graph's terms and those that one form brings or computes, and how any two compare."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kbqa.forms import Dialect, Entity, Literal, literals
-from kbqa.forms.quantities import LONG, SCALES, Reading, clock_kind, sort_key, whole_number
+from kbqa.forms.quantities import (
+    LONG,
+    SCALES,
+    Reading,
+    clock_kind,
+    exact_number,
+    sort_key,
+    whole_number,
+)
 from kbqa_plugins.kbs.embedded.arrays import Ints, Mask, among, distinct
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import DATE, NUMBER, SINGLE
@@ -16,6 +25,7 @@ from kbqa_plugins.kbs.embedded.values import CLOCK
 
 NUMBERS, DATES, TEXTS = map(SCALES.index, ("number", "date", "text"))
 THINGS = len(SCALES)
+_SHORTEST_REREAD = 1e11  # From here on, a float may lack the fourth decimal place.
 
 Floats = NDArray[np.float64]
 _Sortable = TypeVar("_Sortable", str, float)
@@ -55,6 +65,7 @@ class Terms:
     def __init__(self, executor: Executor, dialect: Dialect) -> None:
         self._executor, self._index, self._dialect = executor, executor.index, dialect
         self._computed = np.empty(0)
+        self._exact_texts: dict[int, str] = {}
         self._written: dict[int, Entity | Literal] = {}
 
     def computed(self, numbers: Floats) -> Ints:
@@ -62,6 +73,25 @@ class Terms:
         first = self._index.term_count + len(self._computed)
         self._computed = np.append(self._computed, values)
         return first + places
+
+    def computed_exactly(self, numbers: list[Decimal]) -> Ints:
+        """For numbers that may have more digits than a float."""
+        texts, places = np.unique([*map(literals.number_text, numbers)], return_inverse=True)
+        first = self._index.term_count + len(self._computed)
+        self._computed = np.append(self._computed, texts.astype(float))
+        self._exact_texts.update(enumerate(texts.tolist(), first))
+        return first + places
+
+    def decimals(self, terms: Ints, reading: Reading) -> NDArray[np.object_]:
+        """The values of terms that are numbers. A long one is read again from its text."""
+        listed, places = np.unique(terms, return_inverse=True)
+        numbers = self.keys(listed, reading).numbers
+        found = np.array([Decimal(repr(number)) for number in numbers.tolist()], dtype=object)
+        for place in np.flatnonzero(np.abs(numbers) >= _SHORTEST_REREAD):
+            literal = self._literal(listed.item(place))
+            if literal.datatype != literals.FLOAT:
+                found[place] = exact_number(literal, reading) or found[place]
+        return found[places]
 
     def written(self, leaf: Entity | Literal) -> Ints:
         if leaf not in self._written.values():
@@ -80,6 +110,8 @@ class Terms:
             return self._executor.text(term)
         if leaf := self._written.get(term):
             return self._executor.execute(leaf)[0]
+        if term in self._exact_texts:
+            return self._exact_texts[term]
         return literals.number_text(self._computed.item(term - self._index.term_count))
 
     def texts(self, terms: Ints) -> list[str]:

@@ -1,11 +1,12 @@
 """Fetches the rows of a form that is not classic. They are sorted here, as paging loses order."""
 
+from decimal import Decimal
 from typing import Any
 
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import MAX_ROWS, Dialect, Form
-from kbqa.forms.literals import number_text
+from kbqa.forms.literals import XSD, number_text
 from kbqa.forms.quantities import SCALES, sort_key
 from kbqa.forms.sorts import Sort, sort_of
 from kbqa.forms.sparql import selection
@@ -15,6 +16,18 @@ from kbqa_plugins.kbs.sparql.client import Cell, Rows
 from kbqa_plugins.kbs.sparql.results import Select
 
 _TEXTS = SCALES.index("text")
+_DIGITS_OF_A_DOUBLE = 15
+
+
+def _computed(cell: Cell, digits: Cell) -> float | Decimal:
+    """A server's integers and decimals are exact. The last digits of its doubles are noise."""
+    if cell[1] == XSD + "float":
+        return float(literal_in(cell, digits).text)
+    text = digits[0] if digits and digits[0] else cell[0]
+    if cell[1] != XSD + "double":
+        return Decimal(text)
+    number = float(text)
+    return number if number.is_integer() else float(f"{number:.{_DIGITS_OF_A_DOUBLE}g}")
 
 
 class RowQuery:
@@ -50,15 +63,14 @@ class RowQuery:
         if cell is None:
             return None
         if sort.kind == "computed":
-            is_single = cell[1].endswith("#float") or not (digits and digits[0])
-            return number_text(float(literal_in(cell, digits).text if is_single else digits[0]))
+            return number_text(_computed(cell, digits))
         return text_in(self._dialect, cell, digits)
 
     def _value(self, cell: Cell, digits: Cell, sort: Sort) -> tuple[int, Any] | None:
         if cell is None or isinstance(cell, str):
             return None
         if sort.kind == "computed":
-            return 0, float(self._text(cell, digits, sort) or 0)
+            return 0, Decimal(self._text(cell, digits, sort) or 0)
         return sort_key(literal_in(cell, digits), sort.reading(self._dialect))
 
     def _key(self, cell: Cell, digits: Cell) -> tuple[int, Any] | None:

@@ -171,6 +171,8 @@ class _Query:
         if len(triples) != 1 or not re.fullmatch(rf"{NOW}|\d{{4}}-(01-01|12-31)", limit):
             raise FormError("it has an EXISTS that is not a time constraint")
         subject, predicate, _ = triples[0]
+        if limit == NOW and not str(predicate).startswith(IDS.namespace):
+            raise FormError(f"it tests an interval against {NOW}, which is NOW on Freebase alone")
         when = "NOW" if limit == NOW else limit[:4]
         start = overlap_tests(Relation(IDS.id(str(predicate))), when)[0].chain[0]
         if (start, when) not in self._nodes[subject].periods:
