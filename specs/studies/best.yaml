@@ -17,6 +17,16 @@ variants:
         longest_bridge: 3
         thrifty: true
         good_enough: 2.5
+  judge:
+    search:
+      use: second_opinion
+      candidates:
+        use: extended
+        pretrained: Xenova/all-MiniLM-L6-v2
+        two_hop_budget: 60
+        longest_bridge: 3
+        thrifty: true
+        good_enough: 2.5
   # These train their own.
   unguided_negatives: {model.searches: 0}
   no_memory: {model.memory: false}

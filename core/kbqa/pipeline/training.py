@@ -124,7 +124,9 @@ class Trainer:
             return Stage(place, part, digest(STAGE_FORMAT, identity(start, env)), adopted=start)
         needs = tuple(parts_in(part.options, place))
         graphs = (self.data, *self._graphs_for(part))
-        inputs: list[object] = [data.key(for_model=_is_for_model(place)) for data in graphs]
+        inputs: list[object] = [self._system.graph_key]
+        if self._learns:
+            inputs = [data.key(for_model=_is_for_model(place)) for data in graphs]
         inputs += [env.seed, self._learns, identity(part, env, training=True), identity(start, env)]
         if part.component.kind != "linker" and not place.startswith("train."):
             needs = (*self._for_training, *needs)
@@ -209,6 +211,9 @@ class Trainer:
 
     def _corpus(self, stage: Stage, data: TrainingData) -> Corpus:
         corpus = data.corpus(for_model=_is_for_model(stage.place))
+        if not self._learns:
+            # `fit` must still make the first weights. It may well ignore the number of epochs.
+            corpus = replace(corpus, examples=(), validation=(), unanswerable=())
         readers = [*stage.needs, (stage.place, stage.part)]
         data.system.reveal(readers, (*corpus.examples, *corpus.validation))
         data.system.prepare(stage.needs)
@@ -264,9 +269,10 @@ class Trainer:
     def _report(self, stage: Stage, corpora: list[Training | Corpus]) -> None:
         env, kind = self._system.env, stage.part.component.kind
         if not self._learns:
+            why = "there is no train file" if self._settings.epochs else "train.epochs is 0"
             env.notice(
-                f"The {kind} had no epoch of training: train.epochs is 0, and train.init_from "
-                "gives it no weights."
+                f"The {kind} had no epoch of training, and saw no question: {why}, and "
+                "train.init_from gives it no weights."
             )
             return
         if self._other_graphs and len(corpora) == 1:
