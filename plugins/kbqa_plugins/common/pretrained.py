@@ -31,7 +31,7 @@ def _load(loader: Any, name: str | Path, **options: Any) -> Any:
     wanted = f"{name} at revision {revision}" if (revision := options.get("revision")) else name
     raise InputError(
         f"{wanted}: cannot load this pretrained model. Check the name and the connection, or give "
-        f"a folder that holds it. ({failure})"
+        f"a folder that holds it. If its copy here is cut short, fetch it again. ({failure})"
     )
 
 

@@ -1,9 +1,9 @@
 """A frozen sentence encoder under ONNX Runtime, which starts in a tenth of torch's time."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -41,10 +41,32 @@ def _located(name: str | Path, file: str) -> str:
             return found
         return str(huggingface_hub.hf_hub_download(name, file, revision=REVISIONS.get(name)))
     except Exception as error:  # the hub has many of its own
+        folder = Path(huggingface_hub.constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
         raise InputError(
-            f"{name}: cannot fetch {file}. Check the name and the connection, or set `pretrained` "
-            f"to a folder that holds it. ({' '.join(str(error).split())[:300]})"
+            f"{name}: cannot fetch {file} ({_summary(error)}). Check the name and the connection. "
+            f"Or run `{_download_command(name)}` on a machine that is online, and copy the model's "
+            f"folder from its cache to {folder}."
         ) from None
+
+
+def _download_command(name: str) -> str:
+    revision = f" --revision {REVISIONS[name]}" if name in REVISIONS else ""
+    return f"hf download {name} {' '.join(_FILES)}{revision}"
+
+
+def _summary(error: Exception) -> str:
+    return " ".join(str(error).split())[:300]
+
+
+def _loaded(name: str | Path, file: str, load: Callable[[str], Any]) -> Any:
+    path = _located(name, file)
+    try:
+        return load(path)
+    except Exception as error:  # ONNX Runtime and the tokenizers have no common base
+        remedy = "Copy it again, whole."
+        if not isinstance(name, Path):
+            remedy = f"Fetch it again: {_download_command(name)} --force-download"
+        raise InputError(f"{path}: cut short or damaged ({_summary(error)}). {remedy}") from None
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -58,12 +80,15 @@ class WordEncoder:
         import onnxruntime
         import tokenizers
 
-        model, tokenizer = (_located(name, file) for file in _FILES)
+        model, tokenizer = _FILES
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        session = partial(
+            onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"]
+        )
+        self._session = _loaded(name, model, session)
         self._inputs = [each.name for each in self._session.get_inputs()]
-        self._tokenizer: Any = tokenizers.Tokenizer.from_file(tokenizer)
+        self._tokenizer = _loaded(name, tokenizer, tokenizers.Tokenizer.from_file)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_PIECES)
         self.vector = lru_cache(_TEXTS_KEPT)(self._vector)
@@ -117,8 +142,7 @@ class UsesWordEncoder(Component):
 
     def check(self) -> None:
         super().check()
-        for file in _FILES:
-            _located(self.options.pretrained, file)
+        self.words  # noqa: B018
 
     def prepare(self) -> None:
         super().prepare()
