@@ -81,16 +81,13 @@ def level_order(level: str) -> tuple[int, str]:
     return (LEVELS.index(level) if level in LEVELS else len(LEVELS), level)
 
 
-def _is_empty(gold: Gold) -> bool:
-    return not gold.rows.rows if gold.rows else gold.answers == ()
-
-
 def summarise(examples: Sequence[Example], scores: Mapping[str, Score]) -> dict[str, Any]:
     levels: dict[str, list[Score]] = {}
     for example in examples:
         if example.gold and example.gold.level and example.question.id in scores:
             levels.setdefault(example.gold.level, []).append(scores[example.question.id])
-    empty = [scores[e.question.id] for e in examples if e.gold and _is_empty(e.gold)]
+    expecting_none = (e for e in examples if e.gold and e.gold.rows and not e.gold.rows.rows)
+    empty = [scores[e.question.id] for e in expecting_none]
     return {
         "overall": summary(list(scores.values())),
         "levels": {level: summary(levels[level]) for level in sorted(levels, key=level_order)},
