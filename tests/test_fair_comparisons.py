@@ -42,3 +42,9 @@ def test_all_that_best_judged_changes_besides_the_judge_is_stated():
     for file in ("specs/best_judged.yaml", "docs/best.md"):
         text = (ROOT / file).read_text().rpartition("## Second opinions")[2]
         assert [key for key in differing if f"`{key}`" not in text] == []
+
+
+def test_the_general_parser_can_be_run_untrained(small):
+    untrained = {"train.epochs": 0, "train.init_from": None, "train.adapt": False}
+    run = kbqa.run("general", data=small, overrides=untrained, limit=1)
+    assert run.metrics["overall"]["n"] == 1 and not run.metrics["failed"]

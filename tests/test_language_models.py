@@ -156,6 +156,13 @@ def test_a_bad_reply_is_flagged_and_never_an_answer(run, chat, reply, flag, requ
     assert finished.ask("who bakes the Milk Bun?").declined
 
 
+def test_a_later_run_asks_again_after_a_failure(run, chat):
+    chat.respond = lambda m: (400, TOO_LONG) if "Crumb" in asked(m) else knowing(m)
+    assert run().metrics["usage"]["needed"]["failures"] == 1
+    chat.respond = knowing
+    assert run().metrics["overall"]["em"] == 100 and len(chat.requests) == 4
+
+
 def test_a_429_is_retried(run, chat):
     seen = set()
 

@@ -132,7 +132,7 @@ class Journal:
 
     def add(self, example: Example, prediction: Prediction) -> None:
         self._done[self._key(example)] = prediction
-        if not prediction.failed:
+        if prediction.is_lasting:
             make_folder(self._folder)
             record = asdict(replace(prediction, spent={}))  # The next run gets it for nothing.
             with writing_to(self._folder), self._file.open("a", encoding="utf-8") as stream:

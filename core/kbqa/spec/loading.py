@@ -16,6 +16,8 @@ from kbqa.spec.model import Spec
 
 MAX_EXTENDS = 20
 
+_ON_THE_COMMAND = ("--data", "--kb", "--set", "overrides")
+
 
 def bundled_specs() -> Path:
     """Beside the package in a wheel; at the repository's root in an editable install."""
@@ -97,9 +99,26 @@ class SpecSource:
             source = source.changed(Node({"kb": block}, "--kb"))
         return source.changed(overriding(overrides))
 
+    def _has_unasked_data(self, spec: Spec) -> bool:
+        """Whether a bundled data set, such as the demo, would serve another graph by default."""
+        option = spec.kb.component.location_option
+        has_own_graph = spec.data.kb or getattr(spec.kb.options, option, None)
+        if not has_own_graph or spec.data.folder not in self.registry.datasets:
+            return False
+        data, kb = self.document.get("data"), self.document.get("kb")
+        folder, location = data and data.get("folder"), kb and kb.get(option)
+        if folder is None or folder.place.startswith(str(bundled_specs())):
+            return True
+        # A file, such as a run's spec, named the data before the command changed the graph.
+        is_changed = location is not None and location.place in _ON_THE_COMMAND
+        return is_changed and folder.place not in _ON_THE_COMMAND
+
     def validated(self, *, check_files: bool = True) -> Spec:
         context = {"registry": self.registry}
         spec = self.document.validated(Spec, context)
+        if self._has_unasked_data(spec):
+            own = self.overridden(overrides={"data.folder": None})
+            return own.validated(check_files=check_files)
         ontology, folder = spec.data.ontology, spec.data.folder
         if folder and not ontology:
             ontology = ontology_in(self.registry.datasets.get(folder, Path(folder)))

@@ -1,5 +1,6 @@
 """What the RDF backends share: their options, the detection of conventions, and the schema."""
 
+import datetime
 import math
 import re
 from abc import abstractmethod
@@ -15,7 +16,7 @@ from kbqa.cache import digest
 from kbqa.data import read_ontology
 from kbqa.forms import Dialect, Entity, Form, Hierarchy, Literal, Relation
 from kbqa.forms.dialect import OWL, RDF, RDFS, SKOS, blank_id, blank_name
-from kbqa.forms.literals import XSD, ZONE_PATTERN
+from kbqa.forms.literals import NOW, XSD, ZONE_PATTERN
 from kbqa.forms.quantities import Reading
 from kbqa.forms.sparql import STORAGES
 from kbqa.interfaces import ComponentOptions, KnowledgeBase, Paths
@@ -70,6 +71,9 @@ class GraphOptions(ComponentOptions):
     names_from_iris: bool = Field(False, description="Name a node that has no label by its IRI.")
     max_neighbours: PositiveInt = Field(
         10_000, description="Nodes followed along one relation when paths are listed."
+    )
+    today: datetime.date | None = Field(
+        None, description="Pins the day that NOW stands for. On Freebase it is 2015-08-10."
     )
 
 
@@ -228,12 +232,14 @@ class RdfGraph(KnowledgeBase):
     @cached_property
     def dialect(self) -> Dialect:
         known = self.schema if self.options.subclasses else self._ontology
+        is_freebase = self._conventions.namespace == FREEBASE
         return replace(
             self._conventions,
             subclasses=Hierarchy(self.schema.parents) if self.options.subclasses else {},
             includes=known.includes if known else {},
             values=cache(lambda relation: self._reading(relation, known)),
             storage=cache(self._storage),
+            today=str(self.options.today or (NOW if is_freebase else "")),
         )
 
     def _storage(self, relation: str) -> str:

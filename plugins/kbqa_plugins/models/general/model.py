@@ -25,7 +25,7 @@ from kbqa_plugins.models.general.beam import beam_search
 from kbqa_plugins.models.general.curriculum import Curriculum, curriculum
 from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS
 from kbqa_plugins.models.general.identifiers import Counting
-from kbqa_plugins.models.general.lessons import lesson_for
+from kbqa_plugins.models.general.lessons import Lesson, lesson_for
 from kbqa_plugins.models.general.narrowing import classes_to_state, named_classes
 from kbqa_plugins.models.general.numpy_layers import NumpyLayers
 from kbqa_plugins.models.general.options import GeneralOptions
@@ -86,6 +86,9 @@ class General(UsesWordEncoder, Model, Proposer):
         own = Corpus(
             self.env, training.examples, training.validation, training.context, None, declined
         )
+        if not training.schedule.epochs:
+            # The first weights are made by a pass over any one lesson.
+            return Curriculum([(Lesson(self._read(own, Question("", "what?")), []),)])
         corpora = [c for c in (own, *training.other_graphs) if c.examples or c.validation]
         lessons = curriculum(corpora, self._read, self.options)
         for reason, qids in sorted(lessons.failures.items()):
