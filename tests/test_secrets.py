@@ -154,6 +154,7 @@ def test_a_mistyped_scheme_does_not_repeat_the_secrets(start, path, watched):
         ("--set", f"kb={{use: sparql, url: 'http://me:{KEY}.127.0.0.1/s'}}"),
         ("--set", f"kb.url:http://me:{PASSWORD}@127.0.0.1:1/s?apikey={KEY}"),
         ("--set", f"kb.token {TOKEN}"),
+        (f"http://me:{TOKEN}@127.0.0.1:1/s?apikey={KEY}",),
         ("--set", f"seed=http://me:{PASSWORD}@127.0.0.1:1/s"),
         ("--data", f"http://me:{TOKEN}@127.0.0.1:1/s?apikey={KEY}"),
         ("--set", f'kb={{use: sparql, url: "http://127.0.0.1:1/s", token: "{TOKEN}\\nx"}}'),
