@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from kbqa import forms
 from kbqa_plugins.common.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
+from kbqa_plugins.searches.checked.account.places import unused_tallies
 from kbqa_plugins.searches.checked.account.support import is_named
 from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.cases import Case
@@ -146,6 +147,11 @@ def quantities_for_a_count(account: Account) -> list[Item]:
     return [item for item in numbers if item.owner in owners and item not in account.parts.items]
 
 
+def _counts_rows_with_a_tally(case: Case) -> bool:
+    counted = {item.id for item in case.account.parts.counted if not is_named(item, case.account)}
+    return any(item.owner in counted for item in unused_tallies(case.account))
+
+
 def _requests_share_an_operator(case: Case) -> bool:
     words = case.account.matches.words
     extremes = {r.words for r in case.account.met if r.kind == "extreme"}
@@ -208,6 +214,7 @@ SIGNS: dict[str, Callable[[Case], float]] = {
     "unnamed_links": _unnamed_links,
     "unnamed_classes": _unnamed_classes,
     "counts_a_quantity": lambda case: bool(quantities_for_a_count(case.account)),
+    "counts_rows_with_a_tally": _counts_rows_with_a_tally,
     "requests_share_an_operator": _requests_share_an_operator,
     "many_for_one": lambda case: len(case.trial.rows) > 1 and _asks_for_one(case.account),
     "wrong_kind_of_answer": _wrong_kind_of_answer,

@@ -14,6 +14,7 @@ from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import classes_of_members
 
+_IN_COMMON = frozenset("both same common share shares shared all".split())
 _PARTS_OF_A_NAME = Sense("details", "first_name"), Sense("details", "last_name")
 
 
@@ -71,7 +72,10 @@ def _either(outline: Outline, form: Form) -> Form:
     if not (isinstance(first, forms.Join) and _is_a_value_of(first.relation, first)):
         return form
     steps = outline.steps(first.relation)
-    if not _is_a_value_of(first.relation, second) or not steps or any(map(outline.fans_out, steps)):
+    # Several named things that each have one genre are asked for theirs, not for one in common.
+    is_of_each = first.relation.reverse and not any(outline.fans_out(s.flipped()) for s in steps)
+    is_exclusive = is_of_each or not any(map(outline.fans_out, steps))
+    if not (steps and is_exclusive and _is_a_value_of(first.relation, second)):
         return form
     return forms.And(forms.Or(first, second), rest) if rest else forms.Or(first, second)
 
@@ -87,7 +91,7 @@ def _is_a_value_of(relation: Relation, form: Form) -> bool:
 
 def _with_either(form: Form, matches: Matches) -> Form:
     """The countries "of Asia and Europe" are those of either, as none has two continents."""
-    is_a_list = "and" in matches.texts and "both" not in matches.texts
+    is_a_list = "and" in matches.texts and matches.texts.isdisjoint(_IN_COMMON)
     is_asked = is_a_list and not isinstance(form, forms.Ask)
     return forms.transform(form, partial(_either, matches.outline)) if is_asked else form
 

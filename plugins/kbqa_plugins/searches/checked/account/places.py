@@ -8,7 +8,7 @@ from kbqa_plugins.searches.checked.account.english import LIGHT_VERBS
 from kbqa_plugins.searches.checked.account.lexicon import Sense, Term
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.requests import MET_BY, Request
-from kbqa_plugins.searches.checked.account.uses import Account
+from kbqa_plugins.searches.checked.account.uses import WORDING, Account
 
 QUANTITY = Sense("amounts", "quantity")
 
@@ -91,22 +91,27 @@ def _is_the_id_of(number: int, column: Item, account: Account) -> bool:
 
 def _of_a_quantity(account: Account) -> Iterator[int]:
     """Where sales have a quantity, "how many products were sold?" may ask for units."""
-    matches, parts = account.matches, account.parts
-    classes, label = {item.id for item in parts.items}, matches.meanings.label
-    columns = [
-        item
-        for item in matches.schema_items
-        if item.kind == "number" and item.owner in classes and item not in parts.items
-    ]
-    if not any(QUANTITY in label(i).senses or i.label.startswith("num ") for i in columns):
-        return
+    matches, sentence = account.matches, account.matches.sentence
     for number, word in enumerate(matches.words):
-        subject = number - 1 - (matches.sentence.text_at(number - 1) in ("were", "was", "are"))
-        counted = account.uses[subject].part if subject in account.uses else None
-        is_of_goods = isinstance(counted, Item) and counted in parts.counted
-        is_of_goods &= all(sense.family != "people" for sense in matches.senses_at(max(subject, 0)))
-        if is_of_goods and word.is_participle and QUANTITY in word.term.speaks_of:
-            yield number
+        if word.is_participle and QUANTITY in word.term.speaks_of and unused_tallies(account):
+            subject = number - 1 - (sentence.text_at(number - 1) in ("were", "was", "are"))
+            before = account.uses.get(subject - 1, WORDING)
+            is_counted = account.role_at(subject) == "class" and before.part == "COUNT"
+            if is_counted and all(sense.family != "people" for sense in matches.senses_at(subject)):
+                yield number
+
+
+def unused_tallies(account: Account) -> list[Item]:
+    """The columns that say how many, in the classes of a form that counts rows instead."""
+    matches, parts = account.matches, account.parts
+    classes = {item.id for item in parts.items} if parts.counted else set()
+    numbers = (i for i in matches.schema_items if i.kind == "number" and i.owner in classes)
+    return [
+        item
+        for item in numbers
+        if item not in parts.items
+        and (QUANTITY in matches.meanings.label(item).senses or item.label.startswith("num "))
+    ]
 
 
 def _of_another_event(account: Account) -> Iterator[int]:

@@ -16,6 +16,7 @@ _SENTENCE_ENDS = frozenset(".?!;:")
 _BEFORE_A_COMMAND = frozenset({",", "please", "and", "also", "then", "kindly", "you", "to", "i"})
 _FRAMING = english.FRAMES | english.AMOUNTS | english.KINDS
 _SUBJECTS = frozenset("who that which i we you he she it they not never t to".split())
+_RELATIVES = frozenset("whose which who that where when as".split())
 _ASKING = frozenset("what whats which who many much me us and as including also , : . ?".split())
 
 
@@ -161,6 +162,9 @@ class Sentence:
                 earlier = (n for n in reversed(range(place)) if self.words[n].role == "noun")
                 is_theirs = self.text_at(place + 1) in ("their", "its", "his", "her")
                 return is_theirs or self.is_asked_for(next(earlier, 0))
+            is_after_a_noun = place > 0 and self.words[place - 1].role == "noun"
+            if word.text in _RELATIVES and is_after_a_noun and self.text_at(place + 1) != "well":
+                return False
             if word.text in _ASKING:
                 return True
             if word.text in ("is", "are", "was", "were") or (word.text, before) == ("s", "'"):
