@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from kbqa import forms
 from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.link_scores import ABSENT, INFLECTED, LIKE
 from kbqa_plugins.searches.checked.account.accounting import account_of
 from kbqa_plugins.searches.checked.account.matches import Link, Matches
 from kbqa_plugins.searches.checked.account.support import Unasked, unasked
 from kbqa_plugins.searches.checked.account.uses import Account
+from kbqa_plugins.searches.checked.tidying import as_table, measure_of
 from kbqa_plugins.searches.checked.trials import Trial
 
 _OF_A_SEARCH = frozenset(
@@ -55,6 +57,31 @@ class Case:
     def flaws(self) -> int:
         """How many things forbid it as an answer."""
         return len(self.account.left_over) + self.unasked.size + len(self.unknown_names)
+
+
+def _only_shows_more(wide: Case, plain: Case) -> bool:
+    """Whether it is the same but for columns that its conditions test, which no one minds."""
+    outline = wide.account.matches.outline
+    table, other = wide.trial.form, as_table(plain.trial.form, outline)
+    if not isinstance(table, forms.Table) or other is None or table.operand != other.operand:
+        return False
+    extras = {*table.measures} - {*other.measures}
+    is_wider = {*table.measures} > {*other.measures}
+    return is_wider and extras <= set(map(measure_of, wide.account.parts.active))
+
+
+def pooled(ranked: Sequence[tuple[float, Case]]) -> list[tuple[float, Case]]:
+    """Cases with their chances, the likeliest first. Those that are right together are one."""
+    found: list[tuple[float, Case]] = []
+    for chance, case in sorted(ranked, key=lambda pair: -pair[0]):
+        for place, (total, kept) in enumerate(found):
+            is_alike = _only_shows_more(case, kept) or _only_shows_more(kept, case)
+            if is_alike and not (case.flaws or kept.flaws):
+                found[place] = total + chance, kept
+                break
+        else:
+            found.append((chance, case))
+    return sorted(found, key=lambda pair: -pair[0])
 
 
 def case_of(trial: Trial, matches: Matches) -> Case:

@@ -1,5 +1,6 @@
 """Has a model propose forms, runs them, and holds each against the words of the question."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME, Meanings
 from kbqa_plugins.searches.checked.account.obstacles import obstacle
 from kbqa_plugins.searches.checked.account.rewording import Span, without
+from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.cases import Case, best_of, case_of
 from kbqa_plugins.searches.checked.evidence import evidence
 from kbqa_plugins.searches.checked.mending import mended
@@ -51,18 +53,15 @@ def _cases(proposed: SearchResult, matches: Matches, links: Links) -> list[Case]
     return sorted(map(best_of, by_result.values()), key=lambda case: -case.trial.score)
 
 
-def _needless_words(cases: list[Case]) -> list[Span]:
-    """Verbs and idle words that a flawless form does without, though they puzzle the network."""
-    account = next((case.account for case in cases if not case.flaws), None)
-    return [
-        (word.place[0] - 1, word.place[1])
-        for number, word in enumerate(account.matches.words if account else ())
-        if account
-        and account.matches.sentence.text[word.place[0] - 1 : word.place[0]] == " "
-        and (word.role == "verb" or word.text in IDLE_WORDS)
-        and (account.role_at(number) == "wording" or account.uses[number].strength < SAME)
-        and account.role_at(number) != "value"
-    ]
+def _needless_words(account: Account) -> Iterator[Span]:
+    """Verbs and idle words that a form does without, each with the space before it."""
+    text = account.matches.sentence.text
+    for number, word in enumerate(account.matches.words):
+        use, (start, end) = account.uses[number], word.place
+        is_idle = word.text in IDLE_WORDS or use.ground == "title_of_the_data"
+        is_unsaid = use.role == "wording" or (use.role != "value" and use.strength < SAME)
+        if (word.role == "verb" or is_idle) and is_unsaid and text[start - 1 : start] == " ":
+            yield start - 1, end
 
 
 def examined(
@@ -76,7 +75,10 @@ def examined(
     context, core = without_courtesy(whole, labels.stems)
     proposed, matches = model.propose(context, count), Matches(context, meanings)
     cases = _cases(proposed, matches, context.links)
-    if proposed.unanswerable > _PUZZLED and (cuts := _needless_words(cases)):
+    flawless = next((case for case in cases if not case.flaws), None)
+    cuts = list(_needless_words(flawless.account)) if flawless else []
+    if cuts and proposed.unanswerable > _PUZZLED:
+        # Every word has its use, so it is only the wording that puzzles the model.
         proposed = model.propose(without(context, cuts), count)
         cases = _cases(proposed, matches, context.links)
     examiner = Examiner(context, labels.outline, index)

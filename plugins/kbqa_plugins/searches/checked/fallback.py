@@ -24,7 +24,8 @@ def _merged(own: SearchResult, other: SearchResult, model: Model, keep: int) -> 
     # What the first parser found that no form accounts for is still worth telling.
     same = next((each for each in own.hypotheses if each.form == best.form), None)
     if same:
-        best = replace(best, doubts=(*best.doubts, *same.doubts, *filter(None, [same.objection])))
+        doubts = (*best.doubts, *same.doubts, *filter(None, [same.objection]))
+        best = replace(best, doubts=doubts, account=same.account)
     hypotheses = (best, *(each for each in rest if each.form != best.form))
     return SearchResult(
         hypotheses[: max(keep, len(other.namesakes))],

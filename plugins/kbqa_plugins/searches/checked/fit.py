@@ -114,6 +114,14 @@ def _like_sibling(case: Case) -> bool:
     return False
 
 
+def _fits_another_class(case: Case) -> bool:
+    """A word such as "company" stands for one class, and would for another just as well."""
+    account = case.account
+    loose = (n for n, use in account.uses.items() if use.role == "class" and use.strength < SAME)
+    rivals = (item for number in loose for item in account.matches.in_schema(number))
+    return any(item.kind == "class" and item not in account.parts.items for item in rivals)
+
+
 def _stand_ins(case: Case) -> float:
     uses = (use for use in case.account.uses.values() if isinstance(use.part, Item))
     return min(sum(2 * (CLOSE - use.strength) for use in uses if use.strength < CLOSE), 2)
@@ -210,6 +218,7 @@ SIGNS: dict[str, Callable[[Case], float]] = {
     "nameless_result": _nameless_result,
     "part_of_a_label": _part_of_a_label,
     "like_sibling": _like_sibling,
+    "fits_another_class": _fits_another_class,
     "stand_ins": _stand_ins,
     "unnamed_links": _unnamed_links,
     "unnamed_classes": _unnamed_classes,

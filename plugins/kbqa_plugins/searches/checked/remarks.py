@@ -41,9 +41,11 @@ def _what_there_is(case: Case) -> Iterator[str]:
     things = (
         k for k in account.matches.links if isinstance(k, EntityLink) and k.score >= INFLECTED
     )
+    of_things = {name for link in things for name in outline.facts_about(link.id)[0]}
+    used = {end for i in account.parts.items if i.kind != "class" for end in (i.owner, i.end)}
     classes = [
         *(item.id for item in named if isinstance(item, Item)),
-        *(name for link in things for name in sorted(outline.facts_about(link.id)[0])),
+        *sorted(of_things, key=lambda name: (name not in used, name)),
         *(item.owner for item in (*case.unasked.items, *account.parts.shown)),
     ]
     for name in classes[:1]:

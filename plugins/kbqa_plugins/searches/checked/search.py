@@ -20,6 +20,7 @@ from kbqa_plugins.searches.checked.account.meanings import Meanings, Taught
 from kbqa_plugins.searches.checked.account.phrases import phrases_of
 from kbqa_plugins.searches.checked.account.taught import taught_words
 from kbqa_plugins.searches.checked.calibration import chances, first_weights, fitted
+from kbqa_plugins.searches.checked.cases import pooled
 from kbqa_plugins.searches.checked.examining import Examined, examined
 from kbqa_plugins.searches.checked.fallback import with_fallback
 from kbqa_plugins.searches.checked.marking import Marker
@@ -43,7 +44,7 @@ class Checked(UsesWordEncoder, Search, Trainable):
         )
 
         fallback: Part[Model] | None = Field(None, description="Asked where confidence is low.")
-        fallback_below: float = Field(0.5, ge=0, le=1, description="The confidence that is low.")
+        fallback_below: float = Field(0.6, ge=0, le=1, description="The confidence that is low.")
 
         inference_only = frozenset({"keep", "reorder", "max_unfit", "fallback", "fallback_below"})
 
@@ -92,7 +93,7 @@ class Checked(UsesWordEncoder, Search, Trainable):
         *found, unfit = chances(signs, self._weights).tolist()
         ranked = list(zip(found, cases, strict=True))
         if self.options.reorder:
-            ranked.sort(key=lambda pair: -pair[0])
+            ranked = pooled(ranked)
         unsure = "no reading fits well enough" if unfit > self.options.max_unfit else ""
         hypotheses = [
             Hypothesis(

@@ -96,6 +96,25 @@ def _with_either(form: Form, matches: Matches) -> Form:
     return forms.transform(form, partial(_either, matches.outline)) if is_asked else form
 
 
+def _as_a_yes(outline: Outline, form: Form) -> Form:
+    if not (isinstance(form, forms.Join) and isinstance(values := form.operand, forms.Join)):
+        return form
+    is_any_value = values.relation == form.relation.flipped() and isinstance(
+        values.operand, forms.Class
+    )
+    flags = [outline.sample(step.item).flags for step in outline.steps(form.relation)]
+    return (
+        forms.Join(form.relation, flags[0][True])
+        if is_any_value and flags and True in flags[0]
+        else form
+    )
+
+
+def _with_flags_set(form: Form, matches: Matches) -> Form:
+    """Active staff are those whose flag says yes, and not all who have the flag."""
+    return forms.transform(form, partial(_as_a_yes, matches.outline))
+
+
 def _with_whole_names(form: Form, matches: Matches) -> Form:
     """Where a name is kept in two columns, "the name" is both, and not one of them."""
     sentence, table = matches.sentence, as_table(form, matches.outline)
@@ -200,6 +219,7 @@ def _with_things_told(form: Form, matches: Matches) -> Form:
 _RULES = (
     _with_every_match,
     _with_either,
+    _with_flags_set,
     _with_a_row_a_group,
     _with_groups_tested,
     _with_whole_names,

@@ -49,6 +49,7 @@ IDLE_WORDS = _listed(
 """Adjectives and adverbs that pick out nothing."""
 
 FRAMES = _listed(
+    "pair combination "
     "name title list information info detail data record entry row line result thing item "
     "instance case term word letter string substring character text phrase set collection order"
 )
@@ -62,7 +63,7 @@ TAILS = (
     | KINDS
     | _listed(
         "place spot position level member part group way system ranking history score rate status "
-        "code table manner"
+        "code table manner person"
     )
 )
 """Nouns that add nothing to the one before them, as in "staff members"."""
@@ -86,6 +87,7 @@ LIGHT_VERBS = _listed(
 """Verbs that add nothing to their nouns, even with no object."""
 
 LINKING_VERBS = _listed(
+    "raise affiliate ask "
     "live reside stay dwell work employ hire play act star sing write author compose publish "
     "release produce manufacture build create develop design direct own manage lead head "
     "supervise report teach study attend enrol enroll join buy purchase order rent borrow sell "

@@ -27,6 +27,7 @@ _DERIVED = 0.5  # a cosine, of words that start alike
 _PAIRS_KEPT = 1 << 18
 _COUNTING = frozenset("num number no nr count total cnt".split())
 _CLIPPED = frozenset("cap pop temp".split())  # Abbreviations that are words too.
+_PERSON = Sense("people", "person")
 _NAMING = re.compile(r"\w?names?|title|label|full")
 
 
@@ -77,7 +78,8 @@ def _share_a_sense(word: Term, label: Term) -> bool:
         label.lemmas or label.names or len(label.text) < 3
     )
     named = senses_starting(label.text) if is_cut_short else label.names
-    if named & (word.names | word.speaks_of):
+    is_a_person = _PERSON in word.names and any(sense.family == "people" for sense in named)
+    if is_a_person or named & (word.names | word.speaks_of):
         return True
     if "VERB" not in label.lemmas or label.text in label.lemmas.get("NOUN", ()):
         return False
@@ -159,6 +161,8 @@ class Meanings:
             return None
         own = [item for item in self.outline.relations if item.owner == name and not item.end]
         names = [item for item in own if self.label(item).is_name]
+        if len(own) <= 2:  # A table of codes names each in its description.
+            names += (item for item in own if item.label.endswith(("description", "desc")))
         keys = [i for i in own if self.label(i).is_id and len(self.label(i).own) == 1]
         unique = (item for item in keys if not self.outline.fans_out(Step(item, True)))
         return names[0] if names else next(unique, None)
@@ -201,7 +205,9 @@ class Meanings:
 
     def _of(self, text: str, item: Item) -> tuple[float, float]:
         """How like the word is to any of an item's words, and to those that are its own."""
-        if any(term(text).stems & term(word).stems for word in self._taught.get(item.id, ())):
+        # A label of several words may be typed as one, as "timezone" is.
+        wholes = (*[item.label] * (" " in item.label), *self._taught.get(item.id, ()))
+        if " " not in text and any(term(text).stems & term(whole).stems for whole in wholes):
             return SAME, SAME
         label = self.label(item)
         found = {each.text: self.alike(text, each.text) for each in label.terms}

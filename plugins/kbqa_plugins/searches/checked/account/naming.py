@@ -47,6 +47,7 @@ def _nameable(number: int, account: Account) -> list[Item]:
         return parts.items
     # "The population of big cities" shows the population, and does nothing about "big".
     active = parts.active if matches.is_a_degree(number) else parts.tested
+    active += (item for item in parts.items if item.kind == "link" and word.is_participle)
     return [i for i in parts.items if i in active or matches.likeness(number, i).any == SAME]
 
 

@@ -33,15 +33,14 @@ def _frame(number: int, account: Account) -> Use | None:
         return WORDING
     if bases.isdisjoint(english.TAILS):
         return None
-    if bases & {"name", "title"}:
-        is_shown = any(item.kind == "class" for item in account.parts.shown)
-        if "name" in bases or is_shown or not rivals:
-            return WORDING
+    if "name" in bases:
+        return WORDING
     owners = {item.id for item in account.parts.items}
     columns = (item for item in rivals if item.kind != "class" and item.owner in owners)
     if any(len(matches.meanings.label(item).own) == 1 for item in columns):
         return None
-    return WORDING if _frames_a_neighbour(number, account) else None
+    is_a_name = "title" in bases and any(item.kind == "class" for item in account.parts.shown)
+    return WORDING if is_a_name or _frames_a_neighbour(number, account) else None
 
 
 def _frames_a_neighbour(number: int, account: Account) -> bool:

@@ -8,6 +8,7 @@ from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Reque
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 from kbqa_plugins.searches.checked.account.values import means_no
 
+_PRICE = Sense("amounts", "price")
 _SHARE = Sense("amounts", "percentage")
 _OFTEN_SHORTENED = ("share", "period", "extreme", "average")
 
@@ -39,6 +40,8 @@ def _is_a_label(listed: list[int], request: Request, account: Account) -> bool:
         return False
     if any(f" {matches.sentence.text_of(listed)} " in item.label for item in items):
         return True
+    if request.kind == "each":  # The "per" of "miles per gallon", for a column called "mpg".
+        return any(matches.likeness(listed[0], item).own >= CLOSE for item in items)
     least = CLOSE if request.kind in _OFTEN_SHORTENED else SAME
     telling = [number for number in listed if matches.words[number].is_content]
     return bool(telling) and all(
@@ -68,7 +71,13 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
         return any(_SHARE not in label(item).senses for item in figures) or bool(is_a_label)
     if request.kind == "total":
         is_one_value = is_single and "AVG" not in parts.operators
-        return any(i in parts.active or (is_one_value and i in parts.shown) for i in amounts)
+        # A population is a total already, but the price on one line of an order is not.
+        totals = [
+            item
+            for item in amounts
+            if _PRICE not in label(item).senses or "MAX" not in parts.operators
+        ]
+        return any(i in parts.active or (is_one_value and i in parts.shown) for i in totals)
     if request.kind == "negation":
         denials = (test for test in parts.tests if test.operator in ("eq", "le"))
         return any(means_no(test.value) for test in denials)

@@ -24,6 +24,7 @@ def misplaced(account: Account) -> Iterator[int]:
         elif request.kind in ("bound", "comparative"):
             yield from _of_an_equality(request, account)
     yield from _of_another_id(account)
+    yield from _of_another_name(account)
     yield from _of_a_quantity(account)
     yield from _of_another_event(account)
 
@@ -87,6 +88,22 @@ def _is_the_id_of(number: int, column: Item, account: Account) -> bool:
     is_whole = len(owner) == 1 or account.role_at(number - 1) in ("class", "relation")
     heads = [*column.label.split(), *owner[-1:] * is_whole]
     return any(matches.meanings.alike(matches.words[number].text, head) >= CLOSE for head in heads)
+
+
+def _of_another_name(account: Account) -> Iterator[int]:
+    """To ask for "the publisher name" is to ask that the publisher be shown."""
+    matches, sentence, shown = account.matches, account.matches.sentence, account.parts.shown
+    classes = {item.owner for item in shown if not item.end} | {item.end for item in shown}
+    for number, word in enumerate(matches.words):
+        is_a_name = word.text in ("name", "names", "title") and account.role_at(number) == "wording"
+        owner = number - (3 if sentence.text_at(number - 1) == "s" else 1)
+        if not is_a_name or owner < 0 or not sentence.is_asked_for(number):
+            continue
+        use, named = account.uses[owner], matches.in_schema(owner)
+        if use.role == "class" or use.ground == "implied_class":
+            meant = (i.id for i in (*named, use.part) if isinstance(i, Item) and i.kind == "class")
+            if shown and not any(matches.outline.meet(a, b) for a in meant for b in classes if b):
+                yield from (owner, number)
 
 
 def _of_a_quantity(account: Account) -> Iterator[int]:

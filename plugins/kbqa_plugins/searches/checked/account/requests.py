@@ -52,7 +52,8 @@ MET_BY: dict[str, tuple[str, ...]] = {
 _IDIOMS = (
     r"or not|not only|no matter|no\.|(?<=\w )no(?= ?\d)|at all|in order to",
     r"as well as|(?:on|in) record|in part|(?<=s |e )part of",
-    r"of all time|all[- ]time|so far|right now|at (?:the moment|present)|(?:true|the case) that",
+    r"of all time|all[- ]time|so far|right now|at (?:the moment|this moment|present)",
+    r"(?:true|the case) that",
     r"out of(?= (?:all|the|those|these|them|every)\b)|(?:first|last) of all",
     r"at least (?:one|once|1|a)|one or more|(?<=\d )times?|(?<=two )times|(?<=three )times",
     r"(?:he|his|him) or (?:she|her)|(?:tak(?:e|es|en|ing)|took) (?:place|part|care)|in charge",
@@ -125,7 +126,8 @@ _PATTERNS = {
 }
 _OPTIONAL = {
     "order": r"order(?:ed|ing)?|rank(?:ed)?|arranged?",
-    "bound": r"over|above|under|below|after|before|since|until|multiple|several|same",
+    "bound": r"(?:over|above|under|below)(?!(?: \w+)? (?:id|no|number)\b)|after|before|since|until|"
+    r"multiple|several|same",
     "range": r"between|from|through",
     "text": r"(?:start|begin|end)(?:s|ing|ning|ed)? in",
     "frequency": r"(?<=most |east )popular|rarest|commonest|busiest|common",

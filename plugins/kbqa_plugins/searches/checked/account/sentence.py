@@ -81,7 +81,8 @@ class Sentence:
         is_acronym = word.is_capitalised and word.text in ("us", "it", "may", "who")
         if word.text in english.FUNCTION_WORDS and not is_acronym:
             return "grammar"
-        if word.text in english.COMMANDS and self._is_command(number):
+        is_told = word.term.bases & english.COMMANDS and before == "please"
+        if (is_told or word.text in english.COMMANDS) and self._is_command(number):
             return "command"
         if word.can_be("VERB") and not word.is_capitalised and self._is_verb(number):
             return "verb"
@@ -95,7 +96,12 @@ class Sentence:
 
     def _is_command(self, number: int) -> bool:
         before, after = self.text_at(number - 1), self.text_at(number + 1)
-        if after in ("of", "and", ",") and self.words[number].can_be("NOUN"):
+        is_in_a_list = after in ("and", ",") and self.text_at(number + 2) not in (
+            "list",
+            "show",
+            "give",
+        )
+        if (after == "of" or is_in_a_list) and self.words[number].can_be("NOUN"):
             return False
         if not before or before in _SENTENCE_ENDS or before == "please":
             return True

@@ -177,6 +177,9 @@ def _is_class_asked(item: Item, account: Account) -> bool:
     links = [i for i in account.parts.items if i.kind == "link" and item.id in (i.end, i.owner)]
     links = [link for link in links if link.end == item.id or matches.meanings.label(link).own]
     above = filter(None, map(outline.classes.get, outline.above(item.id)))
+    senses = matches.meanings.label(item).senses
+    if matches.sentence.text_at(0) == "who" and any(sense.family == "places" for sense in senses):
+        return is_named(item, account)
     values = (number for number, use in account.uses.items() if use.role == "value")
     return (
         any(is_named(each, account) for each in (*above, *links))

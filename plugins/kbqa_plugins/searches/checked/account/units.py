@@ -15,7 +15,7 @@ yards yard|miles mile mi|milligrams milligram mg|grams gram g|
 kilograms kilogram kilos kilo kgs kg|
 tonnes tonne tons ton|ounces ounce oz|pounds pound lbs lb £ gbp|
 millilitres milliliters ml|litres liters litre liter l|gallons gallon|
-acres acre|hectares hectare ha|
+km2 sqkm|m2 sqm|sqft ft2|acres acre|hectares hectare ha|
 bytes byte|kilobytes kilobyte kb|megabytes megabyte mb|gigabytes gigabyte gb|terabytes tb|
 celsius centigrade|fahrenheit|kelvin|mph|kph kmh|knots|watts watt w|kilowatts kilowatt kw|
 dollars dollar usd bucks $|euros euro eur €|yen jpy ¥|rupees rupee inr ₹|cents cent|

@@ -1,5 +1,7 @@
 """Accounts for the names, strings and numbers of a question, and for their units."""
 
+import re
+
 from kbqa import forms
 from kbqa.forms import Form, Literal
 from kbqa.forms.literals import as_number
@@ -8,11 +10,21 @@ from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.outline import Item
 from kbqa_plugins.searches.checked.account.lexicon import Sense, term
 from kbqa_plugins.searches.checked.account.meanings import SAME
+from kbqa_plugins.searches.checked.account.parts import Test
 from kbqa_plugins.searches.checked.account.units import CURRENCIES, SCALES, unit_named, units_of
-from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, naming, passing
+from kbqa_plugins.searches.checked.account.uses import (
+    UNUSED,
+    WORDING,
+    Account,
+    Use,
+    naming,
+    passing,
+)
 
 WRONG_UNIT = Use("left over", "unit")
 
+_WITH_A_SUFFIX = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k|m|mn|mil|b|bn)")
+_LENGTHS = frozenset("height elevation length width depth distance".split())
 _AGE = Sense("amounts", "age")
 
 
@@ -51,12 +63,28 @@ def _account_for_units(account: Account) -> None:
         is_a_number = isinstance(link, LiteralLink) and as_number(link.value) is not None
         if not is_a_number or not (listed := account.matches.links[link]):
             continue
+        if isinstance(link, LiteralLink) and (use := _suffix(link, tests, account)):
+            account.uses |= dict.fromkeys(listed, use)
         before, after = listed[0] - 1, listed[-1] + 1 + (sentence.text_at(listed[-1] + 1) == "-")
         for number in (after,) if sentence.text_at(before).isalpha() else (before, after):
             unit = unit_named(sentence.text_at(number))
             items = [test.item for test in tests if test.item and test.item.kind != "date"]
             if unit and items and number not in account.uses:
                 account.uses[number] = _unit(unit, items[0], account)
+
+
+def _suffix(link: LiteralLink, tests: list[Test], account: Account) -> Use | None:
+    """What is against the form's reading of "1.2k", or of "5m", which is millions or metres."""
+    if not (found := _WITH_A_SUFFIX.fullmatch(link.mention)):
+        return None
+    is_scaled = as_number(link.value) != float(found[1].replace(",", ""))
+    label, outline = account.matches.meanings.label, account.matches.outline
+    items = [test.item for test in tests if test.item]
+    if found[2] == "m" and any("metres" in units_of(item, outline) for item in items):
+        return UNUSED if is_scaled else None
+    if found[2] == "m" and any(s.name in _LENGTHS for item in items for s in label(item).senses):
+        return WRONG_UNIT
+    return None if is_scaled else UNUSED
 
 
 def _account_for_asked_units(account: Account) -> None:

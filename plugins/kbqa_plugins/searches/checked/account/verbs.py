@@ -25,7 +25,8 @@ def use_of_verb(number: int, account: Account) -> Use | None:
     ):
         return WORDING if is_light and matches.is_a_degree(number) else None
     links, rivals = _links_two_things(number, account), _rivals(number, account)
-    if is_light and (links or not rivals):
+    is_a_state = any(item.kind != "text" or matches.outline.sample(item).flags for item in rivals)
+    if is_light and (links or not is_a_state):
         return WORDING
     is_a_name = word.role == "modifier" and matches.names_at(number)
     if not links or rivals or is_a_name or _means_another_link(number, account):
