@@ -7,9 +7,10 @@ import os
 import re
 import shutil
 import sqlite3
+import stat
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -28,6 +29,7 @@ _SETTLED_SECONDS = 2
 _SECONDS = ".seconds"
 _SIZES = ".sizes"
 _DIGITS = 24
+_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 # As the system, SQLite and numpy each say it.
 _NO_ROOM = re.compile(
     "No space left|quota exceeded|File too large|disk is full|disk I/O|requested and"
@@ -92,12 +94,55 @@ def _damage(folder: Path, check: Callable[[Path], Path | None] | None) -> Path |
     return next((folder / name for name in built if present.get(name) != built[name]), None)
 
 
+def _is_open_to_others(path: Path) -> bool:
+    """Windows has no such modes. There, a user's cache folder is private already."""
+    return os.name == "posix" and bool(path.stat().st_mode & _OTHERS)
+
+
+def _close_to_others(path: Path) -> None:
+    path.chmod(stat.S_IMODE(path.stat().st_mode) & ~_OTHERS)
+
+
+def _make_private(folder: Path) -> None:
+    """With all that is in it, so that a copy of a part is private too."""
+    _close_to_others(folder)
+    for path in folder.rglob("*"):
+        with suppress(FileNotFoundError):  # Another process may be moving its work into place.
+            if not path.is_symlink():
+                _close_to_others(path)
+
+
 class Cache:
-    """Results kept between runs, in `$KBQA_CACHE` or the user's cache folder."""
+    """Results kept between runs, in `$KBQA_CACHE` or the user's cache folder.
+
+    They hold parts of graphs, so no other user can read them.
+    """
 
     def __init__(self, root: Path | None = None) -> None:
         default = os.environ.get("KBQA_CACHE") or platformdirs.user_cache_dir("kbqa")
         self.root = (root or Path(default)).expanduser().absolute()
+        self._close_root()
+
+    def _close_root(self) -> None:
+        """A root that is another user's, or shared as /tmp is, stays. Its stages are closed."""
+        with suppress(OSError):
+            if _is_open_to_others(self.root) and not self.root.stat().st_mode & stat.S_ISVTX:
+                _close_to_others(self.root)
+
+    def _stage_folder(self, stage: str) -> Path:
+        folder = self.root / stage.replace(" ", "-")
+        if not folder.is_dir():
+            make_folder(folder)
+            self._close_root()
+        try:
+            if _is_open_to_others(folder):
+                _make_private(folder)
+        except OSError as error:
+            raise InputError(
+                f"{folder}: other users can read this part of the cache, and that cannot be "
+                f"changed ({error.strerror}). Set KBQA_CACHE to a folder of your own."
+            ) from None
+        return folder
 
     def content_digest(self, path: Path) -> str:
         """The digest of a file, or of every visible file under a folder."""
@@ -118,12 +163,12 @@ class Cache:
         # A file changed a moment ago could change again without a new time stamp.
         settled = time.time() - status.st_ctime > _SETTLED_SECONDS
         if settled and status.st_size > _REMEMBER_ABOVE_BYTES:
-            write_text(memo, result)
+            write_text(self.path("digests", memo.name), result)
         return result
 
     def path(self, stage: str, key: str) -> Path:
         """Where a stage keeps the result for a key. It may not exist."""
-        return self.root / stage.replace(" ", "-") / key
+        return self._stage_folder(stage) / key
 
     def has(self, stage: str, key: str) -> bool:
         """Whether `folder` would find a whole result."""
@@ -164,11 +209,11 @@ class Cache:
             build(temporary)
             (temporary / _SECONDS).write_text(str(time.perf_counter() - start))
             (temporary / _SIZES).write_text(json.dumps({"format": 1, "sizes": _sizes(temporary)}))
+            _make_private(temporary)
 
     @contextmanager
     def _lock(self, folder: Path) -> Iterator[None]:
-        make_folder(folder.parent)
-        lock = filelock.FileLock(folder.with_name(f"{folder.name}.lock"))
+        lock = filelock.FileLock(folder.with_name(f"{folder.name}.lock"), mode=0o600)
         try:
             lock.acquire(timeout=0)
         except filelock.Timeout:

@@ -13,7 +13,6 @@ from kbqa import console
 from kbqa.cache import digest, writing_to
 from kbqa.errors import KbqaError, some
 from kbqa.evaluation.predictions import Prediction
-from kbqa.files import make_folder
 from kbqa.forms import Form, to_text
 from kbqa.outputs import Outputs
 from kbqa.pipeline.failures import Failure
@@ -133,10 +132,12 @@ class Journal:
     def add(self, example: Example, prediction: Prediction) -> None:
         self._done[self._key(example)] = prediction
         if prediction.is_lasting:
-            make_folder(self._folder)
             record = asdict(replace(prediction, spent={}))  # The next run gets it for nothing.
-            with writing_to(self._folder), self._file.open("a", encoding="utf-8") as stream:
-                stream.write(json.dumps([self._key(example), record]) + "\n")
+            with writing_to(self._folder):
+                self._folder.mkdir(0o700, parents=True, exist_ok=True)
+                self._file.touch(0o600)
+                with self._file.open("a", encoding="utf-8") as stream:
+                    stream.write(json.dumps([self._key(example), record]) + "\n")
 
 
 def predict_all(

@@ -4,14 +4,13 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from kbqa import console
 from kbqa.cache import digest
 from kbqa.errors import InputError
-from kbqa.files import make_folder
 from kbqa_plugins.kbs.sparql.client import Rows
 
 RESULTS_FORMAT = 2
@@ -28,7 +27,8 @@ class Store:
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
-        make_folder(self._file.parent)
+        with suppress(OSError):  # SQLite then says what is wrong.
+            self._file.touch(0o600)
         database = sqlite3.connect(self._file, _PATIENCE_SECONDS, check_same_thread=False)
         database.execute("CREATE TABLE IF NOT EXISTS results (query TEXT PRIMARY KEY, rows TEXT)")
         return database
