@@ -12,6 +12,7 @@ import pytest
 
 import kbqa
 from helpers import ROOT, read
+from kbqa_plugins.kbs.sparql.client import Client
 from surface import broken_promises, surface
 
 RELEASED = ROOT / "tests" / "released"
@@ -83,10 +84,21 @@ def test_stored_indexes_are_used_as_they_are(recorded, cli):
     assert "<http://example.org/b0>" in done.out
 
 
-def test_stored_endpoint_results_need_no_endpoint(recorded, monkeypatch):
-    monkeypatch.setattr("requests.post", lambda *_, **__: pytest.fail("a request"))
-    endpoint = recorded["endpoint"]
-    assert kbqa.query(endpoint["url"], endpoint["form"]) == endpoint["answers"] != []
+def test_stored_endpoint_results_need_no_endpoint_once_they_are_pinned(recorded, monkeypatch):
+    monkeypatch.setattr(Client, "send", lambda *_: pytest.fail("a request"))
+    url, form, answers = (recorded["endpoint"][key] for key in ("url", "form", "answers"))
+    assert kbqa.query(url, form, overrides={"kb.snapshot": "unnamed"}) == answers != []
+    with pytest.raises(pytest.fail.Exception, match="a request"):
+        kbqa.query(url, form)
+
+
+def test_a_stored_cache_is_closed_to_other_users(recorded):
+    cache = Path("cache")
+    for path in (cache, *cache.rglob("*")):
+        path.chmod(0o755 if path.is_dir() else 0o644)
+    kbqa.query("data/kb.ttl", ":Book")
+    used = (cache, cache / "index-graph", *cache.glob("index-graph/**/*"))
+    assert not [path for path in used if path.stat().st_mode & 0o077]
 
 
 def test_a_stored_data_folder_is_read_and_can_be_made_anew(recorded):

@@ -1,10 +1,12 @@
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import kbqa
+from general_graph import bakeries
 from helpers import PREFIXES, read, write
 from kbqa.config.merging import overriding
 from kbqa.data.ontology import read_ontology
@@ -14,7 +16,8 @@ from kbqa.forms.literals import XSD
 from kbqa.pipeline.graphs import open_kb
 from kbqa.pipeline.prediction import Journal
 from kbqa.testing import check_component, demo_folder
-from servers import Virtuoso
+from served import post, serving
+from servers import Virtuoso, program
 from spider_graphs import shown_rows
 
 VALUES = """
@@ -191,6 +194,50 @@ def test_a_parser_trains_and_answers_on_the_endpoint_as_on_the_file(server, smal
     assert {qid: p["answer"] for qid, p in remote.items()} == {
         qid: p["answer"] for qid, p in local.items()
     }
+
+
+def update(server, change):
+    script = f"exec=SPARQL PREFIX : <{EXAMPLE}> WITH <urn:shop> {change};"
+    command = [program("isql-vt"), f"127.0.0.1:{server._sql}", "dba", "dba", script]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    assert "Error" not in done.stdout + done.stderr
+
+
+def test_a_running_server_answers_from_the_data_as_it_is_now(server):
+    crowd = "".join(f':n{n} a :Town; rdfs:label "Festive {n}" .\n' for n in range(1100))
+    server.load(write("shop.ttl", bakeries() + crowd), "urn:shop")
+    form = {"form": f"(JOIN (R <{EXAMPLE}price>) <{EXAMPLE}PlainBagel>)"}
+    with serving(server.url, "--set", "kb.graph=urn:shop") as served:
+
+        def prices():
+            names = ("Plain Bagel", "festive gâteau", "Milk Bun", "Brioche")
+            replies = [post(served, f"what is the price of the {name}?") for name in names]
+            return [reply["answer"] for _, reply in (post(served, form, "form"), *replies)]
+
+        assert prices() == [["2"], ["2"], [], ["1"], []]
+        update(
+            server,
+            'DELETE { :PlainBagel :price 2 . :MilkBun rdfs:label "Milk Bun" } '
+            'INSERT { :PlainBagel :price 999 . :MilkBun rdfs:label "Brioche" } WHERE { }',
+        )
+        new = ':Gateau a :Loaf; rdfs:label "Festive Gâteau"; :price 12; :flour "einkorn" .'
+        server.load(write("new.n3", PREFIXES + new), "urn:shop")  # It loads a name only once.
+        assert prices() == [["999"], ["999"], ["12"], [], ["1"]]
+        (completion,) = post(served, {"text": "festive gâ"}, "names")[1]["names"]
+        assert completion["name"] == "Festive Gâteau"
+
+
+def test_whole_phrases_are_looked_up_on_a_graph_too_large_to_read(server):
+    named = ':a rdfs:label "The Łódź of Old"@en; :tag "rye" . :b rdfs:label "Old"; :tag "oat" .'
+    server.load(write("phrases.ttl", PREFIXES + named), "urn:phrases")
+    options = overriding({"kb.graph": "urn:phrases", "kb.namespace": EXAMPLE})
+    kb = open_kb(server.url, Registry(), changes=options)
+    found = kb.look_up("is the łódź of old made of rye?", ["tag"], exact=True)
+    assert found == ([("a", "The Łódź of Old", False), ("b", "Old", False)], [("tag", "rye")])
+    assert kb.confirm(["a", "gone"], ["oat", "corn"], ["tag"]) == (
+        found.names[:1],
+        [("tag", "oat")],
+    )
 
 
 def test_a_result_past_the_row_cap_and_past_10000_rows_comes_whole(server):

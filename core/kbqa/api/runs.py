@@ -1,7 +1,8 @@
 """The verbs that work with a spec or a run."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,12 @@ from kbqa.pipeline.dispatch import workers
 from kbqa.pipeline.examples import report_problems, resolved
 from kbqa.pipeline.explaining import explanation, find_example
 from kbqa.pipeline.exporting import export_split
+from kbqa.pipeline.following import Follower
 from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import notices_name, predict_all, write_links, write_submission
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
+from kbqa.pipeline.snapshots import reuse_notice, run_snapshot
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
 from kbqa.serving.server import serve_agents, serve_system
@@ -37,8 +40,24 @@ class Run:
         self, path: Path, system: System, reopen: Callable[[], System] | None = None
     ) -> None:
         self.path = path
-        self._system = system
-        self._reopen = reopen or (lambda: opened(path, None, None, system.spec.secrets()))
+        reopen = reopen or partial(opened, path.absolute(), None, None, system.spec.secrets())
+        self._follower = Follower(system, reopen)
+
+    @property
+    def _system(self) -> System:
+        return self._follower.system
+
+    @contextmanager
+    def _for_many_questions(self, target: Path) -> Iterator[System]:
+        """The system as a run has it: on an endpoint, under a snapshot of its own."""
+        system = self._follower.current(check_schema=False)
+        if not system.env.kb.is_live:
+            yield system
+            return
+        with run_snapshot(system.env.cache, target) as name:
+            held = system.under_snapshot(name)
+            held.env.notices.append(reuse_notice(name))
+            yield held
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -57,9 +76,9 @@ class Run:
                 )
 
     def ask(self, question: str) -> Answer:
-        """Answer one question, or say why not."""
+        """Answer one question from the data as it is now, or say why not."""
         self._refuse_oracle()
-        return answer_question(self._system, question)
+        return answer_question(self._follower.current(), question)
 
     def serve(
         self, host: str = "127.0.0.1", port: int = 8000, *, questions: PathLike | None = None
@@ -69,12 +88,12 @@ class Run:
         Corrections made on the page are added to the file `questions`.
         """
         self._refuse_oracle()
-        serve_system(self._system, self._reopen, host, port, Path(questions) if questions else None)
+        serve_system(self._follower, host, port, Path(questions) if questions else None)
 
     def mcp(self) -> None:
         """Serve the Model Context Protocol on standard input and output, until the input ends."""
         self._refuse_oracle()
-        serve_agents(self._system, self._reopen)
+        serve_agents(self._follower)
 
     def predict(
         self, questions: PathLike, out: PathLike | None = None, *, links: PathLike | None = None
@@ -93,9 +112,11 @@ class Run:
             )
         for target in targets:
             _outputs(target).claim(target.name)
-        predictions = predict_all(self._system, self._system.read(Path(questions), labels=False))
+        examples = self._system.read(Path(questions), labels=False)
+        with self._for_many_questions(Path(out or questions)) as system:
+            predictions = predict_all(system, examples)
         if out:
-            write_submission(_outputs(Path(out)), Path(out).name, predictions, self._system)
+            write_submission(_outputs(Path(out)), Path(out).name, predictions, system)
         if links:
             write_links(_outputs(Path(links)), Path(links).name, predictions)
         return {p.qid: p.submitted() for p in predictions}
@@ -107,10 +128,11 @@ class Run:
         """
         if top < 1:
             raise InputError(f"--top {top}: give a number of candidates, 1 or more.")
-        example = find_example(self._system, question)
+        system = self._follower.current()
+        example = find_example(system, question)
         if example.gold is None:
             self._refuse_oracle()
-        found = explanation(self._system, example, top)
+        found = explanation(system, example, top)
         stored = stored_details(self.path) if (self.path / DETAILS_FILE).is_file() else []
         for record in stored:
             is_same = (record["qid"], record["question"]) == (found["qid"], found["question"])
@@ -127,7 +149,8 @@ class Run:
 
         `top` keeps so many candidates a question. Returns counts of what was written.
         """
-        return export_split(self._system, split, Path(out), top, limit)
+        with self._for_many_questions(Path(out)) as system:
+            return export_split(system, split, Path(out), top, limit)
 
 
 def _outputs(file: Path) -> Outputs:

@@ -14,7 +14,7 @@ from kbqa.interfaces.graph_networks import (
     NodeBatch,
     StepBatch,
 )
-from kbqa.interfaces.kb import KnowledgeBase, Paths
+from kbqa.interfaces.kb import KnowledgeBase, Paths, Texts
 from kbqa.interfaces.models import (
     Decoder,
     Decoding,
@@ -68,6 +68,7 @@ __all__ = [
     "Search",
     "StepBatch",
     "Stepper",
+    "Texts",
     "Trainable",
     "Training",
     "VocabularyBuilder",

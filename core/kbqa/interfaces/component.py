@@ -3,7 +3,7 @@
 import os
 from abc import ABC
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from kbqa.interfaces.kb import KnowledgeBase
 
 C = TypeVar("C", bound="Component")
+R = TypeVar("R")
 
 
 class Component(ABC):
@@ -78,8 +79,11 @@ class Environment:
         seed: int = 0,
         device: str = "cpu",
         read: Callable[[Path], Sequence[Example]] | None = None,
+        snapshot: str = "",
     ) -> None:
         self.data = data
+        self.snapshot = snapshot
+        """During a run, the name under which a graph that is not pinned may keep results."""
         self.cache = cache
         self.seed = seed
         self.device = device
@@ -88,6 +92,7 @@ class Environment:
         self._built: dict[str, Component] = {}
         self._keys: dict[Part[Any], str] = {}
         self._shared: dict[str, Any] = {}
+        self._forgetters: list[Callable[[], None]] = []
 
     @cached_property
     def kb(self) -> "KnowledgeBase":
@@ -124,6 +129,21 @@ class Environment:
         if name not in self._shared:
             self._shared[name] = create()
         return self._shared[name]
+
+    def remembered(self, find: Callable[..., R], most: int | None = None) -> Callable[..., R]:
+        """`find` with a memory of its `most` last results, for whatever it reads from the graph.
+
+        If the graph `is_live`, the memory lasts for one question.
+        """
+        remembering = lru_cache(most)(find)
+        self._forgetters.append(remembering.cache_clear)
+        return remembering
+
+    def refresh(self) -> None:
+        """Forget what was `remembered` of a live graph. The pipeline does so before a question."""
+        if self.kb.is_live:
+            for forget in self._forgetters:
+                forget()
 
     def notice(self, message: str) -> None:
         """Warn of a fallback. The message is repeated in every output of the run."""

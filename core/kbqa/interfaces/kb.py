@@ -1,13 +1,14 @@
 """The knowledge base interface."""
 
 import shutil
+import sys
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,8 @@ _TIMED = (
     "classes_many",
     "labels",
     "contains",
+    "look_up",
+    "confirm",
 )
 
 
@@ -76,6 +79,15 @@ class Paths:
     def __iter__(self) -> Iterator[Chain]:
         step = self.steps.__getitem__
         return (tuple(map(step, row)) for row in self.rows.tolist())
+
+
+class Texts(NamedTuple):
+    """Some of the names and strings that a graph has now."""
+
+    names: list[tuple[str, str, bool]]
+    """As `KnowledgeBase.names` gives them."""
+    strings: list[tuple[str, str]]
+    """Each after the relation that holds it."""
 
 
 class KnowledgeBase(Component):
@@ -123,7 +135,7 @@ class KnowledgeBase(Component):
 
     @abstractmethod
     def fingerprint(self) -> str:
-        """Changes when the facts or the schema do."""
+        """Changes when the facts or the schema do, unless the graph `is_live`."""
 
     @abstractmethod
     def execute(self, form: Form) -> tuple[str, ...]:
@@ -198,6 +210,46 @@ class KnowledgeBase(Component):
         is_packed = source.suffix in PACKED_SUFFIXES
         target = folder / f"kb{''.join(source.suffixes[-1 - is_packed :])}"
         return shutil.copyfile(source, target)
+
+    @property
+    def is_unpinned(self) -> bool:
+        """Whether the facts may change at any time, as a service's do unless the user pins them."""
+        return False
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it is unpinned, and no run holds it under `env.snapshot`.
+
+        Results then last for one question (see `env.remembered`), and an index is only a hint.
+        """
+        return self.is_unpinned and not self.env.snapshot
+
+    def schema_stamp(self) -> str:
+        """For a live graph: a text that changes when a survey would find another schema."""
+        return ""
+
+    def look_up(self, text: str, relations: Sequence[str] = (), *, exact: bool = False) -> Texts:
+        """For a live graph: names, and strings of these relations, that a text may mention.
+
+        It may give others too. With `exact`, whole phrases of the text suffice, in its own case.
+        """
+        strings = [
+            (relation, value.text)
+            for relation in relations
+            for _, value in self.facts(relation, sys.maxsize)
+            if isinstance(value, Literal) and self.dialect.speaks(value.language)
+        ]
+        return Texts(list(self.names()), strings)
+
+    def confirm(
+        self, ids: Collection[str], strings: Collection[str] = (), relations: Sequence[str] = ()
+    ) -> Texts:
+        """For a live graph: all names of these nodes, and which relations hold these strings."""
+        found = self.look_up(" ".join(strings), relations)
+        return Texts(
+            [name for name in found.names if name[0] in ids],
+            [string for string in found.strings if string[1] in strings],
+        )
 
     def bypass_cache(self) -> None:
         """From now on, ask the graph itself, so that `kbqa check` sees its present state."""

@@ -42,7 +42,7 @@ def _changes(before: System, after: System, examples: Sequence[Example]) -> dict
 def adaptation(system: System, train: Sequence[Example], dev: Sequence[Example]) -> dict[str, Any]:
     """For the questions that it learnt from, people's first, and for the others."""
     assert system.spec.train.init_from is not None
-    before = System(system.spec, system.registry, system.env.cache)
+    before = System(system.spec, system.registry, system.env.cache, system.env.snapshot)
     before.trained = RunFolder(system.spec.train.init_from).trained()
     own = [example for example in train if example.gold and not example.gold.generated]
     learnt = check_gold(system, (own or train)[:_MOST_COMPARED]).examples

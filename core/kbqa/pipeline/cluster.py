@@ -34,6 +34,7 @@ Files = dict[str, bytes]
 class Job(NamedTuple):
     spec: str
     """With its secrets. Ray's logs and dashboard would show them in a task's environment."""
+    snapshot: str
     keys: tuple[str, ...]
 
 
@@ -65,8 +66,8 @@ def _result(reference: Any) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _on_worker(spec: str, keys: tuple[str, ...]) -> tuple[System, Trainer]:
-    system = rebuilt(spec)
+def _on_worker(spec: str, snapshot: str, keys: tuple[str, ...]) -> tuple[System, Trainer]:
+    system = rebuilt(spec, snapshot)
     trainer = Trainer(system)
     if tuple(stage.key for stage in trainer.stages) != keys:
         raise InputError(
@@ -77,7 +78,7 @@ def _on_worker(spec: str, keys: tuple[str, ...]) -> tuple[System, Trainer]:
 
 
 def _trained_on_worker(job: Job, given: dict[str, Any]) -> Trainer:
-    system, trainer = _on_worker(job.spec, job.keys)
+    system, trainer = _on_worker(job.spec, job.snapshot, job.keys)
     stages = [stage for stage in trainer.stages if stage.key in given]
     for stage in stages:
         _receive(system, stage, given[stage.key])
@@ -94,7 +95,7 @@ def _train(job: Job, given: dict[str, Any], key: str, *_: Files) -> Files:
 
 def _predict(job: Job, given: dict[str, Any], examples: Sequence[Example]) -> list[Prediction]:
     _trained_on_worker(job, given)
-    return list(predict_each(_on_worker(job.spec, job.keys)[0], examples))
+    return list(predict_each(_on_worker(job.spec, job.snapshot, job.keys)[0], examples))
 
 
 class Cluster(Workers):
@@ -112,7 +113,8 @@ class Cluster(Workers):
 
     def _job(self, system: System, trainer: Trainer) -> Job:
         keys = tuple(stage.key for stage in trainer.stages)
-        return Job(system.spec.model_dump_json(context=WITH_SECRETS), keys)
+        spec = system.spec.model_dump_json(context=WITH_SECRETS)
+        return Job(spec, system.env.snapshot, keys)
 
     def _remote(self, task: Callable[..., Any], system: System) -> Any:
         """Ray hides the GPUs from a task that asks for none."""

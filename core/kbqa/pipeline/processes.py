@@ -31,14 +31,17 @@ _VARIABLES = {
 }
 
 
-def rebuilt(spec: str, cache: Cache | None = None, *, check_files: bool = True) -> System:
+def rebuilt(
+    spec: str, snapshot: str, cache: Cache | None = None, *, check_files: bool = True
+) -> System:
     """From the JSON of a spec."""
     source = SpecSource(Node.of(json.loads(spec), "in another process"), Registry())
-    return System(source.validated(check_files=check_files), source.registry, cache)
+    return System(source.validated(check_files=check_files), source.registry, cache, snapshot)
 
 
 class _Recipe(NamedTuple):
     spec: str
+    snapshot: str
     cache: Path
     trained: tuple[tuple[str, Path], ...]
 
@@ -46,7 +49,7 @@ class _Recipe(NamedTuple):
 @lru_cache(maxsize=1)
 def _copy(recipe: _Recipe) -> System:
     with console.quiet():
-        system = rebuilt(recipe.spec, Cache(recipe.cache), check_files=False)
+        system = rebuilt(recipe.spec, recipe.snapshot, Cache(recipe.cache), check_files=False)
     system.trained = dict(recipe.trained)
     return system
 
@@ -96,7 +99,8 @@ class Processes:
     def __init__(self, system: System, count: int) -> None:
         self._system, self._count = system, count
         spec = system.spec.model_dump_json(context=WITH_SECRETS)
-        self._recipe = _Recipe(spec, system.env.cache.root, tuple(system.trained.items()))
+        trained = tuple(system.trained.items())
+        self._recipe = _Recipe(spec, system.env.snapshot, system.env.cache.root, trained)
 
     def __enter__(self) -> "Processes":
         return self

@@ -30,9 +30,10 @@ def provenance(system: System) -> dict[str, Any]:
     paths: dict[str, Path | None] = {name: getattr(env.data, name) for name in _FILES}
     files = {name: env.cache.content_digest(p) for name, p in paths.items() if p and p.exists()}
     revisions = (env.build(part).pretrained_revisions() for part in parts.values())
+    graph = {} if env.kb.is_unpinned else {"graph": env.kb.fingerprint()}
     return {
         "plugins": {place: _plugin(part, system) for place, part in parts.items()},
-        "data": {"graph": env.kb.fingerprint(), **files},
+        "data": graph | files,
         "pretrained": {name: revision for each in revisions for name, revision in each.items()},
     }
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import partial
 
 from kbqa.forms import (
     Entity,
@@ -64,12 +64,12 @@ def _words(kb: KnowledgeBase) -> "_Words":
 
 
 class _Words:
-    """Looks each entity up once, with queries that an endpoint answers from its indexes."""
+    """Looks entities up with queries that an endpoint answers from its indexes."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
         self.glossary = Glossary(kb.schema, kb.dialect)
-        remembered = lru_cache(_REMEMBERED_ENTITIES)
+        remembered = partial(kb.env.remembered, most=_REMEMBERED_ENTITIES)
         self._label, self._classes = remembered(self._find_label), remembered(self._find_classes)
         self._bearers = remembered(self._find_bearers)
         self.description = remembered(self._describe)

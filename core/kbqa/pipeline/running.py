@@ -19,6 +19,7 @@ from kbqa.pipeline.gold_check import check_gold
 from kbqa.pipeline.prediction import predict_all, write_links, write_submission
 from kbqa.pipeline.provenance import provenance
 from kbqa.pipeline.run_folder import RunFolder
+from kbqa.pipeline.snapshots import run_snapshot
 from kbqa.pipeline.system import GENERATED_NOTICE, System
 from kbqa.pipeline.training import Trainer
 from kbqa.pipeline.workers import Workers
@@ -64,6 +65,18 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
     folder.claim()
     system.check()
     console.info(f"Cache: {system.env.cache.root}")
+    if any(graph.is_live for graph in trainer.graphs):
+        with run_snapshot(system.env.cache, out) as name:
+            held = system.under_snapshot(name)
+            held.env.notices = system.env.notices
+            held.env.kb.check()  # Whoever pins this snapshot then needs no endpoint.
+            _run(held, examples, out, workers)
+    else:
+        _run(system, examples, out, workers)
+
+
+def _run(system: System, examples: list[Example], out: Path, workers: Workers) -> None:
+    folder, trainer = RunFolder(out), Trainer.of(system)
     system.registry.announce("run_started", spec=system.spec, folder=out)
     stages: list[dict[str, Any]] = []
 
@@ -94,6 +107,7 @@ def run_system(system: System, out: Path, limit: int | None, workers: Workers) -
         "stages": stages,
         "loss_curves": trainer.book.curves,
     }
+    metrics |= {"snapshot": system.env.snapshot} if system.env.snapshot else {}
     metrics |= {"adaptation": changes} if changes else {}
     lasting = [notice for notice in notices if notice != GENERATED_NOTICE]
     report = run_report(out.resolve().name, system.spec, metrics, results, system.env.kb)

@@ -18,18 +18,22 @@ from kbqa.pipeline.graphs import kb_part
 
 
 def surveyed(
-    data: DataFiles, part: Part[KnowledgeBase], registry: Registry, cache: Cache
-) -> tuple[DataFiles, Part[KnowledgeBase]]:
-    """The same data and graph under a schema.yaml. Options that differ from their defaults stay."""
-    env = Environment(data, part, cache)
+    data: DataFiles, part: Part[KnowledgeBase], registry: Registry, cache: Cache, snapshot: str
+) -> tuple[DataFiles, Part[KnowledgeBase], str]:
+    """The same data and graph under a schema.yaml, and the `schema_stamp` that this is of.
+
+    Options that differ from their defaults stay.
+    """
+    env = Environment(data, part, cache, snapshot=snapshot)
     env.kb.check()
+    stamp = env.kb.schema_stamp()
     chosen = dumped(part.options, secrets=True, exclude_defaults=True)
 
     def build(folder: Path) -> None:
         found = describe(env.kb, {})
         write_text(folder / SCHEMA_FILE, shortened(found, found.dialect).as_text())
 
-    key = digest(version("kbqa"), part.name, chosen, env.kb.fingerprint())
+    key = digest(version("kbqa"), part.name, chosen, env.kb.fingerprint() + stamp)
     file = cache.folder("survey graph", key, build) / SCHEMA_FILE
     document = Node.of({"kb": {"use": part.name, **chosen}}, "kb")
-    return replace(data, ontology=file), kb_part(document, file, registry)
+    return replace(data, ontology=file), kb_part(document, file, registry), stamp

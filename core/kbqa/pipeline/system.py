@@ -1,6 +1,7 @@
 """A spec's components, put together to answer questions."""
 
 import time
+import uuid
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -71,21 +72,35 @@ class Outcome:
 
 
 class System:
-    def __init__(self, spec: Spec, registry: Registry, cache: Cache | None = None) -> None:
+    def __init__(
+        self, spec: Spec, registry: Registry, cache: Cache | None = None, snapshot: str = ""
+    ) -> None:
         self.spec = spec
         self.registry = registry
         files = {key: value for key, value in spec.data if key not in _NOT_FILES}
         name = spec.data.folder
         folder = None if name is None else registry.datasets.get(name, Path(name))
         data, kb, cache = folders.in_folder(folder, **files), spec.kb, cache or Cache()
-        if spec.data.survey and data.ontology is None:
-            data, kb = surveyed(data, kb, registry, cache)
-        self.env = Environment(data, kb, cache, spec.seed, spec.device, self.labelled)
+        self._infers_schema = data.ontology is None
+        self.surveyed_stamp = ""
+        if spec.data.survey and self._infers_schema:
+            data, kb, self.surveyed_stamp = surveyed(data, kb, registry, cache, snapshot)
+        self.env = Environment(data, kb, cache, spec.seed, spec.device, self.labelled, snapshot)
         self.trained: dict[str, Path] = {}
         self.counted_elsewhere: Counter[str] = Counter()
         self._prepared: set[tuple[int, Path | None]] = set()
         if spec.oracle:
             self.env.notice(ORACLE_NOTICE)
+
+    def under_snapshot(self, snapshot: str) -> "System":
+        """A copy that shares the trained parts, and may reuse results under this name."""
+        copy = System(self.spec, self.registry, self.env.cache, snapshot)
+        copy.trained, copy.env.notices = self.trained, list(self.env.notices)
+        return copy
+
+    def schema_stamp(self) -> str:
+        """It is empty if the schema is a file of the user's."""
+        return self.env.kb.schema_stamp() if self._infers_schema else ""
 
     def check(self) -> None:
         """Every quick check, so that nothing slow starts before a fault is named."""
@@ -113,6 +128,8 @@ class System:
 
     @cached_property
     def graph_key(self) -> str:
+        if self.env.kb.is_live:
+            return uuid.uuid4().hex  # Nothing that another system stored is known to hold.
         return digest(STAGE_FORMAT, identity(self.spec.kb, self.env, training=True))
 
     def inference_key(self) -> str:
@@ -149,7 +166,7 @@ class System:
         return [replace(context, vocabulary=vocabulary) for context, vocabulary in built]
 
     def link(self, question: Question, linker: Part[Linker]) -> Links:
-        return self.env.build(linker).link(question.afresh())
+        return self.env.build(linker).link_many([question.afresh()])[0]
 
     def answer(self, question: Question) -> Outcome:
         return self.answer_many([question])[0]

@@ -13,7 +13,7 @@ from kbqa.cache import digest
 from kbqa.config.parts import Part, parts_in
 from kbqa.errors import InputError, KbqaError, some
 from kbqa.files import make_folder, read_json_values, write_json
-from kbqa.interfaces import Corpus, Training
+from kbqa.interfaces import Corpus, KnowledgeBase, Training
 from kbqa.interfaces.epochs import on_each_epoch
 from kbqa.interfaces.models import is_trained
 from kbqa.pipeline.curves import CurveBook
@@ -79,6 +79,10 @@ class Trainer:
     def _other_graphs(self) -> list[TrainingData]:
         folders = self._settings.graphs if self._learns else []
         return list(map(self.data.on_graph, console.track(folders, "Graphs")))
+
+    @property
+    def graphs(self) -> list[KnowledgeBase]:
+        return [data.system.env.kb for data in (self.data, *self._other_graphs)]
 
     def check(self) -> None:
         """Name a missing or malformed file before any slow step."""

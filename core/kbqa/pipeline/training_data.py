@@ -61,7 +61,7 @@ class TrainingData:
             keys["train"]["early_stopping"]["data"] = "train"
         document = Node.of(keys, "train.graphs")
         spec = SpecSource(document, system.registry).validated(check_files=False)
-        other = System(spec, system.registry, system.env.cache)
+        other = System(spec, system.registry, system.env.cache, system.env.snapshot)
         other.trained, other.env.notices = system.trained, system.env.notices
         return TrainingData(other, main=system)
 

@@ -77,6 +77,7 @@ def for_display(answer: Answer, kb: KnowledgeBase, total: int | None = None) -> 
 
 
 def answer_form(written: Form, most: int, system: System) -> Answered:
+    system.env.refresh()  # This process has a system of its own.
     kb = system.env.kb
     form = kb.resolve(written)
     (whole,) = execute_all([form], kb)

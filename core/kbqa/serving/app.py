@@ -139,7 +139,7 @@ def create_app(desk: Desk, hosts: frozenset[str], questions: Path | None = None)
     @app.get("/overview")
     async def overview() -> Overview:
         """The main classes, with their sizes and relations."""
-        return await desk.do(lambda edition: edition.overview)
+        return await desk.do(lambda edition: edition.overview())
 
     @app.get("/examples")
     async def examples() -> list[str]:
@@ -149,7 +149,11 @@ def create_app(desk: Desk, hosts: frozenset[str], questions: Path | None = None)
     @app.post("/names")
     async def names(typed: Typed) -> Completions:
         """Names that complete the end of a text."""
-        return await desk.do(lambda e: Completions(e.names.complete(typed.text), e.names.notices))
+
+        def complete(edition: Edition) -> Completions:
+            return Completions(edition.names.complete(typed.text), edition.names.notices)
+
+        return await desk.do(complete, check_schema=False)
 
     @app.post("/thing")
     async def open_thing(opened: Opened) -> Thing:

@@ -1,23 +1,21 @@
-"""Does what clients ask, one request at a time, on the graph as its files now are."""
+"""Does what clients ask, one request at a time, on the graph as it is now."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TypeVar
 
-from kbqa import console, forms
-from kbqa.errors import FormError, InputError, KBError
+from kbqa import forms
+from kbqa.errors import FormError
 from kbqa.interfaces import KnowledgeBase
-from kbqa.outputs import files_under
 from kbqa.pipeline.answers import answer_question
+from kbqa.pipeline.following import Follower
 from kbqa.pipeline.processes import Processes
 from kbqa.pipeline.system import System
 from kbqa.serving.answered import Answered, answer_form, for_display
 from kbqa.serving.names import Names
-from kbqa.serving.overview import Overview, example_questions, overview
+from kbqa.serving.overview import example_questions, overview
 
 R = TypeVar("R")
 
@@ -34,6 +32,7 @@ class Edition:
         self.examples: list[str] = []
         self._tries = example_questions(system)
         self.apart = Processes(system, 1)
+        self.overview = system.env.remembered(partial(overview, self.kb))
 
     @property
     def kb(self) -> KnowledgeBase:
@@ -42,10 +41,6 @@ class Edition:
     @cached_property
     def names(self) -> Names:
         return Names(self.kb)
-
-    @cached_property
-    def overview(self) -> Overview:
-        return overview(self.kb)
 
     def try_an_example(self) -> bool:
         """Whether there are more to try."""
@@ -72,22 +67,9 @@ class Edition:
             ) from None
 
 
-def _stamps(system: System) -> dict[Path, tuple[int, int, int]]:
-    data, stamps = system.env.data, {}
-    graph = getattr(system.env.kb.options, "path", None) or data.kb
-    # SQLite keeps recent changes in a log beside its file. Reading may leave an empty one.
-    for root in filter(None, (graph, graph and f"{graph}-wal", data.ontology)):
-        for path in files_under(Path(root).resolve()):
-            with suppress(OSError):
-                if (status := path.stat()).st_size:
-                    stamps[path] = (status.st_ino, status.st_size, status.st_mtime_ns)
-    return stamps
-
-
 class Desk:
-    def __init__(self, system: System, reopen: Callable[[], System]) -> None:
-        self._reopen, self._stamps = reopen, _stamps(system)
-        self._edition = Edition(system)
+    def __init__(self, follower: Follower) -> None:
+        self._follower, self._edition = follower, Edition(follower.system)
         # Components need not be safe for threads, so one does all the work in turn.
         self._worker = ThreadPoolExecutor(1)
 
@@ -95,24 +77,19 @@ class Desk:
         self._worker.shutdown(wait=False, cancel_futures=True)
         self._edition.apart.stop()
 
-    def _current(self) -> Edition:
-        """While a changed graph cannot be read, nothing is answered: the old one is outdated."""
-        if (stamps := _stamps(self._edition.system)) != self._stamps:
-            console.info("The graph has changed, and is being read again.")
-            try:
-                edition = Edition(self._reopen())
-            except InputError as error:
-                raise KBError(f"the graph has changed, and cannot be read: {error}") from None
+    def _current(self, check_schema: bool) -> Edition:
+        system = self._follower.current(check_schema=check_schema)
+        if system is not self._edition.system:
             self._edition.apart.stop()
-            now = _stamps(edition.system)
-            # A file that changed again meanwhile keeps its earlier stamp, and is read once more.
-            self._edition, self._stamps = edition, {p: stamps.get(p, now[p]) for p in now}
+            self._edition = Edition(system)
         return self._edition
 
-    async def do(self, work: Callable[[Edition], R]) -> R:
-        return await asyncio.wrap_future(self._worker.submit(lambda: work(self._current())))
+    async def do(self, work: Callable[[Edition], R], *, check_schema: bool = True) -> R:
+        """Work that only makes suggestions can spare an endpoint the check of its schema."""
+        task = self._worker.submit(lambda: work(self._current(check_schema)))
+        return await asyncio.wrap_future(task)
 
     async def examples(self) -> list[str]:
-        while await self.do(Edition.try_an_example):
+        while await self.do(Edition.try_an_example, check_schema=False):
             pass
         return list(self._edition.examples)

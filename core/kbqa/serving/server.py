@@ -2,22 +2,19 @@
 
 import ipaddress
 import socket
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 from kbqa import console
 from kbqa.errors import InputError
-from kbqa.pipeline.system import System
+from kbqa.pipeline.following import Follower
 from kbqa.serving.corrections import check_corrections
 from kbqa.serving.desk import Desk
 
 _GRACE_SECONDS = 3
 
 
-def serve_system(
-    system: System, reopen: Callable[[], System], host: str, port: int, questions: Path | None
-) -> None:
+def serve_system(follower: Follower, host: str, port: int, questions: Path | None) -> None:
     try:
         import uvicorn
 
@@ -27,7 +24,7 @@ def serve_system(
             f"serving needs {error.name}. In kbqa's folder, run: pip install '.[serve]'"
         ) from None
     if questions:
-        check_corrections(questions, system)
+        check_corrections(questions, follower.system)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -35,7 +32,7 @@ def serve_system(
         raise InputError(
             f"{host}:{port}: cannot listen here ({error}). Choose another --port."
         ) from None
-    with listener, closing(Desk(system, reopen)) as desk:
+    with listener, closing(Desk(follower)) as desk:
         address, port = listener.getsockname()[:2]
         hosts = frozenset({host, address, "localhost"})
         if not ipaddress.ip_address(address).is_loopback:
@@ -49,12 +46,12 @@ def serve_system(
         server.run([listener])
 
 
-def serve_agents(system: System, reopen: Callable[[], System]) -> None:
+def serve_agents(follower: Follower) -> None:
     try:
         from kbqa.serving.agent_tools import create_server
     except ModuleNotFoundError as error:
         raise InputError(
             f"kbqa mcp needs {error.name}. In kbqa's folder, run: pip install '.[mcp]'"
         ) from None
-    with closing(Desk(system, reopen)) as desk:
+    with closing(Desk(follower)) as desk:
         create_server(desk).run("stdio")

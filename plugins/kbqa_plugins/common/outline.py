@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from kbqa.forms import And, Class, Count, Entity, Form, Hierarchy, Join, Literal, Relation
@@ -74,9 +74,10 @@ class Outline:
         self.kb, self.schema = kb, kb.schema
         self._hierarchy = Hierarchy(self.schema.parents)
         self.above = cache(lambda name: frozenset(self._hierarchy.above([name])))
-        self.sample, self.fans_out = cache(self._sample), cache(self._fans_out)
-        self.has_names, self.repeats = cache(self._has_names), cache(self._repeats)
-        self.facts_about = lru_cache(_ENTITIES_KEPT)(self._facts_about)
+        remembered = kb.env.remembered
+        self.sample, self.fans_out = remembered(self._sample), remembered(self._fans_out)
+        self.has_names, self.repeats = remembered(self._has_names), remembered(self._repeats)
+        self.facts_about = remembered(self._facts_about, _ENTITIES_KEPT)
         self.by_relation = {name: list(self._items(name)) for name in self._kept_relations()}
         self.relations = [item for items in self.by_relation.values() for item in items]
         ends = (name for item in self.relations for name in (item.owner, item.end) if name)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from kbqa.interfaces import Linker
 from kbqa.values import EntityLink, Links
+from kbqa_plugins.common.live_texts import IndexLinker
 from kbqa_plugins.common.surfaces import Span, SurfaceIndex, facc1_files, surfaces_fingerprint
 from kbqa_plugins.common.values_in_text import find_values
 
 
-class SurfaceLinker(Linker):
+class SurfaceLinker(IndexLinker):
     """A linker that has the index of names, as `surfaces`."""
 
     @property

@@ -1,9 +1,10 @@
 """The on-disk index from surface forms to entities: FACC1's files, or else the graph's names."""
 
+import heapq
 import itertools
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from kbqa.forms import Entity
 from kbqa.forms.dialect import blank_name
 from kbqa.interfaces import Environment
 from kbqa.text import fold, word_spans, words
+from kbqa_plugins.common.live_texts import LiveTexts
 
 SURFACE_FORMAT = 1
 MAX_SPAN_WORDS = 24
@@ -64,13 +66,20 @@ def facc1_files(env: Environment) -> tuple[Path, Path | None] | None:
 def surfaces_fingerprint(env: Environment) -> str:
     if files := facc1_files(env):
         return digest([env.cache.content_digest(path) for path in files if path])
-    return digest(env.kb.fingerprint(), repr(env.kb.dialect), *sorted(env.kb.shared_blank_names()))
+    return digest(env.kb.fingerprint(), repr(env.kb.dialect), *blank_namesakes(env))
+
+
+def blank_namesakes(env: Environment) -> list[str]:
+    """For the key of an index. That of a live graph is corrected as it is used."""
+    return [] if env.kb.is_live else sorted(env.kb.shared_blank_names())
 
 
 class SurfaceIndex:
     """Looks up the entities that a text names."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, env: Environment | None = None) -> None:
+        self._env = env
+        self._live: Callable[[], LiveTexts] = LiveTexts.source(env) if env else LiveTexts
         uri = f"{path.as_uri()}?mode=ro&immutable=1"
         self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
 
@@ -81,13 +90,40 @@ class SurfaceIndex:
         def create() -> SurfaceIndex:
             key = f"v{SURFACE_FORMAT}-{surfaces_fingerprint(env)}"
             folder = env.cache.folder("index names", key, lambda folder: _build(env, folder))
-            return cls(folder / "surfaces.sqlite")
+            return cls(folder / "surfaces.sqlite", env)
 
         index: SurfaceIndex = env.shared("surface index", create)
         return index
 
     def senses(self, key: str, most: int = _MOST_SENSES) -> list[Sense]:
         """The entities that a `surface_key` can mean, likeliest first."""
+        live = self._live()
+        if not (live.names or live.confirmed_nodes):
+            return self._stored_senses(key, most)
+        stored = self._stored_senses(key, most + len(live.confirmed_nodes))
+        if stored and self._env and self._env.data.facc1:
+            return stored[:most]
+        present = live.view(self._weights).get(key, {})
+        kept = [s for s in stored if s.id in present or s.id not in live.confirmed_nodes]
+        if kept == stored and present.keys() <= {sense.id for sense in stored}:
+            return stored[:most]
+        weights = {s.id: s.probability / stored[0].probability for s in kept} | present
+        total, ranked = sum(weights.values()), sorted(weights, key=lambda n: (-weights[n], n))
+        return [Sense(node, weights[node] / total, 0) for node in ranked[:most]]
+
+    def _weights(self, live: LiveTexts) -> dict[str, dict[str, float]]:
+        """For each key of a live name, the weight of each thing that has it."""
+        found: dict[str, dict[str, float]] = {}
+        for key, node, weight in _surfaces(live.names, self._env) if self._env else ():
+            weights = found.setdefault(key, {})
+            weights[node] = max(weight, weights.get(node, 0))
+        return found
+
+    def live_keys(self) -> Collection[str]:
+        """The surface keys that a live graph has given for the present question."""
+        return self._live().view(self._weights).keys()
+
+    def _stored_senses(self, key: str, most: int) -> list[Sense]:
         rows = self._database.execute(
             "SELECT s.id, s.probability, COALESCE(e.popularity, 0) AS popularity FROM surfaces s "
             "LEFT JOIN entities e ON e.id = s.id WHERE s.key = ? "
@@ -98,12 +134,15 @@ class SurfaceIndex:
 
     def all_keys(self) -> Iterator[str]:
         """Every surface key, in order."""
-        return (key for (key,) in self._database.execute("SELECT DISTINCT key FROM surfaces"))
+        stored = (key for (key,) in self._database.execute("SELECT DISTINCT key FROM surfaces"))
+        return (key for key, _ in itertools.groupby(heapq.merge(stored, sorted(self.live_keys()))))
 
     def continues(self, key: str) -> bool:
         """Whether a longer surface form starts with these words."""
         query = "SELECT 1 FROM surfaces WHERE key > ? AND key < ? LIMIT 1"
-        return self._database.execute(query, (f"{key} ", f"{key}!")).fetchone() is not None
+        if self._database.execute(query, (f"{key} ", f"{key}!")).fetchone():
+            return True
+        return any(other.startswith(f"{key} ") for other in self.live_keys())
 
     def matches(self, text: str, most: int = _MOST_SENSES) -> Iterator[tuple[Span, list[Sense]]]:
         """Every span of folded text that is a surface form."""
@@ -133,7 +172,7 @@ def _build(env: Environment, folder: Path) -> None:
         weight = "MAX(weight)"
         if files is None:
             weight += " / SUM(MAX(weight)) OVER (PARTITION BY key)"
-        rows = _surface_map(files[0]) if files else _graph_names(env)
+        rows = _surface_map(files[0]) if files else _surfaces(env.kb.names(), env)
         _insert(database, rows, "Surface forms")
         database.execute(
             f"INSERT INTO surfaces SELECT key, id, {weight} FROM unsorted GROUP BY key, id"
@@ -157,14 +196,22 @@ def _insert(
             advance(len(batch))
 
 
-def _graph_names(env: Environment) -> Iterator[tuple[str, str, float]]:
+def _classes_with_facts(env: Environment) -> set[str]:
+    classes = [name for name in env.kb.schema.parents if name.startswith("<")]
+    found = env.kb.paths_many([(Entity(name), 1, None) for name in classes])
+    return {name for name, paths in zip(classes, found, strict=True) if len(paths)}
+
+
+def _surfaces(
+    names: Iterable[tuple[str, str, bool]], env: Environment
+) -> Iterator[tuple[str, str, float]]:
     """A class counts as a thing too, if it has facts of its own."""
-    kb, schema = env.kb, env.kb.schema
-    classes = [name for name in schema.parents if name.startswith("<")]
-    found = kb.paths_many([(Entity(name), 1, None) for name in classes])
-    things = {name for name, paths in zip(classes, found, strict=True) if len(paths)}
-    for node, name, is_alias in kb.names():
-        is_item = (node in schema.parents and node not in things) or node in schema.relations
+    schema = env.kb.schema
+    for node, name, is_alias in names:
+        is_item = node in schema.relations or (
+            node in schema.parents
+            and node not in env.shared("classes with facts", lambda: _classes_with_facts(env))
+        )
         if not is_item and (blank_name(node) or not node.startswith("_:")):
             yield (key := surface_key(name)), node, _ALIAS_WEIGHT if is_alias else 1.0
             if unaccented(key) != key:

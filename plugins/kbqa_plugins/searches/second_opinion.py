@@ -36,7 +36,7 @@ class SecondOpinion(Ranking):
         close = [each for each in found if each.score > found[0].score - options.margin]
         if len(close) < 2:
             return result
-        own = Context(context.question, build(options.linker).link(context.question))
+        own = Context(context.question, build(options.linker).link_many([context.question])[0])
         own = replace(own, vocabulary=build(options.vocabulary).build(own))
         judge = build(options.judge)
         assert isinstance(judge, Scorer)

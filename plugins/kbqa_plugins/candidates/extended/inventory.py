@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -25,11 +25,11 @@ class Inventory:
 
     def __init__(self, kb: KnowledgeBase, lexicon: Lexicon) -> None:
         self.kb, self.lexicon = kb, lexicon
-        self.row, self.magnitude = cache(self._row), cache(self._magnitude)
+        self.row, self.magnitude = cache(self._row), kb.env.remembered(self._magnitude)
         self.ends, self.arrival = cache(self._ends), cache(self._arrival)
         self._longest: tuple[Sequence[Relation], np.ndarray] = ((), np.zeros((0, LEADS_ON + 1)))
-        self.steps_of = cache(lambda name: kb.paths(Class(name), 1))
-        self._in_use: dict[str, bool] = {}
+        self.steps_of = kb.env.remembered(lambda name: kb.paths(Class(name), 1))
+        self._in_use: Callable[[], dict[str, bool]] = kb.env.remembered(dict)
 
     def _arrival(self, step: Relation) -> tuple[str | None, bool]:
         """The class that a step leads to, and whether it leads to values."""
@@ -98,10 +98,10 @@ class Inventory:
 
     def in_use(self, names: Sequence[str]) -> list[str]:
         """The classes with instances, and the relations with facts."""
-        schema = self.kb.schema
-        new = [name for name in dict.fromkeys(names) if name not in self._in_use]
+        schema, is_used = self.kb.schema, self._in_use()
+        new = [name for name in dict.fromkeys(names) if name not in is_used]
         relations = [name for name in new if name in schema.relations]
         classes = [name for name in new if name not in schema.relations]
         found = (*self.kb.have_facts(relations), *self.kb.have_answers([*map(Class, classes)]))
-        self._in_use.update(zip((*relations, *classes), found, strict=True))
-        return [name for name in names if self._in_use[name]]
+        is_used.update(zip((*relations, *classes), found, strict=True))
+        return [name for name in names if is_used[name]]

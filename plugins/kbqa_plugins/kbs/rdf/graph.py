@@ -4,9 +4,9 @@ import datetime
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -153,8 +153,14 @@ class RdfGraph(KnowledgeBase):
         return found
 
     def names(self) -> Iterator[tuple[str, str, bool]]:
+        return self._with_ids(self._stated_names(), self._nodes)
+
+    def _with_ids(
+        self, stated: Iterable[tuple[str, str, bool]], nodes: Callable[[], Iterable[str]]
+    ) -> Iterator[tuple[str, str, bool]]:
+        """Stated names with ids for blank nodes; then the names that other `nodes` get by IRI."""
         labelled, shared = set(), set()
-        for node, name, is_alias in self._stated_names():
+        for node, name, is_alias in stated:
             if not is_alias:
                 labelled.add(node)
             if not node.startswith("_:"):
@@ -165,7 +171,7 @@ class RdfGraph(KnowledgeBase):
                 yield blank_id(name), name, False
         for name, ids in sorted(self._blank_namesakes(shared).items()):
             yield from ((node, name, False) for node in ids)
-        for node in self._nodes() if self.options.names_from_iris else ():
+        for node in nodes() if self.options.names_from_iris else ():
             if node not in labelled and (name := _iri_name(node)):
                 yield node, name, False
 
@@ -237,8 +243,8 @@ class RdfGraph(KnowledgeBase):
             self._conventions,
             subclasses=Hierarchy(self.schema.parents) if self.options.subclasses else {},
             includes=known.includes if known else {},
-            values=cache(lambda relation: self._reading(relation, known)),
-            storage=cache(self._storage),
+            values=self.env.remembered(lambda relation: self._reading(relation, known)),
+            storage=self.env.remembered(self._storage),
             today=str(self.options.today or (NOW if is_freebase else "")),
         )
 
@@ -301,7 +307,9 @@ class RdfGraph(KnowledgeBase):
             labels = self._stated_labels([*schema.relations, *schema.parents], naming)
             (folder / "schema.json").write_bytes(stored.dump_json(replace(schema, labels=labels)))
 
-        key = digest(_SURVEY_FORMAT, self._content(), repr(dialect), reasoning)
+        key = digest(
+            _SURVEY_FORMAT, self._content() + self.schema_stamp(), repr(dialect), reasoning
+        )
         folder = self.env.cache.folder("infer schema", key, build)
         return stored.validate_json((folder / "schema.json").read_bytes())
 

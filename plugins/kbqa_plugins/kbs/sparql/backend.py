@@ -1,7 +1,7 @@
 """The `sparql` knowledge base."""
 
 import itertools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -25,7 +25,7 @@ from kbqa.forms import (
 )
 from kbqa.forms.dialect import blank_id, blank_name
 from kbqa.forms.sparql import STORAGES, Patterns, iri_term
-from kbqa.interfaces import Paths
+from kbqa.interfaces import Paths, Texts
 from kbqa.values import Cells, first_column
 from kbqa_plugins.kbs.rdf.graph import Fact, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
@@ -34,12 +34,14 @@ from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
+from kbqa_plugins.kbs.sparql.lookup import Lookup, spellings
 from kbqa_plugins.kbs.sparql.results import Results, Select
 from kbqa_plugins.kbs.sparql.rows import RowQuery
-from kbqa_plugins.kbs.sparql.store import RESULTS_FORMAT, Store
-from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES, survey_endpoint
+from kbqa_plugins.kbs.sparql.store import RESULTS_FORMAT, Memory, Store
+from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES, schema_stamp, survey_endpoint
 from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 
+_UNNAMED = "unnamed"  # the snapshot that earlier releases kept results under by default
 _NUMBERS = ("integer", "float")
 _NODES_A_QUERY = 100
 _LARGEST_CAP_SOUGHT = 25_000
@@ -51,16 +53,19 @@ _SERVERS_OWN_CLASSES = "^http://www[.](w3[.]org|openlinksw[.]com)/"
 
 
 class Sparql(RdfGraph):
-    """A SPARQL 1.1 endpoint. Complete results are cached on disk."""
+    """A SPARQL 1.1 endpoint. It answers from the data as it is now, unless `snapshot` is set."""
 
     class Options(ConnectionOptions):
-        snapshot: str | int = Field("", description="Change it when the endpoint's data changes.")
-        cache: bool = Field(True, description="Keep complete results between runs.")
+        snapshot: str | int = Field(
+            "", description="Any name pins the data: results are reused until the name changes."
+        )
+        cache: bool = Field(True, description="Keep a snapshot's results on disk.")
         max_scan: PositiveInt = Field(
             10_000_000, description="The most triples to read for a missing schema or names."
         )
 
-        inference_only = ConnectionOptions.inference_only | {"cache", "max_scan"}
+        # The fingerprint covers the snapshot, whether the user named it or a run did.
+        inference_only = ConnectionOptions.inference_only | {"snapshot", "cache", "max_scan"}
 
     options: Options
     location_option = "url"
@@ -69,17 +74,29 @@ class Sparql(RdfGraph):
     def recognises(cls, location: str) -> bool:
         return is_url(location)
 
+    @property
+    def is_unpinned(self) -> bool:
+        return self.options.snapshot == ""
+
     def _content(self) -> str:
-        return digest(self.options.url, self.options.graph, self.options.snapshot)
+        o = self.options
+        if self.is_live:
+            return digest(o.url, o.graph, None)
+        name = self.env.snapshot if self.is_unpinned else o.snapshot
+        return digest(o.url, o.graph, "" if name == _UNNAMED else name)
 
     @cached_property
     def _results(self) -> Results:
         o = self.options
         client = client_for(o)
+        if self.is_live or not o.cache:
+            memory = self.env.remembered(Memory) if self.is_live else lambda: None
+            return Results(client, memory, o.concurrency)
         file = self.env.cache.path("sparql", f"v{RESULTS_FORMAT}-{self._content()}.sqlite")
         # Under a server_timeout, the first format took partial rows for whole results.
         first = None if o.server_timeout else self.env.cache.path("sparql", f"v1-{self._content()}")
-        return Results(client, Store(file, first) if o.cache else None, o.concurrency)
+        store = Store(file, first)
+        return Results(client, lambda: store, o.concurrency)
 
     @cached_property
     def _walker(self) -> EndpointWalker:
@@ -96,8 +113,16 @@ class Sparql(RdfGraph):
         return replace(self.dialect, all_numbers=lambda name: self._all_numbers([name])[0])
 
     @cached_property
-    def _numeric(self) -> dict[str, bool]:
-        return {}
+    def _numeric(self) -> Callable[[], dict[str, bool]]:
+        return self.env.remembered(dict)
+
+    @cached_property
+    def _shared_blank_names(self) -> Callable[[], frozenset[str]]:
+        return self.env.remembered(self._blanks.shared_names)
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self._results, self.dialect, names_from_iris=self.options.names_from_iris)
 
     def _have_facts(self, relations: Sequence[str], condition: str = "") -> list[bool]:
         """After a time-out, all may. As a variable, a predicate costs the server no planning."""
@@ -113,10 +138,11 @@ class Sparql(RdfGraph):
         return self._have_facts(relations)
 
     def _all_numbers(self, relations: Sequence[str]) -> list[bool]:
-        new = [name for name in dict.fromkeys(relations) if name not in self._numeric]
+        known = self._numeric()
+        new = [name for name in dict.fromkeys(relations) if name not in known]
         mixed = self._have_facts(new, "FILTER(!isNumeric(?o))")
-        self._numeric.update((name, not each) for name, each in zip(new, mixed, strict=True))
-        return [self._numeric[name] for name in relations]
+        known.update((name, not each) for name, each in zip(new, mixed, strict=True))
+        return [known[name] for name in relations]
 
     def bypass_cache(self) -> None:
         self._results.trust_cache = False
@@ -162,6 +188,14 @@ class Sparql(RdfGraph):
                 f"Add {remedy} to the data folder.",
                 EndpointUnusable,
             )
+
+    @cached_property
+    def _schema_stamp(self) -> Callable[[], str]:
+        self._require_small("ontology/")
+        return self.env.remembered(lambda: schema_stamp(self._results, self._conventions))
+
+    def schema_stamp(self) -> str:
+        return self._schema_stamp() if self.is_live else ""
 
     def _survey(self) -> Survey:
         self._require_small("ontology/")
@@ -267,11 +301,8 @@ class Sparql(RdfGraph):
 
     def bearers(self, name: str) -> set[str]:
         """By whole terms, as a test of the text would read every name in the graph."""
-        dialect, own = self.dialect, self.dialect.language
-        tags = (own, f"{own}-US", f"{own}-GB", *dialect.shared_languages) if own else ()
-        plain = str(pyoxigraph.Literal(name))
-        terms = [plain, f"{plain}^^xsd:string", *(f"{plain}@{tag}" for tag in tags)]
-        ways = (f"{{ {Patterns(dialect).named('?x', term)} }}" for term in terms)
+        dialect = self.dialect
+        ways = (f"{{ {Patterns(dialect).named('?x', term)} }}" for term in spellings(name, dialect))
         (rows,) = self._listings([Select.distinct("?x", " UNION ".join(ways))])
         nodes = [node for (node,) in rows or ()]
         found = {dialect.id(node) for node in nodes if not node.startswith("_:")}
@@ -282,7 +313,7 @@ class Sparql(RdfGraph):
         return found | {blank_id(name)}
 
     def shared_blank_names(self) -> frozenset[str]:
-        return self._blanks.shared_names
+        return self._shared_blank_names()
 
     def _blank_namesakes(self, names: Collection[str]) -> dict[str, list[str]]:
         return self._blanks.namesakes(names)
@@ -306,6 +337,34 @@ class Sparql(RdfGraph):
             for node, name in sorted(self._results.select(Select.distinct("?s ?name", pattern))):
                 if not node.startswith(SERVER_NAMESPACES):
                     yield dialect.id(node), name[0], predicate in dialect.alias_predicates
+
+    def look_up(self, text: str, relations: Sequence[str] = (), *, exact: bool = False) -> Texts:
+        found = (self._lookup.phrases_of if exact else self._lookup.like)(text, relations)
+        return Texts(list(self._with_ids(found.names, lambda: found.unnamed)), found.strings)
+
+    def confirm(
+        self, ids: Collection[str], strings: Collection[str] = (), relations: Sequence[str] = ()
+    ) -> Texts:
+        iris = {node: iri for node in ids if _is_iri(iri := self.dialect.iri(node))}
+        found = self._lookup.about(iris.values(), strings, relations)
+        unnamed = sorted(iris.keys() - {node for node, _, is_alias in found.names if not is_alias})
+        names = list(self._with_ids(found.names, lambda: sorted(self.contains(unnamed))))
+        # A blank node's id is made of its name, and of more if it has come to share that.
+        for name in sorted({blank_name(node) for node in ids} - {""}):
+            names += [(node, name, False) for node in sorted(self.bearers(name)) if node in ids]
+        return Texts(names, found.strings)
+
+    def fans_out(self, step: Relation, most: int) -> bool:
+        """A live graph is asked anew for each question, so the server does the counting."""
+        if not self.is_live or len(self.dialect.ways(step)) > 1:
+            return super().fans_out(step, most)
+        facts = Select.distinct("?s ?o", f"?s {iri_term(self.dialect.iri(step.id))} ?o", most + 1)
+        counts = f"(COUNT(*) AS ?all) (COUNT(DISTINCT {'?o' if step.reverse else '?s'}) AS ?starts)"
+        text = f"SELECT {counts} WHERE {{ {{ {facts.text} }} }}"
+        total, starts = (
+            int(cell[0]) for cell in self._results.select(Select("?all ?starts", text))[0]
+        )
+        return total > most or starts < total
 
     def _nodes(self) -> Iterator[str]:
         pattern = "{ ?s ?p ?o } UNION { ?o ?p ?s } FILTER(isIRI(?s))"
@@ -353,10 +412,15 @@ class Sparql(RdfGraph):
 
     def statistics(self) -> Mapping[str, float]:
         counts = self._results.counts
-        asked = counts["hits"] + counts["misses"]
+        asked = 0 if self.is_live else counts["hits"] + counts["misses"]
         rate = {"cache_hit_rate_percent": round(100 * counts["hits"] / asked, 1)} if asked else {}
         late = {"listings_timed_out": counts["timed out"]} if counts["timed out"] else {}
-        return {"requests_sent": counts["requests"], "cache_hits": counts["hits"], **rate, **late}
+        return {
+            "requests_sent": counts["requests"],
+            "cache_hits": counts["hits"] if asked else 0,
+            **rate,
+            **late,
+        }
 
 
 def _is_iri(text: str) -> bool:

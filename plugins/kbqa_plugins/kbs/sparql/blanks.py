@@ -6,7 +6,6 @@ all that the ids are made from.
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from functools import cached_property
 
 import pyoxigraph
 
@@ -31,7 +30,6 @@ class Blanks:
     def __init__(self, results: Results, dialect: Dialect) -> None:
         self._results, self._dialect = results, dialect
 
-    @cached_property
     def shared_names(self) -> frozenset[str]:
         if not self._dialect.name_predicates:
             return frozenset()
@@ -60,7 +58,7 @@ class Blanks:
         asked = self._with_names(query, rows, width)
         rows, namesakes = self._results.select(asked), dict[str, dict[str, str]]()
         names = _first_names(rows, width)
-        if names and (shared := self.shared_names.intersection(names.values())):
+        if names and (shared := self.shared_names().intersection(names.values())):
             rows, namesakes = self._with_namesakes(asked, sorted(shared))
             names = _first_names(rows, width)
         ids = {n: namesakes.get(name, {}).get(n, blank_id(name)) for n, name in names.items()}

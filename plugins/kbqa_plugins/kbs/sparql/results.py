@@ -2,14 +2,14 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from kbqa import console
 from kbqa.forms.sparql import PROLOGUE
 from kbqa_plugins.kbs.sparql.client import Cell, Client, QueryFailed, Reply, Rows, TimedOut
-from kbqa_plugins.kbs.sparql.store import Store
+from kbqa_plugins.kbs.sparql.store import Memory, Store
 
 # Virtuoso refuses to sort more rows than this for one page.
 _LARGEST_PAGE = 10_000
@@ -61,7 +61,11 @@ def _is_passing_label(cell: Cell) -> bool:
 
 
 class Results:
-    def __init__(self, client: Client, store: Store | None, concurrency: int) -> None:
+    """`store` gives the place where results are kept at present, if any."""
+
+    def __init__(
+        self, client: Client, store: Callable[[], Store | Memory | None], concurrency: int
+    ) -> None:
         self.client = client
         self.counts: Counter[str] = Counter()
         self.trust_cache = True
@@ -80,9 +84,12 @@ class Results:
     def select(self, query: Select, *, keep_empty: bool = True) -> Rows:
         return self.select_many([query], keep_empty=keep_empty)[0]
 
-    def select_many(self, queries: Sequence[Select], *, keep_empty: bool = True) -> list[Rows]:
+    def select_many(
+        self, queries: Sequence[Select], *, keep_empty: bool = True, joined: bool = False
+    ) -> list[Rows]:
+        """If `joined`, those with the same columns go in one request."""
         found = []
-        for outcome in self._outcomes(queries, {}, joined=False, keep_empty=keep_empty):
+        for outcome in self._outcomes(queries, {}, joined, keep_empty):
             if isinstance(outcome, TimedOut):
                 raise outcome
             found.append(outcome)
@@ -108,7 +115,8 @@ class Results:
         keep_empty: bool,
     ) -> list[Outcome]:
         wanted = [query for query in dict.fromkeys(queries) if query not in known]
-        stored = {query: self._store.get(query.text) for query in wanted} if self._store else {}
+        store = self._store()
+        stored = {query: store.get(query.text) for query in wanted} if store else {}
         if self.trust_cache:
             hits = {query: rows for query, rows in stored.items() if rows is not None}
             self._count("hits", len(hits))
@@ -126,8 +134,8 @@ class Results:
                         whole[query.text] = outcome
                         self._warn_if_stale(stored.get(query), outcome)
         finally:
-            if self._store and whole:
-                self._store.add(whole)
+            if store and whole:
+                store.add(whole)
         return [known[query] for query in queries]
 
     def _warn_if_stale(self, stored: Rows | None, rows: Rows) -> None:

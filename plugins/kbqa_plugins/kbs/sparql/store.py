@@ -1,4 +1,4 @@
-"""Complete results on disk, by their query: one database that runs can share and copy."""
+"""Complete results by their query: in a database that runs can share and copy, or in memory."""
 
 import json
 import sqlite3
@@ -16,6 +16,24 @@ from kbqa_plugins.kbs.sparql.client import Rows
 RESULTS_FORMAT = 2
 
 _PATIENCE_SECONDS = 120  # with another process that is writing
+_MOST_ROWS_IN_MEMORY = 500_000
+
+
+class Memory:
+    """For a live graph, so that one question sends no query twice."""
+
+    def __init__(self) -> None:
+        self._results: dict[str, Rows] = {}
+        self._rows = 0
+
+    def get(self, query: str) -> Rows | None:
+        return self._results.get(query)
+
+    def add(self, results: Mapping[str, Rows]) -> None:
+        if self._rows > _MOST_ROWS_IN_MEMORY:
+            self._results, self._rows = {}, 0
+        self._results |= results
+        self._rows += sum(1 + len(rows) for rows in results.values())
 
 
 class Store:

@@ -3,14 +3,52 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kbqa.cache import digest
 from kbqa.forms import Dialect
+from kbqa.forms.dialect import OWL, RDFS
 from kbqa.forms.sparql import Patterns, iri_term
 from kbqa_plugins.kbs.rdf.survey import ClassPair, Survey, Usage
+from kbqa_plugins.kbs.rdf.vocabulary import WIKIDATA
 from kbqa_plugins.kbs.sparql.client import Rows
 from kbqa_plugins.kbs.sparql.results import Results, Select
 
 # Without a named graph, Virtuoso also serves its own housekeeping.
 SERVER_NAMESPACES = ("http://www.openlinksw.com/", "http://www.w3.org/ns/ldp#")
+
+_AXIOMS = (
+    *(RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")),
+    *(OWL + name for name in ("equivalentClass", "equivalentProperty", "inverseOf")),
+    WIKIDATA + "P279",
+)
+
+
+def schema_stamp(results: Results, dialect: Dialect) -> str:
+    """One request for what a schema rests on, less the counts, which change with every fact.
+
+    That is which classes and datatypes each predicate connects, the axioms, and the mirrors.
+    """
+    has_type, columns = iri_term(dialect.type_predicate), "?p ?a ?b"
+    axioms = " ".join(map(iri_term, _AXIOMS))
+
+    def counted(pattern: str) -> Select:
+        rows = Select.distinct("?p ?a ?s ?o", pattern).text
+        text = f"SELECT ?p ?a (COUNT(*) AS ?b) WHERE {{ {{ {rows} }} }} GROUP BY ?p ?a"
+        return Select(columns, text)
+
+    typed, links = f"OPTIONAL {{ ?s {has_type} ?a }}", "?s ?p ?o FILTER(!isLiteral(?o))"
+    patterns = (
+        f"{links} {typed} OPTIONAL {{ ?o {has_type} ?b }}",
+        f"?s ?p ?o FILTER(isLiteral(?o)) {typed} BIND(DATATYPE(?o) AS ?b)",
+        f"VALUES ?p {{ {axioms} }} ?a ?p ?b",
+    )
+    queries = [Select.distinct(columns, pattern) for pattern in patterns]
+    queries += [counted(f"{links} BIND(?p AS ?a)"), counted(f"{links} ?o ?a ?s")]
+    *shapes, sizes, mirrored = results.select_many(queries, joined=True)
+    size = {predicate: count[0] for predicate, _, count in sizes}
+    mirrors = [[p, q] for p, q, count in mirrored if size.get(p) == count[0] == size.get(q)]
+    # A blank node has another label in each reply.
+    rows = (repr(row) for listed in (*shapes, mirrors) for row in listed)
+    return digest(sorted({row for row in rows if "'_:" not in row}))
 
 
 def survey_endpoint(results: Results, dialect: Dialect) -> Survey:

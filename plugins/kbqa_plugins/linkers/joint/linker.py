@@ -23,7 +23,7 @@ from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.common.values_in_text import find_clock_values
 from kbqa_plugins.linkers.joint.features import NAMES, Proposal, describe
 from kbqa_plugins.linkers.joint.near_names import NearNames
-from kbqa_plugins.linkers.joint.text_values import text_values
+from kbqa_plugins.linkers.joint.text_values import TextValues, text_relations
 
 if TYPE_CHECKING:
     from kbqa_plugins.linkers.joint.network import SpanScorer
@@ -64,8 +64,8 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     _scorer: "SpanScorer"
 
     @cached_property
-    def _texts(self) -> dict[str, list[Literal]]:
-        return text_values(self.env)
+    def _texts(self) -> TextValues:
+        return TextValues(self.env)
 
     @cached_property
     def _kinds(self) -> set[str]:
@@ -75,12 +75,15 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     def _near_names(self) -> NearNames | None:
         wanted = self.options.approximate
         if self.env.data.facc1 is None if wanted is None else wanted:
-            return NearNames(dict.fromkeys([*self.surfaces.all_keys(), *self._texts]))
+            return NearNames([*self.surfaces.all_keys(), *self._texts.stored_keys()])
         return None
 
     def prepare(self) -> None:
         super().prepare()
         self._near_names  # noqa: B018
+
+    def string_relations(self) -> list[str]:
+        return text_relations(self.env.kb) if self._near_names else []
 
     def _is_thing(self, node: str) -> bool:
         """FACC1 also lists Freebase's own classes. The graph's names hold only things."""
@@ -93,6 +96,8 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             if things and name_words(text[slice(*span)]):
                 chances: dict[str | Literal, float] = {s.id: s.probability for s in things}
                 found[span] = Proposal(span, chances, True, things[0].popularity)
+        if self._near_names:
+            self._near_names.add([*self.surfaces.live_keys(), *self._texts.live_keys()])
         for span, matches in self._near_names.matches(question) if self._near_names else ():
             proposal = found.setdefault(span, Proposal(span, {}, match=matches[0]))
             has_whole = any(match.is_whole for match in matches)
@@ -104,7 +109,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
                     weight, proposal.exact = 1.0, True
                 for sense in self.surfaces.senses(match.key, _MOST_SENSES):
                     proposal.senses.setdefault(sense.id, weight * sense.probability)
-                for value in self._texts.get(match.key, ()):
+                for value in self._texts.with_key(match.key):
                     if match.is_whole or not _ADDRESS.search(value.text):
                         proposal.senses.setdefault(value, weight)
             if not proposal.senses:
@@ -226,13 +231,9 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
 
     def _with_codes(self, links: Links, texts: dict[Literal, LiteralLink]) -> list[LiteralLink]:
         """A number may be a code that the graph holds as text: then as typed, and no other."""
-        known = self._texts if self._near_names else {}
-        for number in links.literals:
-            if codes := [
-                v
-                for v in known.get(surface_key(number.mention), ())
-                if v.text.lower() == number.mention
-            ]:
+        for number in links.literals if self._near_names else ():
+            known = self._texts.with_key(surface_key(number.mention))
+            if codes := [v for v in known if v.text.lower() == number.mention]:
                 texts = {
                     v: link for v, link in texts.items() if not _within(link.span, number.span)
                 }

@@ -36,11 +36,18 @@ class NearMatch(NamedTuple):
 
 class NearNames:
     def __init__(self, keys: Iterable[str]) -> None:
-        self._keys = list(keys)
+        self._keys: list[str] = []
+        self._known: set[str] = set()
         self._with_stem: dict[str, set[int]] = {}
         self._by_initial: dict[str, dict[str, None]] = {}
         self._by_initials: dict[str, list[str]] = {}
-        for number, key in enumerate(self._keys):
+        self.add(keys)
+
+    def add(self, keys: Iterable[str]) -> None:
+        new = [key for key in dict.fromkeys(keys) if key not in self._known]
+        self._known.update(new)
+        for number, key in enumerate(new, len(self._keys)):
+            self._keys.append(key)
             initials = "".join(w[0] for w in key.split() if w.isalpha() and w not in STOP_WORDS)
             self._by_initials.setdefault(initials, []).append(key)
             for word in filter(str.isalnum, key.split()):

@@ -1,28 +1,64 @@
 """The short strings of a graph, such as cities, which a question may mention like names."""
 
+from collections.abc import Iterable, Iterator
+
 from kbqa.forms import Literal
-from kbqa.interfaces import Environment
+from kbqa.interfaces import Environment, KnowledgeBase
 from kbqa.text import name_words
+from kbqa_plugins.common.live_texts import LiveTexts
 from kbqa_plugins.common.surfaces import surface_key, unaccented
 
 MAX_FACTS_A_RELATION = 100_000
 MAX_CHARACTERS = 60
 
 
-def text_values(env: Environment) -> dict[str, list[Literal]]:
-    """By surface key. Names and aliases are left out: they stand for their nodes."""
-    kb, found = env.kb, dict[str, dict[Literal, None]]()
+def text_relations(kb: KnowledgeBase) -> list[str]:
+    """Names and aliases are left out: they stand for their nodes."""
     naming = {*kb.dialect.name_predicates, *kb.dialect.alias_predicates}
-    for relation in kb.schema.offered_relations:
-        if kb.schema.relations[relation].value != "text" or kb.dialect.iri(relation) in naming:
-            continue
-        facts = kb.facts(relation, MAX_FACTS_A_RELATION)
+    return [
+        relation
+        for relation in kb.schema.offered_relations
+        if kb.schema.relations[relation].value == "text" and kb.dialect.iri(relation) not in naming
+    ]
+
+
+def _stated(env: Environment) -> Iterator[str]:
+    for relation in text_relations(env.kb):
+        facts = env.kb.facts(relation, MAX_FACTS_A_RELATION)
         if 2 * len(facts) > MAX_FACTS_A_RELATION:
             env.notice(f"{relation} has so many values that the linker may not know them all.")
-        for _, value in facts:
-            if not isinstance(value, Literal) or len(value.text) > MAX_CHARACTERS:
-                continue
-            if kb.dialect.speaks(value.language) and name_words(value.text):
-                for key in (surface_key(value.text), unaccented(surface_key(value.text))):
-                    found.setdefault(key, {})[Literal(value.text)] = None
-    return {key: list(values) for key, values in found.items()}
+        values = (value for _, value in facts if isinstance(value, Literal))
+        yield from (value.text for value in values if env.kb.dialect.speaks(value.language))
+
+
+def _by_key(texts: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for text in dict.fromkeys(texts):
+        if len(text) <= MAX_CHARACTERS and name_words(text):
+            for key in dict.fromkeys([surface_key(text), unaccented(surface_key(text))]):
+                found.setdefault(key, []).append(text)
+    return found
+
+
+def _live_by_key(live: LiveTexts) -> dict[str, list[str]]:
+    return _by_key(text for _, text in live.strings)
+
+
+class TextValues:
+    """By surface key."""
+
+    def __init__(self, env: Environment) -> None:
+        self._stored, self._live = _by_key(_stated(env)), LiveTexts.source(env)
+
+    def stored_keys(self) -> Iterable[str]:
+        return self._stored
+
+    def live_keys(self) -> Iterable[str]:
+        return self._live().view(_live_by_key)
+
+    def with_key(self, key: str) -> list[Literal]:
+        live = self._live()
+        present = live.view(_live_by_key).get(key, [])
+        stored = self._stored.get(key, ())
+        kept = (text for text in stored if text in present or text not in live.confirmed_strings)
+        return list(map(Literal, dict.fromkeys([*kept, *present])))

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pydantic import Field
 
 from kbqa.forms import Entity, Literal
-from kbqa.interfaces import Linker
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, LiteralLink, Question
 from kbqa_plugins.common.affinity import Labels
 from kbqa_plugins.common.link_scores import DOUBTFUL, EXACT, INFLECTED, PART
+from kbqa_plugins.common.live_texts import IndexLinker
 from kbqa_plugins.common.plain_words import GRAMMAR_WORDS
 from kbqa_plugins.common.surfaces import SurfaceIndex, surfaces_fingerprint
-from kbqa_plugins.common.value_index import Entry, ValueIndex
+from kbqa_plugins.common.value_index import Entry, ValueIndex, string_relations
 from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
 from kbqa_plugins.linkers.values.class_words import ClassWords
 from kbqa_plugins.linkers.values.numbers import numbers_in
@@ -25,7 +25,7 @@ _MOST_SENSES = 3
 _QUALIFIES = re.compile(r" ?[,(] ?| (?:in |of |from )?(?:the )?")
 
 
-class Values(UsesWordEncoder, Linker):
+class Values(UsesWordEncoder, IndexLinker):
     """Names, strings, numbers and dates, each scored by how closely it matches. No training."""
 
     class Options(WordEncoderOptions):
@@ -42,6 +42,9 @@ class Values(UsesWordEncoder, Linker):
         Labels.of(self.env, self.options.pretrained)
         if self.env.data.facc1:
             SurfaceIndex.of(self.env)
+
+    def string_relations(self) -> list[str]:
+        return string_relations(self.env)
 
     def _surfaces(self, text: str) -> Iterator[Match]:
         """A surface map has some entity for nearly every word, so the likeliest senses must do."""
