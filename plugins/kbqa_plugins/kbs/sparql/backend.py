@@ -44,6 +44,7 @@ from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 _UNNAMED = "unnamed"  # the snapshot that earlier releases kept results under by default
 _NUMBERS = ("integer", "float")
 _NODES_A_QUERY = 100
+_FIRST_FACTS = 20
 _LARGEST_CAP_SOUGHT = 25_000
 _DATE_RELATIONS_TRIED = 60
 _W3_VOCABULARIES = tuple(
@@ -149,6 +150,13 @@ class Sparql(RdfGraph):
 
     def _has_facts(self, *housekeeping: str) -> bool:
         subjects = (*SERVER_NAMESPACES, *housekeeping, "http://localhost:8890/")
+        if self.is_live:  # Each command asks, and the filter can take a server seconds.
+            first = self._results.select(Select.distinct("?s ?p", "?s ?p ?o", _FIRST_FACTS))
+            if any(
+                not s.startswith((*subjects, "_:")) and not p.startswith(SERVER_NAMESPACES)
+                for s, p in first
+            ):
+                return True
         tests = [f'!STRSTARTS(STR(?s), "{namespace}")' for namespace in subjects]
         tests += [f'!STRSTARTS(STR(?p), "{namespace}")' for namespace in SERVER_NAMESPACES]
         pattern = f"?s ?p ?o FILTER(isIRI(?s) && {' && '.join(tests)})"

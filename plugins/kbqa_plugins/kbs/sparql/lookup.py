@@ -22,6 +22,7 @@ _START = 4  # letters of a word, which its plural and most of its misspellings s
 _MOST_WORDS = 24
 _LONGEST_PHRASE = 6  # words
 _TERMS_A_QUERY = 200
+_NO_LIMIT = 10**9
 
 
 class Found(NamedTuple):
@@ -148,8 +149,10 @@ class Lookup:
         if not self._names_from_iris:
             return
         named = Patterns(self._dialect).named("?s", "?name")
-        nodes = Select.distinct("?s", "{ ?s ?p ?o } UNION { ?o ?p ?s } FILTER(isIRI(?s))").text
-        lacking = f"FILTER NOT EXISTS {{ {named} }}" if self._dialect.name_predicates else ""
+        ends = "{ ?s ?p ?o } UNION { ?o ?p ?s FILTER(!isLiteral(?s)) }"
+        # A limit keeps Virtuoso from testing each fact in place of each node, which takes minutes.
+        nodes = Select.distinct("?s", ends, _NO_LIMIT).text
+        lacking = f"OPTIONAL {{ {named} }} FILTER(isIRI(?s) && !BOUND(?name))"
         ending = 'BIND(REPLACE(STR(?s), "^.*[/#:]", "") AS ?text)'
         yield _Source("unnamed", f"{{ {nodes} }} {lacking} {ending}")
 
