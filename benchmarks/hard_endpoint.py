@@ -118,7 +118,7 @@ def main():
         print("|---|---|---|---|---|---|")
         plain = kbqa.load(given.run, overrides=changes)
         measure("Plain, from the file", plain, gold, given.questions, scratch)
-        changes |= {"kb.graph": GRAPH, "kb.snapshot": scratch.name}  # so the cache is cold
+        changes |= {"kb.graph": GRAPH}
         hard = kbqa.load(given.run, kb=server.url, overrides=changes)
         measure("Hard, on Virtuoso", hard, gold, given.questions, scratch)
 

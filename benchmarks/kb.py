@@ -66,7 +66,7 @@ def compare_backends(data, contexts, scratch):
         baseline = 1000 * timed(the_papers_way, server.url, contexts)[1] / len(contexts)
         print("| Backend | Candidates a question | ms a question | Times faster | Requests |")
         print(f"|---|---|---|---|---|\n| the paper's way, on Virtuoso | | {baseline:.0f} | 1 | |")
-        remote = {"kb.graph": GRAPH}
+        remote = {"kb.graph": GRAPH, "kb.snapshot": "benchmark"}
         for title, system, trees in (
             ("`sparql`, cold cache", system_for(data, server.url, **remote), False),
             ("`sparql`, warm cache", system_for(data, server.url, **remote), False),

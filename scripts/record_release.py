@@ -103,7 +103,8 @@ def store_everything() -> None:
     store = pyoxigraph.Store()
     store.load(path="books.ttl")
     with scripted(store) as url:
-        endpoint = {"url": url, "form": FORM, "answers": kbqa.query(url, FORM)}
+        found = kbqa.query(url, FORM, overrides={"kb.snapshot": "unnamed"})
+        endpoint = {"url": url, "form": FORM, "answers": found}
     Path("recorded.json").write_text(json.dumps({"answers": answers, "endpoint": endpoint}))
     # Trained stages are keyed by their source code, so no later release looks for them.
     for stage in Path("cache").iterdir():

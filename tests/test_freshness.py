@@ -9,7 +9,7 @@ import pytest
 import kbqa
 from general_graph import bakeries
 from helpers import PREFIXES, read, reused, write
-from kbqa.cache import Cache
+from kbqa.cache import Cache, digest
 from kbqa.forms import Relation
 from kbqa.pipeline.prediction import Journal
 from kbqa.serving.names import Names
@@ -78,6 +78,15 @@ def test_a_query_sees_a_change_unless_a_snapshot_is_pinned(shop):
     assert prices() == [["999"], ["2"]]
 
 
+def test_results_of_format_2_from_before_snapshots_had_names_can_be_pinned(shop, empty_cache):
+    kbqa.query(shop.url, BAGEL, overrides={"kb.snapshot": "monday"})
+    (file,) = empty_cache.glob("sparql/*.sqlite")
+    file.rename(file.with_name(f"v2-{digest(shop.url, None, '')}.sqlite"))
+    shop.raise_the_price()
+    assert kbqa.query(shop.url, BAGEL) == ["999"]
+    assert kbqa.query(shop.url, BAGEL, overrides={"kb.snapshot": "unnamed"}) == ["2"]
+
+
 def test_values_names_and_strings_are_those_of_now(shop, either_size):
     parser = kbqa.load(shop.url)
     assert parser.ask(PRICE.format("Plain Bagel")).answer == ["2"]
@@ -116,6 +125,7 @@ def test_the_schema_is_read_again_only_when_its_shape_changes(shop):
     assert is_noticed(new=":Crumb :price 3 ."), "another class has the relation"
     assert is_noticed(new=':MilkBun :price "free" .'), "another kind of value"
     assert is_noticed(new=":Town rdfs:subClassOf :Place .")
+    assert is_noticed(new=':Town rdfs:label "borough" .')
     assert is_noticed(new=":Crumb :sells :MilkBun . :MilkBun :soldBy :Crumb .")
     assert is_noticed(new=":Crumb :sells :Stollen ."), "the two no longer mirror each other"
 
@@ -151,12 +161,23 @@ def test_a_linker_of_surfaces_finds_a_new_name(shop, labelled, has_surface_map):
     assert bool(parser.ask(PRICE.format("plain bagel")).entities) == has_surface_map
 
 
-def test_things_without_an_iri_or_without_a_label_are_followed_too(shop, either_size):
+def test_things_without_an_iri_or_without_a_label_are_followed_too(shop):
     parser = kbqa.load(shop.url)
     parser.ask(PRICE.format("Plain Bagel"))
     shop.change(new='[] a :Loaf; rdfs:label "Ciabatta"; :price 8 . :SodaFarl a :Loaf; :price 9 .')
     assert parser.ask(PRICE.format("Ciabatta")).answer == ["8"]
     assert parser.ask(PRICE.format("soda farl")).answer == ["9"]
+
+
+def test_a_whole_name_is_still_found_if_the_search_of_names_times_out(shop):
+    def slow(server, query):
+        return "?text" in query and "LIMIT" in query and server.reply(500, b"Transaction timed out")
+
+    with scripted(shop.store, slow) as url:
+        env = kbqa.load(url)._system.env
+        found = env.kb.look_up(PRICE.format("plain bagel"))
+    assert [name for _, name, _ in found.names] == ["Plain Bagel"]
+    assert "timed out on a search of its names" in " ".join(env.notices)
 
 
 def test_completion_and_find_thing_have_the_names_of_now(shop, either_size):

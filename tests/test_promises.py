@@ -8,11 +8,15 @@ import tarfile
 from contextlib import closing
 from pathlib import Path
 
+import pyoxigraph
 import pytest
+import yaml
 
 import kbqa
-from helpers import ROOT, read
+from helpers import PREFIXES, ROOT, read
+from kbqa.values import Question
 from kbqa_plugins.kbs.sparql.client import Client
+from servers import scripted
 from surface import broken_promises, surface
 
 RELEASED = ROOT / "tests" / "released"
@@ -90,6 +94,32 @@ def test_stored_endpoint_results_need_no_endpoint_once_they_are_pinned(recorded,
     assert kbqa.query(url, form, overrides={"kb.snapshot": "unnamed"}) == answers != []
     with pytest.raises(pytest.fail.Exception, match="a request"):
         kbqa.query(url, form)
+
+
+def test_a_stored_run_on_an_endpoint_answers_from_the_data_as_it_is_now(recorded):
+    store, file = pyoxigraph.Store(), Path("runs/best/spec.yaml")
+    store.load(path="books.ttl")
+    with scripted(store) as url:
+        spec = yaml.safe_load(file.read_text())
+        spec["kb"] = {"use": "sparql", "url": url, "cache": True, "snapshot": ""}
+        file.write_text(yaml.safe_dump(spec, sort_keys=False))
+        run = kbqa.load("runs/best", data="data")
+
+        def linked(text):
+            links = run._system.link(Question("", text), run._system.spec.linker)
+            return {link.id for link in links.entities} | {v.value.text for v in links.literals}
+
+        old, new = (f"who is {title} written by?" for title in ("Glass Harbour", "Zephyr Gate"))
+        authors = run.ask(old).answer
+        assert authors and not run.ask(new).entities
+        store.update(
+            PREFIXES.replace("@prefix", "PREFIX").replace(" .\n", "\n")
+            + 'DELETE DATA { :b0 rdfs:label "Glass Harbour" . :a2 :homeCity "Quito" };'
+            + 'INSERT DATA { :b0 rdfs:label "Zephyr Gate" . :a2 :homeCity "Tromso" }'
+        )
+        assert run.ask(new).answer == authors and not run.ask(old).entities
+        assert linked("which authors have the home city Tromso?") == {"Tromso"}
+        assert not linked("which authors have the home city Quito?")
 
 
 def test_a_stored_cache_is_closed_to_other_users(recorded):

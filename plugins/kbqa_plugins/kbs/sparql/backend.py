@@ -32,7 +32,7 @@ from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
 from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
-from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows
+from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from kbqa_plugins.kbs.sparql.lookup import Lookup, spellings
 from kbqa_plugins.kbs.sparql.results import Results, Select
@@ -203,7 +203,13 @@ class Sparql(RdfGraph):
         return self.env.remembered(lambda: schema_stamp(self._results, self._conventions))
 
     def schema_stamp(self) -> str:
-        return self._schema_stamp() if self.is_live else ""
+        try:
+            return self._schema_stamp() if self.is_live else ""
+        except TimedOut as error:
+            raise TimedOut(
+                f"{error} This was the check that its schema is unchanged. A data folder from "
+                "`kbqa init` needs no such check, nor does a pinned kb.snapshot."
+            ) from None
 
     def _survey(self) -> Survey:
         self._require_small("ontology/")
@@ -347,7 +353,16 @@ class Sparql(RdfGraph):
                     yield dialect.id(node), name[0], predicate in dialect.alias_predicates
 
     def look_up(self, text: str, relations: Sequence[str] = (), *, exact: bool = False) -> Texts:
-        found = (self._lookup.phrases_of if exact else self._lookup.like)(text, relations)
+        try:
+            found = (self._lookup.phrases_of if exact else self._lookup.like)(text, relations)
+        except TimedOut:
+            if exact:
+                raise
+            self.env.notice(
+                "The endpoint timed out on a search of its names, so a new name may be found only "
+                "if it is typed in full."
+            )
+            return self.look_up(text, relations, exact=True)
         return Texts(list(self._with_ids(found.names, lambda: found.unnamed)), found.strings)
 
     def confirm(

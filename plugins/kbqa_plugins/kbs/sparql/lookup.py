@@ -10,7 +10,7 @@ from kbqa.forms import Dialect, Relation
 from kbqa.forms.sparql import Patterns, iri_term
 from kbqa_plugins.common.stop_words import STOP_WORDS
 from kbqa_plugins.kbs.sparql.client import Rows
-from kbqa_plugins.kbs.sparql.results import Results, Select
+from kbqa_plugins.kbs.sparql.results import NO_LIMIT, Results, Select
 from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES
 
 MOST_TEXTS = 1000
@@ -22,7 +22,6 @@ _START = 4  # letters of a word, which its plural and most of its misspellings s
 _MOST_WORDS = 24
 _LONGEST_PHRASE = 6  # words
 _TERMS_A_QUERY = 200
-_NO_LIMIT = 10**9
 
 
 class Found(NamedTuple):
@@ -87,6 +86,10 @@ def _likest(source: _Source, text: str) -> Select:
     )
 
 
+def _once_each(columns: str, pattern: str) -> str:
+    return f"{{ {Select.distinct(columns, pattern, NO_LIMIT).text} }}"
+
+
 def _among(variable: str, terms: Sequence[str], source: _Source) -> list[tuple[_Source, Select]]:
     batches = (terms[n : n + _TERMS_A_QUERY] for n in range(0, len(terms), _TERMS_A_QUERY))
     patterns = (f"VALUES {variable} {{ {' '.join(batch)} }} {source.pattern}" for batch in batches)
@@ -113,8 +116,8 @@ class Lookup:
         """The server has to read every name for this."""
         sources = [*self._naming, *self._unnamed()]
         if predicates := " ".join(map(iri_term, self._holding(relations))):
-            pattern = f"VALUES ?s {{ {predicates} }} {self._any_string.pattern}"
-            sources.append(_Source("string", pattern))
+            held = _once_each(_COLUMNS, f"VALUES ?s {{ {predicates} }} ?holder ?s ?text")
+            sources.append(_Source("string", f"{held} {self._is_text}"))
 
         def query(source: _Source) -> Select:
             if source in self._large:
@@ -150,11 +153,9 @@ class Lookup:
             return
         named = Patterns(self._dialect).named("?s", "?name")
         ends = "{ ?s ?p ?o } UNION { ?o ?p ?s FILTER(!isLiteral(?s)) }"
-        # A limit keeps Virtuoso from testing each fact in place of each node, which takes minutes.
-        nodes = Select.distinct("?s", ends, _NO_LIMIT).text
         lacking = f"OPTIONAL {{ {named} }} FILTER(isIRI(?s) && !BOUND(?name))"
         ending = 'BIND(REPLACE(STR(?s), "^.*[/#:]", "") AS ?text)'
-        yield _Source("unnamed", f"{{ {nodes} }} {lacking} {ending}")
+        yield _Source("unnamed", f"{_once_each('?s', ends)} {lacking} {ending}")
 
     def _holding(self, relations: Sequence[str]) -> dict[str, list[str]]:
         """For each predicate, the relations that have its facts."""

@@ -11,6 +11,9 @@ from kbqa.forms.sparql import PROLOGUE
 from kbqa_plugins.kbs.sparql.client import Cell, Client, QueryFailed, Reply, Rows, TimedOut
 from kbqa_plugins.kbs.sparql.store import Memory, Store
 
+# A subquery with a limit is finished first. Virtuoso would else apply later tests to every fact.
+NO_LIMIT = 10**9
+
 # Virtuoso refuses to sort more rows than this for one page.
 _LARGEST_PAGE = 10_000
 _DIGITS = "0 1 2 3 4 5 6 7 8 9"

@@ -10,11 +10,16 @@ from kbqa.forms.sparql import Patterns, iri_term
 from kbqa_plugins.kbs.rdf.survey import ClassPair, Survey, Usage
 from kbqa_plugins.kbs.rdf.vocabulary import WIKIDATA
 from kbqa_plugins.kbs.sparql.client import Rows
-from kbqa_plugins.kbs.sparql.results import Results, Select
+from kbqa_plugins.kbs.sparql.results import NO_LIMIT, Results, Select
 
 # Without a named graph, Virtuoso also serves its own housekeeping.
 SERVER_NAMESPACES = ("http://www.openlinksw.com/", "http://www.w3.org/ns/ldp#")
 
+# DATATYPE would take Virtuoso ten times as long. Dates and amounts in text start below ":".
+_KIND = (
+    'IF(isNumeric(?o), IF(CONTAINS(STR(?o), "."), "fraction", "whole"), '
+    'IF(STR(?o) < ":", "digits", "words"))'
+)
 _AXIOMS = (
     *(RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")),
     *(OWL + name for name in ("equivalentClass", "equivalentProperty", "inverseOf")),
@@ -25,7 +30,8 @@ _AXIOMS = (
 def schema_stamp(results: Results, dialect: Dialect) -> str:
     """One request for what a schema rests on, less the counts, which change with every fact.
 
-    That is which classes and datatypes each predicate connects, the axioms, and the mirrors.
+    That is the classes and kinds of value that each predicate connects, the axioms, the names of
+    classes and predicates, and the predicates that mirror each other.
     """
     has_type, columns = iri_term(dialect.type_predicate), "?p ?a ?b"
     axioms = " ".join(map(iri_term, _AXIOMS))
@@ -36,10 +42,12 @@ def schema_stamp(results: Results, dialect: Dialect) -> str:
         return Select(columns, text)
 
     typed, links = f"OPTIONAL {{ ?s {has_type} ?a }}", "?s ?p ?o FILTER(!isLiteral(?o))"
+    items = Select.distinct("?a", f"{{ ?s {has_type} ?a }} UNION {{ ?s ?a ?o }}", NO_LIMIT)
     patterns = (
         f"{links} {typed} OPTIONAL {{ ?o {has_type} ?b }}",
-        f"?s ?p ?o FILTER(isLiteral(?o)) {typed} BIND(DATATYPE(?o) AS ?b)",
+        f"?s ?p ?o FILTER(isLiteral(?o)) {typed} BIND({_KIND} AS ?b)",
         f"VALUES ?p {{ {axioms} }} ?a ?p ?b",
+        f"{{ {items.text} }} {{ {Patterns(dialect).named('?a', '?b')} }}",
     )
     queries = [Select.distinct(columns, pattern) for pattern in patterns]
     queries += [counted(f"{links} BIND(?p AS ?a)"), counted(f"{links} ?o ?a ?s")]
