@@ -10,7 +10,7 @@ from pathlib import Path
 import kbqa
 from kbqa import console
 
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+THRESHOLDS = (0.3, 0.7, 0.9)
 
 
 def answered(folder, overrides):

@@ -21,6 +21,7 @@ from SPARQLWrapper import SPARQLWrapper
 
 import kbqa
 from helpers import PREFIXES
+from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Entity
 from kbqa.pipeline.graphs import open_kb
@@ -28,6 +29,7 @@ from kbqa_plugins.kbs.sparql.client import QueryFailed, TimedOut
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from servers import Virtuoso, free_port, program, scripted
 
+PINNED = {"kb.snapshot": "a"}
 FORM = "(JOIN <http://example.org/in> <http://example.org/box>)"
 ANSWERS = sorted(f"http://example.org/n{n}" for n in range(30))
 QUERY = "SELECT ?x WHERE { ?x <http://example.org/in> ?box }"
@@ -143,9 +145,9 @@ def test_both_spellings_of_a_typed_literal_are_read(store, spelling):
 
 def test_the_cache_works_on_a_machine_without_the_endpoint(store, empty_cache, cli, monkeypatch):
     with scripted(store) as url:
-        assert kbqa.query(url, FORM) == ANSWERS
+        assert kbqa.query(url, FORM, overrides=PINNED) == ANSWERS
     monkeypatch.setenv("KBQA_CACHE", str(shutil.copytree(empty_cache, "copy")))
-    done = cli("query", "--kb", url, FORM)
+    done = cli("query", "--kb", url, FORM, "--set", "kb.snapshot=a")
     assert done.out.split() == ANSWERS
     assert "requests sent 0" in done.err and "hit rate percent 100" in done.err
 
@@ -171,18 +173,18 @@ def test_a_listing_that_times_out_is_flagged_and_not_kept(store):
 
     node = Entity("<http://example.org/n1>")
     with scripted(store, late) as url:
-        kb = open_kb(url, Registry())
+        kb = open_kb(url, Registry(), changes=overriding(PINNED))
         slow.append(True)
         assert kb.paths(node, 2).truncated and "timed out" in " ".join(kb.env.notices)
         slow.clear()
-        whole = open_kb(url, Registry()).paths(node, 2)
+        whole = open_kb(url, Registry(), changes=overriding(PINNED)).paths(node, 2)
     assert len(whole) > 0 and not whole.truncated
 
 
 def test_many_results_share_one_file(store, empty_cache):
     with scripted(store) as url:
         for size in range(30):
-            assert kbqa.query(url, f"(JOIN <http://example.org/size> {size})")
+            assert kbqa.query(url, f"(JOIN <http://example.org/size> {size})", overrides=PINNED)
     assert len([*(empty_cache / "sparql").iterdir()]) == 1
 
 

@@ -3,8 +3,8 @@
 import gc
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from kbqa.pipeline.dispatch import workers
 from kbqa.pipeline.failures import Failure
 from kbqa.pipeline.run_folder import RunFolder
 from kbqa.pipeline.running import questions_to_answer, run_system
+from kbqa.pipeline.snapshots import run_snapshot
 from kbqa.pipeline.system import System
 from kbqa.pipeline.training import Trainer
 from kbqa.redaction import redacted
@@ -32,6 +33,7 @@ class _Job:
     study: Study
     variant: Variant
     seed: int
+    snapshot: str = ""
 
     def __str__(self) -> str:
         return f"{self.variant.name} (seed {self.seed})"
@@ -44,7 +46,8 @@ class _Job:
         return Path(name, f"seed-{self.seed}")
 
     def system(self) -> System:
-        return System(self.variant.spec.model_copy(update={"seed": self.seed}), self.study.registry)
+        spec = self.variant.spec.model_copy(update={"seed": self.seed})
+        return System(spec, self.study.registry, snapshot=self.snapshot)
 
 
 @contextmanager
@@ -106,12 +109,30 @@ def ablate(
     folder = Path(out) if out else Path("runs", loaded.name)
     jobs = [_Job(loaded, variant, seed) for seed in loaded.seeds for variant in loaded.variants]
     with console.quiet():
-        if not any(map(is_scorable, questions_to_answer(jobs[0].system(), limit))):
+        first = jobs[0].system()
+        if not any(map(is_scorable, questions_to_answer(first, limit))):
             raise InputError(f"{study}: the dev questions have no labels, so nothing compares.")
     if not plan_only:
         claim_study_folder(folder)
         for job in jobs:
             RunFolder(folder / job.folder).claim()
+    with ExitStack() as stack:
+        if first.env.kb.is_live and not plan_only:
+            # All variants see the same results, and can share their stages.
+            name = stack.enter_context(run_snapshot(first.env.cache, folder))
+            jobs = [replace(job, snapshot=name) for job in jobs]
+        return _carried_out(study, jobs, folder, limit, plan_only, ray)
+
+
+def _carried_out(
+    study: PathLike,
+    jobs: list[_Job],
+    folder: Path,
+    limit: int | None,
+    plan_only: bool,
+    ray: str | None,
+) -> dict[str, Any]:
+    loaded = jobs[0].study
     failures: dict[str, str] = {}
     plan = _plan(jobs, failures)
     if not plan:

@@ -96,8 +96,8 @@ class Meanings:
         self.outline, self._encoder, self._taught = outline, encoder, taught
         self.label = lru_cache(None)(self._label)
         self.alike = lru_cache(_PAIRS_KEPT)(self._alike)
-        self.is_total = lru_cache(None)(self._is_total)
-        self.telling_column = lru_cache(None)(self._telling_column)
+        self.is_total = outline.kb.env.remembered(self._is_total)
+        self.telling_column = outline.kb.env.remembered(self._telling_column)
         self.of = lru_cache(_PAIRS_KEPT)(self._of)
 
     @cached_property
