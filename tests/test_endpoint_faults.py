@@ -89,9 +89,9 @@ def test_partial_rows_after_a_time_out_are_a_failure_and_are_not_cached(store, s
 
     with scripted(store, partial) as url:
         with pytest.raises(kbqa.KBError, match="timed out"):
-            kbqa.query(url, FORM, overrides={"kb.server_timeout": 1.5})
+            kbqa.query(url, FORM, overrides={**PINNED, "kb.server_timeout": 1.5})
         healthy.append(True)
-        assert kbqa.query(url, FORM) == ANSWERS
+        assert kbqa.query(url, FORM, overrides=PINNED) == ANSWERS
 
 
 def test_the_client_has_a_time_out_of_its_own(store):
