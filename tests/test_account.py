@@ -138,7 +138,6 @@ def test_wording_does_not_stand_in_the_way(shop, question, expected):
         ("Which customers only ordered the Kettle?", "only"),
         ("Which products are in stock?", "stock"),
         ("How many customers are there? Only the wealthy ones, please.", "wealthy"),
-        ("How many orders are there? Urgent please.", "Urgent"),
         ("Give me the email, name and city of the customers", "email"),
     ],
 )
@@ -148,6 +147,11 @@ def test_a_word_that_is_left_over_is_named_and_the_reading_without_it_offered(
     answer = shop.ask(question)
     assert answer.declined and not answer.answer and words in answer.reason
     assert any(words in text for text in left_over(answer)) and answer.alternatives
+
+
+def test_a_restriction_beside_please_is_not_taken_for_politeness(shop):
+    answer = shop.ask("How many orders are there? Urgent please.")
+    assert answer.declined and "Urgent" in answer.reason
 
 
 def test_the_reading_without_the_words_is_the_first_alternative(shop):

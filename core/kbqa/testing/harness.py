@@ -60,7 +60,8 @@ def check_component(
     source = SpecSource.read(demo_folder() / "checks" / _HOSTS.get(kind, "host.yaml"), registry)
     if kind == "model":
         changes["search"] = {"use": _search_for(component, registry)}
-    source = source.overridden(overrides=changes).overridden(overrides=overrides or {})
+    # The demo is asked for by name, as a `kb` under test would otherwise go without its questions.
+    source = source.overridden(data="demo", overrides=changes).overridden(overrides=overrides or {})
     spec = source.validated()
     if kind == "generator":
         part = Node.of({place: block}, "check_component").validated(Generating, nested).generator
