@@ -15,7 +15,7 @@ import kbqa
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Row, Table, order_of, parse
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 
 QUESTIONS = Path(__file__).with_suffix("")
 DEMO = Path(str(files("kbqa_plugins") / "demo" / "kb.ttl.gz"))

@@ -9,7 +9,7 @@ from statistics import fmean
 from unseen_graphs import asked
 
 import kbqa
-from kbqa.pipeline.training_data import is_held_out
+from kbqa.training.corpus import is_held_out
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts" / "general"))
 from generate import write_worlds

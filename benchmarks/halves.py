@@ -8,7 +8,7 @@ from statistics import fmean
 import kbqa
 from kbqa.cache import digest
 from kbqa.evaluation.levels import template
-from kbqa.pipeline.examples import resolved
+from kbqa.question_files import resolved
 
 HALVES = ("tuning", "reporting")
 

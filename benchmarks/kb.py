@@ -10,8 +10,8 @@ from pathlib import Path
 from measuring import in_own_process, peak_gigabytes, timed
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
+from kbqa.answering.system import System
 from kbqa.forms import entities_of
-from kbqa.pipeline.system import System
 from kbqa.spec.loading import SpecSource
 from kbqa.values import Context, EntityLink, Links, Question
 

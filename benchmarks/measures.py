@@ -12,7 +12,7 @@ from measuring import timed
 
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Table, parse
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 
 FREEBASE = "http://rdf.freebase.com/ns/"
 DIGITS = 5

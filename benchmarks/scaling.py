@@ -21,7 +21,7 @@ import psutil
 
 import kbqa
 from kbqa import forms
-from kbqa.pipeline.examples import resolved
+from kbqa.question_files import resolved
 
 TIMES = 10
 KILLED_AT = "Search 2: "

@@ -17,8 +17,8 @@ from kbqa import console, forms
 from kbqa.data.folders import graph_in
 from kbqa.evaluation.cells import compare_rows
 from kbqa.files import open_unpacked
-from kbqa.pipeline.examples import resolved
-from kbqa.pipeline.gold_check import check_gold
+from kbqa.prediction.gold_check import check_gold
+from kbqa.question_files import resolved
 
 SURE = 0.9
 

@@ -11,7 +11,7 @@ PAGE = ROOT / "docs" / "api.md"
 PACKAGES = ("kbqa", "kbqa_plugins")
 # Public functions return these, though no module exports them.
 RETURNED = {
-    "kbqa": ("kbqa.pipeline.answers.Alternative", "kbqa.discovery.catalogue.ComponentInfo"),
+    "kbqa": ("kbqa.answering.answers.Alternative", "kbqa.discovery.catalogue.ComponentInfo"),
     "kbqa.interfaces": ("kbqa.interfaces.training.EarlyStopping",),
 }
 SPECIAL = ("__init__", "__len__", "__getitem__", "__iter__")

@@ -17,7 +17,7 @@ from kbqa.discovery.registry import Registry
 from kbqa.evaluation.levels import Seen
 from kbqa.forms import Count, parse
 from kbqa.interfaces import KnowledgeBase
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from kbqa.values import Example, Gold, Question
 
 HERE = Path(__file__).parent

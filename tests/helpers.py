@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"

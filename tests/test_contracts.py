@@ -6,7 +6,7 @@ import kbqa
 from chat_servers import scripted_chat
 from helpers import ROOT, read, write
 from kbqa.testing import ContractError, check_component, demo_folder
-from kbqa_plugins.common.pretrained import MINILM
+from kbqa_plugins.common.embeddings.pretrained import MINILM
 from servers import oxigraph
 
 BUILT_IN = [(c.kind, c.name) for c in kbqa.plugins() if c.origin == "kbqa"]

@@ -6,7 +6,7 @@ import pytest
 from huggingface_hub import constants, hf_hub_download
 
 import kbqa
-from kbqa_plugins.common.word_encoder import MINILM_ONNX, REVISIONS, WordEncoder
+from kbqa_plugins.common.embeddings.word_encoder import MINILM_ONNX, REVISIONS, WordEncoder
 
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 REVISION = REVISIONS[MINILM_ONNX]

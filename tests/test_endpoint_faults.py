@@ -24,7 +24,7 @@ from helpers import PREFIXES
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Entity
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from kbqa_plugins.kbs.sparql.client import QueryFailed, TimedOut
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from servers import Virtuoso, free_port, program, scripted

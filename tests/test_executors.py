@@ -14,7 +14,7 @@ from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Literal, to_text
 from kbqa.forms.literals import plain_text
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from servers import scripted
 
 # Shrinking would index thousands of graphs.

@@ -9,8 +9,8 @@ from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError
 from kbqa.forms import parse
-from kbqa.pipeline.comparisons import why_inapplicable
-from kbqa.pipeline.graphs import open_kb
+from kbqa.inspection.type_check import why_inapplicable
+from kbqa.surveying.opening import open_kb
 from kbqa_plugins.kbs.sparql import rows
 from servers import scripted
 

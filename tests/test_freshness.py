@@ -11,9 +11,9 @@ from general_graph import bakeries
 from helpers import PREFIXES, read, reused, write
 from kbqa.cache import Cache, digest
 from kbqa.forms import Relation
-from kbqa.pipeline.prediction import Journal
+from kbqa.prediction.batches import Journal
 from kbqa.serving.names import Names
-from kbqa_plugins.common.outline import Outline
+from kbqa_plugins.common.schemas.outline import Outline
 from servers import scripted
 
 EX = "http://example.org/"

@@ -11,7 +11,7 @@ from helpers import write
 from kbqa import forms
 from kbqa.discovery.registry import Registry
 from kbqa.forms.literals import XSD
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from kbqa_plugins.readers.from_sparql import converted
 
 PROLOGUE = f"PREFIX : <urn:> PREFIX xsd: <{XSD}> "

@@ -15,8 +15,8 @@ from helpers import ROOT, read, write
 from kbqa import forms
 from kbqa.spec.loading import bundled_specs
 from kbqa.values import Question
-from kbqa_plugins.common import link_scores
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.names import link_scores
+from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.grammar import UNKNOWN, Grammar, Writer

@@ -11,7 +11,7 @@ from graph_cases import AFTER_INIT, ALWAYS, graph_file, local_names
 from helpers import CASES, PREFIXES, read, write
 from kbqa import forms
 from kbqa.discovery.registry import Registry
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from kbqa.text import name_words
 
 

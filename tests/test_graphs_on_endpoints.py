@@ -13,7 +13,7 @@ from kbqa.config.merging import overriding
 from kbqa.data import read_ontology
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Aggregate, Count, parse
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from servers import Virtuoso, oxigraph, scripted
 from spider_graphs import graph_files, judge, questions, rows_of, shown_rows
 

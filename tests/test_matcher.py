@@ -3,13 +3,13 @@ import pytest
 
 import kbqa
 from helpers import PREFIXES, write
+from kbqa.answering.system import System
 from kbqa.evaluation.matching import match_key
 from kbqa.forms import parse
 from kbqa.interfaces import Schedule, Training
-from kbqa.pipeline.system import System
 from kbqa.spec.loading import SpecSource
 from kbqa.values import Question
-from kbqa_plugins.common.cues import cued_functions
+from kbqa_plugins.common.english.cues import cued_functions
 from kbqa_plugins.models.matcher.agreement import agreement
 from kbqa_plugins.models.matcher.memory import Memory
 from kbqa_plugins.models.matcher.network import MatcherNetwork, joined

@@ -9,7 +9,7 @@ from helpers import read, write
 from kbqa.neural import masked
 from kbqa.spec.loading import load_spec
 from kbqa.values import Context, Question, Symbol, Vocabulary
-from kbqa_plugins.common.pretrained import MINILM, load_encoder, load_tokenizer
+from kbqa_plugins.common.embeddings.pretrained import MINILM, load_encoder, load_tokenizer
 from kbqa_plugins.encoders.bert.encoder import Bert
 from kbqa_plugins.encoders.bert.network import BertNetwork
 from kbqa_plugins.linkers.ner_facc1.linker import tagged_spans

@@ -11,10 +11,10 @@ from helpers import ROOT, write
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Entity, parse
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from kbqa.values import Question
-from kbqa_plugins.common.surfaces import SurfaceIndex
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.names.surfaces import SurfaceIndex
+from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.kbs.embedded.backend import Embedded
 from kbqa_plugins.models.general.lessons import lesson_for
 from servers import Virtuoso, scripted

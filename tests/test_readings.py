@@ -17,9 +17,9 @@ from kbqa.forms import And, Class, Entity, It, Join, Literal, Or, Relation, pars
 from kbqa.forms.literals import XSD
 from kbqa.forms.reading import Glossary, Named, read
 from kbqa.forms.reading.english import class_noun, relation_label
-from kbqa.pipeline.graphs import open_kb
-from kbqa.pipeline.readings import descriptions, headings, readings
+from kbqa.inspection.describing import descriptions, headings, readings
 from kbqa.schema import RelationInfo, Schema
+from kbqa.surveying.opening import open_kb
 from servers import scripted
 
 EXAMPLES = [case.splitlines() for case in (CASES / "readings.txt").read_text().split("\n\n")[1:]]

@@ -12,11 +12,11 @@ from helpers import read, write
 from kbqa.discovery.registry import Registry
 from kbqa.forms import classes_of, parse, to_text
 from kbqa.forms.literals import XSD
-from kbqa.pipeline.comparisons import why_inapplicable
-from kbqa.pipeline.graphs import open_kb
+from kbqa.inspection.type_check import why_inapplicable
+from kbqa.surveying.opening import open_kb
 from kbqa.testing import check_component
 from kbqa.values import first_column
-from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.common.schemas.namespaces import FREEBASE
 from kbqa_plugins.readers.from_sparql import converted
 from kbqa_plugins.readers.graphquestions import GraphQuestions
 from spider_graphs import graph_files, judge, questions, rows_of

@@ -19,7 +19,7 @@ from kbqa.api.evaluating import read_labelled
 from kbqa.data.records import as_record
 from kbqa.evaluation.rows import has_right_rows
 from kbqa.forms import Extension, parse, to_text, walk
-from kbqa.pipeline.execution import execute_all
+from kbqa.inspection.execution import execute_all
 from kbqa.serving.query_graph import query_graph
 from kbqa.values import Rows
 from kbqa_plugins.readers.records import result_in

@@ -66,8 +66,8 @@ def test_a_killed_run_resumes_and_ends_the_same(spec):
         assert done.returncode == 9, done.stderr
         return done.stderr.decode()
 
-    killed("kbqa_plugins.common.training_loop", "_save", "3")
-    assert "Resuming after epoch 2" in killed("kbqa.pipeline.system:System", "answer_many", "11")
+    killed("kbqa_plugins.networks.training_loop", "_save", "3")
+    assert "Resuming after epoch 2" in killed("kbqa.answering.system:System", "answer_many", "11")
     done = process("run", spec, "--out", "cut", KBQA_CACHE="cache")
     assert "10 of 24 questions reused" in done.stderr
     for name in ("predictions.json", "components/model/weights.safetensors"):

@@ -12,9 +12,9 @@ from kbqa import forms
 from kbqa.discovery.registry import Registry
 from kbqa.forms.literals import XSD
 from kbqa.interfaces import Decoding
-from kbqa.pipeline.graphs import open_kb
+from kbqa.surveying.opening import open_kb
 from kbqa.testing import demo_folder
-from kbqa_plugins.common.symbols import SYNTAX
+from kbqa_plugins.common.schemas.symbols import SYNTAX
 from kbqa_plugins.models.seq2seq.trie import rank_sequences
 from kbqa_plugins.searches.transduction.grammar import Grammar, State, Typing
 from kbqa_plugins.searches.transduction.search import beam_search

@@ -11,7 +11,7 @@ from helpers import read, write
 from kbqa.errors import InputError
 from kbqa.forms.literals import XSD
 from kbqa.spec.loading import load_spec
-from kbqa_plugins.common.values_in_text import find_values, fitted_to
+from kbqa_plugins.common.english.values_in_text import find_values, fitted_to
 from kbqa_plugins.encoders.glove.word_vectors import read_vectors
 
 VECTORS = "the 1 2 3\nnew york 4 5 6\ncat 7 8 9\n"

@@ -13,8 +13,8 @@ from kbqa.data.ontology import read_ontology
 from kbqa.discovery.registry import Registry
 from kbqa.forms import order_of, parse
 from kbqa.forms.literals import XSD
-from kbqa.pipeline.graphs import open_kb
-from kbqa.pipeline.prediction import Journal
+from kbqa.prediction.batches import Journal
+from kbqa.surveying.opening import open_kb
 from kbqa.testing import check_component, demo_folder
 from served import post, serving
 from servers import Virtuoso, program

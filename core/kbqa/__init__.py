@@ -1,5 +1,6 @@
 """Question answering over knowledge bases, by parsing questions into logical forms."""
 
+from kbqa.answering.answers import Answer
 from kbqa.api.comparing import compare
 from kbqa.api.evaluating import evaluate
 from kbqa.api.querying import Results, query
@@ -9,7 +10,6 @@ from kbqa.discovery.catalogue import plugins
 from kbqa.errors import InputError, KBError, KbqaError, ServiceError
 from kbqa.hooks import hookimpl
 from kbqa.onboarding.folder import init
-from kbqa.pipeline.answers import Answer
 from kbqa.studies.running import ablate
 
 __all__ = [

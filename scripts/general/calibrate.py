@@ -11,8 +11,8 @@ import kbqa
 from kbqa import console
 from kbqa.data.folders import questions_in
 from kbqa.interfaces import Corpus, Training
-from kbqa.pipeline.training_data import is_held_out
 from kbqa.spec.loading import SpecSource
+from kbqa.training.corpus import is_held_out
 
 BUNDLED = Path(__file__).parents[2] / "specs" / "general"
 

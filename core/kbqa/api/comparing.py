@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from kbqa import console
+from kbqa.answering.system import ORACLE_NOTICE
 from kbqa.api.evaluating import Labelled, check_overlap, judged, read_gold, read_submission
 from kbqa.config.document import read_yaml
 from kbqa.data import folders
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, some
 from kbqa.files import PathLike, read_lines
-from kbqa.pipeline.details import template_key
-from kbqa.pipeline.prediction import notices_name
-from kbqa.pipeline.run_folder import RunFolder
-from kbqa.pipeline.system import ORACLE_NOTICE
+from kbqa.prediction.batches import notices_name
 from kbqa.reports.study_files import claim_study_folder, write_comparison
+from kbqa.run_folders.details import template_key
+from kbqa.run_folders.folder import RunFolder
 from kbqa.studies.comparison import compared
 from kbqa.studies.trials import Entrant, Mark, Trial, scores_in, stored_trial
 

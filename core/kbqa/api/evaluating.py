@@ -17,12 +17,12 @@ from kbqa.evaluation.predictions import Prediction
 from kbqa.evaluation.scoring import Score, is_scorable, summarise
 from kbqa.files import PathLike, read_json_values
 from kbqa.forms import parse
+from kbqa.inspection.execution import execute_all
 from kbqa.interfaces import Environment, KnowledgeBase
-from kbqa.pipeline.examples import read_examples, report_problems, resolved
-from kbqa.pipeline.execution import execute_all
-from kbqa.pipeline.gold_rows import lacks_rows, rows_of, with_rows
-from kbqa.pipeline.graphs import open_kb
+from kbqa.prediction.gold_rows import lacks_rows, rows_of, with_rows
+from kbqa.question_files import read_examples, report_problems, resolved
 from kbqa.schema import Schema
+from kbqa.surveying.opening import open_kb
 from kbqa.values import Example
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from kbqa import console
+from kbqa.answering.system import System
 from kbqa.config.document import Node
 from kbqa.config.merging import Overrides
 from kbqa.config.parts import settings_in
@@ -13,10 +14,9 @@ from kbqa.config.secrets import how_to_give
 from kbqa.data.folders import graph_in, ontology_in
 from kbqa.errors import InputError
 from kbqa.files import PathLike
-from kbqa.pipeline.provenance import differences, provenance
-from kbqa.pipeline.run_folder import RunFolder
-from kbqa.pipeline.system import System
 from kbqa.redaction import HIDDEN
+from kbqa.run_folders.folder import RunFolder
+from kbqa.run_folders.provenance import differences, provenance
 from kbqa.spec import defaults
 from kbqa.spec.backends import is_like_a_url
 from kbqa.spec.loading import SpecSource, bundled_specs

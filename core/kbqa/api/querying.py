@@ -8,11 +8,11 @@ from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError
 from kbqa.files import PathLike
 from kbqa.forms import Form, parse
+from kbqa.inspection.describing import headings
+from kbqa.inspection.execution import execute_all
+from kbqa.inspection.type_check import why_inapplicable
 from kbqa.interfaces import KnowledgeBase
-from kbqa.pipeline.comparisons import why_inapplicable
-from kbqa.pipeline.execution import execute_all
-from kbqa.pipeline.graphs import open_kb
-from kbqa.pipeline.readings import headings
+from kbqa.surveying.opening import open_kb
 
 
 class Results(list[str]):

@@ -7,6 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from kbqa.answering.answers import Answer, answer_question
+from kbqa.answering.following import Follower
+from kbqa.answering.system import System
 from kbqa.api.opening import opened
 from kbqa.config.merging import Overrides
 from kbqa.errors import InputError
@@ -14,23 +17,20 @@ from kbqa.evaluation.scoring import is_scorable
 from kbqa.files import PathLike, read_json_values
 from kbqa.interfaces import ReadsGold
 from kbqa.outputs import Outputs
-from kbqa.pipeline.answers import Answer, answer_question
-from kbqa.pipeline.details import DETAILS_FILE
-from kbqa.pipeline.dispatch import workers
-from kbqa.pipeline.examples import report_problems, resolved
-from kbqa.pipeline.explaining import explanation, find_example
-from kbqa.pipeline.exporting import export_split
-from kbqa.pipeline.following import Follower
-from kbqa.pipeline.gold_check import check_gold
-from kbqa.pipeline.prediction import notices_name, predict_all, write_links, write_submission
-from kbqa.pipeline.run_folder import RunFolder
-from kbqa.pipeline.running import questions_to_answer, run_system
-from kbqa.pipeline.snapshots import reuse_notice, run_snapshot
-from kbqa.pipeline.system import System
-from kbqa.pipeline.training import Trainer
+from kbqa.prediction.batches import notices_name, predict_all, write_links, write_submission
+from kbqa.prediction.explaining import explanation, find_example
+from kbqa.prediction.exporting import export_split
+from kbqa.prediction.gold_check import check_gold
+from kbqa.question_files import report_problems, resolved
+from kbqa.run_folders.details import DETAILS_FILE
+from kbqa.run_folders.folder import RunFolder
+from kbqa.running.run import questions_to_answer, run_system
+from kbqa.running.snapshots import reuse_notice, run_snapshot
 from kbqa.serving.server import serve_agents, serve_system
 from kbqa.spec.loading import SpecSource
 from kbqa.studies.trials import stored_details
+from kbqa.training.stages import Trainer
+from kbqa.workers.dispatch import workers
 
 
 class Run:

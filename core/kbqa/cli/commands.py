@@ -18,9 +18,9 @@ from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
 from kbqa.files import read_lines
-from kbqa.pipeline.graphs import open_kb
-from kbqa.pipeline.readings import readings
+from kbqa.inspection.describing import readings
 from kbqa.spec.json_schema import spec_schema
+from kbqa.surveying.opening import open_kb
 from kbqa.values import LEVELS
 
 _FORMS_AT_ONCE = 50

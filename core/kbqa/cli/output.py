@@ -10,12 +10,12 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
+from kbqa.answering.answers import Answer
+from kbqa.answering.system import GENERATED_NOTICE, ORACLE_NOTICE
 from kbqa.api.querying import Results
 from kbqa.console import printable
 from kbqa.discovery.catalogue import ComponentInfo
 from kbqa.errors import some
-from kbqa.pipeline.answers import Answer
-from kbqa.pipeline.system import GENERATED_NOTICE, ORACLE_NOTICE
 from kbqa.reports.pages import figure
 from kbqa.reports.study_tables import sections
 from kbqa.values import Phrase

@@ -22,11 +22,11 @@ from kbqa.onboarding.questions import Generating, generated, train_and_dev
 from kbqa.onboarding.summary import summary
 from kbqa.onboarding.updating import missing_from, outdated, with_items
 from kbqa.outputs import Outputs, files_under
-from kbqa.pipeline.findings import describe, shortened
-from kbqa.pipeline.graphs import open_kb
 from kbqa.redaction import is_secret_name, without_secrets
 from kbqa.schema import local_name
 from kbqa.spec.backends import kb_block
+from kbqa.surveying.findings import describe, shortened
+from kbqa.surveying.opening import open_kb
 from kbqa.values import Example
 
 _FEWEST_QUESTIONS = 10

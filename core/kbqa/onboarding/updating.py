@@ -5,8 +5,8 @@ from pathlib import Path
 
 from kbqa.data.schema_file import SECTIONS, SchemaFile, parse_schema_file
 from kbqa.errors import InputError
-from kbqa.pipeline.findings import shortened
 from kbqa.schema import local_name
+from kbqa.surveying.findings import shortened
 
 
 def missing_from(stored: SchemaFile, found: SchemaFile) -> SchemaFile:

@@ -10,8 +10,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from kbqa.answering.answers import Alternative
 from kbqa.errors import KbqaError
-from kbqa.pipeline.answers import Alternative
 from kbqa.redaction import redacted
 from kbqa.serving.answered import Answered
 from kbqa.serving.desk import FORM_ROWS, Desk, Edition

@@ -4,17 +4,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from kbqa import forms
+from kbqa.answering.answers import Answer, gives_tables, nameable
+from kbqa.answering.system import System
 from kbqa.errors import FormError, some
 from kbqa.evaluation.cells import names_of
 from kbqa.forms import Form
 from kbqa.forms.sorts import Sort, sort_of
+from kbqa.inspection.describing import descriptions, headings, readings
+from kbqa.inspection.execution import Execution, execute_all
+from kbqa.inspection.owners import owners_of
+from kbqa.inspection.type_check import why_inapplicable
 from kbqa.interfaces import KnowledgeBase
-from kbqa.pipeline.answers import Answer, gives_tables, nameable
-from kbqa.pipeline.comparisons import why_inapplicable
-from kbqa.pipeline.execution import Execution, execute_all
-from kbqa.pipeline.owners import owners_of
-from kbqa.pipeline.readings import descriptions, headings, readings
-from kbqa.pipeline.system import System
 from kbqa.serving.query_graph import QueryGraph, query_graph
 from kbqa.values import first_column
 

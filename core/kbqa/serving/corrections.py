@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from kbqa import forms
+from kbqa.answering.system import System
 from kbqa.errors import InputError
 from kbqa.files import staged_file
 from kbqa.forms import Form
 from kbqa.interfaces import Reader
-from kbqa.pipeline.examples import resolved
-from kbqa.pipeline.system import System
+from kbqa.question_files import resolved
 from kbqa.spec import defaults
 from kbqa.values import Example, Question
 

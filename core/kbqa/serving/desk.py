@@ -7,12 +7,12 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from kbqa import forms
+from kbqa.answering.answers import answer_question
+from kbqa.answering.following import Follower
+from kbqa.answering.processes import Processes
+from kbqa.answering.system import System
 from kbqa.errors import FormError
 from kbqa.interfaces import KnowledgeBase
-from kbqa.pipeline.answers import answer_question
-from kbqa.pipeline.following import Follower
-from kbqa.pipeline.processes import Processes
-from kbqa.pipeline.system import System
 from kbqa.serving.answered import Answered, answer_form, for_display
 from kbqa.serving.names import Names
 from kbqa.serving.overview import example_questions, overview

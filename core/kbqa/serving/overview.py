@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from kbqa import forms
+from kbqa.answering.answers import answer_question
+from kbqa.answering.system import System
 from kbqa.evaluation.levels import template
 from kbqa.forms import Relation
+from kbqa.inspection.execution import execute_all
 from kbqa.interfaces import KnowledgeBase, QuestionGenerator
-from kbqa.pipeline.answers import answer_question
-from kbqa.pipeline.examples import resolved
-from kbqa.pipeline.execution import execute_all
-from kbqa.pipeline.system import System
+from kbqa.question_files import resolved
 from kbqa.spec import defaults
 from kbqa.text import fold, words
 from kbqa.values import Example

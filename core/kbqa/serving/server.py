@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from kbqa import console
+from kbqa.answering.following import Follower
 from kbqa.errors import InputError
-from kbqa.pipeline.following import Follower
 from kbqa.serving.corrections import check_corrections
 from kbqa.serving.desk import Desk
 

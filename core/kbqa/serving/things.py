@@ -7,8 +7,8 @@ from kbqa.errors import FormError, InputError
 from kbqa.evaluation.cells import names_of
 from kbqa.forms import Entity, Relation
 from kbqa.forms.sorts import sort_of
+from kbqa.inspection.describing import descriptions
 from kbqa.interfaces import KnowledgeBase
-from kbqa.pipeline.readings import descriptions
 from kbqa.serving.answered import kind_of, told_apart
 
 _MOST_SHOWN = 12

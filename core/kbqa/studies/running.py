@@ -9,23 +9,23 @@ from pathlib import Path
 from typing import Any
 
 from kbqa import console
+from kbqa.answering.failures import Failure
+from kbqa.answering.system import System
 from kbqa.cache import digest
 from kbqa.config.merging import Overrides
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.scoring import is_scorable
 from kbqa.files import PathLike
-from kbqa.pipeline.dispatch import workers
-from kbqa.pipeline.failures import Failure
-from kbqa.pipeline.run_folder import RunFolder
-from kbqa.pipeline.running import questions_to_answer, run_system
-from kbqa.pipeline.snapshots import run_snapshot
-from kbqa.pipeline.system import System
-from kbqa.pipeline.training import Trainer
 from kbqa.redaction import redacted
 from kbqa.reports.study_files import claim_study_folder, write_comparison
+from kbqa.run_folders.folder import RunFolder
+from kbqa.running.run import questions_to_answer, run_system
+from kbqa.running.snapshots import run_snapshot
 from kbqa.studies.comparison import compared
 from kbqa.studies.study import BASE, Study, Variant, load_study
 from kbqa.studies.trials import Entrant, stored_trial
+from kbqa.training.stages import Trainer
+from kbqa.workers.dispatch import workers
 
 
 @dataclass(frozen=True)

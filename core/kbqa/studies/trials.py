@@ -7,7 +7,7 @@ from typing import Any
 
 from kbqa.errors import InputError
 from kbqa.files import read_json_values
-from kbqa.pipeline.details import DETAILS_FILE
+from kbqa.run_folders.details import DETAILS_FILE
 from kbqa.values import Question
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from kbqa import forms
+from kbqa.answering.system import System
 from kbqa.files import read_text
 from kbqa.forms import Count, Entity, Form, follow
 from kbqa.interfaces import KnowledgeBase, Linker, Proposer, ReadsGold, Scorer, Stepper
-from kbqa.pipeline.system import System
 from kbqa.values import Context, Example, FormList, Question, SearchResult
 
 _AWKWARD = ("?", 'who wrote "<b>{x}</b>" \\ 100%?', "où est Zürich 北京 🙂", "the " * 200)

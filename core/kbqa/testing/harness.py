@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
+from kbqa.answering.system import System
 from kbqa.cache import Cache
 from kbqa.config.document import Node
 from kbqa.config.parts import Part, parts_in
@@ -13,11 +14,10 @@ from kbqa.errors import InputError, suggest
 from kbqa.files import PathLike
 from kbqa.interfaces import ReadsGold, Search
 from kbqa.onboarding.questions import Generating
-from kbqa.pipeline.examples import resolved
-from kbqa.pipeline.system import System
-from kbqa.pipeline.training import Trainer
+from kbqa.question_files import resolved
 from kbqa.spec.loading import SpecSource
 from kbqa.testing.contracts import CONTRACTS, Subject, require
+from kbqa.training.stages import Trainer
 
 _PLACES = {
     "reader": "data.reader",

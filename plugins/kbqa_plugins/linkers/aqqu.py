@@ -7,11 +7,11 @@ from pydantic import Field, PositiveInt
 from kbqa.interfaces import ComponentOptions
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, Question
-from kbqa_plugins.common.mentions import overlap
-from kbqa_plugins.common.stop_words import STOP_WORDS, stop_words_in
-from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
-from kbqa_plugins.common.surfaces import Span
-from kbqa_plugins.common.values_in_text import find_values
+from kbqa_plugins.common.english.stop_words import STOP_WORDS, stop_words_in
+from kbqa_plugins.common.english.values_in_text import find_values
+from kbqa_plugins.common.names.mentions import overlap
+from kbqa_plugins.common.names.surface_linker import SurfaceLinker, links_with_values
+from kbqa_plugins.common.names.surfaces import Span
 
 
 class Aqqu(SurfaceLinker):

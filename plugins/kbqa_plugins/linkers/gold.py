@@ -4,9 +4,9 @@ from kbqa.forms import literals_of
 from kbqa.interfaces import ReadsGold
 from kbqa.text import fold
 from kbqa.values import Links, LiteralLink, Question
-from kbqa_plugins.common.mentions import find_span, gold_entities
-from kbqa_plugins.common.surface_linker import SurfaceLinker
-from kbqa_plugins.common.values_in_text import find_values, fitted_to
+from kbqa_plugins.common.english.values_in_text import find_values, fitted_to
+from kbqa_plugins.common.names.mentions import find_span, gold_entities
+from kbqa_plugins.common.names.surface_linker import SurfaceLinker
 
 
 class GoldLinker(SurfaceLinker, ReadsGold):

@@ -12,8 +12,8 @@ from kbqa.files import read_json_values
 from kbqa.interfaces import ComponentOptions, Linker
 from kbqa.text import fold
 from kbqa.values import EntityLink, Links, Question
-from kbqa_plugins.common.mentions import find_span
-from kbqa_plugins.common.surface_linker import links_with_values
+from kbqa_plugins.common.names.mentions import find_span
+from kbqa_plugins.common.names.surface_linker import links_with_values
 
 _LAYOUTS = '{id: mention}, {mention: [id]} or {"entities": {id: {"mention": ...}}}'
 

@@ -11,9 +11,9 @@ from kbqa.forms import Entity, Form, entities_of, rewrite
 from kbqa.inspection import readings
 from kbqa.interfaces import CandidateGenerator, Model, Part, Scorer, use
 from kbqa.values import Context, FormList, Hypothesis, SearchResult
-from kbqa_plugins.common.guesses import earlier_guesses
 from kbqa_plugins.common.language_models.client import Prompt, quoted
 from kbqa_plugins.common.language_models.consulting import UNCALIBRATED, Consulting, unusable
+from kbqa_plugins.common.language_models.guesses import earlier_guesses
 from kbqa_plugins.common.language_models.replies import Reply, final_text
 
 _INSTRUCTIONS = (

@@ -9,10 +9,10 @@ from kbqa import forms
 from kbqa.forms import Form
 from kbqa.interfaces import Model, Scorer, Scoring
 from kbqa.values import Candidates, Context
-from kbqa_plugins.common.affinity import Labels, Wording, telling_words
-from kbqa_plugins.common.cues import cued_functions
-from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.affinity import Labels, Wording, telling_words
+from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.english.cues import cued_functions
 
 _A_STEP = 0.45
 _A_FUNCTION = 0.8

@@ -2,7 +2,7 @@
 
 from kbqa.interfaces import VocabularyBuilder
 from kbqa.values import Context, Vocabulary
-from kbqa_plugins.common.symbols import Symbols
+from kbqa_plugins.common.schemas.symbols import Symbols
 
 
 class FullSchema(VocabularyBuilder):

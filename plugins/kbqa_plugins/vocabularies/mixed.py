@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt
 
 from kbqa.interfaces import ReadsGold
 from kbqa.values import Context
-from kbqa_plugins.common.symbols import items_of
+from kbqa_plugins.common.schemas.symbols import items_of
 from kbqa_plugins.vocabularies.nearby import Nearby
 
 

@@ -10,7 +10,7 @@ from kbqa.forms import Entity
 from kbqa.interfaces import ComponentOptions, VocabularyBuilder
 from kbqa.schema import ORDERED_KINDS
 from kbqa.values import Context, Vocabulary
-from kbqa_plugins.common.symbols import Symbols
+from kbqa_plugins.common.schemas.symbols import Symbols
 
 
 class Nearby(VocabularyBuilder):

@@ -8,13 +8,13 @@ from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import VocabularyBuilder
 from kbqa.values import Context, Links, Vocabulary
-from kbqa_plugins.common.affinity import Labels, Wording
-from kbqa_plugins.common.link_scores import INFLECTED
-from kbqa_plugins.common.outline import Item, Outline
-from kbqa_plugins.common.plain_words import name_key
-from kbqa_plugins.common.symbols import Symbols
-from kbqa_plugins.common.value_index import ValueIndex
-from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.affinity import Labels, Wording
+from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.names.link_scores import INFLECTED
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.names.value_index import ValueIndex
+from kbqa_plugins.common.schemas.outline import Item, Outline
+from kbqa_plugins.common.schemas.symbols import Symbols
 
 _SMALL = 600  # items. Above it, words alone find too much, and the mentions must lead.
 _MOST_ENTITIES = 8

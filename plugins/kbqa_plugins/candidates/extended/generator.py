@@ -11,7 +11,7 @@ from kbqa.values import Candidates, Context
 from kbqa_plugins.candidates.extended.drafts import Pool
 from kbqa_plugins.candidates.extended.inventory import Inventory
 from kbqa_plugins.candidates.extended.moves import Moves
-from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
+from kbqa_plugins.common.embeddings.uses_lexicon import LexiconOptions, UsesLexicon
 
 _SURE_OF_A_MENTION = 0.9
 _SETS_A_REQUEST = 6

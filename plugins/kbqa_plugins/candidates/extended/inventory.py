@@ -11,7 +11,7 @@ from kbqa.forms import Class, Literal, Relation
 from kbqa.forms.quantities import read_number
 from kbqa.interfaces import KnowledgeBase, Paths
 from kbqa.schema import ORDERED_KINDS
-from kbqa_plugins.common.lexicon import Lexicon, Shelf
+from kbqa_plugins.common.embeddings.lexicon import Lexicon, Shelf
 
 _SAMPLED_FACTS = 50
 

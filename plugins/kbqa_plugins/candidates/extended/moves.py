@@ -26,9 +26,9 @@ from kbqa.schema import ORDERED_KINDS
 from kbqa.values import EntityLink, Links, LiteralLink
 from kbqa_plugins.candidates.extended import inventory
 from kbqa_plugins.candidates.extended.drafts import Draft, Span
-from kbqa_plugins.common.lexicon import Topic
-from kbqa_plugins.common.mentions import overlap
-from kbqa_plugins.common.values_in_text import fitted_to
+from kbqa_plugins.common.embeddings.lexicon import Topic
+from kbqa_plugins.common.english.values_in_text import fitted_to
+from kbqa_plugins.common.names.mentions import overlap
 
 T = TypeVar("T")
 

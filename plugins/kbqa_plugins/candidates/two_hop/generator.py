@@ -10,7 +10,7 @@ from kbqa.interfaces import CandidateGenerator, ComponentOptions, Paths, Scoring
 from kbqa.schema import ORDERED_KINDS
 from kbqa.values import Candidates, Context
 from kbqa_plugins.candidates.two_hop.path_forms import PathForms
-from kbqa_plugins.common.values_in_text import fitted_to
+from kbqa_plugins.common.english.values_in_text import fitted_to
 
 
 class TwoHop(CandidateGenerator):

@@ -13,8 +13,8 @@ from kbqa.values import Links
 from kbqa_plugins.common.language_models.class_check import ClassCheck
 from kbqa_plugins.common.language_models.client import quoted
 from kbqa_plugins.common.language_models.item_names import ItemNames
-from kbqa_plugins.common.plain_words import name_key
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.names.value_index import ValueIndex
 
 _MOST_BINDINGS = 60
 _MOST_NAMESAKES = 12

@@ -4,7 +4,7 @@ from kbqa import forms
 from kbqa.forms import Chain, Form, Relation
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import local_name
-from kbqa_plugins.common.outline import ANYTHING, Outline
+from kbqa_plugins.common.schemas.outline import ANYTHING, Outline
 
 _VALUES = "values"
 

@@ -6,11 +6,11 @@ from pydantic import Field, NonNegativeInt
 
 from kbqa.interfaces import Model, Proposer
 from kbqa.values import Context, Example, Question, SearchResult
+from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
 from kbqa_plugins.common.language_models.client import UsesChat
 from kbqa_plugins.common.language_models.options import ChatOptions
 from kbqa_plugins.common.language_models.replies import ABORTED, CUT_SHORT, REFUSED, TOO_LONG, Reply
 from kbqa_plugins.common.language_models.retriever import ExampleRetriever
-from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
 
 UNCALIBRATED = "a language model gave this reading, and its confidence is not known"
 

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import local_name
 from kbqa.text import name_words
-from kbqa_plugins.common.plain_words import name_key
+from kbqa_plugins.common.names.plain_words import name_key
 
 _PLAIN = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)
 _A_SLIP = 92  # of 100

@@ -8,7 +8,7 @@ import numpy as np
 from kbqa.cache import digest
 from kbqa.interfaces import Environment
 from kbqa.values import Example, Question
-from kbqa_plugins.common.word_encoder import MINILM_ONNX, word_encoder
+from kbqa_plugins.common.embeddings.word_encoder import MINILM_ONNX, word_encoder
 
 _VECTORS_FORMAT = 1
 

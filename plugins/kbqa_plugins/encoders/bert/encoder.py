@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING
 from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import ComponentOptions, Encoder, NameOrPath, Training
-from kbqa_plugins.common.pretrained import Precision, load_encoder, load_tokenizer, revision_of
+from kbqa_plugins.common.embeddings.pretrained import (
+    Precision,
+    load_encoder,
+    load_tokenizer,
+    revision_of,
+)
 
 if TYPE_CHECKING:
     from kbqa.neural import EncoderNetwork

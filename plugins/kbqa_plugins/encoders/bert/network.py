@@ -11,8 +11,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from kbqa.neural import Encoded, EncoderNetwork
 from kbqa.values import Context
-from kbqa_plugins.common.layers import encoded, kind_embedding, kind_number, length_mask
-from kbqa_plugins.common.pretrained import autocast, length_limit, word_pieces
+from kbqa_plugins.common.embeddings.pretrained import autocast, length_limit, word_pieces
+from kbqa_plugins.networks.layers import encoded, kind_embedding, kind_number, length_mask
 
 if TYPE_CHECKING:
     from kbqa_plugins.encoders.bert.encoder import Bert

@@ -16,8 +16,8 @@ from torch import nn
 from kbqa.neural import Encoded, EncoderNetwork
 from kbqa.text import words
 from kbqa.values import Context, Symbol
-from kbqa_plugins.common.layers import encoded, kind_embedding, kind_number
 from kbqa_plugins.encoders.glove.disguise import disguise
+from kbqa_plugins.networks.layers import encoded, kind_embedding, kind_number
 
 if TYPE_CHECKING:
     from kbqa_plugins.encoders.glove.encoder import Glove

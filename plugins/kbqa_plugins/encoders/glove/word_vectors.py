@@ -14,7 +14,7 @@ import numpy as np
 
 from kbqa.errors import InputError
 from kbqa.files import open_binary, read_lines
-from kbqa_plugins.common.lexicon import stem
+from kbqa_plugins.common.embeddings.lexicon import stem
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

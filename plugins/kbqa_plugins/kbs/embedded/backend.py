@@ -16,7 +16,7 @@ from kbqa.forms.sparql import STORAGES
 from kbqa.interfaces import Paths
 from kbqa.schema import Schema
 from kbqa.values import Cells, first_column
-from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.common.schemas.namespaces import FREEBASE
 from kbqa_plugins.kbs.embedded.arrays import Ints, distinct
 from kbqa_plugins.kbs.embedded.building import build_index
 from kbqa_plugins.kbs.embedded.executor import Executor

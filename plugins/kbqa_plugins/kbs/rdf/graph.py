@@ -22,7 +22,7 @@ from kbqa.forms.sparql import STORAGES
 from kbqa.interfaces import ComponentOptions, KnowledgeBase, Paths
 from kbqa.schema import Schema, local_name
 from kbqa.text import name_words
-from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.common.schemas.namespaces import FREEBASE
 from kbqa_plugins.kbs.rdf.implied import ImpliedPaths
 from kbqa_plugins.kbs.rdf.inference import Inference
 from kbqa_plugins.kbs.rdf.naming import naming_predicates

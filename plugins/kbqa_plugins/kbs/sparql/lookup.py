@@ -8,7 +8,7 @@ import pyoxigraph
 
 from kbqa.forms import Dialect, Relation
 from kbqa.forms.sparql import Patterns, iri_term
-from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.kbs.sparql.client import Rows
 from kbqa_plugins.kbs.sparql.results import NO_LIMIT, Results, Select
 from kbqa_plugins.kbs.sparql.survey import SERVER_NAMESPACES

@@ -12,7 +12,7 @@ from dateutil import parser
 
 from kbqa.errors import InputError
 from kbqa.files import PACKED_SUFFIXES
-from kbqa_plugins.common.grids import (
+from kbqa_plugins.common.spreadsheets.grids import (
     QuoteError,
     all_rows,
     delimited_rows,

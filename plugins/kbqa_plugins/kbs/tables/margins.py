@@ -4,7 +4,7 @@ import math
 import re
 from pathlib import Path
 
-from kbqa_plugins.common.grids import Row, check_width
+from kbqa_plugins.common.spreadsheets.grids import Row, check_width
 
 _MOST_TITLE_ROWS = 20
 _NUMBER = re.compile(r"[-+]?[$€£¥]?\d+([.,]\d{3})*([.,]\d+)?([eE][-+]?\d+)?%?", re.ASCII)

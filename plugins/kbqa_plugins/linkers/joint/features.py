@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kbqa.forms import Literal
-from kbqa_plugins.common.lexicon import Sentence, stem
-from kbqa_plugins.common.mentions import overlap
-from kbqa_plugins.common.surfaces import Span
-from kbqa_plugins.common.values_in_text import find_values
+from kbqa_plugins.common.embeddings.lexicon import Sentence, stem
+from kbqa_plugins.common.english.values_in_text import find_values
+from kbqa_plugins.common.names.mentions import overlap
+from kbqa_plugins.common.names.surfaces import Span
 from kbqa_plugins.linkers.joint.near_names import NearMatch
 
 

@@ -14,16 +14,16 @@ from kbqa.forms import Literal, entities_of, literals_of
 from kbqa.interfaces import Schedule, Trainable, Training
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, LiteralLink, Question
-from kbqa_plugins.common.lesson_store import Arrays, LessonStore
-from kbqa_plugins.common.lexicon import Sentence
-from kbqa_plugins.common.mentions import find_span, overlap
-from kbqa_plugins.common.surface_linker import SurfaceLinker, links_with_values
-from kbqa_plugins.common.surfaces import Span, surface_key
-from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
-from kbqa_plugins.common.values_in_text import find_clock_values
+from kbqa_plugins.common.embeddings.lexicon import Sentence
+from kbqa_plugins.common.embeddings.uses_lexicon import LexiconOptions, UsesLexicon
+from kbqa_plugins.common.english.values_in_text import find_clock_values
+from kbqa_plugins.common.names.mentions import find_span, overlap
+from kbqa_plugins.common.names.surface_linker import SurfaceLinker, links_with_values
+from kbqa_plugins.common.names.surfaces import Span, surface_key
 from kbqa_plugins.linkers.joint.features import NAMES, Proposal, describe
 from kbqa_plugins.linkers.joint.near_names import NearNames
 from kbqa_plugins.linkers.joint.text_values import TextValues, text_relations
+from kbqa_plugins.networks.example_store import Arrays, LessonStore
 
 if TYPE_CHECKING:
     from kbqa_plugins.linkers.joint.network import SpanScorer
@@ -148,7 +148,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     def fit(self, training: Training) -> None:
         import torch
 
-        from kbqa_plugins.common.training_loop import Task, train
+        from kbqa_plugins.networks.training_loop import Task, train
 
         if training.start_from:
             self.load(training.start_from)
@@ -165,13 +165,13 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
                 train(self._scorer, task, _SCHEDULE, training.seed, training.checkpoints)
 
     def save(self, folder: Path) -> None:
-        from kbqa_plugins.common.training_loop import save_weights
+        from kbqa_plugins.networks.training_loop import save_weights
 
         self.save_encoder(folder)
         save_weights(self._scorer, folder, NAMES)
 
     def load(self, folder: Path) -> None:
-        from kbqa_plugins.common.training_loop import load_weights
+        from kbqa_plugins.networks.training_loop import load_weights
 
         self.load_encoder(folder)
         self._create()

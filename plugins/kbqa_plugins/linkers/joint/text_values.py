@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from kbqa.forms import Literal
 from kbqa.interfaces import Environment, KnowledgeBase
 from kbqa.text import name_words
-from kbqa_plugins.common.live_texts import LiveTexts
-from kbqa_plugins.common.surfaces import surface_key, unaccented
+from kbqa_plugins.common.names.live_texts import LiveTexts
+from kbqa_plugins.common.names.surfaces import surface_key, unaccented
 
 MAX_FACTS_A_RELATION = 100_000
 MAX_CHARACTERS = 60

@@ -6,10 +6,10 @@ from pydantic import Field, PositiveInt
 
 from kbqa.text import name_words, word_spans, words
 from kbqa.values import EntityLink, Links, Question
-from kbqa_plugins.common.mentions import overlap
-from kbqa_plugins.common.stop_words import STOP_WORDS
-from kbqa_plugins.common.surface_linker import links_with_values
-from kbqa_plugins.common.surfaces import Sense, Span, surface_key
+from kbqa_plugins.common.english.stop_words import STOP_WORDS
+from kbqa_plugins.common.names.mentions import overlap
+from kbqa_plugins.common.names.surface_linker import links_with_values
+from kbqa_plugins.common.names.surfaces import Sense, Span, surface_key
 from kbqa_plugins.linkers.ner_facc1.tagging import BEGIN, OUTSIDE, TaggingLinker
 
 

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from kbqa_plugins.common.layers import length_mask
-from kbqa_plugins.common.pretrained import length_limit, word_pieces
+from kbqa_plugins.common.embeddings.pretrained import length_limit, word_pieces
+from kbqa_plugins.networks.layers import length_mask
 
 _TAGS = 3
 

@@ -8,9 +8,14 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from kbqa.interfaces import ComponentOptions, NameOrPath, Schedule, Trainable, Training
 from kbqa.text import word_spans, words
 from kbqa.values import Example
-from kbqa_plugins.common.mentions import gold_entities, overlap
-from kbqa_plugins.common.pretrained import MINILM, load_encoder, load_tokenizer, revision_of
-from kbqa_plugins.common.surface_linker import SurfaceLinker
+from kbqa_plugins.common.embeddings.pretrained import (
+    MINILM,
+    load_encoder,
+    load_tokenizer,
+    revision_of,
+)
+from kbqa_plugins.common.names.mentions import gold_entities, overlap
+from kbqa_plugins.common.names.surface_linker import SurfaceLinker
 
 if TYPE_CHECKING:
     from kbqa_plugins.linkers.ner_facc1.network import TaggerNetwork
@@ -39,8 +44,8 @@ class TaggingLinker(SurfaceLinker, Trainable):
         return {str(self.options.pretrained): revision_of(self.options.pretrained)}
 
     def _create(self, source: str | Path, *, trained: bool) -> None:
-        from kbqa_plugins.common.training_loop import choose_device, load_weights
         from kbqa_plugins.linkers.ner_facc1.network import TaggerNetwork
+        from kbqa_plugins.networks.training_loop import choose_device, load_weights
 
         tagger = TaggerNetwork(load_tokenizer(source), load_encoder(source, weights=not trained))
         if trained:
@@ -63,7 +68,7 @@ class TaggingLinker(SurfaceLinker, Trainable):
     def fit(self, training: Training) -> None:
         import torch
 
-        from kbqa_plugins.common.training_loop import Task, train
+        from kbqa_plugins.networks.training_loop import Task, train
 
         options, examples = self.options, training.examples
         torch.manual_seed(training.seed)
@@ -91,7 +96,7 @@ class TaggingLinker(SurfaceLinker, Trainable):
         train(self.tagger, task, schedule, training.seed, training.checkpoints)
 
     def save(self, folder: Path) -> None:
-        from kbqa_plugins.common.training_loop import save_weights
+        from kbqa_plugins.networks.training_loop import save_weights
 
         self.tagger.save_assets(folder)
         save_weights(self.tagger, folder)

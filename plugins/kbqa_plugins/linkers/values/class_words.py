@@ -2,12 +2,12 @@
 
 import re
 
-from kbqa_plugins.common.affinity import telling_words
-from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.link_scores import DOUBTFUL, INFLECTED
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline
-from kbqa_plugins.common.plain_words import name_key
-from kbqa_plugins.common.value_index import Entry
+from kbqa_plugins.common.embeddings.affinity import telling_words
+from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.names.link_scores import DOUBTFUL, INFLECTED
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.names.value_index import Entry
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline
 from kbqa_plugins.linkers.values.spans import Match, Span, is_within
 
 _WORD = re.compile(r"[^\W_]+")

@@ -9,13 +9,13 @@ from pydantic import Field
 from kbqa.forms import Entity, Literal
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, LiteralLink, Question
-from kbqa_plugins.common.affinity import Labels
-from kbqa_plugins.common.link_scores import DOUBTFUL, EXACT, INFLECTED, PART
-from kbqa_plugins.common.live_texts import IndexLinker
-from kbqa_plugins.common.plain_words import GRAMMAR_WORDS
-from kbqa_plugins.common.surfaces import SurfaceIndex, surfaces_fingerprint
-from kbqa_plugins.common.value_index import Entry, ValueIndex, string_relations
-from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.affinity import Labels
+from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.names.link_scores import DOUBTFUL, EXACT, INFLECTED, PART
+from kbqa_plugins.common.names.live_texts import IndexLinker
+from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS
+from kbqa_plugins.common.names.surfaces import SurfaceIndex, surfaces_fingerprint
+from kbqa_plugins.common.names.value_index import Entry, ValueIndex, string_relations
 from kbqa_plugins.linkers.values.class_words import ClassWords
 from kbqa_plugins.linkers.values.numbers import numbers_in
 from kbqa_plugins.linkers.values.spans import Match, Spans, is_within

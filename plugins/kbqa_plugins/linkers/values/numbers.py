@@ -7,7 +7,7 @@ from dataclasses import replace
 from kbqa.forms import Literal
 from kbqa.forms.literals import DATE_TYPES, XSD
 from kbqa.values import LiteralLink
-from kbqa_plugins.common.values_in_text import find_clock_values, find_values
+from kbqa_plugins.common.english.values_in_text import find_clock_values, find_values
 
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

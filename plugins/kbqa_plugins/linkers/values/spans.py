@@ -9,12 +9,12 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import JaroWinkler
 
 from kbqa.text import fold
-from kbqa_plugins.common.affinity import Labels
-from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.link_scores import ABSENT, DOUBTFUL, EXACT, INFLECTED, LIKE, PART
-from kbqa_plugins.common.plain_words import GRAMMAR_WORDS, name_key, root
-from kbqa_plugins.common.value_index import Entry, ValueIndex
-from kbqa_plugins.common.word_encoder import WordEncoder
+from kbqa_plugins.common.embeddings.affinity import Labels
+from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.embeddings.word_encoder import WordEncoder
+from kbqa_plugins.common.names.link_scores import ABSENT, DOUBTFUL, EXACT, INFLECTED, LIKE, PART
+from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, name_key, root
+from kbqa_plugins.common.names.value_index import Entry, ValueIndex
 
 Span = tuple[int, int]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kbqa_plugins.common.outline import Outline
+from kbqa_plugins.common.schemas.outline import Outline
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.grammar import Action
 

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from kbqa_plugins.common.affinity import Labels, Wording, telling_words
-from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.embeddings.affinity import Labels, Wording, telling_words
+from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.models.general.view import View
 
 WORD_TO_WORD = ("next", "previous", "soon_after", "soon_before", "after", "same_stem")

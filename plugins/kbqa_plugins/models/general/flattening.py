@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbqa_plugins.common.outline import Step
+from kbqa_plugins.common.schemas.outline import Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.view import View

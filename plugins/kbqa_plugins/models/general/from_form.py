@@ -8,9 +8,9 @@ from kbqa import forms
 from kbqa.forms import Chain, Form, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES, as_date, as_number
 from kbqa.text import fold
-from kbqa_plugins.common.link_scores import ABSENT
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
-from kbqa_plugins.common.plain_words import name_key
+from kbqa_plugins.common.names.link_scores import ABSENT
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.grammar import fits
 from kbqa_plugins.models.general.mentions import Mention

@@ -8,8 +8,8 @@ from collections.abc import Generator, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from kbqa_plugins.common.link_scores import ABSENT
-from kbqa_plugins.common.outline import Item, Step
+from kbqa_plugins.common.names.link_scores import ABSENT
+from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.view import View

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from kbqa_plugins.common.affinity import Wording
-from kbqa_plugins.common.outline import Item, Outline, Step
-from kbqa_plugins.common.plain_words import root
-from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.embeddings.affinity import Wording
+from kbqa_plugins.common.english.stop_words import STOP_WORDS
+from kbqa_plugins.common.names.plain_words import root
+from kbqa_plugins.common.schemas.outline import Item, Outline, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.view import View
 

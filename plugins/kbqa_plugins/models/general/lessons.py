@@ -7,7 +7,7 @@ from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Form
 from kbqa.interfaces import KnowledgeBase
-from kbqa_plugins.common.outline import Item, Step
+from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.flattening import simplifications
 from kbqa_plugins.models.general.from_form import Planner

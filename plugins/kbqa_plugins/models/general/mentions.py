@@ -7,10 +7,10 @@ from kbqa.forms import Entity, Literal
 from kbqa.forms.literals import DATE_TYPES, as_number
 from kbqa.forms.quantities import clock_kind
 from kbqa.values import EntityLink, Links, LiteralLink
-from kbqa_plugins.common.link_scores import INFLECTED
-from kbqa_plugins.common.outline import ANYTHING, Outline, Step
-from kbqa_plugins.common.plain_words import name_key
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.names.link_scores import INFLECTED
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.names.value_index import ValueIndex
+from kbqa_plugins.common.schemas.outline import ANYTHING, Outline, Step
 
 MOST_MENTIONS = 18
 

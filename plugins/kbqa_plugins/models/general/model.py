@@ -15,10 +15,9 @@ from kbqa.files import read_json_values, write_text
 from kbqa.forms import Form
 from kbqa.interfaces import Corpus, Environment, Model, Proposer, Training
 from kbqa.values import Context, Hypothesis, Question, SearchResult
-from kbqa_plugins.common.affinity import Labels, Wording
-from kbqa_plugins.common.feature_names import check_features, save_features
-from kbqa_plugins.common.value_index import ValueIndex
-from kbqa_plugins.common.word_encoder import UsesWordEncoder
+from kbqa_plugins.common.embeddings.affinity import Labels, Wording
+from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder
+from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.models.general import channels, traits
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.beam import beam_search
@@ -35,6 +34,7 @@ from kbqa_plugins.models.general.scene import Reading, Scene
 from kbqa_plugins.models.general.to_form import FormBuilder
 from kbqa_plugins.models.general.totals import Ranking
 from kbqa_plugins.models.general.view import View
+from kbqa_plugins.networks.feature_names import check_features, save_features
 
 GENERAL_FORMAT = 1
 MAX_WORDS = 120

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
-from kbqa_plugins.common.affinity import telling_words
-from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.link_scores import INFLECTED
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
+from kbqa_plugins.common.embeddings.affinity import telling_words
+from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.names.link_scores import INFLECTED
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.plan import Plan
 from kbqa_plugins.models.general.scene import Reading

@@ -3,7 +3,7 @@
 from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import ActionDecoder, GraphEncoder, Part, use
-from kbqa_plugins.common.word_encoder import WordEncoderOptions
+from kbqa_plugins.common.embeddings.word_encoder import WordEncoderOptions
 
 
 class GeneralOptions(WordEncoderOptions):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from kbqa_plugins.common.outline import Step
+from kbqa_plugins.common.schemas.outline import Step
 from kbqa_plugins.models.general.mentions import Mention
 
 Path: TypeAlias = tuple[Step, ...]

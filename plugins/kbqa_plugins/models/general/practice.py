@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kbqa.forms import Literal
-from kbqa_plugins.common.link_scores import ABSENT
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.names.link_scores import ABSENT
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.models.general.batches import Place, Progress
 from kbqa_plugins.models.general.grammar import UNKNOWN
 from kbqa_plugins.models.general.lessons import Lesson, decisions

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from kbqa.values import Context
-from kbqa_plugins.common.affinity import Labels, Wording
-from kbqa_plugins.common.outline import Item, Step
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.embeddings.affinity import Labels, Wording
+from kbqa_plugins.common.names.value_index import ValueIndex
+from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import channels, traits
 from kbqa_plugins.models.general.grammar import OPERATORS, Action
 from kbqa_plugins.models.general.mentions import MOST_MENTIONS, Mention, mentions_in

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 
 from kbqa.interfaces import ActionDecoder, GraphEncoder, Training
-from kbqa_plugins.common.training_loop import Task, choose_device, train
 from kbqa_plugins.models.general.batches import ILLEGAL, NEVER, node_batch, step_batch
 from kbqa_plugins.models.general.curriculum import Bundle, Curriculum, bundle_size
 from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.practice import Exercise, exercise
 from kbqa_plugins.models.general.torch_layers import TorchLayers
+from kbqa_plugins.networks.training_loop import Task, choose_device, train
 
 T = TypeVar("T")
 

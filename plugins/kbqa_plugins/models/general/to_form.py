@@ -7,7 +7,7 @@ from typing import Any
 
 from kbqa import forms
 from kbqa.forms import Chain, Form, It, Literal
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.plan import Inexpressible

@@ -9,10 +9,10 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from kbqa_plugins.common.affinity import Wording, telling_words
-from kbqa_plugins.common.outline import Item, Step
-from kbqa_plugins.common.plain_words import root
-from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.embeddings.affinity import Wording, telling_words
+from kbqa_plugins.common.english.stop_words import STOP_WORDS
+from kbqa_plugins.common.names.plain_words import root
+from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.identifiers import identified_by, stands_for_things
 from kbqa_plugins.models.general.to_form import FormBuilder

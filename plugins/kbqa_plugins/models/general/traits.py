@@ -8,12 +8,12 @@ import numpy as np
 
 from kbqa.text import words
 from kbqa.values import Question
-from kbqa_plugins.common import link_scores as scores
-from kbqa_plugins.common.affinity import Wording
-from kbqa_plugins.common.cues import CUED, cues_in, is_age
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline
-from kbqa_plugins.common.plain_words import GRAMMAR_WORDS, NEGATIONS, root
-from kbqa_plugins.common.stop_words import STOP_WORDS
+from kbqa_plugins.common.embeddings.affinity import Wording
+from kbqa_plugins.common.english.cues import CUED, cues_in, is_age
+from kbqa_plugins.common.english.stop_words import STOP_WORDS
+from kbqa_plugins.common.names import link_scores as scores
+from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, NEGATIONS, root
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.view import View
 

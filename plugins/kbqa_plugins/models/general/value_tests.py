@@ -7,8 +7,8 @@ from typing import Any
 from kbqa import forms
 from kbqa.forms import Chain, Form, Literal
 from kbqa.forms.literals import DATE_TYPES, XSD
-from kbqa_plugins.common.outline import Item, Outline
-from kbqa_plugins.common.values_in_text import fitted_to
+from kbqa_plugins.common.english.values_in_text import fitted_to
+from kbqa_plugins.common.schemas.outline import Item, Outline
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.plan import FLAGS, NUMERALS, Inexpressible
 

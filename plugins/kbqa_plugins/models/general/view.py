@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from kbqa.values import Vocabulary
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.plan import Path
 

@@ -20,15 +20,15 @@ from kbqa.forms import Form
 from kbqa.interfaces import Training
 from kbqa.text import words
 from kbqa.values import Context, Question
-from kbqa_plugins.common.lesson_store import Arrays, Entry, LessonStore, spread
-from kbqa_plugins.common.stop_words import STOP_WORDS
-from kbqa_plugins.common.training_loop import Task, load_weights, save_weights, train
+from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.models.matcher.learnt import Learnt
 from kbqa_plugins.models.matcher.lessons import Lesson, lesson_for
 from kbqa_plugins.models.matcher.memory import Forgetting, Memory, keys_of
 from kbqa_plugins.models.matcher.network import MatcherNetwork
 from kbqa_plugins.models.matcher.scoring import Calibration, MatcherScoring
 from kbqa_plugins.models.matcher.shapes import shape_of
+from kbqa_plugins.networks.example_store import Arrays, Entry, LessonStore, spread
+from kbqa_plugins.networks.training_loop import Task, load_weights, save_weights, train
 
 if TYPE_CHECKING:
     from kbqa_plugins.models.matcher.model import Matcher

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from kbqa.forms import Relation
 from kbqa.schema import Schema
-from kbqa_plugins.common.cues import is_age
-from kbqa_plugins.common.lexicon import Lexicon
+from kbqa_plugins.common.embeddings.lexicon import Lexicon
+from kbqa_plugins.common.english.cues import is_age
 from kbqa_plugins.models.matcher.columns import (
     Coherence,
     Returns,

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from kbqa.errors import InputError
 from kbqa.files import read_json_values
-from kbqa_plugins.common.feature_names import stored_features
 from kbqa_plugins.models.matcher.columns import NAMES
 from kbqa_plugins.models.matcher.memory import Memory
 from kbqa_plugins.models.matcher.panel import Panel
 from kbqa_plugins.models.matcher.scoring import Calibration
+from kbqa_plugins.networks.feature_names import stored_features
 
 if TYPE_CHECKING:
     from kbqa_plugins.models.matcher.network import MatcherNetwork
@@ -37,7 +37,7 @@ class Learnt:
     def save(self, folder: Path) -> None:
         from torch.nn import ModuleList
 
-        from kbqa_plugins.common.training_loop import save_weights
+        from kbqa_plugins.networks.training_loop import save_weights
 
         save_weights(ModuleList(self.networks), folder, NAMES)
         self.memory.save(folder)
@@ -53,9 +53,9 @@ class Learnt:
     def load(cls, folder: Path) -> "Learnt":
         from torch.nn import ModuleList
 
-        from kbqa_plugins.common.training_loop import load_weights
         from kbqa_plugins.models.matcher.network import MatcherNetwork
         from kbqa_plugins.models.matcher.widening import lacking, widen
+        from kbqa_plugins.networks.training_loop import load_weights
 
         file = folder / "matcher.json"
         stored = read_json_values(file)[0] if file.exists() else {}

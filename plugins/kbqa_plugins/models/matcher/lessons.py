@@ -11,9 +11,9 @@ from kbqa.forms import Form
 from kbqa.interfaces import CandidateGenerator, Scoring
 from kbqa.schema import Schema
 from kbqa.values import Candidates, Context, FormList
-from kbqa_plugins.common.lesson_store import Arrays
 from kbqa_plugins.models.matcher.features import Features, Words
 from kbqa_plugins.models.matcher.scoring import MatcherScoring
+from kbqa_plugins.networks.example_store import Arrays
 
 _BOOST = 1000.0
 _MOST_PARTS = 14

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import Model, Scorer, Scoring, Training
 from kbqa.values import Context
-from kbqa_plugins.common.uses_lexicon import LexiconOptions, UsesLexicon
+from kbqa_plugins.common.embeddings.uses_lexicon import LexiconOptions, UsesLexicon
 from kbqa_plugins.models.matcher.descriptions import Descriptions
 from kbqa_plugins.models.matcher.features import Featurizer
 from kbqa_plugins.models.matcher.learnt import Learnt

@@ -12,7 +12,6 @@ from torch.nn.functional import embedding, softplus
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
 from kbqa.neural import masked
-from kbqa_plugins.common.layers import length_mask
 from kbqa_plugins.models.matcher.columns import (
     BESIDES_STRICTNESS,
     CHANNELS,
@@ -27,6 +26,7 @@ from kbqa_plugins.models.matcher.columns import (
 )
 from kbqa_plugins.models.matcher.features import Features, Words
 from kbqa_plugins.models.matcher.lessons import Lesson
+from kbqa_plugins.networks.layers import length_mask
 
 _STATE = 96
 _PLACES = 12

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kbqa_plugins.common.lexicon import Topic
+from kbqa_plugins.common.embeddings.lexicon import Topic
 from kbqa_plugins.models.matcher.columns import Found, PhraseFeatures, WordFlags, WordMatches
 
 

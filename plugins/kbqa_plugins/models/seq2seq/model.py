@@ -29,7 +29,7 @@ from kbqa.interfaces import (
 )
 from kbqa.schema import Schema
 from kbqa.values import Candidates, Context, Example, Hypothesis, Vocabulary
-from kbqa_plugins.common.symbols import END, Symbols
+from kbqa_plugins.common.schemas.symbols import END, Symbols
 from kbqa_plugins.models.seq2seq.trie import rank_sequences
 
 if TYPE_CHECKING:
@@ -84,8 +84,8 @@ class Seq2Seq(Model, Scorer, Stepper):
     network: "Seq2SeqNetwork"
 
     def _assemble(self, encoder: "EncoderNetwork", weights: Path | None) -> None:
-        from kbqa_plugins.common.training_loop import choose_device, load_weights
         from kbqa_plugins.models.seq2seq.network import Seq2SeqNetwork
+        from kbqa_plugins.networks.training_loop import choose_device, load_weights
 
         decoder = self.env.build(self.options.decoder)
         network = Seq2SeqNetwork(encoder, decoder.create(encoder.state_size, encoder.symbol_size))
@@ -96,7 +96,7 @@ class Seq2Seq(Model, Scorer, Stepper):
     def fit(self, training: Training) -> None:
         import torch
 
-        from kbqa_plugins.common.training_loop import Task, train
+        from kbqa_plugins.networks.training_loop import Task, train
 
         torch.manual_seed(training.seed)
         if training.start_from:
@@ -150,7 +150,7 @@ class Seq2Seq(Model, Scorer, Stepper):
         return replace(pair.context, vocabulary=Vocabulary(kept))
 
     def save(self, folder: Path) -> None:
-        from kbqa_plugins.common.training_loop import save_weights
+        from kbqa_plugins.networks.training_loop import save_weights
 
         (folder / "encoder").mkdir()
         self.network.encoder.save_assets(folder / "encoder")

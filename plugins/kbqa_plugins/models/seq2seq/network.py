@@ -12,8 +12,8 @@ from torch.nn.utils.rnn import pad_sequence
 from kbqa.interfaces import Decoding
 from kbqa.neural import DecoderNetwork, DecoderState, Encoded, EncoderNetwork, masked
 from kbqa.values import Context
-from kbqa_plugins.common.layers import length_mask
-from kbqa_plugins.common.symbols import END
+from kbqa_plugins.common.schemas.symbols import END
+from kbqa_plugins.networks.layers import length_mask
 
 
 class Seq2SeqNetwork(nn.Module):

@@ -10,7 +10,7 @@ from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Comparator, Extreme, Form, Literal, Relation
 from kbqa.forms.literals import NOW, overlap_tests
-from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.common.schemas.namespaces import FREEBASE
 from kbqa_plugins.readers.from_sparql.classic_limits import is_beyond_classic
 from kbqa_plugins.readers.from_sparql.parsing import (
     COMPARATORS,

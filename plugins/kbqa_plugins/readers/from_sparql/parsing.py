@@ -9,7 +9,7 @@ from kbqa.errors import FormError
 from kbqa.forms import MAX_CHARACTERS, Comparator, Dialect, Entity, Literal
 from kbqa.forms.dialect import RDF
 from kbqa.forms.literals import XSD
-from kbqa_plugins.common.namespaces import FREEBASE
+from kbqa_plugins.common.schemas.namespaces import FREEBASE
 
 IDS = Dialect(FREEBASE)
 TYPE_PREDICATES = (FREEBASE + "type.object.type", RDF + "type")

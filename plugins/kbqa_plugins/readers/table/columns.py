@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kbqa.errors import InputError
-from kbqa_plugins.common import grids
+from kbqa_plugins.common.spreadsheets import grids
 
 # The spellings of each column's heading: the plain ones, then those that serve in their absence.
 _COLUMNS = {

@@ -13,7 +13,7 @@ from kbqa.errors import InputError
 from kbqa.files import open_binary
 from kbqa.interfaces import Reader
 from kbqa.values import Example, Gold, Rows
-from kbqa_plugins.common import grids
+from kbqa_plugins.common.spreadsheets import grids
 from kbqa_plugins.readers.from_sparql import converted
 from kbqa_plugins.readers.records import (
     Record,

@@ -8,7 +8,7 @@ import numpy as np
 
 from kbqa import forms
 from kbqa.values import EntityLink, LiteralLink
-from kbqa_plugins.common.link_scores import ABSENT, INFLECTED, LIKE
+from kbqa_plugins.common.names.link_scores import ABSENT, INFLECTED, LIKE
 from kbqa_plugins.searches.checked.account.accounting import account_of
 from kbqa_plugins.searches.checked.account.matches import Link, Matches
 from kbqa_plugins.searches.checked.account.support import Unasked, unasked

@@ -8,8 +8,8 @@ import numpy as np
 
 from kbqa.interfaces import Proposer
 from kbqa.values import Context, Links, SearchResult
-from kbqa_plugins.common.affinity import Labels
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.embeddings.affinity import Labels
+from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked.account.courtesy import without_courtesy
 from kbqa_plugins.searches.checked.account.english import IDLE_WORDS
 from kbqa_plugins.searches.checked.account.matches import Matches

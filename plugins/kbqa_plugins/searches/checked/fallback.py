@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kbqa.interfaces import Model, Proposer
 from kbqa.values import Context, SearchResult
-from kbqa_plugins.common.guesses import earlier_guesses
+from kbqa_plugins.common.language_models.guesses import earlier_guesses
 
 
 def _is_unsure(result: SearchResult, below: float) -> bool:

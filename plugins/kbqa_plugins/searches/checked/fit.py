@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from kbqa import forms
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.places import unused_tallies
 from kbqa_plugins.searches.checked.account.support import is_named

@@ -13,9 +13,9 @@ from kbqa.evaluation.rows import has_right_rows
 from kbqa.forms import Literal
 from kbqa.interfaces import Corpus, Environment, KnowledgeBase
 from kbqa.values import Cells, Context, Example, Question, Rows
-from kbqa_plugins.common.link_scores import ABSENT
-from kbqa_plugins.common.plain_words import name_key
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.names.link_scores import ABSENT
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked.calibration import Marked
 from kbqa_plugins.searches.checked.examining import Examined
 from kbqa_plugins.searches.checked.trials import rows_of

@@ -6,7 +6,7 @@ from functools import partial
 
 from kbqa import forms
 from kbqa.forms import Form, It, Relation
-from kbqa_plugins.common.outline import Item, Outline
+from kbqa_plugins.common.schemas.outline import Item, Outline
 from kbqa_plugins.searches.checked import fit
 from kbqa_plugins.searches.checked.account.parts import classes_of_members
 from kbqa_plugins.searches.checked.cases import Case

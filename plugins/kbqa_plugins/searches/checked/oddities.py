@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from kbqa import forms
 from kbqa.forms import Form
 from kbqa.values import Context
-from kbqa_plugins.common.cues import cued_functions, is_age
-from kbqa_plugins.common.outline import Item, Outline
-from kbqa_plugins.common.plain_words import name_key
-from kbqa_plugins.common.value_index import ValueIndex
+from kbqa_plugins.common.english.cues import cued_functions, is_age
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.names.value_index import ValueIndex
+from kbqa_plugins.common.schemas.outline import Item, Outline
 
 _UPWARD = frozenset({"gt", "ge", "AFTER", "ARGMAX", "MAX", "DESC"})
 _DOWNWARD = frozenset({"lt", "le", "BEFORE", "ARGMIN", "MIN", "ASC"})

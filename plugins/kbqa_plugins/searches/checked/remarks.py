@@ -5,8 +5,8 @@ from itertools import groupby
 
 from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
-from kbqa_plugins.common.link_scores import ABSENT, INFLECTED
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.names.link_scores import ABSENT, INFLECTED
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.phrases import part_and_meaning
 from kbqa_plugins.searches.checked.account.requests import BEYOND

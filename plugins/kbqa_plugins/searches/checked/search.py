@@ -11,9 +11,9 @@ from kbqa import console, forms
 from kbqa.errors import InputError
 from kbqa.interfaces import Corpus, Environment, Model, Part, Proposer, Search, Trainable, Training
 from kbqa.values import Context, Hypothesis, Links, SearchResult
-from kbqa_plugins.common.affinity import Labels
-from kbqa_plugins.common.value_index import ValueIndex
-from kbqa_plugins.common.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.affinity import Labels
+from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked import remarks, stored
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import Meanings, Taught

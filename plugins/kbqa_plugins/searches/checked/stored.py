@@ -9,7 +9,7 @@ import numpy as np
 from kbqa.errors import InputError
 from kbqa.files import read_json_values, write_text
 from kbqa.spec import bundled_specs
-from kbqa_plugins.common.feature_names import check_features, save_features
+from kbqa_plugins.networks.feature_names import check_features, save_features
 from kbqa_plugins.searches.checked.account.meanings import Taught
 from kbqa_plugins.searches.checked.evidence import NAMES
 

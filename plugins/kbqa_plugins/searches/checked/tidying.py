@@ -7,8 +7,8 @@ from functools import partial
 from kbqa import forms
 from kbqa.forms import Form, It, Literal, Relation
 from kbqa.values import LiteralLink
-from kbqa_plugins.common.link_scores import PART
-from kbqa_plugins.common.outline import Item, Outline
+from kbqa_plugins.common.names.link_scores import PART
+from kbqa_plugins.common.schemas.outline import Item, Outline
 from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE

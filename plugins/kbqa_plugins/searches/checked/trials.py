@@ -9,7 +9,7 @@ from kbqa.errors import FormError
 from kbqa.forms import Entity, Form
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import Cells, Hypothesis, Links
-from kbqa_plugins.common.outline import ANYTHING, Outline
+from kbqa_plugins.common.schemas.outline import ANYTHING, Outline
 
 _WORTH_RUNNING = 4.0  # nats behind the best
 _MOST_VARIANTS = 12

@@ -12,7 +12,7 @@ from kbqa import console, forms
 from kbqa.evaluation.matching import exact_match
 from kbqa.interfaces import Model, NameOrPath, Schedule, Trainable, Training
 from kbqa.values import Context, Example, Hypothesis, SearchResult
-from kbqa_plugins.common.pretrained import load_encoder, load_tokenizer, revision_of
+from kbqa_plugins.common.embeddings.pretrained import load_encoder, load_tokenizer, revision_of
 from kbqa_plugins.searches.ranking import Ranking
 from kbqa_plugins.searches.rescoring import rescored
 
@@ -52,7 +52,7 @@ class Reranking(Ranking, Trainable):
         return {str(self.options.pretrained): revision_of(self.options.pretrained)}
 
     def _create(self, source: str | Path, *, weights: bool) -> None:
-        from kbqa_plugins.common.training_loop import choose_device
+        from kbqa_plugins.networks.training_loop import choose_device
         from kbqa_plugins.searches.reranking.network import CrossEncoder
 
         network = CrossEncoder(load_tokenizer(source), load_encoder(source, weights=weights))
@@ -95,7 +95,7 @@ class Reranking(Ranking, Trainable):
     def fit(self, training: Training) -> None:
         import torch
 
-        from kbqa_plugins.common.training_loop import Task, train
+        from kbqa_plugins.networks.training_loop import Task, train
 
         torch.manual_seed(training.seed)
         self._create(self.options.pretrained, weights=True)
@@ -124,14 +124,14 @@ class Reranking(Ranking, Trainable):
             self.env.notice("The re-ranker did not help on held-out questions, so it has no say.")
 
     def save(self, folder: Path) -> None:
-        from kbqa_plugins.common.training_loop import save_weights
+        from kbqa_plugins.networks.training_loop import save_weights
 
         self._network.transformer.config.save_pretrained(folder)
         self._network.tokenizer.save_pretrained(folder)
         save_weights(self._network, folder)
 
     def load(self, folder: Path) -> None:
-        from kbqa_plugins.common.training_loop import load_weights
+        from kbqa_plugins.networks.training_loop import load_weights
 
         self._create(folder, weights=False)
         load_weights(self._network, folder)

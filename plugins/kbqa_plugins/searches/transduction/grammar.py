@@ -13,7 +13,7 @@ from kbqa.errors import FormError
 from kbqa.forms import COMPARATORS, EXTREMES, Literal, parse
 from kbqa.forms.literals import DATE_TYPES
 from kbqa.schema import ORDERED_KINDS, Schema
-from kbqa_plugins.common.values_in_text import fitted_to
+from kbqa_plugins.common.english.values_in_text import fitted_to
 
 _MOST_PENDING = 16
 _VALUE = "value of kind "

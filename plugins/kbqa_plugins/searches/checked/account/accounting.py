@@ -2,7 +2,7 @@
 
 from kbqa.forms import Form
 from kbqa.values import LiteralLink
-from kbqa_plugins.common.link_scores import LIKE
+from kbqa_plugins.common.names.link_scores import LIKE
 from kbqa_plugins.searches.checked.account import english
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME, is_a_typo

@@ -5,8 +5,8 @@ from collections.abc import Container
 from itertools import pairwise
 
 from kbqa.values import Context, EntityLink, LiteralLink
-from kbqa_plugins.common.lexicon import stem
-from kbqa_plugins.common.link_scores import INFLECTED
+from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.searches.checked.account.english import (
     AUXILIARIES,
     COURTESIES,

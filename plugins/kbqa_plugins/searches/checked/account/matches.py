@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kbqa.values import Context, EntityLink, LiteralLink
-from kbqa_plugins.common.link_scores import INFLECTED
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.names.link_scores import INFLECTED
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.lexicon import Sense, term
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
 from kbqa_plugins.searches.checked.account.requests import requests_in

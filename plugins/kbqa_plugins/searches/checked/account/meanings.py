@@ -11,8 +11,8 @@ from rapidfuzz.distance import OSA
 
 from kbqa import forms
 from kbqa.text import name_words
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
-from kbqa_plugins.common.word_encoder import WordEncoder
+from kbqa_plugins.common.embeddings.word_encoder import WordEncoder
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.searches.checked.account.english import FUNCTION_WORDS
 from kbqa_plugins.searches.checked.account.lexicon import Sense, Term, senses_starting, term
 

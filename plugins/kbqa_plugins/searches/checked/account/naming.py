@@ -1,6 +1,6 @@
 """Accounts for a word that names a class or a relation of the form."""
 
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.uses import UNUSED, Account, Use, naming
 from kbqa_plugins.searches.checked.account.values import means_no

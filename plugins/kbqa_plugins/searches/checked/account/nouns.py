@@ -1,7 +1,7 @@
 """Accounts for a noun that names no part of the form outright."""
 
 from kbqa.values import EntityLink, LiteralLink
-from kbqa_plugins.common.outline import Item, Step
+from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.searches.checked.account import english
 from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.matches import Link, Matches

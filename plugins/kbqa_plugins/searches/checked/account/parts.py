@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kbqa import forms
 from kbqa.forms import Form, Literal, Relation
-from kbqa_plugins.common.outline import ANYTHING, Item, Outline, Step
+from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 
 
 class Test(NamedTuple):

@@ -5,7 +5,7 @@ from itertools import groupby
 from kbqa import forms
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import EntityLink, LiteralLink, Phrase, Question
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.typed import as_typed
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 

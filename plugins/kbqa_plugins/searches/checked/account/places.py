@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kbqa.values import LiteralLink
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.english import LIGHT_VERBS
 from kbqa_plugins.searches.checked.account.lexicon import Sense, Term
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME

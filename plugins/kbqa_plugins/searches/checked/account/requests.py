@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dateutil.parser import parserinfo
 
-from kbqa_plugins.common.plain_words import NEGATIONS
+from kbqa_plugins.common.names.plain_words import NEGATIONS
 from kbqa_plugins.searches.checked.account.sentence import Sentence
 
 PERIODS = "hour day night week weekend fortnight month quarter season year decade century".split()

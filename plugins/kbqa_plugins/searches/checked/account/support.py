@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kbqa.forms.literals import as_number
 from kbqa.values import EntityLink
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.english import AUXILIARIES
 from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import CLOSE

@@ -3,7 +3,7 @@
 import re
 
 from kbqa.schema import local_name
-from kbqa_plugins.common.outline import Item, Outline
+from kbqa_plugins.common.schemas.outline import Item, Outline
 
 # The spellings of one unit stand together.
 _UNITS = """

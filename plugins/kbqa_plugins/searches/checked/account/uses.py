@@ -4,7 +4,7 @@ import typing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.matches import Link, Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.parts import Parts, Test

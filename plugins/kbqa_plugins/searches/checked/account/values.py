@@ -7,7 +7,7 @@ from kbqa.forms import Form, Literal
 from kbqa.forms.literals import as_number
 from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.lexicon import Sense, term
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.parts import Test

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from kbqa.values import LiteralLink
-from kbqa_plugins.common.outline import Item
+from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account import english
 from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import SAME

@@ -1,0 +1,1 @@
+"""Puts a spec's components together, and answers one question with them."""

@@ -1,1 +1,0 @@
-"""Puts a spec's components together, trains them, and answers with them."""

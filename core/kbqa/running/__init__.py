@@ -1,0 +1,1 @@
+"""A whole run: training, prediction, scores and the run folder."""

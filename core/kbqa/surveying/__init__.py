@@ -1,0 +1,1 @@
+"""Opens a graph without a spec, and works out its schema."""

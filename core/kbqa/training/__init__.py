@@ -1,0 +1,1 @@
+"""Trains each component that learns, as a stage that is cached by content."""

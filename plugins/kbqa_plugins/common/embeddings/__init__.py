@@ -1,0 +1,1 @@
+"""Frozen sentence encoders, and the likeness of a question's words to a schema's."""

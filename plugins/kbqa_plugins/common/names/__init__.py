@@ -1,0 +1,1 @@
+"""Finds a graph's names and strings in a question."""

@@ -1,0 +1,168 @@
+"""The on-disk index of a graph's names and short strings, whole and by their words."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kbqa.cache import digest
+from kbqa.forms import Literal
+from kbqa.forms.dialect import blank_name
+from kbqa.interfaces import Environment
+from kbqa.schema import Schema
+from kbqa_plugins.common.english.stop_words import STOP_WORDS
+from kbqa_plugins.common.names.live_texts import LiveTexts
+from kbqa_plugins.common.names.plain_words import name_key
+from kbqa_plugins.common.names.surfaces import blank_namesakes
+from kbqa_plugins.common.schemas.outline import Outline
+
+VALUE_INDEX_FORMAT = 1
+MAX_FACTS_A_RELATION = 200_000
+MAX_CHARACTERS = 200
+
+_COLUMNS = "key, text, target, is_name"
+
+_Text = tuple[str, str, bool]  # An `Entry` without its key.
+
+
+class Entry(NamedTuple):
+    """`target` is the entity that has this name, or the relation that holds this string."""
+
+    key: str
+    text: str
+    target: str
+    is_name: bool
+
+
+def string_relations(env: Environment) -> list[str]:
+    return sorted({item.id for item in Outline.of(env).relations if item.kind == "text"})
+
+
+class ValueIndex:
+    def __init__(self, path: Path, env: Environment) -> None:
+        self._env, self._live = env, LiveTexts.source(env)
+        uri = f"{path.as_uri()}?mode=ro&immutable=1"
+        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+
+    @classmethod
+    def of(cls, env: Environment) -> "ValueIndex":
+        def create() -> ValueIndex:
+            kb, facc1, strings = env.kb, env.data.facc1, string_relations(env)
+            namesakes = [] if facc1 else blank_namesakes(env)
+            content = digest(kb.fingerprint(), repr(kb.dialect), strings, facc1, *namesakes)
+            key = f"v{VALUE_INDEX_FORMAT}-{content}"
+            folder = env.cache.folder("index values", key, lambda new: _build(env, strings, new))
+            index = cls(folder / "values.sqlite", env)
+            for (relation,) in index._database.execute("SELECT relation FROM sampled"):
+                env.notice(f"{relation} has so many values that only some are known by name.")
+            return index
+
+        index: ValueIndex = env.shared("value index", create)
+        return index
+
+    def _live_database(self, live: LiveTexts) -> sqlite3.Connection:
+        names = () if self._env.data.facc1 else _names(live.names, self._env.kb.schema)
+        strings = ((text, relation, False) for relation, text in live.strings)
+        database = sqlite3.connect(":memory:", check_same_thread=False)
+        _fill(database, dict.fromkeys([*names, *strings]))
+        return database
+
+    def _found(self, query: str, *values: object) -> list[Any]:
+        """The rows of the stored index, and then those of what a live graph has just given."""
+        rows, live = self._database.execute(query, values).fetchall(), self._live()
+        if live.names or live.strings:
+            rows += live.view(self._live_database).execute(query, values)
+            return list(dict.fromkeys(rows))
+        return rows
+
+    def _select(self, condition: str, *values: object, most: int) -> list[Entry]:
+        rows = self._found(f"SELECT {_COLUMNS} FROM entries WHERE {condition}", *values, most)
+        live, entries = self._live(), (Entry(*row) for row in rows)
+        return [
+            entry
+            for entry in entries
+            if not (live.lacks_name if entry.is_name else live.lacks_string)(
+                entry.target, entry.text
+            )
+        ][:most]
+
+    def with_key(self, key: str, most: int = 200) -> list[Entry]:
+        """`key` is a `name_key`."""
+        return self._select("key = ? LIMIT ?", key, most=most)
+
+    def continues(self, key: str) -> bool:
+        """Whether a longer key starts with these words."""
+        return bool(
+            self._found(
+                "SELECT 1 FROM entries WHERE key > ? AND key < ? LIMIT 1", f"{key} ", f"{key}!"
+            )
+        )
+
+    def with_words(self, key: str, most: int) -> list[Entry]:
+        """Those that have all the words of a key, in any order."""
+        wanted = " ".join(f'"{word}"' for word in key.split())
+        rows = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
+        return self._select(f"rowid IN ({rows})", wanted, most=most)
+
+    def with_initials(self, letters: str, most: int) -> list[Entry]:
+        return self._select("initials = ? LIMIT ?", letters, most=most)
+
+    def keys_from(self, start: str, most: int) -> list[str]:
+        """The first distinct keys that start so."""
+        query = "SELECT DISTINCT key FROM entries WHERE key >= ? AND key < ? LIMIT ?"
+        return sorted(key for (key,) in self._found(query, start, f"{start}\uffff", most))[:most]
+
+
+def _initials(key: str) -> str | None:
+    letters = "".join(word[0] for word in key.split() if word not in STOP_WORDS)
+    return letters if 2 <= len(letters) <= 4 and letters.isalpha() else None
+
+
+def _rows(entries: Iterable[_Text]) -> Iterator[tuple[object, ...]]:
+    for text, target, is_name in entries:
+        if len(text) <= MAX_CHARACTERS and (key := name_key(text)):
+            yield key, text, target, is_name, _initials(key)
+
+
+def _names(names: Iterable[tuple[str, str, bool]], schema: Schema) -> Iterator[_Text]:
+    for node, name, _ in names:
+        is_item = node in schema.parents or node in schema.relations
+        if not is_item and (blank_name(node) or not node.startswith("_:")):
+            yield name, node, True
+
+
+def _fill(database: sqlite3.Connection, texts: Iterable[_Text]) -> None:
+    database.executescript(f"""
+        PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+        PRAGMA user_version = {VALUE_INDEX_FORMAT};
+        CREATE TABLE entries ({_COLUMNS}, initials);
+        CREATE TABLE sampled (relation);
+        CREATE VIRTUAL TABLE words USING fts5(key, content=entries, detail=none);
+    """)
+    database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", _rows(texts))
+    database.executescript("""
+        CREATE INDEX by_key ON entries (key);
+        CREATE INDEX by_initials ON entries (initials) WHERE initials IS NOT NULL;
+        INSERT INTO words (words) VALUES ('rebuild');
+    """)
+
+
+def _build(env: Environment, relations: list[str], folder: Path) -> None:
+    kb, sampled = env.kb, []
+
+    def texts() -> Iterator[_Text]:
+        if env.data.facc1 is None:  # Its surface map stands for the names.
+            yield from dict.fromkeys(_names(kb.names(), kb.schema))
+        for relation in relations:
+            facts = kb.facts(relation, MAX_FACTS_A_RELATION)
+            if 2 * len(facts) > MAX_FACTS_A_RELATION:
+                sampled.append((relation,))
+            values = (value for _, value in facts if isinstance(value, Literal))
+            spoken = dict.fromkeys(v.text for v in values if kb.dialect.speaks(v.language))
+            yield from ((text, relation, False) for text in spoken)
+
+    with closing(sqlite3.connect(folder / "values.sqlite")) as database:
+        _fill(database, texts())
+        database.executemany("INSERT INTO sampled VALUES (?)", sampled)
+        database.commit()

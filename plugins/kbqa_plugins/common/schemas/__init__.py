@@ -1,0 +1,1 @@
+"""A schema in the shapes that components work with."""
