@@ -1,7 +1,7 @@
-"""Records what a release promises: its public surface, and a sample of all that it stores.
+"""Records a sample of all that a release stores.
 
 Run it on the released commit: `python scripts/record_release.py NAME`. It writes
-tests/released/NAME.json and NAME.tar.xz, which tests/test_promises.py holds later code to.
+tests/released/NAME.tar.xz, which tests/test_promises.py holds later code to.
 """
 
 import json
@@ -25,7 +25,6 @@ sys.path.append(str(TESTS))
 
 from helpers import PREFIXES, library  # noqa: E402
 from servers import scripted  # noqa: E402
-from surface import surface  # noqa: E402
 
 FORM = "(JOIN <http://example.org/writtenBy> <http://example.org/a1>)"
 ASKED = (
@@ -115,7 +114,6 @@ def store_everything() -> None:
 
 def main() -> None:
     target = TESTS / "released" / sys.argv[1]
-    target.with_suffix(".json").write_text(json.dumps(surface(), indent=0) + "\n")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["KBQA_CACHE"] = "cache"
