@@ -26,7 +26,6 @@ from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS
 from kbqa_plugins.models.general.identifiers import Counting
 from kbqa_plugins.models.general.lessons import Lesson, lesson_for
 from kbqa_plugins.models.general.narrowing import classes_to_state, named_classes
-from kbqa_plugins.models.general.numpy_layers import NumpyLayers
 from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.practice import exercise
@@ -35,6 +34,7 @@ from kbqa_plugins.models.general.to_form import FormBuilder
 from kbqa_plugins.models.general.totals import Ranking
 from kbqa_plugins.models.general.view import View
 from kbqa_plugins.networks.feature_names import check_features, save_features
+from kbqa_plugins.networks.numpy_layers import NumpyLayers
 
 GENERAL_FORMAT = 1
 MAX_WORDS = 120

@@ -13,7 +13,7 @@ from kbqa_plugins.models.general.batches import ILLEGAL, NEVER, node_batch, step
 from kbqa_plugins.models.general.curriculum import Bundle, Curriculum, bundle_size
 from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.practice import Exercise, exercise
-from kbqa_plugins.models.general.torch_layers import TorchLayers
+from kbqa_plugins.networks.torch_layers import TorchLayers
 from kbqa_plugins.networks.training_loop import Task, choose_device, train
 
 T = TypeVar("T")
