@@ -51,5 +51,8 @@ class Bert(Encoder):
     def _network(self, source: str | Path, *, weights: bool) -> "EncoderNetwork":
         from kbqa_plugins.encoders.bert.network import BertNetwork
 
-        transformer = load_encoder(source, weights=weights, dropout=self.options.dropout)
-        return BertNetwork(load_tokenizer(source), transformer, self.options)
+        options, tokenizer = self.options, load_tokenizer(source)
+        transformer = load_encoder(source, weights=weights, dropout=options.dropout)
+        return BertNetwork(
+            tokenizer, transformer, options.chunk_size, options.precision, options.learn_kinds
+        )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch import nn
@@ -11,11 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from kbqa.neural import Encoded, EncoderNetwork
 from kbqa.values import Context
-from kbqa_plugins.common.embeddings.pretrained import autocast, length_limit, word_pieces
-from kbqa_plugins.networks.layers import encoded, kind_embedding, kind_number, length_mask
-
-if TYPE_CHECKING:
-    from kbqa_plugins.encoders.bert.encoder import Bert
+from kbqa_plugins.common.embeddings.pretrained import Precision, autocast, length_limit, word_pieces
+from kbqa_plugins.encoders.layers import encoded, kind_embedding, kind_number
+from kbqa_plugins.networks.layers import length_mask
 
 _CHUNKS_A_PASS = 4
 
@@ -30,9 +28,16 @@ class Chunk:
 
 
 class BertNetwork(EncoderNetwork):
-    def __init__(self, tokenizer: Any, transformer: Any, options: "Bert.Options") -> None:
+    def __init__(
+        self,
+        tokenizer: Any,
+        transformer: Any,
+        chunk_size: int,
+        precision: Precision,
+        learn_kinds: bool,
+    ) -> None:
         super().__init__()
-        self._tokenizer, self._options = tokenizer, options
+        self._tokenizer, self._chunk_size, self._precision = tokenizer, chunk_size, precision
         self._limit = length_limit(tokenizer, transformer)
         self._divider = word_pieces(tokenizer, [";"])[0][-1]
         self._item_pieces: dict[str, list[int]] = {}
@@ -42,7 +47,7 @@ class BertNetwork(EncoderNetwork):
         self.reader = nn.LSTM(
             self.symbol_size, self.state_size // 2, batch_first=True, bidirectional=True
         )
-        self.kinds = kind_embedding(self.symbol_size) if options.learn_kinds else None
+        self.kinds = kind_embedding(self.symbol_size) if learn_kinds else None
 
     def pretrained_parameters(self) -> Iterable[nn.Parameter]:
         return list(self.transformer.parameters())
@@ -67,7 +72,7 @@ class BertNetwork(EncoderNetwork):
         chunk = Chunk(list(start), len(start))
         for whole in self._pieces(context):
             item = whole[: room - len(start)]
-            if len(chunk.spans) == self._options.chunk_size or len(chunk.pieces) + len(item) > room:
+            if len(chunk.spans) == self._chunk_size or len(chunk.pieces) + len(item) > room:
                 chunk.pieces.append(tokenizer.sep_token_id)
                 yield chunk
                 chunk = Chunk(list(start), len(start))
@@ -93,7 +98,7 @@ class BertNetwork(EncoderNetwork):
         chunks = [chunk for listed in per_context for chunk in listed]
         order = sorted(range(len(chunks)), key=lambda number: len(chunks[number].pieces))
         states: dict[int, torch.Tensor] = {}
-        with autocast(self._options.precision, self.transformer.device):
+        with autocast(self._precision, self.transformer.device):
             for start in range(0, len(order), _CHUNKS_A_PASS):
                 numbers = order[start : start + _CHUNKS_A_PASS]
                 states |= zip(numbers, self._read([chunks[n] for n in numbers]), strict=True)

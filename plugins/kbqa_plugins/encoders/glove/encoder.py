@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
 from pydantic import Field, PositiveInt
 
 from kbqa.errors import InputError
@@ -69,8 +70,6 @@ class Glove(Encoder):
         return self.env.cache.content_digest(self._file) if self._file else "fitted"
 
     def create(self, training: Training) -> "EncoderNetwork":
-        from kbqa_plugins.encoders.glove.network import GloveNetwork
-
         if self._file:
             vectors = word_vectors.read_vectors(self._file)
         else:
@@ -78,13 +77,18 @@ class Glove(Encoder):
             for corpus in training.other_graphs:
                 texts += _texts(corpus.env.kb, corpus.examples)
             vectors = word_vectors.fit_vectors([words(text) for text in texts], training.seed)
-        known, is_fitted = vectors.index_to_key, not self._file
-        return GloveNetwork(known, vectors.vectors, self.options, is_fitted=is_fitted)
+        return self._network(vectors.index_to_key, vectors.vectors, is_fitted=not self._file)
 
     def restore(self, folder: Path) -> "EncoderNetwork":
+        from kbqa_plugins.encoders.glove.network import read_assets
+
+        return self._network(*read_assets(folder), is_fitted=False)
+
+    def _network(self, known: list[str], vectors: np.ndarray, is_fitted: bool) -> "EncoderNetwork":
         from kbqa_plugins.encoders.glove.network import GloveNetwork
 
-        return GloveNetwork.from_assets(folder, self.options)
+        settings = self.options.model_dump(include={"hidden_size", "dropout", "learn_kinds"})
+        return GloveNetwork(known, vectors, is_fitted=is_fitted, **settings)
 
 
 def _texts(kb: KnowledgeBase, examples: Sequence[Example]) -> list[str]:

@@ -6,7 +6,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -17,12 +16,15 @@ from kbqa.neural import Encoded, EncoderNetwork
 from kbqa.text import words
 from kbqa.values import Context, Symbol
 from kbqa_plugins.encoders.glove.disguise import disguise
-from kbqa_plugins.networks.layers import encoded, kind_embedding, kind_number
-
-if TYPE_CHECKING:
-    from kbqa_plugins.encoders.glove.encoder import Glove
+from kbqa_plugins.encoders.layers import encoded, kind_embedding, kind_number
 
 _SCALE_SAMPLE = 10_000
+
+
+def read_assets(folder: Path) -> tuple[list[str], np.ndarray]:
+    """The words and vectors that `save_assets` wrote."""
+    known = json.loads((folder / "words.json").read_text())
+    return known, load_file(folder / "vectors.safetensors")["vectors"]
 
 
 class GloveNetwork(EncoderNetwork):
@@ -30,9 +32,11 @@ class GloveNetwork(EncoderNetwork):
         self,
         known: Sequence[str],
         vectors: np.ndarray,
-        options: "Glove.Options",
         *,
-        is_fitted: bool = False,
+        hidden_size: int,
+        dropout: float,
+        learn_kinds: bool,
+        is_fitted: bool,
     ) -> None:
         super().__init__()
         self._is_fitted = is_fitted
@@ -42,15 +46,10 @@ class GloveNetwork(EncoderNetwork):
         self._rows |= {word: row for row, word in enumerate(known) if word.islower()}
         self._scale = float(vectors[:_SCALE_SAMPLE].std())
         self._items: dict[Symbol, np.ndarray] = {}
-        self.state_size, self.symbol_size = options.hidden_size, vectors.shape[1]
+        self.state_size, self.symbol_size = hidden_size, vectors.shape[1]
         self.reader = nn.LSTM(self.symbol_size, self.state_size, batch_first=True)
-        self.kinds = kind_embedding(self.symbol_size) if options.learn_kinds else None
-        self.dropout = nn.Dropout(options.dropout)
-
-    @classmethod
-    def from_assets(cls, folder: Path, options: "Glove.Options") -> "GloveNetwork":
-        known = json.loads((folder / "words.json").read_text())
-        return cls(known, load_file(folder / "vectors.safetensors")["vectors"], options)
+        self.kinds = kind_embedding(self.symbol_size) if learn_kinds else None
+        self.dropout = nn.Dropout(dropout)
 
     def save_assets(self, folder: Path) -> None:
         (folder / "words.json").write_text(json.dumps(list(self._known)))
