@@ -11,9 +11,10 @@ from kbqa.spec.loading import SpecSource
 from kbqa.values import Question
 from kbqa_plugins.common.english.cues import cued_functions
 from kbqa_plugins.models.matcher.agreement import agreement
+from kbqa_plugins.models.matcher.ensemble import Ensemble
+from kbqa_plugins.models.matcher.examples import RankingExample
 from kbqa_plugins.models.matcher.memory import Memory
-from kbqa_plugins.models.matcher.network import MatcherNetwork, joined
-from kbqa_plugins.models.matcher.panel import Panel
+from kbqa_plugins.models.matcher.objective import Objective
 from kbqa_plugins.models.matcher.scoring import Calibration
 
 FILMS = """
@@ -113,34 +114,35 @@ def test_calibration_corrects_overconfidence():
     assert calibration(0.99) == pytest.approx(0.7, abs=0.05)
 
 
-def scoring_of(system, text):
+def example_of(system, text):
     question, matcher = Question("1", text), system.env.build(system.spec.model)
     context = system.context(question, system.link(question, system.spec.linker), None)
     scoring = matcher.scoring(context)
-    return scoring, system.env.build(system.spec.search.options.candidates).generate(context)
+    candidates = system.env.build(system.spec.search.options.candidates).generate(context)
+    features = scoring.featurizer.features(scoring.shapes(candidates))
+    return RankingExample(scoring.featurizer.words, features, None, None)
 
 
-@pytest.mark.parametrize(
-    "text", ["which longest films did Denis make in Peru?", "Dune", "over 120"]
-)
-def test_numpy_gives_what_torch_gives(text, tmp_path):
+def test_an_ensemble_in_numpy_gives_what_each_member_gives_a_padded_batch_in_torch(tmp_path):
     write("d/kb.ttl", PREFIXES + FILMS)
     changes = {"kb.namespace": "http://example.org/", "linker.use": "aqqu"}
     source = SpecSource.read("best").overridden("d", overrides=changes)
     system = System(source.validated(), source.registry)
     system.env.build(system.spec.model).fit(Training([], [], Schedule(epochs=0), 0, tmp_path, None))
-    scoring, candidates = scoring_of(system, text)
-    words, features = (
-        scoring.featurizer.words,
-        scoring.featurizer.features(scoring.shapes(candidates)),
-    )
-    networks, expected = [MatcherNetwork(["which", "in"]).eval() for _ in range(2)], 0
-    for network in networks:
-        read = network.read([words])
-        expected += network(read, joined([features], len(words.texts))) - read.no_form
-    panel = Panel(networks)
-    found = panel.opinions(panel.read(words), features)
-    assert len(found) > 3 and found == pytest.approx(expected.detach().numpy(), abs=1e-4)
+    texts = ["which longest films did Denis make in Peru?", "Dune", "over 120"]
+    examples, common = [example_of(system, text) for text in texts], ["which", "in"]
+    members, expected = [], 0
+    for _ in range(2):
+        objective = Objective(common, {}, examples[0])
+        objective.layers.eval()
+        scores, no_form = objective.scores(examples)
+        expected += (scores - no_form[..., None]).detach().numpy()
+        members.append(objective.layers.as_arrays())
+    weights = {name: np.stack([each[name] for each in members]) for name in members[0]}
+    ensemble = Ensemble(weights, common, "")
+    for example, own in zip(examples, expected, strict=True):
+        found = ensemble.scores(ensemble.encode(example.words), example.features)
+        assert len(found) > 3 and found == pytest.approx(own[: len(found)], abs=1e-4)
 
 
 def test_a_large_memory_finds_the_nearest_questions_in_a_part_of_it():

@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from types import ModuleType
+from typing import Any, ClassVar, TypeAlias
 
 from kbqa.interfaces.component import Component
 
@@ -16,6 +17,9 @@ class Layers(ABC):
 
     A name gets its weights when it is first used in training.
     """
+
+    xp: ClassVar[ModuleType]
+    """`torch` or `numpy`, for the functions that both have, such as `tanh` and `amax`."""
 
     @abstractmethod
     def table(self, name: str, shape: Sequence[int], scale: float) -> Array:
@@ -42,12 +46,20 @@ class Layers(ABC):
         """Negative numbers become 0."""
 
     @abstractmethod
+    def sigmoid(self, inputs: Array) -> Array:
+        """The logistic function."""
+
+    @abstractmethod
     def joined(self, parts: Sequence[Array], axis: int = -1) -> Array:
         """Concatenation."""
 
     @abstractmethod
     def picked(self, inputs: Array, places: Array) -> Array:
         """`inputs[..., places[..., k]]` for each k."""
+
+    @abstractmethod
+    def rows(self, inputs: Array, numbers: Array) -> Array:
+        """`inputs[b][numbers[b]]` for each b of the batch. `inputs` of batch size 1 serve all."""
 
     @abstractmethod
     def dropout(self, inputs: Array, share: float) -> Array:

@@ -18,8 +18,8 @@ Arrays = dict[str, np.ndarray]
 _SHARD = 40
 
 
-class Entry(NamedTuple):
-    """Stands for a lesson. Its `size` is for putting like lessons in one batch."""
+class StoredExample(NamedTuple):
+    """Stands for an example. Its `size` is for putting like examples in one batch."""
 
     row: int
     size: int
@@ -48,16 +48,16 @@ def _shard(
     return rows
 
 
-class LessonStore:
+class ExampleStore:
     def __init__(self, training: Training) -> None:
         self._training = training
-        self._database = sqlite3.connect(training.checkpoints / "lessons.sqlite", timeout=600)
+        self._database = sqlite3.connect(training.checkpoints / "examples.sqlite", timeout=600)
         self._database.execute(
-            "CREATE TABLE IF NOT EXISTS lessons "
+            "CREATE TABLE IF NOT EXISTS examples "
             "(name TEXT, number INTEGER, size INTEGER, arrays BLOB, UNIQUE (name, number))"
         )
 
-    def __enter__(self) -> "LessonStore":
+    def __enter__(self) -> "ExampleStore":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -69,13 +69,15 @@ class LessonStore:
         numbers: Sequence[int],
         make: Callable[[Any, Training, int], Arrays | None],
         component: object,
-    ) -> list[Entry]:
+    ) -> list[StoredExample]:
         """Stores `make(component, training, number)` for the numbers that it lacks under `name`.
 
-        A lesson's size is the length of its first array.
+        An example's size is the length of its first array.
         """
         database = self._database
-        done = {n for (n,) in database.execute("SELECT number FROM lessons WHERE name = ?", [name])}
+        done = {
+            n for (n,) in database.execute("SELECT number FROM examples WHERE name = ?", [name])
+        }
         if done:
             console.info(f"{name}: {len(done):,} of {len(numbers):,} reused from the cache")
         todo = [number for number in numbers if number not in done]
@@ -83,16 +85,16 @@ class LessonStore:
         with console.progress(name, len(todo)) as advance:
             for rows in spread(component, self._training, tasks):
                 with database:
-                    insert = "INSERT INTO lessons VALUES (?, ?, ?, ?)"
+                    insert = "INSERT INTO examples VALUES (?, ?, ?, ?)"
                     database.executemany(insert, [(name, *row) for row in rows])
                 advance(len(rows))
         return self.entries(name)
 
-    def entries(self, name: str) -> list[Entry]:
+    def entries(self, name: str) -> list[StoredExample]:
         """In the order of their numbers, without those for which nothing was made."""
-        query = "SELECT rowid, size FROM lessons WHERE name = ? AND size > 0 ORDER BY number"
-        return list(map(Entry._make, self._database.execute(query, [name])))
+        query = "SELECT rowid, size FROM examples WHERE name = ? AND size > 0 ORDER BY number"
+        return list(map(StoredExample._make, self._database.execute(query, [name])))
 
-    def read(self, entry: Entry) -> Arrays:
-        query = "SELECT arrays FROM lessons WHERE rowid = ?"
+    def read(self, entry: StoredExample) -> Arrays:
+        query = "SELECT arrays FROM examples WHERE rowid = ?"
         return load(self._database.execute(query, [entry.row]).fetchone()[0])

@@ -14,6 +14,8 @@ _WIDE = 64
 class TorchLayers(torch.nn.Module, Layers):
     """Weights that `start` lacks are made when they are first used."""
 
+    xp = torch
+
     def __init__(self, start: Mapping[str, np.ndarray], device: torch.device) -> None:
         super().__init__()
         self._device = device
@@ -64,11 +66,20 @@ class TorchLayers(torch.nn.Module, Layers):
     def relu(self, inputs: Array) -> Array:
         return inputs.relu()
 
+    def sigmoid(self, inputs: Array) -> Array:
+        return inputs.sigmoid()
+
     def joined(self, parts: Sequence[Array], axis: int = -1) -> Array:
         return torch.cat(list(parts), axis)
 
     def picked(self, inputs: Array, places: Array) -> Array:
         return inputs.gather(-1, places)
+
+    def rows(self, inputs: Array, numbers: Array) -> Array:
+        count, size, *rest = inputs.shape
+        starts = size * torch.arange(count, device=self._device)[:, None]
+        found = inputs.flatten(0, 1).index_select(0, (starts + numbers.flatten(1)).flatten())
+        return found.reshape(*numbers.shape, *rest)
 
     def dropout(self, inputs: Array, share: float) -> Array:
         if not (self.training and share):

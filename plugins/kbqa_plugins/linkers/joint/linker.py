@@ -23,7 +23,7 @@ from kbqa_plugins.common.names.surfaces import Span, surface_key
 from kbqa_plugins.linkers.joint.features import NAMES, Proposal, describe
 from kbqa_plugins.linkers.joint.near_names import NearNames
 from kbqa_plugins.linkers.joint.text_values import TextValues, text_relations
-from kbqa_plugins.networks.example_store import Arrays, LessonStore
+from kbqa_plugins.networks.example_store import Arrays, ExampleStore
 
 if TYPE_CHECKING:
     from kbqa_plugins.linkers.joint.network import SpanScorer
@@ -117,7 +117,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         ranked = sorted(found.values(), key=lambda p: (not p.exact, p.span[0] - p.span[1], p.span))
         return ranked[:_MOST_SPANS]
 
-    def _lesson(self, training: Training, number: int) -> Arrays | None:
+    def _example(self, training: Training, number: int) -> Arrays | None:
         example = training.examples[number]
         assert example.gold is not None and example.form is not None
         text = example.question.text
@@ -158,9 +158,9 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
             self._create()
         if not training.schedule.epochs:
             return
-        with LessonStore(training) as store:
+        with ExampleStore(training) as store:
             numbers = range(len(training.examples))
-            if entries := store.build("Spans", numbers, Joint._lesson, self):
+            if entries := store.build("Spans", numbers, Joint._example, self):
                 task = Task(entries, lambda batch, _: self._scorer.loss([*map(store.read, batch)]))
                 train(self._scorer, task, _SCHEDULE, training.seed, training.checkpoints)
 

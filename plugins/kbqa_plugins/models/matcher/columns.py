@@ -44,7 +44,7 @@ class WordMatches(NamedTuple):
     cosine_in_context: np.ndarray
 
 
-class Found(NamedTuple):
+class BestMatches(NamedTuple):
     """The best match of a phrase's word, outside the mentions or anywhere."""
 
     stem: np.ndarray
@@ -56,7 +56,7 @@ class Found(NamedTuple):
 
 
 class PhraseFeatures(NamedTuple):
-    """Each is [phrases]. They follow the weighted mean of each of `Found`."""
+    """Each is [phrases]. They follow the weighted mean of each of `BestMatches`."""
 
     head_cosine: np.ndarray
     head_cosine_anywhere: np.ndarray
@@ -118,7 +118,7 @@ class CueUse(NamedTuple):
     cued_and_unused: float
 
 
-class Usage(NamedTuple):
+class Linking(NamedTuple):
     """How well a form's anchors were linked, and what they leave over."""
 
     mention_odds: float
@@ -164,7 +164,7 @@ STRICTNESS = "as strict as cued"
 
 WORD_FLAGS = WordFlags._fields
 CHANNELS = (*WordMatches._fields, "whole_phrase_cosine")
-PHRASE_FEATURES = (*_named("mean", Found._fields), *PhraseFeatures._fields)
+PHRASE_FEATURES = (*_named("mean", BestMatches._fields), *PhraseFeatures._fields)
 UNIT_PHRASES = UnitPhrases._fields
 UNIT_FEATURES = (
     *_named("topic cosine of", UnitItems._fields),
@@ -182,7 +182,7 @@ TRAITS = (
 FORM_FEATURES = (
     STRICTNESS,
     *(name for group in CUE_GROUPS for name in _named(group, CueUse._fields)),
-    *Usage._fields,
+    *Linking._fields,
     *_named("template recalled", Recalled._fields),
     *Coherence._fields,
     "topic cosine",

@@ -1,13 +1,12 @@
 """Turns a question and candidate shapes into the matcher's inputs.
 
 A *unit* is an answer class or an edge. It is described by phrases, and each phrase by how it
-matches the question's words. Nothing here counts answers, neighbours or instances. `columns.py`
-names what each table holds.
+matches the question's words. An *anchor* is an entity or a value at which an edge ends. Nothing
+here counts answers, neighbours or instances. `columns.py` names what each table holds.
 """
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,49 +23,47 @@ from kbqa_plugins.models.matcher.columns import (
     MAX_ANCHORS,
     MAX_EDGES,
     TRAITS,
+    Linking,
     Recalled,
     StepFacts,
     UnitItems,
     UnitPhrases,
-    Usage,
     WordFlags,
     packed,
     table_of,
 )
 from kbqa_plugins.models.matcher.descriptions import Descriptions, returns
 from kbqa_plugins.models.matcher.focus import asked_about
-from kbqa_plugins.models.matcher.phrases import Phrases
+from kbqa_plugins.models.matcher.phrase_matching import PhraseMatcher
 from kbqa_plugins.models.matcher.shapes import COMPARED, ENDS, EXTREME, Anchor, Edge, Shape
 
 MAX_WORDS = 64
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(NamedTuple):
     flags: np.ndarray  # [words, WORD_FLAGS]
     texts: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Features:
-    """Row 0 of the phrases, units and usages is padding. A *usage* is a set of anchors."""
+class Features(NamedTuple):
+    """Row 0 of the phrases, the units and the sets of anchors is padding."""
 
     matches: np.ndarray  # [phrases, words, CHANNELS]
     phrases: np.ndarray  # [phrases, PHRASE_FEATURES]
     unit_phrases: np.ndarray  # [units, UNIT_PHRASES]
     unit_roles: np.ndarray  # [units]
-    unit_usages: np.ndarray  # [units]
+    unit_anchors: np.ndarray  # [units]
     units: np.ndarray  # [units, UNIT_FEATURES]
-    usage_words: np.ndarray  # [usages, words]
-    usage_sides: np.ndarray  # [usages, words, 2]: how closely each precedes, and follows, those
+    anchor_words: np.ndarray  # [sets, words]: the words that mention a set of anchors
+    anchor_sides: np.ndarray  # [sets, words, 2]: how closely each precedes, and follows, those
     form_units: np.ndarray  # [forms, 1 + MAX_EDGES]
-    form_usages: np.ndarray  # [forms]
+    form_anchors: np.ndarray  # [forms]
     form_traits: np.ndarray  # [forms, TRAITS]
     forms: np.ndarray  # [forms, FORM_FEATURES]
 
 
-class _Used(NamedTuple):
-    """Of a set of anchors."""
+class _Mentions(NamedTuple):
+    """Where the question mentions a set of anchors, and their row of `Linking`."""
 
     words: np.ndarray
     sides: np.ndarray
@@ -90,7 +87,7 @@ def _traits(functions: tuple[str, ...], size: int, branches: int, anchors: int) 
         f"branches {min(branches, MAX_EDGES)}",
         f"anchors {min(anchors, MAX_ANCHORS)}",
     }
-    return bytes(name in held for name in TRAITS)
+    return packed(*(name in held for name in TRAITS))
 
 
 @lru_cache(maxsize=4096)
@@ -98,8 +95,13 @@ def _agreement(functions: tuple[str, ...], cued: frozenset[str]) -> bytes:
     return packed(*agreement(functions, cued))
 
 
+def word_numbers(common_words: Sequence[str]) -> dict[str, int]:
+    """From 1. An entry may list several words, which then share one number."""
+    return {word: number for number, entry in enumerate(common_words, 1) for word in entry.split()}
+
+
 class Featurizer:
-    """For one question."""
+    """Builds the tables of one question, for any shapes that it is given."""
 
     def __init__(
         self, known: Descriptions, topic: Topic, links: Links, recalled: Mapping[str, float]
@@ -116,7 +118,7 @@ class Featurizer:
             for value in (link.value, fitted_to(link.value, "float") or link.value):
                 self._anchors[value] = (link.span, link.score)
             self._valued |= sentence.within(link.span)[:size] & bool(link.value.datatype)
-        self._usages: dict[frozenset[Anchor], _Used] = {}
+        self._mentions: dict[frozenset[Anchor], _Mentions] = {}
         flags = WordFlags(
             topic.mentioned,
             self._valued,
@@ -127,7 +129,7 @@ class Featurizer:
             np.array([stem(word) in self._lexicon.class_heads for word in sentence.words]),
             *asked_about(topic),
         )
-        self._phrases = Phrases(topic, WordFlags(*(column[:size] for column in flags)))
+        self._phrases = PhraseMatcher(topic, WordFlags(*(column[:size] for column in flags)))
         self.words = Words(
             np.stack([column[:size] for column in flags], 1, dtype=np.float32),
             sentence.words[:size],
@@ -136,9 +138,9 @@ class Featurizer:
     def links_all(self, shape: Shape) -> bool:
         return all(edge.anchor in self._anchors for edge in shape.edges if edge.anchor)
 
-    def _usage(self, anchors: frozenset[Anchor]) -> _Used:
+    def _mentions_of(self, anchors: frozenset[Anchor]) -> _Mentions:
         """The words that these anchors account for, and how well they were linked."""
-        if anchors not in self._usages:
+        if anchors not in self._mentions:
             topic, used = self._topic, np.zeros(self._size, dtype=bool)
             span_odds = sense_logs = schema_words = least = 0.0
             for anchor in sorted(anchors, key=repr):
@@ -151,7 +153,7 @@ class Featurizer:
                     schema_words += topic.sentence.is_schema_phrase(span)
                     sense_logs += math.log(min(max(score / chance, 1e-3), 1))
             unused = topic.mentioned[: self._size] * ~used
-            usage = Usage(
+            linking = Linking(
                 mention_odds=span_odds / 4,
                 sense_chances=sense_logs / 3,
                 surest_unused_word=float(unused.max()),
@@ -161,8 +163,8 @@ class Featurizer:
                 greatest_doubt=least,
             )
             sides = _CLOSENESS[: self._size, np.flatnonzero(used)].max(1, initial=0)
-            self._usages[anchors] = _Used(used, sides, packed(*usage))
-        return self._usages[anchors]
+            self._mentions[anchors] = _Mentions(used, sides, packed(*linking))
+        return self._mentions[anchors]
 
     def _likeness(self, key: str | None) -> bytes:
         if not (cosine := self._recalled.get(key or "?")):
@@ -179,7 +181,7 @@ class Featurizer:
         )
         return (
             _agreement(functions, self._topic.cued_of_ages if of_ages else self._topic.cued),
-            self._usage(anchors).row,
+            self._mentions_of(anchors).row,
             self._likeness(f"= {shape.template}") if is_familiar else _NOT_RECALLED,
             self._known.coherence(shape, steps),
             _TO_BE_FILLED,
@@ -188,21 +190,21 @@ class Featurizer:
 
     def features(self, shapes: Sequence[Shape]) -> Features:
         units: dict[Edge | str | int | None, int] = {0: 0}
-        usages: dict[frozenset[Anchor], int] = {frozenset(): 0}
-        slots, form_usages, traits = [], [], []
+        anchor_sets: dict[frozenset[Anchor], int] = {frozenset(): 0}
+        slots, form_anchors, traits = [], [], []
         rows: list[bytes] = []
         for shape in shapes:
             name, edges, functions = shape
             slots += [units.setdefault(unit, len(units)) for unit in (name, *edges[:MAX_EDGES])]
             slots += [0] * (MAX_EDGES - len(edges))
             anchors = frozenset([edge.anchor for edge in edges if edge.anchor])
-            form_usages.append(usages.setdefault(anchors, len(usages)))
+            form_anchors.append(anchor_sets.setdefault(anchors, len(anchor_sets)))
             branches = [edge.depth for edge in edges].count(0)
             traits.append(_traits(functions, len(edges), branches, len(anchors)))
             rows += self._form_row(shape, anchors)
         form_units = np.array(slots).reshape(len(shapes), -1)
 
-        table, roles, unit_usages = self._units(list(units)[1:], usages)
+        table, roles, unit_anchors = self._units(list(units)[1:], anchor_sets)
         first, second = _UNIT_PARTS
         items = table[:, first:second].astype(np.int64)
         vectors = self._lexicon.vectors.take(self._lexicon.item_rows[items.T], 0)
@@ -212,26 +214,26 @@ class Featurizer:
         forms = table_of(rows, len(shapes)).copy()
         forms[:, _TOPIC_COSINE] = 3 * likeness
         matches, phrases, unit_phrases = self._phrases.tables(table[:, :first].astype(np.int64))
-        used = [self._usage(anchors) for anchors in usages]
+        used = [self._mentions_of(anchors) for anchors in anchor_sets]
         return Features(
             matches,
             phrases,
             unit_phrases,
             unit_roles=np.array(roles),
-            unit_usages=np.array(unit_usages),
+            unit_anchors=np.array(unit_anchors),
             units=np.concatenate([2 * cosines, table[:, second:]], 1),
-            usage_words=np.array([each.words for each in used]),
-            usage_sides=np.array([each.sides for each in used], np.float32),
+            anchor_words=np.array([each.words for each in used], np.float32),
+            anchor_sides=np.array([each.sides for each in used], np.float32),
             form_units=form_units,
-            form_usages=np.array(form_usages),
-            form_traits=np.frombuffer(b"".join(traits), bool).reshape(len(shapes), -1),
+            form_anchors=np.array(form_anchors),
+            form_traits=table_of(traits, len(shapes)),
             forms=forms,
         )
 
     def _units(
-        self, units: list[Edge | str | int | None], usages: dict[frozenset[Anchor], int]
+        self, units: list[Edge | str | int | None], anchor_sets: dict[frozenset[Anchor], int]
     ) -> tuple[np.ndarray, list[int], list[int]]:
-        """Their rows, roles and usages, after those of the padding."""
+        """Their rows, roles and sets of anchors, after those of the padding."""
         rows, roles, used = [_NO_UNIT], [0], [0]
         for unit in units:
             if isinstance(unit, Edge):
@@ -239,7 +241,9 @@ class Featurizer:
                 step = self._known.step(relation, near, far)
                 rows += (step.row, self._likeness(step.key), self._likeness(step.reverse_key))
                 roles.append(1 + min(depth, DEPTHS - 1) * len(ENDS) + end)
-                used.append(usages.setdefault(frozenset([anchor]), len(usages)) if anchor else 0)
+                used.append(
+                    anchor_sets.setdefault(frozenset([anchor]), len(anchor_sets)) if anchor else 0
+                )
             else:
                 name = unit if isinstance(unit, str) else None
                 rows += (self._known.answer_class(name), self._likeness(name), _NOT_RECALLED)

@@ -12,8 +12,8 @@ from kbqa.forms import Form
 from kbqa.interfaces import Scoring
 from kbqa.schema import Schema
 from kbqa.values import Candidates, Hypothesis
+from kbqa_plugins.models.matcher.ensemble import Ensemble
 from kbqa_plugins.models.matcher.features import Featurizer
-from kbqa_plugins.models.matcher.panel import Panel
 from kbqa_plugins.models.matcher.shapes import Shape, shape_of
 
 _FORMS_A_PASS = 2000
@@ -67,34 +67,34 @@ class MatcherScoring(Scoring):
 
     def __init__(
         self,
-        panels: Sequence[Panel],
+        ensembles: Sequence[Ensemble],
         featurizer: Featurizer,
         schema: Schema,
         calibration: Calibration,
         plausible: float,
     ) -> None:
         self.featurizer, self._schema, self._calibration = featurizer, schema, calibration
-        self._reads = [(panel, panel.read(featurizer.words)) for panel in panels]
+        self._encoded = [(each, each.encode(featurizer.words)) for each in ensembles]
         self._plausible = plausible
-        self._members = sum(panel.size for panel in panels)
+        self._members = sum(each.members for each in ensembles)
         # By identity, as hashing a tree costs more than all else here.
         self._known: dict[int, _Judged] = {}
 
-    def _opinions(self, shapes: list[Shape], panels: slice) -> list[list[float]]:
-        """The score and the promise of each shape, summed over these panels' members."""
+    def _summed(self, shapes: list[Shape], ensembles: slice) -> list[list[float]]:
+        """The score and the promise of each shape, summed over these ensembles' members."""
         sums = np.zeros((len(shapes), 2))
-        for panel, read in self._reads[panels]:
+        for ensemble, question in self._encoded[ensembles]:
             for start in range(0, len(shapes), _FORMS_A_PASS):
                 batch = slice(start, start + _FORMS_A_PASS)
-                sums[batch] += panel.opinions(read, self.featurizer.features(shapes[batch]))
+                sums[batch] += ensemble.scores(question, self.featurizer.features(shapes[batch]))
         return list(sums.tolist())
 
     def _judged(self, forms: Iterable[Form]) -> list[_Judged]:
         listed = list(forms)
         new = [form for form in listed if id(form) not in self._known]
         shapes = [shape_of(form, self._schema) for form in new]
-        opinions = self._opinions(shapes, slice(1))
-        for form, shape, (score, promise) in zip(new, shapes, opinions, strict=True):
+        scores = self._summed(shapes, slice(1))
+        for form, shape, (score, promise) in zip(new, shapes, scores, strict=True):
             self._known[id(form)] = _Judged(form, shape, score, promise)
         return [self._known[id(form)] for form in listed]
 
@@ -105,7 +105,7 @@ class MatcherScoring(Scoring):
         """The log-odds against "no form"."""
         listed = self._judged(candidates)
         unsettled = [x for x in listed if x.mean is None and x.score > self._plausible]
-        others = self._opinions([each.shape for each in unsettled], slice(1, None))
+        others = self._summed([each.shape for each in unsettled], slice(1, None))
         for each, (score, _) in zip(unsettled, others, strict=True):
             each.mean = (each.score + score) / max(self._members, 1)
         return np.array([each.score if each.mean is None else each.mean for each in listed])

@@ -1,4 +1,4 @@
-"""Runs the real search on a training question, and keeps the wrong forms that teach the most."""
+"""Runs the real search on a training question, and keeps the wrong forms that are the hardest."""
 
 import random
 from dataclasses import dataclass
@@ -17,10 +17,11 @@ from kbqa_plugins.networks.example_store import Arrays
 
 _BOOST = 1000.0
 _MOST_PARTS = 14
+_STORED_AS = {"matches": np.float16, "anchor_words": bool, "form_traits": bool}  # to save disk
 
 
 @dataclass(frozen=True)
-class Lesson:
+class RankingExample:
     """A question's candidates: which are the gold form, and which are parts of it."""
 
     words: Words
@@ -31,17 +32,18 @@ class Lesson:
     def as_arrays(self) -> Arrays:
         texts = np.frombuffer("\n".join(self.words.texts).encode(), np.uint8)
         marks = {"is_gold": self.is_gold, "is_part": self.is_part}
-        tables = vars(self.features) | {"matches": self.features.matches.astype(np.float16)}
+        tables = self.features._asdict()
+        tables |= {name: tables[name].astype(dtype) for name, dtype in _STORED_AS.items()}
         return {"flags": self.words.flags, "texts": texts, **marks, **tables}
 
     @classmethod
-    def of(cls, arrays: Arrays) -> "Lesson":
+    def of(cls, arrays: Arrays) -> "RankingExample":
         words = Words(arrays.pop("flags"), arrays.pop("texts").tobytes().decode().split("\n"))
         is_gold, is_part = arrays.pop("is_gold"), arrays.pop("is_part")
         return cls(words, Features(**arrays), is_gold, is_part)
 
 
-class _Teacher(Scoring):
+class _GoldGuide(Scoring):
     """Steers growth through the gold form's parts, so that its near misses are generated too."""
 
     def __init__(self, scoring: MatcherScoring, gold: Form) -> None:
@@ -61,7 +63,7 @@ class _Teacher(Scoring):
         )
 
 
-def lesson_for(
+def example_for(
     context: Context,
     gold: Form | None,
     scoring: MatcherScoring,
@@ -69,22 +71,22 @@ def lesson_for(
     schema: Schema,
     negatives: int,
     chance: random.Random,
-) -> Lesson | None:
+) -> RankingExample | None:
     if gold is None:
         listed = generator.generate(context, scoring)
         best = [listed[n] for n in np.argsort(-scoring.score(listed))[:negatives].tolist()]
         none = np.zeros(len(best), dtype=bool)
         features = scoring.featurizer.features(scoring.shapes(best)) if best else None
-        return Lesson(scoring.featurizer.words, features, none, none) if features else None
-    teacher = _Teacher(scoring, gold)
-    forms = list(generator.generate(context, teacher))
+        return RankingExample(scoring.featurizer.words, features, none, none) if features else None
+    guide = _GoldGuide(scoring, gold)
+    forms = list(generator.generate(context, guide))
     # A gold form that the links cannot lead to is left out: the right choice is then no form.
     if scoring.featurizer.links_all(gold_shape := scoring.shapes([gold])[0]):
         forms.append(gold)
     if not forms:
         return None
     candidates = FormList.of_distinct(forms)
-    shapes, is_part = scoring.shapes(candidates), teacher.parts(candidates)
+    shapes, is_part = scoring.shapes(candidates), guide.parts(candidates)
     wanted = match_key(gold, schema, strict=True)
     parts = sorted(np.flatnonzero(is_part).tolist(), key=lambda n: -len(shapes[n].edges))
     right = [n for n in parts if match_key(forms[n], schema, strict=True) == wanted]
@@ -103,4 +105,4 @@ def lesson_for(
     chosen = [*right[:1], *parts[: _MOST_PARTS // 2], *smallest, *hard]
     kept = [n for n in dict.fromkeys(chosen) if n not in right[1:]]
     features = scoring.featurizer.features([shapes[n] for n in kept])
-    return Lesson(scoring.featurizer.words, features, np.isin(kept, right), is_part[kept])
+    return RankingExample(scoring.featurizer.words, features, np.isin(kept, right), is_part[kept])

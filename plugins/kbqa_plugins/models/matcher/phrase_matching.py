@@ -3,7 +3,7 @@
 import numpy as np
 
 from kbqa_plugins.common.embeddings.lexicon import Topic
-from kbqa_plugins.models.matcher.columns import Found, PhraseFeatures, WordFlags, WordMatches
+from kbqa_plugins.models.matcher.columns import BestMatches, PhraseFeatures, WordFlags, WordMatches
 
 
 def _numbered(numbers: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
@@ -15,7 +15,7 @@ def _numbered(numbers: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
     return distinct, places[numbers].astype(np.int64)
 
 
-class Phrases:
+class PhraseMatcher:
     """For the words that have `flags`. Long axes come last, where numpy is quickest."""
 
     def __init__(self, topic: Topic, flags: WordFlags) -> None:
@@ -26,7 +26,7 @@ class Phrases:
         asked = flags.is_asked_about / max(flags.is_asked_about.sum(), 1)
         parts = [flags.heads_what_is_asked, asked, np.append(is_noun[1:], False)]
         self._parts = np.array(parts, np.float32)
-        self._readings = np.vstack([topic.sentence.in_context[:size], topic.vector])
+        self._question_vectors = np.vstack([topic.sentence.in_context[:size], topic.vector])
 
     def _word_matches(self, words: np.ndarray) -> np.ndarray:
         """[WordMatches, question words, these schema words]"""
@@ -35,7 +35,7 @@ class Phrases:
             same_stem=roots[:, :1] == lexicon.roots[words, 0],
             same_start=roots[:, 1:] == lexicon.roots[words, 1],
             cosine=self._topic.likeness[: self._size].take(words, 1),
-            cosine_in_context=self._readings[:-1] @ lexicon.vectors.take(words, 0).T,
+            cosine_in_context=self._question_vectors[:-1] @ lexicon.vectors.take(words, 0).T,
         )
         stacked = np.array(matches, np.float32)
         stacked[..., 0] = 0  # the empty word
@@ -51,7 +51,7 @@ class Phrases:
         listed = lexicon.phrase_words.take(phrases, 0).T  # [phrase words, phrases]
         distinct, places = _numbered(listed, len(lexicon.words))
         by_word = self._word_matches(distinct)
-        whole = self._readings @ lexicon.vectors.take(lexicon.phrase_rows[phrases], 0).T
+        whole = self._question_vectors @ lexicon.vectors.take(lexicon.phrase_rows[phrases], 0).T
         whole, topic_cosine = whole[:-1], whole[-1]
         # [phrase words, phrases, question words, WordMatches]
         met = np.ascontiguousarray(by_word.T).take(places, 0)
@@ -61,15 +61,17 @@ class Phrases:
             WordMatches(*(by_word * self._free).max(1)),
             WordMatches(*by_word.max(1)),
         )
-        best = Found(*outside, cosine_anywhere=anywhere.cosine, stem_anywhere=anywhere.same_stem)
-        of_words = np.array(best).take(places, 1)  # [Found, phrase words, phrases]
+        best = BestMatches(
+            *outside, cosine_anywhere=anywhere.cosine, stem_anywhere=anywhere.same_stem
+        )
+        of_words = np.array(best).take(places, 1)  # [BestMatches, phrase words, phrases]
         weights = lexicon.weights[listed]
         sums, total = (of_words * weights).sum(1), weights.sum(0)
-        head = Found(*of_words[:, lexicon.heads[phrases], np.arange(len(phrases))])
+        head = BestMatches(*of_words[:, lexicon.heads[phrases], np.arange(len(phrases))])
         # A bit for each word of the question that has the stem.
         bits = (np.uint64(1) << np.arange(self._size, dtype=np.uint64))[:, None]
         stems = ((WordMatches(*by_word).same_stem > 0) * bits).sum(0)[places]
-        length, stems_found = np.count_nonzero(listed, 0), Found(*sums).stem
+        length, stems_found = np.count_nonzero(listed, 0), BestMatches(*sums).stem
         of_head = WordMatches(*met[lexicon.heads[phrases], np.arange(len(phrases))].T)
         of_any = WordMatches(*matches.T[:-1])
         is_head, is_asked, before_a_noun = self._parts
@@ -77,7 +79,7 @@ class Phrases:
             head_cosine=head.cosine,
             head_cosine_anywhere=head.cosine_anywhere,
             head_stem_anywhere=head.stem_anywhere,
-            worst_word=((1 - Found(*of_words).cosine) * weights).max(0),
+            worst_word=((1 - BestMatches(*of_words).cosine) * weights).max(0),
             stems_missing=(total - stems_found) / 2,
             stems_found=stems_found / 2,
             in_order=((stems[:-1] << 1) & stems[1:] > 0).sum(0) / np.maximum(length - 1, 1),

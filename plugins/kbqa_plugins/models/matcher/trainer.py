@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
+from safetensors.numpy import save_file
 
 from kbqa.errors import InputError
 from kbqa.evaluation.matching import exact_match
@@ -20,18 +21,18 @@ from kbqa.forms import Form
 from kbqa.interfaces import Training
 from kbqa.text import words
 from kbqa.values import Context, Question
+from kbqa_plugins.common.embeddings.uses_lexicon import UsesLexicon
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
-from kbqa_plugins.models.matcher.learnt import Learnt
-from kbqa_plugins.models.matcher.lessons import Lesson, lesson_for
+from kbqa_plugins.models.matcher.descriptions import Descriptions
+from kbqa_plugins.models.matcher.examples import RankingExample, example_for
 from kbqa_plugins.models.matcher.memory import Forgetting, Memory, keys_of
-from kbqa_plugins.models.matcher.network import MatcherNetwork
+from kbqa_plugins.models.matcher.objective import Objective
 from kbqa_plugins.models.matcher.scoring import Calibration, MatcherScoring
 from kbqa_plugins.models.matcher.shapes import shape_of
-from kbqa_plugins.networks.example_store import Arrays, Entry, LessonStore, spread
-from kbqa_plugins.networks.training_loop import Task, load_weights, save_weights, train
-
-if TYPE_CHECKING:
-    from kbqa_plugins.models.matcher.model import Matcher
+from kbqa_plugins.models.matcher.trained import TrainedMatcher
+from kbqa_plugins.networks.example_store import Arrays, ExampleStore, StoredExample, spread
+from kbqa_plugins.networks.numpy_layers import read_weights
+from kbqa_plugins.networks.training_loop import WEIGHTS_FILE, Task, train
 
 Names = tuple[str, ...]
 """Of networks in the checkpoints. With none, the starting weights are meant."""
@@ -46,71 +47,70 @@ _TOPICS = "Linking"
 def _step(
     method: Callable[..., Any],
     given: tuple[Any, ...],
-    matcher: "Matcher",
+    matcher: UsesLexicon,
     training: Training,
     *more: Any,
 ) -> Any:
-    return method(Course.of(matcher, training), *given, *more)
+    return method(Trainer.of(matcher, training), *given, *more)
 
 
 def _portable(method: Callable[..., Any], *given: Any) -> Callable[..., Any]:
-    """A method of `Course`, as a task that another process can do."""
+    """A method of `Trainer`, as a task that another process can do."""
     return partial(_step, method, given)
 
 
-class Course:
+class Trainer:
     """Questions are numbered: those with forms, then the unanswerable, then the held-out."""
 
-    def __init__(self, matcher: "Matcher", training: Training) -> None:
+    def __init__(self, matcher: UsesLexicon, training: Training) -> None:
         self._matcher, self._training, self._schema = matcher, training, matcher.env.kb.schema
         self._asked: list[tuple[Question, Form | None]] = [
             *((example.question, example.form) for example in training.examples),
             *((question, None) for question in training.unanswerable),
             *((example.question, example.form) for example in training.validation),
         ]
-        self._taught = range(len(self._asked) - len(training.validation))
-        self._held_out = range(len(self._taught), len(self._asked))
-        self._learnt = cache(self._loaded)
+        self._fitted = range(len(self._asked) - len(training.validation))
+        self._held_out = range(len(self._fitted), len(self._asked))
+        self._checkpoint = cache(self._loaded)
         if training.start_from:
             matcher.load_encoder(training.start_from)
+        self._descriptions = Descriptions(matcher.lexicon, self._schema)
 
     @classmethod
-    def of(cls, matcher: "Matcher", training: Training) -> "Course":
-        name = f"course {id(training.examples)} {training.checkpoints}"
-        course: Course = matcher.env.shared(name, partial(cls, matcher, training))
-        return course
+    def of(cls, matcher: UsesLexicon, training: Training) -> "Trainer":
+        name = f"matcher trainer {id(training.examples)} {training.checkpoints}"
+        trainer: Trainer = matcher.env.shared(name, partial(cls, matcher, training))
+        return trainer
 
     @cached_property
-    def start(self) -> Learnt:
+    def start(self) -> TrainedMatcher:
         if self._training.start_from:
-            return Learnt.load(self._training.start_from)
+            return TrainedMatcher.load(self._training.start_from)
         common, width = _common_words(self._training), self._matcher.lexicon.encoder.width
-        torch.manual_seed(self._training.seed)
-        memory = Memory(np.zeros((0, width), np.float32), [])
-        return Learnt(common, [MatcherNetwork(common).eval()], memory)
+        return TrainedMatcher(common, {}, Memory(np.zeros((0, width), np.float32), []))
 
-    def taken(self) -> Learnt:
+    def run(self) -> TrainedMatcher:
         training, matcher = self._training, self._matcher
         passes = matcher.options.searches + (not training.start_from) or 1
         guides: Names = ()
-        lessons: list[Entry] = []
-        with LessonStore(training) as store:
-            store.build(_TOPICS, range(len(training.examples)), _portable(Course._topic), matcher)
+        examples: list[StoredExample] = []
+        with ExampleStore(training) as store:
+            store.build(_TOPICS, range(len(training.examples)), _portable(Trainer._topic), matcher)
             for number in range(1, passes + 1):
                 is_warm_up = number == 1 < passes and not training.start_from
-                count = min(len(self._taught), _WARM_UP_QUESTIONS) if is_warm_up else None
-                make = _portable(Course._lesson, number, guides)
-                new = store.build(f"Search {number}", self._taught[:count], make, matcher)
+                count = min(len(self._fitted), _WARM_UP_QUESTIONS) if is_warm_up else None
+                make = _portable(Trainer._example, number, guides)
+                new = store.build(f"Search {number}", self._fitted[:count], make, matcher)
                 held_out = store.build(f"Search {number}, held out", self._held_out, make, matcher)
                 members = range(matcher.options.members if number == passes else 1)
-                guides = self._trained(number, members, [*lessons, *new], held_out)
-                lessons += () if is_warm_up else new
-            make = _portable(Course._outcome, guides)
+                guides = self._trained(number, members, [*examples, *new], held_out)
+                examples += () if is_warm_up else new
+            make = _portable(Trainer._outcome, guides)
             entries = store.build("Calibrating", self._held_out, make, matcher)
             outcomes = [store.read(entry)["outcome"].tolist() for entry in entries]
         if not outcomes:
             matcher.env.notice("No question was held out, so the confidence is not calibrated.")
-        return replace(self._learnt(guides), calibration=Calibration.fitted(outcomes))
+        return replace(self._checkpoint(guides), calibration=Calibration.fitted(outcomes))
 
     def _gold(self, number: int) -> Form | None:
         form = self._asked[number][1]
@@ -122,7 +122,7 @@ class Course:
 
     @cached_property
     def _memory(self) -> Memory:
-        with LessonStore(self._training) as store:
+        with ExampleStore(self._training) as store:
             vectors = np.array([store.read(entry)["vector"] for entry in store.entries(_TOPICS)])
         golds = filter(None, map(self._gold, range(len(vectors))))
         return Memory(vectors, [keys_of(shape_of(gold, self._schema)) for gold in golds])
@@ -131,13 +131,10 @@ class Course:
     def _forgetting(self) -> Forgetting:
         return Forgetting(self._memory, self._schema, self._matcher.options.unseen_share)
 
-    def _loaded(self, names: Names) -> Learnt:
-        common = self.start.common_words
-        networks = [MatcherNetwork(common).eval() for _ in names]
-        for network, name in zip(networks, names, strict=True):
-            load_weights(network, self._training.checkpoints / name)
-        started = self.start.networks if self._training.start_from else []
-        return Learnt(common, networks or started, self._memory)
+    def _loaded(self, names: Names) -> TrainedMatcher:
+        members = [read_weights(self._training.checkpoints / name / WEIGHTS_FILE) for name in names]
+        stacked = {key: np.stack([m[key] for m in members]) for key in members[0]} if names else {}
+        return TrainedMatcher(self.start.common_words, stacked or self.start.weights, self._memory)
 
     def _scoring(
         self, guides: Names, number: int, chance: random.Random
@@ -145,16 +142,18 @@ class Course:
         context, gold = self._training.context(self._asked[number][0]), self._gold(number)
         shape = shape_of(gold, self._schema) if gold else None
         hidden = self._forgetting.hidden(shape, number, chance) if shape else None
-        return context, self._matcher.scoring_by(self._learnt(guides), context, hidden)
+        return context, self._checkpoint(guides).scoring(
+            context, self._descriptions, self._matcher.options, hidden
+        )
 
-    def _lesson(self, search: int, guides: Names, number: int) -> Arrays | None:
+    def _example(self, search: int, guides: Names, number: int) -> Arrays | None:
         generator = self._training.candidates
         assert generator is not None
         chance = random.Random(f"{self._training.seed} {search} {number}")
         context, scoring = self._scoring(guides, number, chance)
         gold, negatives = self._gold(number), self._matcher.options.negatives
-        lesson = lesson_for(context, gold, scoring, generator, self._schema, negatives, chance)
-        return lesson.as_arrays() if lesson else None
+        example = example_for(context, gold, scoring, generator, self._schema, negatives, chance)
+        return example.as_arrays() if example else None
 
     def _outcome(self, guides: Names, number: int) -> Arrays | None:
         """The best form's share, and whether it is right."""
@@ -168,44 +167,47 @@ class Course:
         return None
 
     def _trained(
-        self, search: int, members: range, lessons: Sequence[Entry], held_out: Sequence[Entry]
+        self,
+        search: int,
+        members: range,
+        examples: Sequence[StoredExample],
+        held_out: Sequence[StoredExample],
     ) -> Names:
-        if not lessons:
+        if not examples:
             raise InputError(
                 "no training question has a candidate. Check the data with `kbqa check`."
             )
-        tasks = [_portable(Course._train, search, m, lessons, held_out) for m in members]
+        tasks = [_portable(Trainer._train, search, m, examples, held_out) for m in members]
         return tuple(spread(self._matcher, self._training, tasks))
 
     def _train(
-        self, search: int, member: int, lessons: Sequence[Entry], held_out: Sequence[Entry]
+        self,
+        search: int,
+        member: int,
+        examples: Sequence[StoredExample],
+        held_out: Sequence[StoredExample],
     ) -> str:
         training, name = self._training, f"{search}-{member}"
         seed = random.Random(f"{training.seed} {name}").getrandbits(31)
-        common, starts = self.start.common_words, self.start.networks
-        torch.manual_seed(seed)
-        network = MatcherNetwork(common)
-        if training.start_from:
-            network.load_state_dict(starts[member % len(starts)].state_dict())
+        start = self.start.weights_of(member % (self.start.members or 1))
         make_folder(folder := training.checkpoints / name)
-        with LessonStore(training) as store:
+        with ExampleStore(training) as store:
 
-            def read(entries: Iterable[Entry]) -> Iterable[Lesson]:
-                return (Lesson.of(store.read(entry)) for entry in entries)
+            def read(entries: Iterable[StoredExample]) -> Iterable[RankingExample]:
+                return (RankingExample.of(store.read(entry)) for entry in entries)
 
-            def validate() -> tuple[float, ...]:
-                metric = training.schedule.early_stopping.metric
-                return network.held_out_score(read(held_out), metric)
-
+            torch.manual_seed(seed)
+            objective = Objective(self.start.common_words, start, *read(examples[:1]))
+            metric = training.schedule.early_stopping.metric
             task = Task(
-                lessons,
-                lambda batch, chance: network.loss([*read(batch)], chance),
-                validate if held_out else None,
+                examples,
+                lambda batch, chance: objective.loss([*read(batch)], chance),
+                (lambda: objective.held_out_score(read(held_out), metric)) if held_out else None,
                 size=lambda entry: entry.size,
                 weight_decay=_WEIGHT_DECAY,
             )
-            train(network, task, training.schedule, seed, folder)
-        save_weights(network, folder)
+            train(objective.layers, task, training.schedule, seed, folder)
+        save_file(objective.layers.as_arrays(), folder / WEIGHTS_FILE)
         return name
 
 
