@@ -1,3 +1,4 @@
+import importlib
 import json
 import re
 import shutil
@@ -10,6 +11,7 @@ import pytest
 
 import kbqa
 from helpers import PREFIXES, ROOT, process, read, reused, write
+from kbqa.identity import source_digest
 from kbqa.spec.loading import SpecSource
 
 LINKER = """
@@ -71,6 +73,23 @@ def test_editing_a_plugin_invalidates_its_stages(spec):
     write(file, LINKER.replace("pass", "edited = True"))
     stages = reused(kbqa.run(spec, overrides=local, limit=2))
     assert stages["train model"] and not stages["predict"]
+
+
+@pytest.mark.parametrize(
+    ("module", "helper"), [("lone", "lone_helper"), ("nested.parts.main", "nested.helper")]
+)
+def test_a_components_source_covers_what_it_imports_and_no_more(module, helper, monkeypatch):
+    file, used = (Path(*name.split(".")).with_suffix(".py") for name in (module, helper))
+    write(file, f"import json\nclass Mine:\n    def work(self):\n        import {helper}")
+    for path in (used, "nested/__init__.py", "nested/parts/__init__.py", "json/notes.txt"):
+        write(path, "")
+    monkeypatch.syspath_prepend(Path.cwd())
+    component = importlib.import_module(module).Mine
+    before = source_digest(component)
+    write(used.with_name("unused.py"), "edited = True")
+    assert source_digest(component) == before
+    write(used, "edited = True")
+    assert source_digest(component) != before
 
 
 def test_the_json_schema_accepts_the_bundled_specs_and_refuses_a_typo(cli):

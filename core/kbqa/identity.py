@@ -1,12 +1,13 @@
 """What identifies a component's behaviour, for cache keys."""
 
-import ast
 import sys
-from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from collections.abc import Mapping
+from functools import cache, partial
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
+import grimp
 from pydantic import BaseModel
 
 from kbqa.cache import digest
@@ -41,7 +42,7 @@ def identity(
         }
         component = value.component
         inputs = "" if absorbed else env.build(value).fingerprint()
-        source = source_digest(component, env)
+        source = source_digest(component)
         return [component.kind, component.__qualname__, component.version, source, inputs, options]
     inner = partial(identity, env=env, training=training, absorbed=absorbed)
     if isinstance(value, BaseModel | Mapping):
@@ -55,51 +56,43 @@ def identity(
     return value
 
 
-def source_digest(component: type, env: Environment) -> str:
+def source_digest(component: type) -> str:
     """Covers the modules of the class and its bases, and all they import from their package."""
-    sources: dict[Path, str] = {}
-    for base in component.__mro__:
-        file = getattr(sys.modules.get(base.__module__), "__file__", None)
-        if not file or base.__module__.partition(".")[0] in _FOREIGN:
-            continue
-        path = Path(file)
-        root = path.parents[base.__module__.count(".") + (path.name == "__init__.py")]
-        pending = [path]
-        while pending:
-            if (path := pending.pop()) not in sources:
-                scan = partial(_scan, path, root)
-                sources[path], imported = env.shared(f"source of {path}", scan)
-                pending += imported
-    return digest(sorted(sources.values()))
+    files: set[Path] = set()
+    for name in {base.__module__ for base in component.__mro__}:
+        file = getattr(sys.modules.get(name), "__file__", None)
+        if file and name.partition(".")[0] not in _FOREIGN:
+            files |= {Path(file), *_imported_files(name, Path(file))}
+    return digest(sorted(digest(file.read_bytes()) for file in files))
 
 
-def _scan(path: Path, root: Path) -> tuple[str, list[Path]]:
-    source = path.read_bytes()
-    if path.suffix != ".py":
-        return digest(source), []
-    inside = path.relative_to(root).parts[:-1]
-    installed = root.name in ("site-packages", "dist-packages")
-    files = []
-    for name in _imports(source, inside):
-        own = name[:1] == inside[:1] if inside or installed else True
-        if name and own and name[0] not in _FOREIGN:
-            stem = root.joinpath(*name)
-            files += [f for f in (stem.with_suffix(".py"), stem / "__init__.py") if f.is_file()]
-    return digest(source), files
+def _imported_files(module: str, file: Path) -> list[Path]:
+    if file.suffix != ".py":
+        return []
+    if not sys.modules[module].__package__:
+        return _imported_neighbours(file)
+    package = file.parents[module.count(".") - (file.name != "__init__.py")]
+    graph, files = _import_graph(package)
+    # grimp does not look into a folder that has no __init__.py. Every file counts then.
+    names = graph.find_upstream_modules(module) if files.keys() <= graph.modules else files
+    return [files[name] for name in names if name in files]
 
 
-@lru_cache(maxsize=1024)
-def _imports(source: bytes, package: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """Training on many graphs asks this of the same files for each."""
-    return list(_imported_names(ast.parse(source), package))
+@cache
+def _import_graph(package: Path) -> tuple[grimp.ImportGraph, dict[str, Path]]:
+    """With the file of each module. It is read once a process, as the modules are."""
+    files = {}
+    for file in package.rglob("*.py"):
+        parts = file.relative_to(package.parent).with_suffix("").parts
+        files[".".join(parts).removesuffix(".__init__")] = file
+    return grimp.build_graph(package.name, cache_dir=None), files
 
 
-def _imported_names(module: ast.Module, package: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    for node in ast.walk(module):
-        if isinstance(node, ast.Import):
-            yield from (tuple(alias.name.split(".")) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            start = package[: len(package) - node.level + 1] if node.level else ()
-            name = (*start, *(node.module.split(".") if node.module else ()))
-            yield name
-            yield from ((*name, alias.name) for alias in node.names)
+def _imported_neighbours(file: Path) -> list[Path]:
+    """A file that is in no package has its folder for one, unless it is installed."""
+    if file.parent.name in ("site-packages", "dist-packages"):
+        return []
+    folders = [path.name for path in file.parent.iterdir() if path.is_dir()]
+    finder = ModuleFinder([str(file.parent)], excludes=folders)
+    finder.run_script(str(file))
+    return [Path(path) for found in finder.modules.values() if (path := vars(found)["__file__"])]

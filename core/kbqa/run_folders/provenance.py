@@ -21,7 +21,7 @@ def _plugin(part: Part[Any], system: System) -> dict[str, Any]:
         release = version(package) if package else None
     except PackageNotFoundError:
         release = None
-    source = source_digest(part.component, system.env)
+    source = source_digest(part.component)
     return {"use": part.name, "package": package, "version": release, "source": source}
 
 
