@@ -29,7 +29,7 @@
   summary: Questions with the rows of their result, as in a folder's questions.json.
 - kind: reader
   name: table
-  target: kbqa_plugins.readers.table:Table
+  target: kbqa_plugins.readers.table:TableReader
   summary: Your own questions in CSV, TSV, a workbook or JSON Lines.
 - kind: linker
   name: aqqu

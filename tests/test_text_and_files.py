@@ -9,8 +9,10 @@ import pytest
 import kbqa
 from helpers import read, write
 from kbqa.errors import InputError
+from kbqa.files import read_lines, read_text
 from kbqa.forms.literals import XSD
 from kbqa.spec.loading import load_spec
+from kbqa_plugins.common.english.spelt_numbers import spelt_numbers
 from kbqa_plugins.common.english.values_in_text import find_values, fitted_to
 from kbqa_plugins.encoders.glove.word_vectors import read_vectors
 
@@ -35,6 +37,36 @@ VECTORS = "the 1 2 3\nnew york 4 5 6\ncat 7 8 9\n"
 def test_values_are_read_as_people_mean_them(text, expected):
     found = [link.value for link in find_values(text)]
     assert [f"{value.text} {value.datatype.removeprefix(XSD)}" for value in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("two hundred and fifty pages", {"two hundred and fifty": "250"}),
+        ("between one hundred and five hundred", {"one hundred": "100", "five hundred": "500"}),
+        ("twenty-one, two or twice", {"twenty-one": "21", "two": "2", "twice": "2"}),
+        ("half a million", {"half a million": "500000"}),
+        ("a thirty second film", {"thirty": "30"}),
+        ("3 million, or hundreds, at ten o'clock", {"ten": "10"}),
+    ],
+)
+def test_spelt_numbers_are_read(text, expected):
+    assert {link.mention: link.value.text for link in spelt_numbers(text)} == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_any_unicode_and_any_line_end_give_the_same_text(encoding):
+    Path("saved").write_bytes("one\r\n\rcaf\u00e9\n".encode(encoding))
+    assert read_text(Path("saved")) == "one\n\ncaf\u00e9\n"
+    assert list(read_lines(Path("saved"))) == [(1, "one"), (3, "caf\u00e9")]
+
+
+@pytest.mark.parametrize("use", [read_text, lambda file: kbqa.query(file, "<urn:a>")])
+def test_a_code_page_is_not_guessed_but_refused_with_its_line(use):
+    lines = ['<urn:a> <urn:p> "tea" .'] * 999 + ['<urn:a> <urn:p> "caf\u00e9" .']
+    Path("g.nt").write_bytes("\r\n".join(lines).encode("cp1252"))
+    with pytest.raises(InputError, match=r"g.nt:1000: this is not valid UTF-8 text. Save"):
+        use(Path("g.nt"))
 
 
 def test_the_range_decides_between_a_number_and_a_year():

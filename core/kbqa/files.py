@@ -9,12 +9,11 @@ import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
-import webencodings
 from xopen import xopen
 
 from kbqa.errors import InputError
@@ -22,10 +21,11 @@ from kbqa.errors import InputError
 __all__ = [
     "PACKED_SUFFIXES",
     "make_folder",
-    "open_binary",
+    "open_text",
     "open_unpacked",
     "read_json_values",
     "read_lines",
+    "read_start",
     "read_text",
     "staged_folder",
     "write_text",
@@ -33,7 +33,7 @@ __all__ = [
 
 PathLike = str | os.PathLike[str]
 
-MAX_TEXT_BYTES = 1 << 30
+MAX_TEXT_CHARACTERS = 1 << 30
 MAX_LINE_CHARACTERS = 1 << 24
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
 """The endings of the files that `open_unpacked` unpacks."""
@@ -49,7 +49,9 @@ def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
     """
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(path.open("rb"))
+            # Opened by its descriptor, or xopen would go by the name.
+            descriptor = stack.enter_context(path.open("rb")).fileno()
+            file = stack.enter_context(open(descriptor, "rb", closefd=False))
         except FileNotFoundError:
             raise InputError(f"{path}: no such file. Check the path.") from None
         except OSError as error:
@@ -58,10 +60,7 @@ def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
             if file.peek(4).startswith(b"PK\x03\x04"):
                 yield stack.enter_context(_only_member(zipfile.ZipFile(file), path))
             else:
-                nameless = io.BufferedReader(
-                    _Chunks(_chunks(file))
-                )  # or xopen would go by the name
-                yield stack.enter_context(xopen(nameless, "rb", threads=0))
+                yield stack.enter_context(xopen(file, "rb", threads=0))
         except _DAMAGE as error:
             if isinstance(error, OSError) and error.errno:
                 raise
@@ -71,36 +70,25 @@ def open_unpacked(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_binary(path: Path) -> Iterator[IO[bytes]]:
-    """`open_unpacked`, as UTF-8 without a byte-order mark. Bytes that are no text pass through."""
+def open_text(
+    path: Path, encoding: str | None = None, *, errors: str = "strict", newline: str | None = None
+) -> Iterator[IO[str]]:
+    """`open_unpacked`, as text. With no `encoding`, it is UTF-8, UTF-16 or UTF-32."""
     with open_unpacked(path) as stream:
+        encoding = encoding or json.detect_encoding(cast(io.BufferedReader, stream).peek(4))
         try:
-            texts, _ = webencodings.iter_decode(_chunks(stream), "utf-8", "surrogateescape")
-            yield io.BufferedReader(_Chunks(t.encode("utf-8", "surrogateescape") for t in texts))
-        except UnicodeDecodeError as error:
+            yield io.TextIOWrapper(stream, encoding, errors, newline)
+        except UnicodeDecodeError:
+            name = encoding.removesuffix("-sig").upper()
             raise InputError(
-                f"{path}: this is not valid {error.encoding.upper()}. Save the file as UTF-8."
+                f"{path}:{_undecodable_line(path, encoding)}: this is not valid {name} text. "
+                "Save the file as UTF-8."
             ) from None
 
 
-class _Chunks(io.RawIOBase):
-    """A stream of what an iterator yields."""
-
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks, self._rest = filter(None, chunks), memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        return size
-
-
-def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: stream.read(1 << 18), b"")
+def _undecodable_line(path: Path, encoding: str) -> int:
+    with open_text(path, encoding, errors="replace") as text:
+        return next((number for number, line in enumerate(text, 1) if "\ufffd" in line), 1)
 
 
 def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
@@ -115,41 +103,33 @@ def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
     return archive.open(members[0])
 
 
-def _not_utf8(path: Path, line: int) -> InputError:
-    return InputError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.")
+def read_start(path: Path, characters: int) -> str:
+    """The start of a file, to tell its kind by. It need not be text."""
+    with open_text(path, errors="backslashreplace", newline="") as text:
+        return text.read(characters)
 
 
-def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
-    """The whole text of a file, with Unix line ends."""
-    with open_binary(path) as stream:
+def read_text(path: Path, most: int = MAX_TEXT_CHARACTERS) -> str:
+    """The whole text of a file, with Unix line ends. It may have `most` characters."""
+    with open_text(path) as text:
         chunks, size = [], 0
-        while size <= max_bytes and (chunk := stream.read(1 << 20)):
+        while size <= most and (chunk := text.read(1 << 20)):
             chunks.append(chunk)
             size += len(chunk)
-    if size > max_bytes:
-        raise InputError(f"{path}: larger than the limit of {max_bytes:,} bytes. Split it.")
-    data = b"".join(chunks).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        raise _not_utf8(path, data.count(b"\n", 0, error.start) + 1) from None
+    if size > most:
+        raise InputError(f"{path}: larger than the limit of {most:,} characters. Split it.")
+    return "".join(chunks)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Stream the lines that are not blank, each with its number and without its line end."""
-    with open_binary(path) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8", errors="surrogateescape")
+    with open_text(path) as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
             if len(line) >= MAX_LINE_CHARACTERS:
                 raise InputError(
                     f"{path}:{number}: the line passes the limit of {MAX_LINE_CHARACTERS:,} "
                     "characters. Check that this is the right file."
                 )
-            if not line.isascii():
-                try:
-                    line.encode()
-                except UnicodeEncodeError:
-                    raise _not_utf8(path, number) from None
             if not line.isspace():
                 yield number, line.rstrip("\n")
 

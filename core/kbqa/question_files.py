@@ -9,19 +9,19 @@ from kbqa import console
 from kbqa.config.parts import Part
 from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError, InputError, some
-from kbqa.files import open_binary
+from kbqa.files import read_start
 from kbqa.interfaces import Environment, KnowledgeBase, Reader
 from kbqa.spec import defaults
 from kbqa.values import Example, Gold
 
-_SNIFFED_BYTES = 1 << 16
+_SNIFFED_CHARACTERS = 1 << 16
 
 
 def _detect_reader(path: Path, registry: Registry, env: Environment) -> Reader:
     start = ""
     # A workbook has no text to look at. A file that no reader can open fails when it is read.
-    with suppress(InputError), open_binary(path) as stream:
-        start = stream.read(_SNIFFED_BYTES).decode(errors="backslashreplace")
+    with suppress(InputError):
+        start = read_start(path, _SNIFFED_CHARACTERS)
     name = registry.recognising("reader", path, start) or defaults.READER
     chosen = registry.choose("reader", name)[1]
     assert issubclass(chosen, Reader)

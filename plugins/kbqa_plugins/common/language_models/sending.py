@@ -1,7 +1,6 @@
 """Sends a batch of requests: several at once, again after a passing fault, and within a budget."""
 
 import asyncio
-import random
 import re
 import threading
 from collections import Counter
@@ -9,7 +8,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
+
+import tenacity
 
 from kbqa.errors import ServiceError
 from kbqa.interfaces import Environment
@@ -23,7 +24,8 @@ from kbqa_plugins.common.language_models.reply_cache import ReplyCache
 _TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large)|maximum.*length", re.I)
 _CONTEXT_FULL = re.compile(r"context.(length|size|window)", re.I)
 _OLLAMA = "fp_ollama"
-_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_ASKED_PAUSE = 0.5, 8, 120
+_BACKOFF = tenacity.wait_exponential(0.5, max=8) + tenacity.wait_random(0, 0.25)
+_LONGEST_ASKED_PAUSE = 120
 _KEPT = "Finished work is kept: repeat the command"
 
 
@@ -86,25 +88,31 @@ class Sender:
             await connection.close()
 
     async def _reply(self, connection: Connection, request: Request, *, alone: bool) -> Reply:
-        failures = 0
-        while True:
-            body = self._fields.fitted(request.asked)
-            try:
-                reply = await self._whole_reply(connection, body, request.spent)
-            except Fault as fault:
-                if fault.status in (400, 422) and self._fields.learn(body, fault.said):
-                    continue
-                if _is_too_long(fault):
-                    if fault.status == 500 and not alone:
-                        raise _Crowded from None
-                    return Reply("", replies.TOO_LONG)
-                if not fault.is_passing or failures == self._options.retries:
-                    raise self._error(fault) from None
-                await asyncio.sleep(_pause(fault, failures))
-                failures += 1
-            else:
-                self._cache.put(request.asked, reply, sampled=is_sampled(body))
-                return reply
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception(_is_worth_a_retry),
+            stop=tenacity.stop_after_attempt(self._options.retries + 1),
+            wait=_pause,
+            reraise=True,
+        )
+        try:
+            return await retrying(self._attempt, connection, request)
+        except Fault as fault:
+            if not _is_too_long(fault):
+                raise self._error(fault) from None
+            if fault.status == 500 and not alone:
+                raise _Crowded from None
+            return Reply("", replies.TOO_LONG)
+
+    async def _attempt(self, connection: Connection, request: Request) -> Reply:
+        body = self._fields.fitted(request.asked)
+        try:
+            reply = await self._whole_reply(connection, body, request.spent)
+        except Fault as fault:
+            if fault.status in (400, 422) and self._fields.learn(body, fault.said):
+                return await self._attempt(connection, request)
+            raise
+        self._cache.put(request.asked, reply, sampled=is_sampled(body))
+        return reply
 
     async def _whole_reply(self, connection: Connection, body: Body, spent: Counter[str]) -> Reply:
         """Ollama cuts a prompt to fit, and does not say so. A longer one then counts no more."""
@@ -167,7 +175,10 @@ def _is_too_long(fault: Fault) -> bool:
     return fault.status == 413 or bool(wording and wording.search(fault.said))
 
 
-def _pause(fault: Fault, failures: int) -> float:
-    if fault.retry_after is not None and fault.retry_after >= 0:
-        return min(fault.retry_after, _LONGEST_ASKED_PAUSE)
-    return min(_FIRST_PAUSE * 2.0**failures, _LONGEST_PAUSE) * random.uniform(0.75, 1)
+def _is_worth_a_retry(error: BaseException) -> bool:
+    return isinstance(error, Fault) and error.is_passing and not _is_too_long(error)
+
+
+def _pause(state: tenacity.RetryCallState) -> float:
+    asked = cast(Fault, state.outcome and state.outcome.exception()).retry_after
+    return _BACKOFF(state) if asked is None or asked < 0 else min(asked, _LONGEST_ASKED_PAUSE)

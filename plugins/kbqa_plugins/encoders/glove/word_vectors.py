@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kbqa.errors import InputError
-from kbqa.files import open_binary, read_lines
+from kbqa.files import open_unpacked, read_lines
 from kbqa_plugins.common.embeddings.lexicon import stem
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def vector_rows(path: Path) -> Generator[tuple[str, np.ndarray], None, None]:
 
 def is_binary(path: Path) -> bool:
     """word2vec's two layouts have the same header, and gensim-data names neither."""
-    with open_binary(path) as stream:
+    with open_unpacked(path) as stream:
         header, rest = stream.readline(100), stream.read(4096)
     return ".bin" in path.suffixes or bool(
         re.fullmatch(rb"\d+ \d+\n", header) and re.search(rb"[\x00-\x08]", rest)

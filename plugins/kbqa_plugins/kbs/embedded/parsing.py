@@ -1,19 +1,16 @@
 """Streams the statements of an RDF file."""
 
-import codecs
-import io
 import itertools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import pyoxigraph
 from pyoxigraph import RdfFormat
 
 from kbqa.errors import InputError
-from kbqa.files import open_binary
+from kbqa.files import open_text, read_start
 
 _FORMATS = {
     ".nt": RdfFormat.N_TRIPLES,
@@ -32,14 +29,14 @@ _FORMATS = {
     ".json": RdfFormat.JSON_LD,
 }
 _NOT_RDF = {
-    "OWL/XML": re.compile(rb"[^<]*(?:<[?!][^<]*)*<(?:\w+:)?Ontology\s(?![^>]*rdf:about)"),
-    "OWL's functional syntax": re.compile(rb"(?:\s|#.*\n)*(?:Prefix|Ontology) *\("),
-    "OWL's Manchester syntax": re.compile(rb"(?:\s|#.*\n)*(?:Prefix|Ontology): "),
-    "the OBO format": re.compile(rb"\s*format-version:"),
+    "OWL/XML": re.compile(r"[^<]*(?:<[?!][^<]*)*<(?:\w+:)?Ontology\s(?![^>]*rdf:about)"),
+    "OWL's functional syntax": re.compile(r"(?:\s|#.*\n)*(?:Prefix|Ontology) *\("),
+    "OWL's Manchester syntax": re.compile(r"(?:\s|#.*\n)*(?:Prefix|Ontology): "),
+    "the OBO format": re.compile(r"\s*format-version:"),
 }
 _OTHER_SUFFIXES = (".owx", ".ofn", ".omn", ".obo")
-_XML_DECLARATION = re.compile(rb"<\?xml[^>]*encoding *= *[\"']([\w.-]+)[\"'][^>]*>")
-_HEAD_BYTES = 1 << 20
+_XML_DECLARATION = re.compile(r"<\?xml[^>]*encoding *= *[\"']([\w.-]+)[\"'][^>]*>")
+_HEAD_CHARACTERS = 1 << 20
 MAX_XML_ENTITY_BYTES = 10_000
 
 
@@ -52,7 +49,7 @@ def rdf_format(path: Path) -> RdfFormat:
         if suffix.lower() in _FORMATS:
             return _FORMATS[suffix.lower()]
     if path.suffix.lower() in _OTHER_SUFFIXES:
-        _refuse_other_syntaxes(path, _head(path))
+        _refuse_other_syntaxes(path, read_start(path, _HEAD_CHARACTERS))
     raise InputError(
         f"{path}: the name does not tell the format. End it in .nt, .ttl, .rdf, .nq or .jsonld, "
         "and then .gz, .bz2 or .xz if it is packed. Tables are read from a SQLite file, or from "
@@ -60,12 +57,7 @@ def rdf_format(path: Path) -> RdfFormat:
     )
 
 
-def _head(path: Path) -> bytes:
-    with open_binary(path) as stream:
-        return stream.read(_HEAD_BYTES)
-
-
-def _refuse_other_syntaxes(path: Path, head: bytes) -> None:
+def _refuse_other_syntaxes(path: Path, head: str) -> None:
     for name, start in _NOT_RDF.items():
         if start.match(head[:20_000]):
             raise InputError(
@@ -74,41 +66,41 @@ def _refuse_other_syntaxes(path: Path, head: bytes) -> None:
             )
 
 
-def _refuse_entity_bombs(path: Path, head: bytes) -> None:
-    sizes: dict[bytes, int] = {}
-    for name, _, text in re.findall(rb"<!ENTITY\s+(\S+)\s+([\"'])(.*?)\2", head, re.DOTALL):
-        sizes[name] = len(text) + sum(sizes.get(n, 0) for n in re.findall(rb"&([^;&]+);", text))
+def _refuse_entity_bombs(path: Path, head: str) -> None:
+    sizes: dict[str, int] = {}
+    for name, _, text in re.findall(r"<!ENTITY\s+(\S+)\s+([\"'])(.*?)\2", head, re.DOTALL):
+        sizes[name] = len(text.encode()) + sum(
+            sizes.get(n, 0) for n in re.findall(r"&([^;&]+);", text)
+        )
         if sizes[name] > MAX_XML_ENTITY_BYTES:
             raise InputError(
-                f"{path}: the XML entity '{name.decode(errors='backslashreplace')}' expands past "
-                f"the limit of {MAX_XML_ENTITY_BYTES:,} bytes. Write its text out."
+                f"{path}: the XML entity '{name}' expands past the limit of "
+                f"{MAX_XML_ENTITY_BYTES:,} bytes. Write its text out."
             )
 
 
-def _as_declared(stream: IO[bytes], head: bytes, path: Path) -> IO[bytes]:
-    """XML names its own encoding, and the parser takes UTF-8 alone."""
-    declaration = _XML_DECLARATION.match(head)
-    if declaration is None or (encoding := declaration[1].decode().lower()) == "utf-8":
-        return stream
-    stream.read(declaration.end())
+def _declared_encoding(declaration: re.Match[str] | None, path: Path) -> str | None:
+    """XML may name its own. Those of Unicode are told from the bytes, which is surer."""
+    if declaration is None or declaration[1].lower().startswith("utf"):
+        return None
     try:
-        # A byte-order mark has made UTF-16 into UTF-8 already.
-        is_done = encoding.startswith("utf-16")
-        return stream if is_done else io.BytesIO(codecs.decode(stream.read(), encoding).encode())
-    except (LookupError, ValueError) as error:
-        raise InputError(f"{path}: not valid {encoding} ({error}). Save it as UTF-8.") from None
+        "".encode(declaration[1])
+    except LookupError:
+        raise InputError(f"{path}: {declaration[1]} is no encoding. Save it as UTF-8.") from None
+    return declaration[1]
 
 
 @contextmanager
 def _parser(path: Path, lenient: bool) -> Iterator[tuple[pyoxigraph.QuadParser, RdfFormat]]:
-    syntax, head = rdf_format(path), _head(path)
+    syntax, head = rdf_format(path), read_start(path, _HEAD_CHARACTERS)
     if syntax == RdfFormat.RDF_XML:
         _refuse_other_syntaxes(path, head)
         _refuse_entity_bombs(path, head)
-        if head.lstrip().lower().startswith((b"@prefix", b"@base", b"prefix", b"#")):
+        if head.lstrip().lower().startswith(("@prefix", "@base", "prefix", "#")):
             syntax = RdfFormat.TURTLE  # .owl and .rdf files often hold Turtle
-    with open_binary(path) as stream:
-        source = _as_declared(stream, head, path)
+    declaration = _XML_DECLARATION.match(head)
+    with open_text(path, _declared_encoding(declaration, path), newline="") as source:
+        source.read(declaration.end() if declaration else 0)  # the parser takes UTF-8 alone
         # A fixed base keeps relative IRIs the same wherever the file lies.
         yield pyoxigraph.parse(source, syntax, base_iri="file:///", lenient=lenient), syntax
 

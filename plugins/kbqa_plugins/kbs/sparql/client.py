@@ -3,9 +3,11 @@
 import json
 from dataclasses import dataclass
 from http.client import BadStatusLine, HTTPException
-from typing import Any
+from typing import Any, cast
 from urllib.error import URLError
 from urllib.parse import urljoin
+
+import tenacity
 
 from kbqa import console
 from kbqa.errors import KBError
@@ -54,6 +56,10 @@ class _Passing(Exception):
         self.wait = wait
 
 
+def _fault(state: tenacity.RetryCallState) -> _Passing:
+    return cast(_Passing, state.outcome and state.outcome.exception())
+
+
 @dataclass(frozen=True)
 class Reply:
     rows: Rows
@@ -77,7 +83,8 @@ class Client:
     ) -> None:
         self.address = address_of(url)
         self._transport, self._graph = transport, graph
-        self._retries, self._backoff = retries, backoff
+        self._retries = retries
+        self._backoff = tenacity.wait_exponential(backoff, _LONGEST_BACKOFF_SECONDS)
         self._limit = TimeLimit(server_timeout, self._is_virtuoso)
         self._pause = pause_of(url)
 
@@ -85,18 +92,26 @@ class Client:
         return kind(f"{self.address}: {message}")
 
     def send(self, query: str) -> Reply:
-        attempt = 0
-        while True:
-            try:
-                return self._send_once(query)
-            except _Passing as fault:
-                if attempt == self._retries or fault.wait > _LONGEST_WAIT_SECONDS:
-                    asked = f" It asks for a wait of {fault.wait:,.0f} s." if fault.wait else ""
-                    raise self.error(f"{fault}, {attempt + 1} times.{asked} {_KEPT}") from None
-                wait = max(min(self._backoff * 2**attempt, _LONGEST_BACKOFF_SECONDS), fault.wait)
-                self._pause.last_at_least(wait)
-                console.warn(f"{self.address}: {fault}. Trying again in {wait:g} s.")
-                attempt += 1
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_Passing),
+            stop=lambda state: (
+                state.attempt_number > self._retries or _fault(state).wait > _LONGEST_WAIT_SECONDS
+            ),
+            wait=lambda state: max(self._backoff(state), _fault(state).wait),
+            before_sleep=self._warn_of_retry,
+            sleep=self._pause.last_at_least,  # every thread then waits, before it posts
+            retry_error_callback=self._give_up,
+        )
+        return retrying(self._send_once, query)
+
+    def _warn_of_retry(self, state: tenacity.RetryCallState) -> None:
+        wait = state.upcoming_sleep
+        console.warn(f"{self.address}: {_fault(state)}. Trying again in {wait:g} s.")
+
+    def _give_up(self, state: tenacity.RetryCallState) -> None:
+        fault = _fault(state)
+        asked = f" It asks for a wait of {fault.wait:,.0f} s." if fault.wait else ""
+        raise self.error(f"{fault}, {state.attempt_number} times.{asked} {_KEPT}")
 
     def _send_once(self, query: str) -> Reply:
         while True:

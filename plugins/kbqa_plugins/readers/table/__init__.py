@@ -1,1 +1,1 @@
-from kbqa_plugins.readers.table.reader import Table as Table
+from kbqa_plugins.readers.table.reader import TableReader as TableReader

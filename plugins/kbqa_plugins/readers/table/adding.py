@@ -1,16 +1,16 @@
 """Adds a question to a user's file, and keeps the rest of it byte for byte."""
 
+import codecs
 import csv
 import io
 import json
 from pathlib import Path
 
-import webencodings
-
 from kbqa.errors import InputError
 from kbqa_plugins.readers.table.columns import columns_of, delimited, header_of
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".jsonl": ""}
+_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def _row(cells: list[str], delimiter: str) -> str:
@@ -45,7 +45,8 @@ def with_question(path: Path, question: str, form: str) -> bytes:
     if (delimiter := _DELIMITERS.get(path.suffix.lower())) is None:
         raise InputError(f"{path}: questions can be added to a .csv, .tsv or .jsonl file only.")
     stored = path.read_bytes() if path.exists() else b""
-    encoding = webencodings.decode(stored, "utf-8")[1].name
+    # Named with its byte order, so that the mark is kept as it is.
+    encoding = _ENCODINGS.get(stored[:2], "utf-8")
     try:
         lines = io.StringIO(stored.decode(encoding), newline="").readlines()
     except UnicodeDecodeError:

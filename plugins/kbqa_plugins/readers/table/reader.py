@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kbqa import console
 from kbqa.errors import InputError
-from kbqa.files import open_binary
+from kbqa.files import read_start
 from kbqa.interfaces import Reader
 from kbqa.values import Example, Gold, Rows
 from kbqa_plugins.common.spreadsheets import grids
@@ -36,7 +36,7 @@ def _is_grid(path: Path, start: str) -> bool:
     return suffixes.isdisjoint({".json", ".jsonl"}) and start.lstrip()[:1] not in ("", "[", "{")
 
 
-class Table(Reader):
+class TableReader(Reader):
     """Your own questions in CSV, a workbook or JSON Lines, with forms, SPARQL or answers alone."""
 
     @classmethod
@@ -71,9 +71,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Record]]:
         if len(tables) > 1:
             raise InputError(f"{path}: {len(tables)} sheets have questions. Keep one a file.")
         return _under_header(tables[0] if tables else [], path)
-    with open_binary(path) as stream:
-        start = stream.read(1000).decode(errors="backslashreplace")
-    if not _is_grid(path, start):
+    if not _is_grid(path, read_start(path, 1000)):
         return records(path)
     return _under_header(delimited(path)[1], path)
 
