@@ -6,7 +6,7 @@ from pathlib import Path
 import pyoxigraph
 
 from kbqa.data import read_ontology
-from kbqa.files import open_binary
+from kbqa.files import open_unpacked
 from kbqa.forms import Dialect, Entity, Literal, Relation
 from kbqa.forms.literals import FLOAT, plain_text
 from kbqa.forms.sparql import PROLOGUE, Patterns, iri_term
@@ -30,7 +30,7 @@ class Store(KnowledgeBase):
     @cached_property
     def _store(self):
         store = pyoxigraph.Store()
-        with open_binary(self.options.path) as stream:
+        with open_unpacked(self.options.path) as stream:
             store.load(stream, pyoxigraph.RdfFormat.TURTLE)
         return store
 
