@@ -11,7 +11,6 @@ from measuring import in_own_process, peak_gigabytes, timed
 import kbqa
 from kbqa.files import read_lines
 from kbqa.values import Question
-from kbqa_plugins.toolkit import SurfaceIndex
 
 
 def link(folder, facc1, questions):
@@ -20,7 +19,7 @@ def link(folder, facc1, questions):
     linker.load(system.trained["linker"])
     linker.tagger.predict(["warm", "up"])
     with_model = peak_gigabytes()
-    opening = timed(SurfaceIndex.of, system.env)[1]
+    opening = timed(lambda: linker.surfaces)[1]
     seconds = timed(lambda: [linker.link(Question("", text)) for text in questions])[1]
     return opening, 1000 * seconds / len(questions), peak_gigabytes() - with_model
 

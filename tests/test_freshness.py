@@ -132,7 +132,7 @@ def test_the_schema_is_read_again_only_when_its_shape_changes(shop):
 
 def test_what_is_known_of_a_relation_or_a_thing_lasts_for_one_question(shop):
     env = kbqa.load(shop.url)._system.env
-    outline = Outline.of(env)
+    outline = Outline(env)
     (baked,), (price,) = (outline.steps(Relation(f"<{EX}{n}>")) for n in ("bakedBy", "price"))
 
     def known():

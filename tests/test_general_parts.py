@@ -45,7 +45,7 @@ def system(tmp_path_factory):
 def reading(system, text):
     question, spec = Question("", text), system.spec
     context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
-    return system.env.build(spec.model).reading(system.env, context)
+    return system.env.build(spec.model).reading(context)
 
 
 def random_plan(view, chance):
@@ -190,7 +190,7 @@ def test_a_name_that_is_nearly_whole_hides_the_names_in_it(text, mentions):
 def test_odd_forms_are_noticed(system, text, form, signs):
     question, spec, env = Question("", text), system.spec, system.env
     context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
-    examiner = Examiner(context, reading(system, text).labels.outline, ValueIndex.of(env))
+    examiner = Examiner(context, reading(system, text).labels.outline, ValueIndex(env))
     found = examiner.oddities(env.kb.resolve(forms.parse(form)))
     assert {name for name, is_seen in vars(found).items() if is_seen} == signs
 

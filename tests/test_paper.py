@@ -45,7 +45,13 @@ def test_the_papers_settings():
 @pytest.fixture(scope="module")
 def network():
     options = Bert.Options(pretrained=MINILM, precision="bf16")
-    return BertNetwork(load_tokenizer(MINILM), load_encoder(MINILM), options)
+    return BertNetwork(
+        load_tokenizer(MINILM),
+        load_encoder(MINILM),
+        options.chunk_size,
+        options.precision,
+        options.learn_kinds,
+    )
 
 
 def context(question, texts):

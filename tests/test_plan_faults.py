@@ -119,7 +119,7 @@ def test_the_teacher_has_a_plan_with_the_class_and_without(campus, counted):
     context = system.context(
         question, system.link(question, system.spec.linker), system.spec.vocabulary
     )
-    reading = system.env.build(system.spec.model).reading(system.env, context)
+    reading = system.env.build(system.spec.model).reading(context)
     gold = system.env.kb.resolve(parse(f"(ARGMAX :Building (COUNT {counted}))"))
     assert {"ARGMAX", "COUNT"} <= set(lesson_for(reading, gold).actions)
 
@@ -292,9 +292,7 @@ def test_a_question_about_one_blank_namesake_must_say_which():
 def test_an_index_that_joined_blank_namesakes_is_not_reused(empty_cache, monkeypatch):
     def bearers():
         env = open_kb(str(CASES / "blank_namesakes.ttl"), Registry()).env
-        return len(ValueIndex.of(env).with_key("ann lee")), len(
-            SurfaceIndex.of(env).senses("ann lee")
-        )
+        return len(ValueIndex(env).with_key("ann lee")), len(SurfaceIndex(env).senses("ann lee"))
 
     with monkeypatch.context() as earlier:
         earlier.setattr(Embedded, "shared_blank_names", lambda _: frozenset())

@@ -3,7 +3,9 @@
 from kbqa.config.options import ComponentOptions, NameOrPath
 from kbqa.config.parts import Part, use
 from kbqa.data.folders import DataFiles
-from kbqa.interfaces.component import Component, Environment, ReadsGold
+from kbqa.interfaces.abilities import Decoding, Proposer, Scorer, Scoring, Stepper
+from kbqa.interfaces.component import Component, ReadsGold
+from kbqa.interfaces.environment import Environment, GraphComponent
 from kbqa.interfaces.epochs import record_epoch
 from kbqa.interfaces.graph_networks import (
     ActionDecoder,
@@ -15,22 +17,13 @@ from kbqa.interfaces.graph_networks import (
     StepBatch,
 )
 from kbqa.interfaces.kb import KnowledgeBase, Paths, Texts
-from kbqa.interfaces.models import (
-    Decoder,
-    Decoding,
-    Encoder,
-    Model,
-    Proposer,
-    Scorer,
-    Scoring,
-    Stepper,
-)
+from kbqa.interfaces.models import Decoder, Encoder, Model, Search
+from kbqa.interfaces.sharing import Uses
 from kbqa.interfaces.stages import (
     CandidateGenerator,
     Linker,
     QuestionGenerator,
     Reader,
-    Search,
     VocabularyBuilder,
 )
 from kbqa.interfaces.training import Corpus, Schedule, Trainable, Training
@@ -49,6 +42,7 @@ __all__ = [
     "Decoding",
     "Encoder",
     "Environment",
+    "GraphComponent",
     "GraphEncoder",
     "KnowledgeBase",
     "Layers",
@@ -71,6 +65,7 @@ __all__ = [
     "Texts",
     "Trainable",
     "Training",
+    "Uses",
     "VocabularyBuilder",
     "record_epoch",
     "use",

@@ -2,22 +2,18 @@
 
 import os
 from abc import ABC
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+from typing import Any, ClassVar, TypeVar, cast
 
 from kbqa import console
 from kbqa.cache import Cache, digest
 from kbqa.config.options import ComponentOptions
 from kbqa.config.parts import Part
 from kbqa.data.folders import DataFiles
-from kbqa.errors import InputError
+from kbqa.interfaces.sharing import open_declared
 from kbqa.redaction import redacted
-from kbqa.values import Example, Gold, Question
-
-if TYPE_CHECKING:
-    from kbqa.interfaces.kb import KnowledgeBase
+from kbqa.values import Gold, Question
 
 C = TypeVar("C", bound="Component")
 R = TypeVar("R")
@@ -35,15 +31,19 @@ class Component(ABC):
     one_process: ClassVar[bool] = False
     """Whether a run must answer all its questions in one process, as to keep within a budget."""
 
-    def __init__(self, options: ComponentOptions, env: "Environment") -> None:
+    def __init__(self, options: ComponentOptions, env: "Resources") -> None:
         self.options: Any = options
         self.env = env
 
     def check(self) -> None:  # noqa: B027
         """Raise `InputError` for whatever would fail later. Runs before any slow step."""
 
-    def prepare(self) -> None:  # noqa: B027
-        """Open indexes and models, so that the first question is not timed with them."""
+    def prepare(self) -> None:
+        """Open indexes and models, so that the first question is not timed with them.
+
+        By default, it opens all that the class declares with `Uses`.
+        """
+        open_declared(self)
 
     def fingerprint(self) -> str:
         """Name any input that results depend on, besides the options, the source and the KB."""
@@ -68,18 +68,11 @@ class ReadsGold:
         return self._labels.get(question, Gold())
 
 
-class Environment:
-    """The data, graph, cache and settings that the components of one system share."""
+class Resources:
+    """The data, cache and settings of one system. With its graph, they are its `Environment`."""
 
     def __init__(
-        self,
-        data: DataFiles,
-        kb: "Part[KnowledgeBase] | None",
-        cache: Cache,
-        seed: int = 0,
-        device: str = "cpu",
-        read: Callable[[Path], Sequence[Example]] | None = None,
-        snapshot: str = "",
+        self, data: DataFiles, cache: Cache, seed: int, device: str, snapshot: str
     ) -> None:
         self.data = data
         self.snapshot = snapshot
@@ -88,27 +81,10 @@ class Environment:
         self.seed = seed
         self.device = device
         self.notices: list[str] = []
-        self._kb_part, self._read = kb, read
         self._built: dict[str, Component] = {}
         self._keys: dict[Part[Any], str] = {}
-        self._shared: dict[str, Any] = {}
+        self._shared: dict[Hashable, Any] = {}
         self._forgetters: list[Callable[[], None]] = []
-
-    @cached_property
-    def kb(self) -> "KnowledgeBase":
-        """The graph."""
-        if self._kb_part is None:
-            raise InputError("this step needs a graph. Give one with --kb.")
-        return self.build(self._kb_part)
-
-    @cached_property
-    def training_examples(self) -> Sequence[Example]:
-        """Those with a form in `data.train`, for a component that consults them as it answers.
-
-        Its `fingerprint` must then cover that file.
-        """
-        listed = self._read(self.data.train) if self._read and self.data.train else ()
-        return [example for example in listed if example.form]
 
     @property
     def offline(self) -> bool:
@@ -124,11 +100,11 @@ class Environment:
             self._built[key] = part.component(part.options, self)
         return cast(C, self._built[key])
 
-    def shared(self, name: str, create: Callable[[], Any]) -> Any:
+    def shared(self, name: Hashable, create: Callable[[], R]) -> R:
         """One object, such as an index, for all the components that ask for it by `name`."""
         if name not in self._shared:
             self._shared[name] = create()
-        return self._shared[name]
+        return cast(R, self._shared[name])
 
     def remembered(self, find: Callable[..., R], most: int | None = None) -> Callable[..., R]:
         """`find` with a memory of its `most` last results, for whatever it reads from the graph.
@@ -138,12 +114,6 @@ class Environment:
         remembering = lru_cache(most)(find)
         self._forgetters.append(remembering.cache_clear)
         return remembering
-
-    def refresh(self) -> None:
-        """Forget what was `remembered` of a live graph. The pipeline does so before a question."""
-        if self.kb.is_live:
-            for forget in self._forgetters:
-                forget()
 
     def notice(self, message: str) -> None:
         """Warn of a fallback. The message is repeated in every output of the run."""

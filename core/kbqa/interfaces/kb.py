@@ -32,7 +32,7 @@ from kbqa.forms import (
 from kbqa.forms.dialect import OWL, RDFS, blank_name, predicate_steps
 from kbqa.forms.traversal import transform
 from kbqa.forms.tree import Leaf
-from kbqa.interfaces.component import Component, Environment
+from kbqa.interfaces.component import Component, Resources
 from kbqa.schema import Schema
 from kbqa.values import Cells
 
@@ -102,7 +102,7 @@ class KnowledgeBase(Component):
         """Whether this is the backend for a file name or a URL given with `--kb`."""
         return False
 
-    def __init__(self, options: ComponentOptions, env: Environment) -> None:
+    def __init__(self, options: ComponentOptions, env: Resources) -> None:
         super().__init__(options, env)
         self.seconds = 0.0
         self._timing = False

@@ -1,14 +1,14 @@
-"""The kinds of component that make questions, and that a question passes through."""
+"""The kinds of component that make questions, and that a question passes before the model."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import ClassVar
 
 from kbqa.errors import InputError
+from kbqa.interfaces.abilities import Scoring
 from kbqa.interfaces.component import Component
-from kbqa.interfaces.models import Model, Scoring
-from kbqa.values import Candidates, Context, Example, Links, Question, SearchResult, Vocabulary
+from kbqa.interfaces.environment import GraphComponent
+from kbqa.values import Candidates, Context, Example, Links, Question, Vocabulary
 
 
 class Reader(Component):
@@ -30,7 +30,7 @@ class Reader(Component):
         raise InputError(f"{path}: no question can be added to a file of this kind.")
 
 
-class QuestionGenerator(Component):
+class QuestionGenerator(GraphComponent):
     """Makes up labelled questions about `env.kb`, for `kbqa init`."""
 
     kind = "generator"
@@ -43,7 +43,7 @@ class QuestionGenerator(Component):
         """
 
 
-class Linker(Component):
+class Linker(GraphComponent):
     """Finds what a question mentions."""
 
     kind = "linker"
@@ -57,7 +57,7 @@ class Linker(Component):
         return [self.link(question) for question in questions]
 
 
-class VocabularyBuilder(Component):
+class VocabularyBuilder(GraphComponent):
     """Chooses the part of the schema that a model sees."""
 
     kind = "vocabulary"
@@ -71,7 +71,7 @@ class VocabularyBuilder(Component):
         return [self.build(context) for context in contexts]
 
 
-class CandidateGenerator(Component):
+class CandidateGenerator(GraphComponent):
     """Lists the forms that a question might mean, for a model to score."""
 
     kind = "candidates"
@@ -85,22 +85,3 @@ class CandidateGenerator(Component):
     ) -> list[Candidates]:
         """`generate` for each of a batch, with its guide. Override it to work on them at once."""
         return [self.generate(*pair) for pair in zip(contexts, guides, strict=True)]
-
-
-class Search(Component):
-    """Finds a question's best forms with a model.
-
-    Candidates that it leaves in `question.shared(Candidates, ...)` outlast a failure of the model.
-    """
-
-    kind = "search"
-    needs: ClassVar[type] = Model
-    """The ability that the model must have: `Scorer`, `Stepper` or `Proposer`."""
-
-    @abstractmethod
-    def search(self, context: Context, model: Model) -> SearchResult:
-        """Hypotheses, best first, or the reason that there is none."""
-
-    def search_many(self, contexts: Sequence[Context], model: Model) -> list[SearchResult]:
-        """`search` for each of a batch. Override it to use the model's own batch methods."""
-        return [self.search(context, model) for context in contexts]

@@ -5,17 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from kbqa.config.options import Settings
-from kbqa.interfaces.component import Environment
+from kbqa.interfaces.abilities import Proposer, Scorer, Stepper
+from kbqa.interfaces.environment import Environment
+from kbqa.interfaces.stages import CandidateGenerator
 from kbqa.values import Context, Example, Question
-
-if TYPE_CHECKING:
-    from kbqa.interfaces.models import Model
-    from kbqa.interfaces.stages import CandidateGenerator
 
 
 class EarlyStopping(Settings):
@@ -53,9 +51,9 @@ class Corpus:
     examples: Sequence[Example]
     validation: Sequence[Example]
     context: Callable[[Question], Context]
-    candidates: "CandidateGenerator | None" = None
+    candidates: CandidateGenerator | None = None
     unanswerable: Sequence[Question] = ()
-    model: "Model | None" = None
+    model: Scorer | Stepper | Proposer | None = None
     """The trained model on this graph, for a search."""
 
 
@@ -75,11 +73,11 @@ class Training:
     """A folder that outlives a killed run."""
     context: Callable[[Question], Context]
     """Applies the linker and the vocabulary under `train:`. Not for a linker."""
-    candidates: "CandidateGenerator | None" = None
+    candidates: CandidateGenerator | None = None
     """The generator that `train.candidates` names."""
     start_from: Path | None = None
     """What this component saved in the run that `train.init_from` names."""
-    model: "Model | None" = None
+    model: Scorer | Stepper | Proposer | None = None
     """The trained model, for a search and its parts."""
     unanswerable: Sequence[Question] = ()
     """The questions that the file marks as having no form."""

@@ -222,7 +222,7 @@ class Trainer:
         data.system.reveal(readers, (*corpus.examples, *corpus.validation))
         data.system.prepare(stage.needs)
         has_model = any(place == "model" for place, _ in stage.needs)
-        model = data.system.env.build(data.system.spec.model) if has_model else None
+        model: Any = data.system.env.build(data.system.spec.model) if has_model else None
         return replace(corpus, model=model)
 
     def training(self, stage: Stage) -> Training:

@@ -1,10 +1,8 @@
 """The `aqqu` linker."""
 
-from functools import cached_property
-
 from pydantic import Field, PositiveInt
 
-from kbqa.interfaces import ComponentOptions
+from kbqa.interfaces import ComponentOptions, Environment, Uses
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, Question
 from kbqa_plugins.common.english.stop_words import STOP_WORDS, stop_words_in
@@ -12,6 +10,12 @@ from kbqa_plugins.common.english.values_in_text import find_values
 from kbqa_plugins.common.names.mentions import overlap
 from kbqa_plugins.common.names.surface_linker import SurfaceLinker, links_with_values
 from kbqa_plugins.common.names.surfaces import Span
+
+
+def _schema_words(env: Environment) -> frozenset[str]:
+    schema = env.kb.schema
+    found = {word for item in schema.items for word in schema.text(item).split()}
+    return frozenset(found | {f"{word}s" for word in found})
 
 
 class Aqqu(SurfaceLinker):
@@ -24,15 +28,7 @@ class Aqqu(SurfaceLinker):
 
     options: Options
 
-    @cached_property
-    def _schema_words(self) -> frozenset[str]:
-        schema = self.env.kb.schema
-        found = {word for item in schema.items for word in schema.text(item).split()}
-        return frozenset(found | {f"{word}s" for word in found})
-
-    def prepare(self) -> None:
-        super().prepare()
-        self._schema_words  # noqa: B018
+    _schema_words = Uses(_schema_words)
 
     def link(self, question: Question) -> Links:
         text, options = question.text, self.options

@@ -5,8 +5,9 @@ from kbqa.interfaces import ReadsGold
 from kbqa.text import fold
 from kbqa.values import Links, LiteralLink, Question
 from kbqa_plugins.common.english.values_in_text import find_values, fitted_to
-from kbqa_plugins.common.names.mentions import find_span, gold_entities
+from kbqa_plugins.common.names.mentions import find_span
 from kbqa_plugins.common.names.surface_linker import SurfaceLinker
+from kbqa_plugins.linkers.gold_entities import gold_entities
 
 
 class GoldLinker(SurfaceLinker, ReadsGold):
@@ -24,4 +25,4 @@ class GoldLinker(SurfaceLinker, ReadsGold):
             span = next(spans, find_span(text, value.text))
             mention = text[slice(*span)] if span else fold(value.text)
             literals.append(LiteralLink(value, mention, span))
-        return Links(gold_entities(question, gold, self.env), tuple(literals))
+        return Links(gold_entities(question, gold, self), tuple(literals))

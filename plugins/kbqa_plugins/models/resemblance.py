@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from kbqa import forms
 from kbqa.forms import Form
-from kbqa.interfaces import Model, Scorer, Scoring
+from kbqa.interfaces import Model, Scorer, Scoring, Uses
 from kbqa.values import Candidates, Context
 from kbqa_plugins.common.embeddings.affinity import Labels, Wording, telling_words
 from kbqa_plugins.common.embeddings.lexicon import stem
@@ -22,14 +22,10 @@ class Resemblance(UsesWordEncoder, Model, Scorer):
     """Scores a form by how much of the question its labels say. No training."""
 
     Options = WordEncoderOptions
-
-    def prepare(self) -> None:
-        super().prepare()
-        Labels.of(self.env, self.options.pretrained)
+    labels = Uses(Labels, "pretrained")
 
     def scoring(self, context: Context) -> Scoring:
-        labels = Labels.of(self.env, self.options.pretrained)
-        return _Coverage(context, Wording.of(context.question, self.words), labels)
+        return _Coverage(context, Wording.of(context.question, self.words), self.labels)
 
 
 class _Coverage(Scoring):

@@ -1,6 +1,6 @@
 """The `full_schema` vocabulary."""
 
-from kbqa.interfaces import VocabularyBuilder
+from kbqa.interfaces import Uses, VocabularyBuilder
 from kbqa.values import Context, Vocabulary
 from kbqa_plugins.common.schemas.symbols import Symbols
 
@@ -8,5 +8,7 @@ from kbqa_plugins.common.schemas.symbols import Symbols
 class FullSchema(VocabularyBuilder):
     """Every schema item, whatever the question: no pruning."""
 
+    symbols = Uses(Symbols)
+
     def build(self, context: Context) -> Vocabulary:
-        return Symbols.of(self.env).vocabulary(context.links, self.env.kb.schema.items)
+        return self.symbols.vocabulary(context.links, self.env.kb.schema.items)

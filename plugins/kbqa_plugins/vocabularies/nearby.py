@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from kbqa.forms import Entity
-from kbqa.interfaces import ComponentOptions, VocabularyBuilder
+from kbqa.interfaces import ComponentOptions, Uses, VocabularyBuilder
 from kbqa.schema import ORDERED_KINDS
 from kbqa.values import Context, Vocabulary
 from kbqa_plugins.common.schemas.symbols import Symbols
@@ -24,6 +24,7 @@ class Nearby(VocabularyBuilder):
         )
 
     options: Options
+    symbols = Uses(Symbols)
 
     @cached_property
     def _without_entity(self) -> list[str]:
@@ -36,8 +37,7 @@ class Nearby(VocabularyBuilder):
     def build(self, context: Context) -> Vocabulary:
         items, truncated = self._items(context)
         most = self.options.max_items or len(items)
-        symbols = Symbols.of(self.env)
-        return symbols.vocabulary(context.links, items[:most], truncated or len(items) > most)
+        return self.symbols.vocabulary(context.links, items[:most], truncated or len(items) > most)
 
     def _items(self, context: Context) -> tuple[list[str], bool]:
         """Nearest first, and whether the graph's budget cut the walk short."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from kbqa.interfaces import VocabularyBuilder
+from kbqa.interfaces import Uses, VocabularyBuilder
 from kbqa.values import Context, Links, Vocabulary
 from kbqa_plugins.common.embeddings.affinity import Labels, Wording
 from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
@@ -28,13 +28,12 @@ class Relevant(UsesWordEncoder, VocabularyBuilder):
         size: PositiveInt = Field(64, description="Classes and relations. The best come first.")
 
     options: Options
-
-    def prepare(self) -> None:
-        super().prepare()
-        Labels.of(self.env, self.options.pretrained)
+    labels = Uses(Labels, "pretrained")
+    values = Uses(ValueIndex)
+    symbols = Uses(Symbols)
 
     def build(self, context: Context) -> Vocabulary:
-        labels, links = Labels.of(self.env, self.options.pretrained), context.links
+        labels, links = self.labels, context.links
         wording = Wording.of(context.question, self.words)
         weights = np.ones(len(wording.words), np.float32)
         for link in links.entities:
@@ -47,7 +46,7 @@ class Relevant(UsesWordEncoder, VocabularyBuilder):
             if len(chosen) + len({item, *ends} - chosen.keys()) <= self.options.size:
                 chosen |= dict.fromkeys((item, *ends))
         ids = [item.id for item in chosen if not item.id.startswith("?")]
-        return Symbols.of(self.env).ranked(links, dict.fromkeys(ids))
+        return self.symbols.ranked(links, dict.fromkeys(ids))
 
     def _scores(self, outline: Outline, own: dict[Item, float], links: Links) -> dict[Item, float]:
         """A relation counts for more if its classes matter, and a link if both of them do."""
@@ -82,8 +81,7 @@ class Relevant(UsesWordEncoder, VocabularyBuilder):
             classes, steps = outline.facts_about(link.id)
             yield from ((outline.classes[name], 0.6 * link.score) for name in sorted(classes))
             yield from ((step.item, 0.45 * link.score) for step in steps)
-        index = ValueIndex.of(self.env)
         for value in (link for link in links.literals if not link.value.datatype):
-            for entry in index.with_key(name_key(value.value.text)):
+            for entry in self.values.with_key(name_key(value.value.text)):
                 held = outline.by_relation.get(entry.target, ()) if not entry.is_name else ()
                 yield from ((item, value.score) for item in held)

@@ -8,7 +8,7 @@ import numpy as np
 
 from kbqa import console
 from kbqa.cache import digest
-from kbqa.interfaces import Environment
+from kbqa.interfaces import Environment, Uses
 from kbqa.text import word_spans, words
 from kbqa.values import Question
 from kbqa_plugins.common.embeddings.lexicon import stem
@@ -65,8 +65,10 @@ def telling_words(label: str) -> list[str]:
 class Labels:
     """The vectors of an outline's labels, and of their words."""
 
+    outline = Uses(Outline)
+
     def __init__(self, env: Environment, name: str | Path) -> None:
-        self.outline, self._encoder = Outline.of(env), word_encoder(name)
+        self.env, self._encoder = env, word_encoder(name)
         self.items = [*self.outline.classes.values(), *self.outline.relations]
         texts = {text for item in self.items for text in (item.label, item.back, *item.wordings)}
         self._words = sorted({word for text in texts for word in telling_words(text)})
@@ -74,11 +76,6 @@ class Labels:
         self._rows = {text: number for number, text in enumerate(listed)}
         self._vectors = self._embedded(env, name, listed)
         self.stems = {stem(word) for word in self._words}
-
-    @classmethod
-    def of(cls, env: Environment, name: str | Path) -> "Labels":
-        labels: Labels = env.shared(f"labels {name}", lambda: cls(env, name))
-        return labels
 
     def _embedded(self, env: Environment, name: str | Path, texts: list[str]) -> np.ndarray:
         def embed() -> np.ndarray:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from kbqa.errors import InputError
 from kbqa.files import read_json_values, write_text
-from kbqa.interfaces import Component, ComponentOptions, NameOrPath
+from kbqa.interfaces import ComponentOptions, GraphComponent, NameOrPath
 from kbqa_plugins.common.embeddings.lexicon import Lexicon
 from kbqa_plugins.common.embeddings.pretrained import MINILM, load_tokenizer, revision_of
 from kbqa_plugins.common.embeddings.word_encoder import is_onnx, word_encoder
@@ -24,7 +24,7 @@ class LexiconOptions(ComponentOptions):
     )
 
 
-class UsesLexicon(Component):
+class UsesLexicon(GraphComponent):
     """Mix it in to compare a question with the schema, under a frozen sentence encoder.
 
     `self.lexicon.topic(context).resemblance(ids)` gives a number for each class or relation.
@@ -40,13 +40,11 @@ class UsesLexicon(Component):
         # A part with no weights of its own follows those that were loaded before it.
         revision = self._revision or self._revisions.get(name) or revision_of(name)
         create = partial(Lexicon, self.env, name, revision)
-        lexicon: Lexicon = self.env.shared(f"lexicon {name} {revision}", create)
-        return lexicon
+        return self.env.shared((Lexicon, name, revision), create)
 
     @property
     def _revisions(self) -> dict[str, str | None]:
-        loaded: dict[str, str | None] = self.env.shared("loaded revisions", dict)
-        return loaded
+        return self.env.shared("loaded revisions", dict)
 
     def save_encoder(self, folder: Path) -> None:
         """For `save`: record the encoder that the weights were trained under."""

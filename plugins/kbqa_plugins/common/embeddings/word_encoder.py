@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from pydantic import Field
 
 from kbqa import console
 from kbqa.errors import InputError
-from kbqa.interfaces import Component, ComponentOptions, NameOrPath
+from kbqa.interfaces import ComponentOptions, GraphComponent, NameOrPath, Uses
 
 MINILM_ONNX = "Xenova/all-MiniLM-L6-v2"
 
@@ -132,18 +132,12 @@ class WordEncoderOptions(ComponentOptions):
     pretrained: NameOrPath = Field(MINILM_ONNX, description="The frozen encoder, as ONNX.")
 
 
-class UsesWordEncoder(Component):
-    @cached_property
-    def words(self) -> WordEncoder:
-        return word_encoder(self.options.pretrained)
+class UsesWordEncoder(GraphComponent):
+    words = Uses(lambda _, name: word_encoder(name), "pretrained")
 
     def pretrained_revisions(self) -> dict[str, str | None]:
         return {str(self.options.pretrained): REVISIONS.get(self.options.pretrained)}
 
     def check(self) -> None:
         super().check()
-        self.words  # noqa: B018
-
-    def prepare(self) -> None:
-        super().prepare()
         self.words  # noqa: B018

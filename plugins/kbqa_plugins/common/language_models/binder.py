@@ -8,7 +8,7 @@ from kbqa import forms
 from kbqa.errors import FormError, some
 from kbqa.forms import Class, Entity, Form, Literal, Relation
 from kbqa.inspection import why_inapplicable
-from kbqa.interfaces import Environment
+from kbqa.interfaces import Environment, Uses
 from kbqa.values import Links
 from kbqa_plugins.common.language_models.class_check import ClassCheck
 from kbqa_plugins.common.language_models.client import quoted
@@ -34,19 +34,16 @@ class Binding:
 class Binder:
     """A draft is a form with short names for classes and relations, and "names" for things."""
 
+    _index = Uses(ValueIndex)
+    _check = Uses(ClassCheck)
+
     def __init__(self, env: Environment) -> None:
-        self._kb = kb = env.kb
-        schema, self._index, self._check = kb.schema, ValueIndex.of(env), ClassCheck(kb)
+        self.env, self._kb = env, env.kb
+        kb, schema = env.kb, env.kb.schema
         naming = (kb.dialect.id(iri) for iri in kb.dialect.name_predicates if " " not in iri)
         classes = [name for name in schema.parents if not name.startswith(schema.excluded_prefixes)]
         self._classes = ItemNames(kb, classes)
         self._relations = ItemNames(kb, list(dict.fromkeys((*schema.offered_relations, *naming))))
-
-    @classmethod
-    def of(cls, env: Environment) -> "Binder":
-        """The one for this graph."""
-        binder: Binder = env.shared("binder", lambda: cls(env))
-        return binder
 
     def name(self, item: str) -> str:
         """A class or a relation as a draft has it."""

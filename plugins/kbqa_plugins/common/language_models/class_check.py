@@ -2,7 +2,7 @@
 
 from kbqa import forms
 from kbqa.forms import Chain, Form, Relation
-from kbqa.interfaces import KnowledgeBase
+from kbqa.interfaces import Environment, Uses
 from kbqa.schema import local_name
 from kbqa_plugins.common.schemas.outline import ANYTHING, Outline
 
@@ -17,8 +17,10 @@ class Mismatch(Exception):
 
 
 class ClassCheck:
-    def __init__(self, kb: KnowledgeBase) -> None:
-        self._outline = Outline.of(kb.env)
+    _outline = Uses(Outline)
+
+    def __init__(self, env: Environment) -> None:
+        self.env = env
 
     def problem(self, form: Form) -> str:
         try:

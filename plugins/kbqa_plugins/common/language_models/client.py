@@ -8,7 +8,7 @@ from functools import cached_property
 
 from kbqa.cache import digest
 from kbqa.errors import InputError
-from kbqa.interfaces import Component, Environment
+from kbqa.interfaces import Environment, GraphComponent
 from kbqa.values import Question
 from kbqa_plugins.common.language_models.bodies import Body, asked_body
 from kbqa_plugins.common.language_models.options import ChatOptions
@@ -37,13 +37,6 @@ class ChatClient:
         self._options, self._cache = options, ReplyCache(options.url, env)
         self._sender = Sender(options, env, self._cache)
 
-    @classmethod
-    def of(cls, options: ChatOptions, env: Environment) -> "ChatClient":
-        """Components with the same settings share one client, and so one budget."""
-        settings = {key: getattr(options, key) for key in ChatOptions.model_fields}
-        client: ChatClient = env.shared(f"chat {digest(settings)}", lambda: cls(options, env))
-        return client
-
     def complete(self, prompts: Sequence[Prompt]) -> list[Reply]:
         """A reply for each, in order. Only those that the cache lacks are sent."""
         bodies = [asked_body(prompt.messages, self._options) for prompt in prompts]
@@ -71,15 +64,16 @@ def _cost(reply: Reply, body: Body) -> dict[str, int]:
     return cost if is_lasting(reply, body) else cost | {"failures": 1}
 
 
-class UsesChat(Component):
+class UsesChat(GraphComponent):
     """Mix it in to have `self.chat`, a `ChatClient` for the component's `ChatOptions`."""
 
     one_process = True
 
     @cached_property
     def chat(self) -> ChatClient:
-        """The client."""
-        return ChatClient.of(self.options, self.env)
+        """Components with the same settings share one client, and so one budget."""
+        settings = digest({key: getattr(self.options, key) for key in ChatOptions.model_fields})
+        return self.env.shared((ChatClient, settings), lambda: ChatClient(self.options, self.env))
 
     def check(self) -> None:
         super().check()

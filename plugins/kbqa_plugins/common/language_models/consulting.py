@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import Field, NonNegativeInt
 
-from kbqa.interfaces import Model, Proposer
+from kbqa.interfaces import Model, Proposer, Uses
 from kbqa.values import Context, Example, Question, SearchResult
 from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
 from kbqa_plugins.common.language_models.client import UsesChat
@@ -39,16 +39,16 @@ class Consulting(UsesChat, UsesWordEncoder, Model, Proposer):
     def fingerprint(self) -> str:
         return ExampleRetriever.fingerprint(self.env)
 
-    def prepare(self) -> None:
-        super().prepare()
-        self.examples_for(Question("", "what?"))
+    def _shows_examples(self) -> bool:
+        return bool(self.options.examples and self.env.data.train)
+
+    _retriever = Uses(ExampleRetriever, "pretrained", when=_shows_examples)
 
     def examples_for(self, question: Question) -> Sequence[Example]:
         """The nearest comes last, next to the question."""
-        if not (self.options.examples and self.env.data.train):
+        if not self._shows_examples():
             return ()
-        retriever = ExampleRetriever.of(self.env, self.options.pretrained)
-        return retriever.nearest(question, self.options.examples)[::-1]
+        return self._retriever.nearest(question, self.options.examples)[::-1]
 
     def propose(self, context: Context, count: int) -> SearchResult:
         return self.propose_many([context], count)[0]

@@ -1,6 +1,5 @@
 """Finds the labelled questions that are most like a new one."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +13,10 @@ _VECTORS_FORMAT = 1
 
 
 class ExampleRetriever:
-    """Compares questions under a frozen sentence encoder. Their vectors are cached."""
+    """Searches `env.training_examples`. A component that uses it adds `fingerprint(env)`."""
 
-    def __init__(
-        self, examples: Sequence[Example], env: Environment, pretrained: str | Path = MINILM_ONNX
-    ) -> None:
-        self._examples = list({example.question.text: example for example in examples}.values())
+    def __init__(self, env: Environment, pretrained: str | Path = MINILM_ONNX) -> None:
+        self._examples = list({e.question.text: e for e in env.training_examples}.values())
         self._encoder = word_encoder(pretrained)
         texts = [example.question.text for example in self._examples]
         name = env.cache.content_digest(pretrained) if isinstance(pretrained, Path) else pretrained
@@ -29,14 +26,6 @@ class ExampleRetriever:
 
         folder = env.cache.folder("embed examples", digest(_VECTORS_FORMAT, name, texts), build)
         self._vectors = np.load(folder / "all.npy")
-
-    @classmethod
-    def of(cls, env: Environment, pretrained: str | Path = MINILM_ONNX) -> "ExampleRetriever":
-        """Over `env.training_examples`. A component that uses it adds `fingerprint(env)`."""
-        retriever: ExampleRetriever = env.shared(
-            f"examples under {pretrained}", lambda: cls(env.training_examples, env, pretrained)
-        )
-        return retriever
 
     @staticmethod
     def fingerprint(env: Environment) -> str:

@@ -6,7 +6,7 @@ An index is only a hint there: it may lack a new name, or still hold an old one.
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar, cast
 
-from kbqa.interfaces import Environment, Linker, Texts
+from kbqa.interfaces import Environment, Linker, Texts, Uses
 from kbqa.values import Links, Question
 
 T = TypeVar("T")
@@ -23,12 +23,6 @@ class LiveTexts:
         self.confirmed_strings: set[str] = set()
         """`strings` has all the relations that hold them."""
         self._views: dict[Callable[..., object], object] = {}
-
-    @classmethod
-    def source(cls, env: Environment) -> "Callable[[], LiveTexts]":
-        """Gives that of the present question."""
-        found: Callable[[], LiveTexts] = env.shared("live texts", lambda: env.remembered(cls))
-        return found
 
     def add(self, texts: Texts, nodes: Iterable[str] = (), strings: Iterable[str] = ()) -> None:
         size = len(self.names) + len(self.strings)
@@ -53,8 +47,15 @@ class LiveTexts:
         return text in self.confirmed_strings and (relation, text) not in self.strings
 
 
+def live_texts(env: Environment) -> Callable[[], LiveTexts]:
+    """For `Uses`: a function that gives the texts of the present question."""
+    return env.remembered(LiveTexts)
+
+
 class IndexLinker(Linker):
     """A linker that reads an index. On a live graph, the graph has the last word."""
+
+    _live = Uses(live_texts)
 
     def string_relations(self) -> Sequence[str]:
         """Those whose strings it links."""
@@ -66,7 +67,7 @@ class IndexLinker(Linker):
         return list(map(self._link_live, questions))
 
     def _link_live(self, question: Question) -> Links:
-        kb, live, relations = self.env.kb, LiveTexts.source(self.env)(), self.string_relations()
+        kb, live, relations = self.env.kb, self._live(), self.string_relations()
         # A surface map stands for the names of a graph that is too large to read through. It
         # also has names that the graph never had, so the graph cannot refute it.
         has_map = self.env.data.facc1 is not None

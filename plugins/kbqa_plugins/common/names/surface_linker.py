@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kbqa.interfaces import Uses
 from kbqa.values import EntityLink, Links
 from kbqa_plugins.common.english.values_in_text import find_values
 from kbqa_plugins.common.names.live_texts import IndexLinker
@@ -11,15 +12,10 @@ from kbqa_plugins.common.names.surfaces import Span, SurfaceIndex, facc1_files, 
 class SurfaceLinker(IndexLinker):
     """A linker that has the index of names, as `surfaces`."""
 
-    @property
-    def surfaces(self) -> SurfaceIndex:
-        return SurfaceIndex.of(self.env)
+    surfaces = Uses(SurfaceIndex)
 
     def check(self) -> None:
         facc1_files(self.env)
-
-    def prepare(self) -> None:
-        SurfaceIndex.of(self.env)
 
     def fingerprint(self) -> str:
         return surfaces_fingerprint(self.env)

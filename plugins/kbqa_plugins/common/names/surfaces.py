@@ -4,7 +4,7 @@ import heapq
 import itertools
 import sqlite3
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +18,9 @@ from kbqa.errors import InputError
 from kbqa.files import read_lines
 from kbqa.forms import Entity
 from kbqa.forms.dialect import blank_name
-from kbqa.interfaces import Environment
+from kbqa.interfaces import Environment, Uses
 from kbqa.text import fold, word_spans, words
-from kbqa_plugins.common.names.live_texts import LiveTexts
+from kbqa_plugins.common.names.live_texts import LiveTexts, live_texts
 
 SURFACE_FORMAT = 1
 MAX_SPAN_WORDS = 24
@@ -75,25 +75,16 @@ def blank_namesakes(env: Environment) -> list[str]:
 
 
 class SurfaceIndex:
-    """Looks up the entities that a text names."""
+    """Looks up the entities that a text names. The index is built when it is first opened."""
 
-    def __init__(self, path: Path, env: Environment | None = None) -> None:
-        self._env = env
-        self._live: Callable[[], LiveTexts] = LiveTexts.source(env) if env else LiveTexts
-        uri = f"{path.as_uri()}?mode=ro&immutable=1"
+    _live = Uses(live_texts)
+
+    def __init__(self, env: Environment) -> None:
+        self.env = env
+        key = f"v{SURFACE_FORMAT}-{surfaces_fingerprint(env)}"
+        folder = env.cache.folder("index names", key, lambda folder: _build(env, folder))
+        uri = f"{(folder / 'surfaces.sqlite').as_uri()}?mode=ro&immutable=1"
         self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
-
-    @classmethod
-    def of(cls, env: Environment) -> "SurfaceIndex":
-        """The index of the environment's data, which is built on first use."""
-
-        def create() -> SurfaceIndex:
-            key = f"v{SURFACE_FORMAT}-{surfaces_fingerprint(env)}"
-            folder = env.cache.folder("index names", key, lambda folder: _build(env, folder))
-            return cls(folder / "surfaces.sqlite", env)
-
-        index: SurfaceIndex = env.shared("surface index", create)
-        return index
 
     def senses(self, key: str, most: int = _MOST_SENSES) -> list[Sense]:
         """The entities that a `surface_key` can mean, likeliest first."""
@@ -101,7 +92,7 @@ class SurfaceIndex:
         if not (live.names or live.confirmed_nodes):
             return self._stored_senses(key, most)
         stored = self._stored_senses(key, most + len(live.confirmed_nodes))
-        if stored and self._env and self._env.data.facc1:
+        if stored and self.env.data.facc1:
             return stored[:most]
         present = live.view(self._weights).get(key, {})
         kept = [s for s in stored if s.id in present or s.id not in live.confirmed_nodes]
@@ -114,7 +105,7 @@ class SurfaceIndex:
     def _weights(self, live: LiveTexts) -> dict[str, dict[str, float]]:
         """For each key of a live name, the weight of each thing that has it."""
         found: dict[str, dict[str, float]] = {}
-        for key, node, weight in _surfaces(live.names, self._env) if self._env else ():
+        for key, node, weight in _surfaces(live.names, self.env):
             weights = found.setdefault(key, {})
             weights[node] = max(weight, weights.get(node, 0))
         return found

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from kbqa.cache import digest
 from kbqa.forms import Literal
 from kbqa.forms.dialect import blank_name
-from kbqa.interfaces import Environment
+from kbqa.interfaces import Environment, Uses
 from kbqa.schema import Schema
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
-from kbqa_plugins.common.names.live_texts import LiveTexts
+from kbqa_plugins.common.names.live_texts import LiveTexts, live_texts
 from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.surfaces import blank_namesakes
 from kbqa_plugins.common.schemas.outline import Outline
@@ -35,34 +35,27 @@ class Entry(NamedTuple):
     is_name: bool
 
 
-def string_relations(env: Environment) -> list[str]:
-    return sorted({item.id for item in Outline.of(env).relations if item.kind == "text"})
-
-
 class ValueIndex:
-    def __init__(self, path: Path, env: Environment) -> None:
-        self._env, self._live = env, LiveTexts.source(env)
-        uri = f"{path.as_uri()}?mode=ro&immutable=1"
+    """Looks up names and strings by their `name_key`, their words or their initials."""
+
+    _outline = Uses(Outline)
+    _live = Uses(live_texts)
+
+    def __init__(self, env: Environment) -> None:
+        self.env, kb, facc1 = env, env.kb, env.data.facc1
+        self.relations = sorted({i.id for i in self._outline.relations if i.kind == "text"})
+        """Those whose strings it holds."""
+        namesakes = [] if facc1 else blank_namesakes(env)
+        content = digest(kb.fingerprint(), repr(kb.dialect), self.relations, facc1, *namesakes)
+        key = f"v{VALUE_INDEX_FORMAT}-{content}"
+        folder = env.cache.folder("index values", key, lambda new: _build(env, self.relations, new))
+        uri = f"{(folder / 'values.sqlite').as_uri()}?mode=ro&immutable=1"
         self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
-
-    @classmethod
-    def of(cls, env: Environment) -> "ValueIndex":
-        def create() -> ValueIndex:
-            kb, facc1, strings = env.kb, env.data.facc1, string_relations(env)
-            namesakes = [] if facc1 else blank_namesakes(env)
-            content = digest(kb.fingerprint(), repr(kb.dialect), strings, facc1, *namesakes)
-            key = f"v{VALUE_INDEX_FORMAT}-{content}"
-            folder = env.cache.folder("index values", key, lambda new: _build(env, strings, new))
-            index = cls(folder / "values.sqlite", env)
-            for (relation,) in index._database.execute("SELECT relation FROM sampled"):
-                env.notice(f"{relation} has so many values that only some are known by name.")
-            return index
-
-        index: ValueIndex = env.shared("value index", create)
-        return index
+        for (relation,) in self._database.execute("SELECT relation FROM sampled"):
+            env.notice(f"{relation} has so many values that only some are known by name.")
 
     def _live_database(self, live: LiveTexts) -> sqlite3.Connection:
-        names = () if self._env.data.facc1 else _names(live.names, self._env.kb.schema)
+        names = () if self.env.data.facc1 else _names(live.names, self.env.kb.schema)
         strings = ((text, relation, False) for relation, text in live.strings)
         database = sqlite3.connect(":memory:", check_same_thread=False)
         _fill(database, dict.fromkeys([*names, *strings]))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kbqa.forms import And, Class, Count, Entity, Form, Hierarchy, Join, Literal, Relation
 from kbqa.forms.literals import as_number
 from kbqa.forms.quantities import read_number
-from kbqa.interfaces import Environment, KnowledgeBase
+from kbqa.interfaces import Environment
 from kbqa.text import fold, name_words
 
 ANYTHING = "?"
@@ -70,11 +70,13 @@ class Sample:
 
 
 class Outline:
-    def __init__(self, kb: KnowledgeBase) -> None:
-        self.kb, self.schema = kb, kb.schema
+    """A graph's classes and relations as `Item`s, and what its facts show about them."""
+
+    def __init__(self, env: Environment) -> None:
+        self.kb, self.schema = env.kb, env.kb.schema
         self._hierarchy = Hierarchy(self.schema.parents)
         self.above = cache(lambda name: frozenset(self._hierarchy.above([name])))
-        remembered = kb.env.remembered
+        remembered = env.remembered
         self.sample, self.fans_out = remembered(self._sample), remembered(self._fans_out)
         self.has_names, self.repeats = remembered(self._has_names), remembered(self._repeats)
         self.facts_about = remembered(self._facts_about, _ENTITIES_KEPT)
@@ -83,11 +85,6 @@ class Outline:
         ends = (name for item in self.relations for name in (item.owner, item.end) if name)
         offered = (name for name in self.schema.items if name in self.schema.parents)
         self.classes = {name: self._class(name) for name in sorted({*ends, *offered})}
-
-    @classmethod
-    def of(cls, env: Environment) -> "Outline":
-        outline: Outline = env.shared("outline", lambda: cls(env.kb))
-        return outline
 
     @cached_property
     def naming(self) -> list[Relation]:

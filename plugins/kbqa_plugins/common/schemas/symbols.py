@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from kbqa.forms import Form, classes_of, literal_token, relations_of
 from kbqa.interfaces import Environment
-from kbqa.schema import Schema
 from kbqa.values import Links, Symbol, Vocabulary
 from kbqa_plugins.common.english.values_in_text import fitted_to
 
@@ -34,14 +33,9 @@ SYNTAX = tuple(Symbol(token, text, "syntax") for token, text in _SYNTAX_WORDS.it
 class Symbols:
     """Makes each schema item's symbol once."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._schema = schema
+    def __init__(self, env: Environment) -> None:
+        self._schema = env.kb.schema
         self._items: dict[str, Symbol] = {}
-
-    @classmethod
-    def of(cls, env: Environment) -> "Symbols":
-        symbols: Symbols = env.shared("symbols", lambda: cls(env.kb.schema))
-        return symbols
 
     def item(self, name: str) -> Symbol:
         if name not in self._items:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from kbqa.forms import Literal
-from kbqa.interfaces import Environment, KnowledgeBase
+from kbqa.interfaces import Environment, KnowledgeBase, Uses
 from kbqa.text import name_words
-from kbqa_plugins.common.names.live_texts import LiveTexts
+from kbqa_plugins.common.names.live_texts import LiveTexts, live_texts
 from kbqa_plugins.common.names.surfaces import surface_key, unaccented
 
 MAX_FACTS_A_RELATION = 100_000
@@ -47,8 +47,10 @@ def _live_by_key(live: LiveTexts) -> dict[str, list[str]]:
 class TextValues:
     """By surface key."""
 
+    _live = Uses(live_texts)
+
     def __init__(self, env: Environment) -> None:
-        self._stored, self._live = _by_key(_stated(env)), LiveTexts.source(env)
+        self.env, self._stored = env, _by_key(_stated(env))
 
     def stored_keys(self) -> Iterable[str]:
         return self._stored

@@ -14,8 +14,9 @@ from kbqa_plugins.common.embeddings.pretrained import (
     load_tokenizer,
     revision_of,
 )
-from kbqa_plugins.common.names.mentions import gold_entities, overlap
+from kbqa_plugins.common.names.mentions import overlap
 from kbqa_plugins.common.names.surface_linker import SurfaceLinker
+from kbqa_plugins.linkers.gold_entities import gold_entities
 
 if TYPE_CHECKING:
     from kbqa_plugins.linkers.ner_facc1.network import TaggerNetwork
@@ -57,7 +58,7 @@ class TaggingLinker(SurfaceLinker, Trainable):
         assert example.gold is not None
         places = word_spans(example.question.text)
         tags = [OUTSIDE] * len(places)
-        for link in gold_entities(example.question, example.gold, self.env):
+        for link in gold_entities(example.question, example.gold, self):
             if link.span is None:
                 return None
             inside = [n for n, place in enumerate(places) if overlap(place, link.span)]

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from pydantic import Field
 
 from kbqa.forms import Entity, Literal
+from kbqa.interfaces import Uses
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, LiteralLink, Question
 from kbqa_plugins.common.embeddings.affinity import Labels
@@ -15,7 +17,7 @@ from kbqa_plugins.common.names.link_scores import DOUBTFUL, EXACT, INFLECTED, PA
 from kbqa_plugins.common.names.live_texts import IndexLinker
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS
 from kbqa_plugins.common.names.surfaces import SurfaceIndex, surfaces_fingerprint
-from kbqa_plugins.common.names.value_index import Entry, ValueIndex, string_relations
+from kbqa_plugins.common.names.value_index import Entry, ValueIndex
 from kbqa_plugins.linkers.values.class_words import ClassWords
 from kbqa_plugins.linkers.values.numbers import numbers_in
 from kbqa_plugins.linkers.values.spans import Match, Spans, is_within
@@ -32,23 +34,23 @@ class Values(UsesWordEncoder, IndexLinker):
         inexact: bool = Field(True, description="Also parts of names, misspellings and unknowns.")
 
     options: Options
+    labels = Uses(Labels, "pretrained")
+    values = Uses(ValueIndex)
+    surfaces = Uses(SurfaceIndex, when=lambda self: self.env.data.facc1)
+
+    @cached_property
+    def _kinds_of_value(self) -> set[str]:
+        return {info.value for info in self.env.kb.schema.relations.values()}
 
     def fingerprint(self) -> str:
         return surfaces_fingerprint(self.env) if self.env.data.facc1 else ""
 
-    def prepare(self) -> None:
-        super().prepare()
-        ValueIndex.of(self.env)
-        Labels.of(self.env, self.options.pretrained)
-        if self.env.data.facc1:
-            SurfaceIndex.of(self.env)
-
     def string_relations(self) -> list[str]:
-        return string_relations(self.env)
+        return self.values.relations
 
     def _surfaces(self, text: str) -> Iterator[Match]:
         """A surface map has some entity for nearly every word, so the likeliest senses must do."""
-        found = SurfaceIndex.of(self.env).matches(text, _MOST_SENSES) if self.env.data.facc1 else ()
+        found = self.surfaces.matches(text, _MOST_SENSES) if self.env.data.facc1 else ()
         for span, senses in found:
             if not GRAMMAR_WORDS.issuperset(name_words(mention := text[slice(*span)])):
                 for sense in senses:
@@ -57,14 +59,10 @@ class Values(UsesWordEncoder, IndexLinker):
                     yield Match(span, score, (Entry(mention, mention, sense.id, True),))
 
     def link(self, question: Question) -> Links:
-        text, labels = question.text, Labels.of(self.env, self.options.pretrained)
-        kinds = self.env.shared(
-            "kinds of value",
-            lambda: {info.value for info in labels.outline.schema.relations.values()},
-        )
-        numbers, surfaces = numbers_in(text, kinds), list(self._surfaces(text))
+        text, labels = question.text, self.labels
+        numbers, surfaces = numbers_in(text, self._kinds_of_value), list(self._surfaces(text))
         taken = [*(link.span for link in numbers if link.span), *(m.span for m in surfaces)]
-        spans = Spans(text, ValueIndex.of(self.env), labels, taken)
+        spans = Spans(text, self.values, labels, taken)
         inexact = spans.inexact(self.words) if self.options.inexact else ()
         matches = [*surfaces, *ClassWords(text, labels.outline).resolved([*spans.whole, *inexact])]
         for match in list(filter(spans.singles_out, matches)):

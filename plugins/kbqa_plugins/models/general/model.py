@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 from kbqa.errors import InputError, some
 from kbqa.files import read_json_values, write_text
 from kbqa.forms import Form
-from kbqa.interfaces import Corpus, Environment, Model, Proposer, Training
+from kbqa.interfaces import Corpus, Model, Proposer, Training, Uses
 from kbqa.values import Context, Hypothesis, Question, SearchResult
 from kbqa_plugins.common.embeddings.affinity import Labels, Wording
 from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder
@@ -63,6 +63,8 @@ class General(UsesWordEncoder, Model, Proposer):
     Options = GeneralOptions
 
     options: GeneralOptions
+    labels = Uses(Labels, "pretrained")
+    values = Uses(ValueIndex)
     _weights: dict[str, np.ndarray]
     _words: dict[str, int]
 
@@ -70,14 +72,12 @@ class General(UsesWordEncoder, Model, Proposer):
         """Whether a form has a plan depends on the question's links, so `fit` finds out."""
         return True
 
-    def reading(self, env: Environment, context: Context) -> Reading:
+    def reading(self, context: Context) -> Reading:
         wording = Wording.of(context.question, self.words)
-        return Reading.of(
-            context, wording, Labels.of(env, self.options.pretrained), ValueIndex.of(env)
-        )
+        return Reading.of(context, wording, self.labels, self.values)
 
     def _read(self, corpus: Corpus, question: Question) -> Reading:
-        return self.reading(corpus.env, corpus.context(question))
+        return self.on(corpus.env).reading(corpus.context(question))
 
     def _curriculum(self, training: Training) -> Curriculum:
         # What `kbqa init` marks as unanswerable is so for GrailQA's operators, not for this model.
@@ -162,7 +162,7 @@ class General(UsesWordEncoder, Model, Proposer):
         return total
 
     def propose(self, context: Context, count: int) -> SearchResult:
-        reading = self.reading(self.env, context)
+        reading = self.reading(context)
         if len(reading.wording.words) > MAX_WORDS:
             return SearchResult(reason=f"the question passes the limit of {MAX_WORDS} words")
         if not reading.items:

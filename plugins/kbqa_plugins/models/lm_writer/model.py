@@ -10,6 +10,7 @@ from pydantic import Field
 from kbqa import forms
 from kbqa.cache import digest
 from kbqa.files import read_text
+from kbqa.interfaces import Uses
 from kbqa.values import Context, Hypothesis, SearchResult
 from kbqa_plugins.common.language_models.binder import Binder, Binding
 from kbqa_plugins.common.language_models.client import Prompt, quoted
@@ -30,6 +31,7 @@ class LmWriter(Consulting):
         repair: bool = Field(True, description="Show the model its mistake, and ask once more.")
 
     options: Options
+    binder = Uses(Binder)
 
     @cached_property
     def _instructions(self) -> str:
@@ -38,17 +40,13 @@ class LmWriter(Consulting):
     def fingerprint(self) -> str:
         return digest(super().fingerprint(), self._instructions)
 
-    def prepare(self) -> None:
-        super().prepare()
-        Binder.of(self.env)
-
     def _schema_line(self, relation: str) -> str:
-        name, info = Binder.of(self.env).name, self.env.kb.schema.relations[relation]
+        name, info = self.binder.name, self.env.kb.schema.relations[relation]
         start, end = (name(side) if side else "thing" for side in (info.domain, info.range))
         return f"{name(relation)}: {start} -> {info.value or end}"
 
     def _prompt(self, context: Context) -> Prompt:
-        binder, kb, links = Binder.of(self.env), self.env.kb, context.links
+        binder, kb, links = self.binder, self.env.kb, context.links
         messages = [{"role": "system", "content": self._instructions}]
         for example in self.examples_for(context.question):
             assert example.form is not None
@@ -79,7 +77,7 @@ class LmWriter(Consulting):
         if not draft.startswith("(") and len(draft.split()) != 1:
             binding = Binding(problem="the reply is not a form")
         else:
-            binding = Binder.of(self.env).bind(draft, context.links)
+            binding = self.binder.bind(draft, context.links)
         if binding.problem:
             reason = f"the language model's form is unusable: {binding.problem}"
             return SearchResult(reason=reason, flags=("draft refused",)), binding.problem

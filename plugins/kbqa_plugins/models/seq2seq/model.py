@@ -25,6 +25,7 @@ from kbqa.interfaces import (
     Scoring,
     Stepper,
     Training,
+    Uses,
     use,
 )
 from kbqa.schema import Schema
@@ -48,14 +49,14 @@ class _Pair:
     schema: Schema
 
 
-def _pairs(examples: list[tuple[Corpus, Example]]) -> list[_Pair]:
+def _pairs(model: "Seq2Seq", examples: list[tuple[Corpus, Example]]) -> list[_Pair]:
     pairs = []
     for corpus, example in console.track(examples, "Vocabularies"):
         assert example.form is not None
         schema, context = corpus.env.kb.schema, corpus.context(example.question)
         # Candidates always name their class, so targets do too.
         tokens = to_tokens(schema.with_answer_class(example.form))
-        vocabulary = Symbols.of(corpus.env).including(context.vocabulary, (*tokens, END))
+        vocabulary = model.on(corpus.env).symbols.including(context.vocabulary, (*tokens, END))
         pairs.append(_Pair(replace(context, vocabulary=vocabulary), tokens, schema))
     return pairs
 
@@ -81,6 +82,7 @@ class Seq2Seq(Model, Scorer, Stepper):
         inference_only = frozenset({"ranking_score"})
 
     options: Options
+    symbols = Uses(Symbols)
     network: "Seq2SeqNetwork"
 
     def _assemble(self, encoder: "EncoderNetwork", weights: Path | None) -> None:
@@ -107,8 +109,8 @@ class Seq2Seq(Model, Scorer, Stepper):
             return
         own = Corpus(self.env, training.examples, training.validation, training.context)
         corpora = (own, *training.other_graphs)
-        learnt = _pairs([(c, example) for c in corpora for example in c.examples])
-        held_out = _pairs([(c, example) for c in corpora for example in c.validation])
+        learnt = _pairs(self, [(c, example) for c in corpora for example in c.examples])
+        held_out = _pairs(self, [(c, example) for c in corpora for example in c.validation])
 
         def validate() -> tuple[float, ...]:
             size, chance = training.schedule.batch_size, random.Random(training.seed)
@@ -160,7 +162,7 @@ class Seq2Seq(Model, Scorer, Stepper):
         self._assemble(self.env.build(self.options.encoder).restore(folder / "encoder"), folder)
 
     def _decoding(self, context: Context, needed: set[str]) -> Decoding:
-        vocabulary = Symbols.of(self.env).including(context.vocabulary, {END, *needed})
+        vocabulary = self.symbols.including(context.vocabulary, {END, *needed})
         return self.network.decoding(replace(context, vocabulary=vocabulary))
 
     def decoding(self, context: Context) -> Decoding:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +11,7 @@ from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.evaluation.rows import has_right_rows
 from kbqa.forms import Literal
-from kbqa.interfaces import Corpus, Environment, KnowledgeBase
+from kbqa.interfaces import Corpus, KnowledgeBase
 from kbqa.values import Cells, Context, Example, Question, Rows
 from kbqa_plugins.common.names.link_scores import ABSENT
 from kbqa_plugins.common.names.plain_words import name_key
@@ -25,36 +25,42 @@ _OF_DAMAGED = 0.3
 _MOST_EXTRA_COLUMNS = 3
 
 
+@dataclass(frozen=True)
 class Marker:
-    def __init__(self, examine: Callable[[Corpus, Context], Examined], seed: int) -> None:
-        self._examine, self._chance = examine, random.Random(seed)
+    """Marks the forms for the questions of one graph."""
 
-    def _marked(
-        self, corpus: Corpus, context: Context, gold: Rows | None, weight: float
-    ) -> Iterator[Marked]:
-        _, cases, signs, *_ = self._examine(corpus, context)
-        right = [bool(gold and _is_right(c.trial.rows, gold, corpus.env.kb)) for c in cases]
+    corpus: Corpus
+    examine: Callable[[Context], Examined]
+    values: ValueIndex
+    chance: random.Random
+
+    def _marked(self, context: Context, gold: Rows | None, weight: float) -> Iterator[Marked]:
+        _, cases, signs, *_ = self.examine(context)
+        right = [bool(gold and _is_right(c.trial.rows, gold, self.corpus.env.kb)) for c in cases]
         if cases:
             yield Marked(signs, np.array([*right, not any(right)]), weight)
 
-    def answerable(self, corpus: Corpus, example: Example) -> Iterator[Marked]:
+    def answerable(self, example: Example) -> Iterator[Marked]:
         """The question as it is, and at times on a graph that lacks one of its relations."""
-        gold, form, kb = example.gold, example.form, corpus.env.kb
+        gold, form, kb = example.gold, example.form, self.corpus.env.kb
         assert gold is not None
         try:
             wanted = gold.rows or (Rows(tuple(rows_of(form, kb))) if form else None)
         except FormError:
             return
-        context, weight = corpus.context(example.question), _OF_GENERATED if gold.generated else 1.0
-        yield from self._marked(corpus, context, wanted, weight)
+        context, weight = (
+            self.corpus.context(example.question),
+            _OF_GENERATED if gold.generated else 1.0,
+        )
+        yield from self._marked(context, wanted, weight)
         steps = forms.relations_of(form) if form else ()
         needed = sorted({step.id for step in steps} & kb.schema.relations.keys())
-        if needed and self._chance.random() < _OF_DAMAGED:
-            damaged = _without(self._chance.choice(needed), context, corpus.env)
-            yield from self._marked(corpus, damaged, wanted, weight / 2)
+        if needed and self.chance.random() < _OF_DAMAGED:
+            damaged = _without(self.chance.choice(needed), context, kb, self.values)
+            yield from self._marked(damaged, wanted, weight / 2)
 
-    def unanswerable(self, corpus: Corpus, question: Question) -> Iterator[Marked]:
-        return self._marked(corpus, corpus.context(question), None, _OF_GENERATED)
+    def unanswerable(self, question: Question) -> Iterator[Marked]:
+        return self._marked(self.corpus.context(question), None, _OF_GENERATED)
 
 
 def _is_right(rows: Sequence[Cells], gold: Rows, kb: KnowledgeBase) -> bool:
@@ -70,9 +76,9 @@ def _is_right(rows: Sequence[Cells], gold: Rows, kb: KnowledgeBase) -> bool:
     return any(has_right_rows(list(zip(*some, strict=True)), gold, names) for some in choices)
 
 
-def _without(relation: str, context: Context, env: Environment) -> Context:
+def _without(relation: str, context: Context, kb: KnowledgeBase, index: ValueIndex) -> Context:
     """As it would be, had the graph lacked the relation."""
-    index, gone = ValueIndex.of(env), {relation, env.kb.schema.inverses.get(relation)}
+    gone = {relation, kb.schema.inverses.get(relation)}
     literals = []
     for link in context.links.literals:
         holders = {entry.target for entry in index.with_key(name_key(link.value.text))}

@@ -1,7 +1,9 @@
 """The `checked` search."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,16 @@ from pydantic import Field, PositiveInt
 
 from kbqa import console, forms
 from kbqa.errors import InputError
-from kbqa.interfaces import Corpus, Environment, Model, Part, Proposer, Search, Trainable, Training
+from kbqa.interfaces import (
+    Corpus,
+    Model,
+    Part,
+    Proposer,
+    Search,
+    Trainable,
+    Training,
+    Uses,
+)
 from kbqa.values import Context, Hypothesis, Links, SearchResult
 from kbqa_plugins.common.embeddings.affinity import Labels
 from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
@@ -19,7 +30,7 @@ from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import Meanings, Taught
 from kbqa_plugins.searches.checked.account.phrases import phrases_of
 from kbqa_plugins.searches.checked.account.taught import taught_words
-from kbqa_plugins.searches.checked.calibration import chances, first_weights, fitted
+from kbqa_plugins.searches.checked.calibration import Marked, chances, first_weights, fitted
 from kbqa_plugins.searches.checked.cases import pooled
 from kbqa_plugins.searches.checked.examining import Examined, examined
 from kbqa_plugins.searches.checked.fallback import with_fallback
@@ -49,22 +60,25 @@ class Checked(UsesWordEncoder, Search, Trainable):
         inference_only = frozenset({"keep", "reorder", "max_unfit", "fallback", "fallback_below"})
 
     options: Options
+    labels = Uses(Labels, "pretrained")
+    values = Uses(ValueIndex)
     _weights: np.ndarray
-    _taught: Taught
+    _taught: Taught = {}  # noqa: RUF012  # It is replaced, never changed.
 
-    def _meanings(self, env: Environment) -> Meanings:
-        """Only the run's own graph has taught words."""
-        name, taught = self.options.pretrained, self._taught if env is self.env else {}
-        key = f"meanings {name} {taught}"
-        meanings: Meanings = env.shared(
-            key, lambda: Meanings(Labels.of(env, name).outline, self.words, taught)
-        )
-        return meanings
+    @property
+    def _meanings(self) -> Meanings:
+        key = Meanings, self.options.pretrained, repr(self._taught)
+        return self.env.shared(key, lambda: Meanings(self.labels.outline, self.words, self._taught))
 
-    def _examined(self, env: Environment, context: Context, model: Model | None) -> Examined:
+    def _examined(self, context: Context, model: object) -> Examined:
         assert isinstance(model, Proposer)
-        labels, index = Labels.of(env, self.options.pretrained), ValueIndex.of(env)
-        return examined(context, model, self.options.tried, labels, self._meanings(env), index)
+        tried = self.options.tried
+        return examined(context, model, tried, self.labels, self._meanings, self.values)
+
+    def _marker(self, corpus: Corpus, chance: random.Random) -> Marker:
+        """Only the run's own graph has taught words."""
+        search = self if corpus.env is self.env else self.on(corpus.env)
+        return Marker(corpus, partial(search._examined, model=corpus.model), search.values, chance)
 
     def check(self) -> None:
         super().check()
@@ -86,7 +100,7 @@ class Checked(UsesWordEncoder, Search, Trainable):
         return with_fallback(contexts, results, fallback, options.fallback_below, options.keep)
 
     def _weighed(self, context: Context, model: Model) -> SearchResult:
-        proposed, cases, signs, core, obstacle = self._examined(self.env, context, model)
+        proposed, cases, signs, core, obstacle = self._examined(context, model)
         if not cases:
             reason = obstacle or proposed.reason or "no form can be run"
             return replace(proposed, hypotheses=(), reason=reason)
@@ -115,7 +129,7 @@ class Checked(UsesWordEncoder, Search, Trainable):
         # A program's wording holds no word of the owner's.
         for example in (e for e in training.examples if e.gold and not e.gold.generated):
             assert example.form is not None
-            matches = Matches(training.context(example.question), self._meanings(self.env))
+            matches = Matches(training.context(example.question), self._meanings)
             for word, item in taught_words(example.form, matches):
                 found.setdefault(item, set()).add(word)
         return found
@@ -134,12 +148,12 @@ class Checked(UsesWordEncoder, Search, Trainable):
                     f"questions, and there are {len(pairs)}."
                 )
             return
-        marker = Marker(lambda c, context: self._examined(c.env, context, c.model), training.seed)
-        listed = console.track(pairs, "Calibrating")
-        marked = [each for pair in listed for each in marker.answerable(*pair)]
+        chance, marked = random.Random(training.seed), list[Marked]()
+        for corpus, example in console.track(pairs, "Calibrating"):
+            marked += self._marker(corpus, chance).answerable(example)
         for corpus in (each for each in training.other_graphs if not each.examples):
             for question in corpus.unanswerable:
-                marked += marker.unanswerable(corpus, question)
+                marked += self._marker(corpus, chance).unanswerable(question)
         self._weights = fitted(marked, self._weights)
 
     def save(self, folder: Path) -> None:

@@ -74,7 +74,7 @@ class Reranking(Ranking, Trainable):
         self, examples: Sequence[Example], training: Training
     ) -> "list[tuple[Contest, np.ndarray]]":
         """Of the questions whose gold form is among the best few, with the model's scores."""
-        assert training.model is not None
+        assert isinstance(training.model, Model)
         contests, schema = [], self.env.kb.schema
         for example in console.track(examples, "Ranking"):
             assert example.form is not None

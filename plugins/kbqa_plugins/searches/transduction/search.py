@@ -7,7 +7,7 @@ from pydantic import Field, PositiveInt
 
 from kbqa.errors import FormError
 from kbqa.forms import Count, Form, parse
-from kbqa.interfaces import ComponentOptions, Decoding, Model, Search, Stepper
+from kbqa.interfaces import ComponentOptions, Decoding, Model, Search, Stepper, Uses
 from kbqa.values import Context, Hypothesis, SearchResult
 from kbqa_plugins.searches.transduction.grammar import Grammar, State, Typing
 
@@ -64,6 +64,7 @@ class Transduction(Search):
         executable: bool = Field(False, description="Prefer the best form that has answers.")
 
     options: Options
+    _typing = Uses(lambda env: Typing(env.kb.schema))
 
     def _form_in(self, text: str, model: Model) -> Form | None:
         """A model of GrailQA's operators may spell another form by accident, as a nested COUNT."""
@@ -79,8 +80,7 @@ class Transduction(Search):
         decoding, grammar = model.decoding(context), None
         if options.constrained:
             entities = {link.id for link in context.links.entities}
-            typing = self.env.shared("typing", lambda: Typing(kb.schema))
-            grammar = Grammar(typing, decoding.tokens, entities)
+            grammar = Grammar(self._typing, decoding.tokens, entities)
         outputs = beam_search(decoding, options.beam, options.max_steps, grammar)
         if not outputs:
             return SearchResult(reason=f"no output ended within {options.max_steps} steps")
