@@ -145,6 +145,7 @@ arithmetic | SELECT ?x { ?x :pages ?p FILTER(?p * 2 > 300) }
 OFFSET | SELECT ?x { ?x a :Book; :pages ?p } ORDER BY ?p LIMIT 1 OFFSET 1
 path with * | SELECT ?x { :ann :knows* ?x }
 is a variable | SELECT ?x { :ann ?r ?x }
+STR | SELECT ?x { ?x a :Book; :pages ?p } ORDER BY STR(?p) LIMIT 1
 no ORDER BY | SELECT ?x { ?x a :Book } LIMIT 2
 more than one key | SELECT ?x { ?x a :Book; :pages ?p; :read ?r } ORDER BY ?p ?r LIMIT 1
 no value | SELECT ?x { ?x a :Book } ORDER BY DESC(?x)
@@ -227,6 +228,22 @@ def test_a_query_with_no_exact_form_is_refused_with_its_reason(line):
     reason, query = line.split(" | ", 1)
     form, problem = converted(PROLOGUE + query)
     assert form is None and reason in problem
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        'SELECT ?x { ?x :title ?t; :pages ?p FILTER(xsd:string(?t) = "Iron" && ?p > 100) }',
+        "SELECT ?x { :b1 :by ?a . ?x :by ?a FILTER(?x != :b1) }",
+        "SELECT ?a { ?x :by ?a; :price [ :amount ?p ] . ?a :from :uk } ORDER BY ?p LIMIT 1",
+        "SELECT ?x { SELECT ?x { ?x a :Book; :pages ?p } ORDER BY DESC(?p) LIMIT 1 }",
+        "SELECT ?x { { SELECT (MIN(?p) AS ?m) { ?y a :Book; :pages ?p } } ?x a :Book; :pages ?m }",
+    ],
+)
+def test_a_tree_shaped_query_gets_only_grailqas_operators(books, query):
+    (kb, store), form = books, converted(PROLOGUE + query)[0]
+    assert forms.is_classic(form)
+    assert set(rows_of_form(kb, form)) == set(rows_of_query(store, PROLOGUE + query))
 
 
 def test_a_benchmark_keeps_to_grailqas_operators():

@@ -1,30 +1,79 @@
-"""Converts SPARQL into logical forms, whole or not at all."""
+"""Converts SPARQL into logical forms, whole or not at all.
 
-from contextlib import suppress
+`parsing` gives rdflib's tree. `queries`, `groups` and `filters` read it as a pattern of conditions,
+from which `sets`, `aggregates` and `results` build the form. Where it can, `tree_shaped` first
+rewrites the conditions so that the form keeps to GrailQA's operators.
+"""
 
+from itertools import islice
+
+from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.forms import Form
-from kbqa_plugins.readers.from_sparql.classic import classic_form
-from kbqa_plugins.readers.from_sparql.queries import extended_form
+from kbqa.forms import MAX_CHARACTERS, Class, Entity, Form, Literal
+from kbqa_plugins.common.schemas.namespaces import FREEBASE
+from kbqa_plugins.readers.from_sparql import tree_shaped
+from kbqa_plugins.readers.from_sparql.parsing import TYPE_IDS, syntax_tree
+from kbqa_plugins.readers.from_sparql.queries import QueryReader
+from kbqa_plugins.readers.from_sparql.sets import SetBuilder
 
 
 def converted(sparql: object, *, benchmark: bool = False) -> tuple[Form | None, str]:
     """The form for a query, or the reason that there is none.
 
-    The queries of a `benchmark` on Freebase hold conditions that its own forms leave out, such as
-    that all variables differ, and its forms keep to GrailQA's operators. Any other query is
-    converted whole, or not at all.
+    The form of a `benchmark`'s query must keep to GrailQA's operators. If the query is about
+    Freebase, it also loses the conditions that GraphQuestions and WebQSP leave out of their forms.
     """
     if not isinstance(sparql, str) or not sparql.strip():
         return None, "there is neither a form nor SPARQL"
     try:
-        if benchmark:
-            return classic_form(sparql, benchmark=True), ""
-        # More models can learn a form that has GrailQA's operators only.
-        with suppress(FormError):
-            return classic_form(sparql, benchmark=False), ""
-        return extended_form(sparql), ""
+        return _form(sparql, benchmark), ""
     except FormError as error:
         return None, f"its SPARQL has no S-expression: {error}"
     except RecursionError:
         return None, "its SPARQL has no S-expression: it is nested too deeply"
+
+
+def _form(sparql: str, benchmark: bool) -> Form:
+    lenient = benchmark and FREEBASE in sparql
+    if lenient:
+        sparql = tree_shaped.ALL_DIFFER.sub("", sparql)
+    query = QueryReader(syntax_tree(sparql), SetBuilder(), {})
+    try:
+        # More models can learn a form that has GrailQA's operators only.
+        return _checked(tree_shaped.classic_form(query, lenient=lenient))
+    except FormError:
+        if benchmark:
+            raise
+    form = _checked(query.form())
+    are_texts = all(variable.is_name or variable.is_text for variable in query.shown)
+    return form if are_texts else _checked(_keeping_named_entities(form))
+
+
+def _checked(form: Form) -> Form:
+    """As `parse` reads it, which checks the limits, but with classes and entities told apart."""
+    if len(list(islice(forms.walk(form), MAX_CHARACTERS))) == MAX_CHARACTERS:
+        raise FormError(f"its form would pass the limit of {MAX_CHARACTERS:,} characters")
+    entities, classes = forms.entities_of(form), forms.classes_of(form)
+    if set(entities) & set(classes) or _may_name_a_type(form):
+        raise FormError("it uses a class as a thing, and in a form a class is its instances")
+    typed = {name: Entity(name) for name in entities} | {name: Class(name) for name in classes}
+    parsed = forms.parse(forms.to_text(form))
+    return forms.rewrite(parsed, lambda leaf: leaf if isinstance(leaf, Literal) else typed[leaf.id])
+
+
+def _may_name_a_type(form: Form) -> bool:
+    """Only directly under a JOIN can the IRI of a class stand for itself."""
+    if not any(step.id in TYPE_IDS for step in forms.relations_of(form)):
+        return False
+    holders = (part for part in forms.walk(form) if not isinstance(part, forms.Join))
+    return any(isinstance(child, Entity) for part in holders for child in part.children())
+
+
+def _keeping_named_entities(form: Form) -> Form:
+    """A classic form leaves out the entities that it names, and SPARQL does not."""
+    if isinstance(form, Entity) or not forms.is_classic(form) or not forms.entities_of(form):
+        return form
+    if isinstance(form, forms.Count):
+        return forms.Count(_keeping_named_entities(form.operand))
+    first = Entity(forms.entities_of(form)[0])
+    return forms.Or(form, forms.And(first, form))

@@ -20,7 +20,7 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     variables,
     without,
 )
-from kbqa_plugins.readers.from_sparql.sets import Sets
+from kbqa_plugins.readers.from_sparql.sets import SetBuilder
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ def settled_by(known: Iterable[Variable], atoms: Sequence[Atom]) -> set[Variable
 
 
 @dataclass(frozen=True)
-class Groups:
+class Grouping:
     """The solutions by their `keys`, of which `root` is `IT`. With no keys, they are one group."""
 
-    sets: Sets
+    sets: SetBuilder
     pattern: Pattern
     keys: Sequence[Variable] = ()
     root: Variable | None = None

@@ -1,7 +1,6 @@
 """Reads the expression of a FILTER or a HAVING as conditions."""
 
 import re
-import typing
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,15 +8,7 @@ from typing import Any
 from kbqa.errors import FormError
 from kbqa.forms import Entity, Literal
 from kbqa.forms.literals import BOOLEAN, DATE_TYPES, NUMBER_TYPES, XSD
-from kbqa_plugins.readers.from_sparql.parsing import (
-    COMPARATORS,
-    bare,
-    constant,
-    is_about_language,
-    kind,
-    parts,
-    uncast,
-)
+from kbqa_plugins.readers.from_sparql.parsing import bare, constant, kind, parts
 from kbqa_plugins.readers.from_sparql.patterns import (
     MIRRORED,
     Absent,
@@ -28,12 +19,12 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     Member,
     Sign,
     Spelt,
+    TextOperator,
     Variable,
 )
 from kbqa_plugins.readers.from_sparql.sets import any_of
 
-_TextOperator: typing.TypeAlias = typing.Literal["CONTAINS", "STARTS", "ENDS"]
-_SIGNS: dict[str, Sign] = {**COMPARATORS, "=": "eq", "!=": "ne"}
+_SIGNS: dict[str, Sign] = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 _NEGATED: dict[Sign, Sign] = {
     "lt": "ge",
     "le": "gt",
@@ -42,7 +33,7 @@ _NEGATED: dict[Sign, Sign] = {
     "eq": "ne",
     "ne": "eq",
 }
-_TEXT_TESTS: dict[str, _TextOperator] = {
+_TEXT_TESTS: dict[str, TextOperator] = {
     "Builtin_CONTAINS": "CONTAINS",
     "Builtin_STRSTARTS": "STARTS",
     "Builtin_STRENDS": "ENDS",
@@ -96,12 +87,17 @@ def _text(term: Any) -> str:
     return str(term)
 
 
+def _is_words(value: Literal) -> bool:
+    """Forms read a numeral in quotes as a number."""
+    return value.datatype in ("", XSD + "string") and not re.fullmatch(r"-?[\d.]+", value.text)
+
+
 def either(branches: list[list[Atom]]) -> list[Atom]:
     return branches[0] if len(branches) == 1 else [Either(branches)]
 
 
 @dataclass(frozen=True)
-class Filters:
+class FilterReader:
     variable: Callable[[Any], Variable]
     """Gives the variable that an expression stands for, or refuses it."""
     exists: Callable[[Any], list[Atom]]
@@ -154,11 +150,7 @@ class Filters:
             if value.datatype or re.match(r"\w+:\S+$", value.text):
                 raise FormError("it compares the text of an IRI")
             left = bare(left.arg)
-        if (
-            isinstance(value, Literal)
-            and not is_equality
-            and value.datatype in ("", XSD + "string")
-        ):
+        if isinstance(value, Literal) and not is_equality and _is_words(value):
             raise FormError("it compares texts by their order")
         operand = self.variable if is_equality else self._quantity
         if value is None:
@@ -215,16 +207,18 @@ def _is_implied(test: Any) -> bool:
     keeps_things = any(
         kind(side) == "UnaryNot" and any(parts(side, "Builtin_isLITERAL")) for side in sides
     )
-    keeps_plain = any(side.op == "=" and str(uncast(side.other)) == "" for side in sides if side.op)
-    return is_about_language(test) and (keeps_things or keeps_plain)
+    keeps_plain = any(side.op == "=" and str(bare(side.other)) == "" for side in sides if side.op)
+    names = ("Builtin_isLITERAL", "Builtin_LANG")
+    is_about_language = all(any(any(parts(side, name)) for name in names) for side in sides)
+    return is_about_language and (keeps_things or keeps_plain)
 
 
-def _alternatives(regex: str, flags: str) -> list[tuple[_TextOperator, str]]:
-    found: list[tuple[_TextOperator, str]] = []
+def _alternatives(regex: str, flags: str) -> list[tuple[TextOperator, str]]:
+    found: list[tuple[TextOperator, str]] = []
     for way in regex.split("|"):
         match = _SIMPLE_REGEX.fullmatch(way.removeprefix(".*").removesuffix(".*"))
         if not match or (match[1] and match[3]) or flags not in ("", "i"):
             raise FormError("its REGEX asks for more than a text's start, end or a part of it")
-        operator: _TextOperator = "STARTS" if match[1] else "ENDS" if match[3] else "CONTAINS"
+        operator: TextOperator = "STARTS" if match[1] else "ENDS" if match[3] else "CONTAINS"
         found.append((operator, re.sub(r"\\(.)", r"\1", match[2])))
     return found

@@ -7,7 +7,7 @@ from typing import Any
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Relation
-from kbqa_plugins.readers.from_sparql.filters import Filters, as_stored, either, refusal
+from kbqa_plugins.readers.from_sparql.filters import FilterReader, as_stored, either, refusal
 from kbqa_plugins.readers.from_sparql.parsing import IDS, TYPE_PREDICATES, bare, constant, kind
 from kbqa_plugins.readers.from_sparql.patterns import (
     Absent,
@@ -22,12 +22,12 @@ from kbqa_plugins.readers.from_sparql.patterns import (
 from kbqa_plugins.readers.from_sparql.sets import any_of
 
 
-class Scope:
-    """The variables of one SELECT, MINUS or EXISTS. An EXISTS is `given` those around it."""
+class GroupReader:
+    """Reads one SELECT, MINUS or EXISTS. An EXISTS is `given` the variables around it."""
 
     def __init__(
         self,
-        subquery: Callable[[Any, "Scope"], Pattern],
+        subquery: Callable[[Any, "GroupReader"], Pattern],
         names: dict[Any, Variable],
         given: Iterable[Variable] = (),
     ) -> None:
@@ -63,7 +63,7 @@ class Scope:
         tests = [test for test in tests if not _settles_optional(test, self, pattern)]
         certain = pattern.certain | self._given | (left.certain if left else set())
         uncertain = pattern.uncertain | (left.uncertain if left else set())
-        filters = Filters(
+        filters = FilterReader(
             lambda term: self.bound(term, certain),
             lambda inner: self._inner(inner, certain, uncertain, given=certain).atoms,
         )
@@ -76,7 +76,7 @@ class Scope:
     ) -> Pattern:
         """Of an EXISTS or a MINUS, whose new variables are its own."""
         seen = {name: v for name, v in self.names.items() if v in certain or v in uncertain}
-        inner = Scope(self._subquery, seen, given).group(group)
+        inner = GroupReader(self._subquery, seen, given).group(group)
         if not uncertain.isdisjoint(variables(inner.atoms)) or certain & inner.uncertain:
             raise FormError("its EXISTS or MINUS uses a variable that may be unbound")
         return inner
@@ -194,13 +194,13 @@ def _conjuncts(test: Any) -> list[Any]:
     return [conjunct for side in (test.expr, *test.other) for conjunct in _conjuncts(side)]
 
 
-def _settles_optional(test: Any, scope: Scope, pattern: Pattern) -> bool:
+def _settles_optional(test: Any, reader: GroupReader, pattern: Pattern) -> bool:
     """`BOUND` makes an OPTIONAL required, and `!BOUND` makes it a NOT EXISTS."""
     is_negated = kind(test) == "UnaryNot"
     test = bare(test.expr) if is_negated else test
     if kind(test) != "Builtin_BOUND":
         return False
-    variable = scope.variable(bare(test.arg))
+    variable = reader.variable(bare(test.arg))
     for place, atom in enumerate(pattern.atoms):
         if isinstance(atom, Maybe) and variable in atom.binds:
             pattern.atoms[place : place + 1] = [Absent(atom.atoms)] if is_negated else atom.atoms

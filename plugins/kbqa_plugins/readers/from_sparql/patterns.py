@@ -10,6 +10,7 @@ from kbqa.errors import FormError
 from kbqa.forms import Chain, Entity, Form, It, Literal, Relation
 
 Sign: TypeAlias = typing.Literal["lt", "le", "gt", "ge", "eq", "ne"]
+TextOperator: TypeAlias = typing.Literal["CONTAINS", "STARTS", "ENDS"]
 MIRRORED: dict[Sign, Sign] = {
     "lt": "gt",
     "le": "ge",
@@ -83,7 +84,7 @@ class Measured:
 @dataclass(frozen=True, eq=False)
 class Spelt:
     variable: Variable
-    operator: typing.Literal["CONTAINS", "STARTS", "ENDS"]
+    operator: TextOperator
     text: str
 
 
@@ -91,6 +92,15 @@ class Spelt:
 class Dated:
     variable: Variable
     operator: typing.Literal["WITHIN", "BEFORE", "AFTER"]
+    when: str
+
+
+@dataclass(frozen=True, eq=False)
+class Overlaps:
+    """The interval that starts at `relation` overlaps `when`, which is a year or NOW."""
+
+    variable: Variable
+    relation: Relation
     when: str
 
 
@@ -112,7 +122,9 @@ class Maybe:
     binds: set[Variable]
 
 
-Atom: TypeAlias = Member | Link | Compared | Measured | Spelt | Dated | Either | Absent | Maybe
+Atom: TypeAlias = (
+    Member | Link | Compared | Measured | Spelt | Dated | Overlaps | Either | Absent | Maybe
+)
 
 
 @dataclass

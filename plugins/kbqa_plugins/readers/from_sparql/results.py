@@ -8,7 +8,7 @@ from typing import TypeVar
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Form, It
-from kbqa_plugins.readers.from_sparql.aggregates import Call, Groups, settled_by
+from kbqa_plugins.readers.from_sparql.aggregates import Call, Grouping, settled_by
 from kbqa_plugins.readers.from_sparql.patterns import (
     Atom,
     Link,
@@ -25,7 +25,7 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     variables,
     without,
 )
-from kbqa_plugins.readers.from_sparql.sets import Sets
+from kbqa_plugins.readers.from_sparql.sets import SetBuilder
 
 _Found = TypeVar("_Found")
 _AMOUNT = re.compile(r"(amount|value)>?$", re.IGNORECASE)
@@ -43,8 +43,10 @@ def first_that_works(attempt: Callable[[Variable], _Found], choices: Iterable[Va
 
 
 @dataclass(frozen=True)
-class Results:
-    sets: Sets
+class Selection:
+    """The variables that are `shown` of a pattern's solutions, in the order of `key`."""
+
+    sets: SetBuilder
     pattern: Pattern
     shown: Sequence[Variable]
     distinct: bool
@@ -72,7 +74,7 @@ class Results:
         certain = [variable for variable in choices if variable in self.pattern.certain]
         return certain if len(self.shown) == 1 else sorted(certain, key=lambda v: not v.is_thing)
 
-    def _with_entities_merged(self) -> "Results":
+    def _with_entities_merged(self) -> "Selection":
         """The columns of one entity each name it anew."""
         atoms = self.pattern.atoms
         if len(self.shown) == 1:
@@ -168,7 +170,7 @@ class Results:
         if path and path[1] is key:
             return forms.follow(It(), path[0])
         best = Call("MAX" if self.descending else "MIN", key, distinct=False)
-        return Groups(self.sets, self.pattern, [root], root).scalar(best)
+        return Grouping(self.sets, self.pattern, [root], root).scalar(best)
 
     def _check_one_row_each(self, root: Variable) -> None:
         """LIMIT counts rows, and FIRST counts members."""

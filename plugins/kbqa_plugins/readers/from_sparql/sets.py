@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 from kbqa import forms
 from kbqa.errors import FormError
@@ -20,6 +20,7 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     Maybe,
     Measured,
     Member,
+    Overlaps,
     Sign,
     Spelt,
     Variable,
@@ -126,8 +127,8 @@ def _classes(types: Form) -> Form | None:
     return any_of(map(forms.Class, forms.entities_of(types)))
 
 
-class Sets:
-    """For the patterns of one query."""
+class SetBuilder:
+    """Builds the sets of one query, and limits the work that they take together."""
 
     def __init__(self) -> None:
         self._steps = 0
@@ -155,11 +156,8 @@ class Sets:
         for choice in (atom for atom in atoms if isinstance(atom, Either)):
             rest = without(atoms, [choice])
             return any_of(self.witnesses([*branch, *rest]) for branch in choice.branches)
-        raise (
-            problems[0]
-            if problems
-            else FormError("a part of its pattern is about nothing that the rest names")
-        )
+        problems.append(FormError("a part of its pattern is about nothing that the rest names"))
+        raise problems[0]
 
     def _conditions(self, root: Variable, atoms: Sequence[Atom]) -> _Conditions:
         self._steps += 1
@@ -183,6 +181,8 @@ class Sets:
             return _Condition(atom.of)
         if isinstance(atom, Spelt | Dated):
             return _tested(atom)
+        if isinstance(atom, Overlaps):
+            return _Condition(narrow=partial(forms.During, relation=atom.relation, when=atom.when))
         if isinstance(atom, Absent) and not rest:
             return self._absent(root, atom.atoms)
         if isinstance(atom, Link) and atom.variable is not atom.other:
