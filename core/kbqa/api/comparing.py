@@ -25,15 +25,15 @@ _COMPARED_KEYS = ("kb", "linker", "vocabulary", "model", "search", "train")
 
 
 @dataclass(frozen=True)
-class _Side:
-    """A file of predictions, which has no `runs`; or run folders, by seed."""
+class _Predictions:
+    """One of the systems to compare: run folders by seed, or else a file, and no `runs`."""
 
     path: Path
     runs: dict[int, Path]
     spec: dict[str, Any]
 
     @classmethod
-    def at(cls, path: Path) -> "_Side":
+    def at(cls, path: Path) -> "_Predictions":
         """Its spec is read and not validated, as its plugins need not be installed here."""
         if not path.is_dir():
             return cls(path, {}, {})
@@ -85,7 +85,7 @@ def _marked(file: Path, gold: Path, labelled: list[Labelled], *, is_run: bool) -
     return Trial(marks, notices=tuple(dict.fromkeys(notices)))
 
 
-def _rescored(side: _Side, gold: Path, labelled: list[Labelled]) -> dict[int, Trial]:
+def _rescored(side: _Predictions, gold: Path, labelled: list[Labelled]) -> dict[int, Trial]:
     if not side.runs:
         return {0: _marked(side.path, gold, labelled, is_run=False)}
     trials = {}
@@ -103,7 +103,7 @@ def _rescored(side: _Side, gold: Path, labelled: list[Labelled]) -> dict[int, Tr
     return trials
 
 
-def _as_stored(sides: Sequence[_Side]) -> list[dict[int, Trial]] | None:
+def _as_stored(sides: Sequence[_Predictions]) -> list[dict[int, Trial]] | None:
     """The runs' own scores, if every side has them, with templates and against the same labels."""
     stored = [{seed: stored_trial(run) for seed, run in side.runs.items()} for side in sides]
     trials = [trial for each in stored for trial in each.values()]
@@ -120,7 +120,7 @@ def _as_stored(sides: Sequence[_Side]) -> list[dict[int, Trial]] | None:
 
 
 def _on_shared_questions(
-    sides: Sequence[_Side], found: list[dict[int, Trial]]
+    sides: Sequence[_Predictions], found: list[dict[int, Trial]]
 ) -> list[dict[int, Trial]]:
     shared = set.intersection(*({*trial.marks} for each in found for trial in each.values()))
     if not shared:
@@ -152,11 +152,15 @@ def compare(
     """
     if len(systems) < 2:
         raise InputError("give two or more run folders or files of predictions to compare.")
-    sides = [_Side.at(Path(system)) for system in systems]
+    sides = [_Predictions.at(Path(system)) for system in systems]
     if out:
         claim_study_folder(Path(out), "compare")
     if not (found := None if gold else _as_stored(sides)):
-        file = Path(gold) if gold else next(filter(None, map(_Side.questions_file, sides)), None)
+        file = (
+            Path(gold)
+            if gold
+            else next(filter(None, map(_Predictions.questions_file, sides)), None)
+        )
         if file is None:
             raise InputError("these predictions come with no labels. Give them with --gold FILE.")
         console.info(f"Scoring against {file}")

@@ -14,9 +14,9 @@ from kbqa.answering.answers import Alternative
 from kbqa.errors import KbqaError
 from kbqa.redaction import redacted
 from kbqa.serving.answered import Answered
-from kbqa.serving.desk import FORM_ROWS, Desk, Edition
 from kbqa.serving.overview import Overview, overview
-from kbqa.serving.things import Found, found
+from kbqa.serving.request_queue import FORM_ROWS, RequestQueue, ServedSystem
+from kbqa.serving.things import ThingSummary, summaries
 from kbqa.values import MAX_QUESTION_CHARACTERS
 
 R = TypeVar("R")
@@ -34,7 +34,7 @@ _Rows = Annotated[int, Field(ge=1, le=FORM_ROWS, description="The most rows to r
 
 
 @dataclass(frozen=True)
-class Result:
+class ToolAnswer:
     """`total` counts all the rows, and `names` has the names of the ids in them."""
 
     declined: bool
@@ -53,18 +53,18 @@ class Result:
 
 @dataclass(frozen=True)
 class Things:
-    things: list[Found]
+    things: list[ThingSummary]
     notices: list[str]
 
 
-def _result(answer: Answered, most: int) -> Result:
+def _result(answer: Answered, most: int) -> ToolAnswer:
     rows = (answer.rows or [[cell] for cell in answer.answer])[:most]
     cells, names = (
         [cell for row in rows for cell in row if cell],
         answer.names | answer.descriptions,
     )
     is_cut = len(rows) < len(answer.rows or answer.answer)
-    return Result(
+    return ToolAnswer(
         declined=answer.declined,
         reason=answer.reason,
         reading=answer.reading,
@@ -80,21 +80,21 @@ def _result(answer: Answered, most: int) -> Result:
     )
 
 
-def _things(name: str, edition: Edition) -> Things:
-    nodes = edition.names.find(name, _THINGS + 1)
+def _things(name: str, served: ServedSystem) -> Things:
+    nodes = served.names.find(name, _THINGS + 1)
     more = ["There are more. Give more of the name."] * (len(nodes) > _THINGS)
-    return Things(found(nodes[:_THINGS], edition.kb), edition.names.notices + more)
+    return Things(summaries(nodes[:_THINGS], served.kb), served.names.notices + more)
 
 
-def create_server(desk: Desk) -> MCPServer:
+def create_server(queue: RequestQueue) -> MCPServer:
     server = MCPServer(
         "kbqa", instructions=_INSTRUCTIONS, version=version("kbqa"), log_level="WARNING"
     )
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, idempotent_hint=True))
 
-    async def do(work: Callable[[Edition], R]) -> R:
+    async def do(work: Callable[[ServedSystem], R]) -> R:
         try:
-            return await desk.do(work)
+            return await queue.do(work)
         except KbqaError as error:
             raise ToolError(redacted(str(error))) from None
 
@@ -104,23 +104,23 @@ def create_server(desk: Desk) -> MCPServer:
 
         If some are `left_out`, give words in `about` to see the items that have them.
         """
-        return await do(lambda edition: overview(edition.kb, about))
+        return await do(lambda served: overview(served.kb, about))
 
     @tool
     async def find_thing(name: _Text) -> Things:
         """Find the ids of things by a name, or some of its words. Namesakes are told apart."""
-        return await do(lambda edition: _things(name, edition))
+        return await do(lambda served: _things(name, served))
 
     @tool
-    async def ask(question: _Text, rows: _Rows = _ROWS) -> Result:
+    async def ask(question: _Text, rows: _Rows = _ROWS) -> ToolAnswer:
         """Answer a question in English. `reading` says how it was understood.
 
         If `declined`, the answer is unknown, which is not the same as no rows.
         """
-        return _result(await do(lambda edition: edition.ask(question)), rows)
+        return _result(await do(lambda served: served.ask(question)), rows)
 
     @tool
-    async def run_form(form: str, rows: _Rows = _ROWS) -> Result:
+    async def run_form(form: str, rows: _Rows = _ROWS) -> ToolAnswer:
         """Run a logical form, written with the graph's ids. A class stands for its members.
 
         (JOIN r x): whatever has the relation r to x. (JOIN (R r) x): what r leads to from x.
@@ -130,6 +130,6 @@ def create_server(desk: Desk) -> MCPServer:
         (HAVING a (gt (COUNT (JOIN r IT)) 2)), where IT is each member.
         (TABLE a IT r (COUNT (JOIN s IT))): a row for each member.
         """
-        return _result(await do(lambda edition: edition.run(form, rows)), rows)
+        return _result(await do(lambda served: served.run(form, rows)), rows)
 
     return server

@@ -15,10 +15,10 @@ from kbqa.errors import InputError, KBError, KbqaError, ServiceError
 from kbqa.redaction import redacted
 from kbqa.serving.answered import Answered
 from kbqa.serving.corrections import save_correction
-from kbqa.serving.desk import Desk, Edition
 from kbqa.serving.guard import Guard, is_from_own_page, problem
 from kbqa.serving.names import Completion
 from kbqa.serving.overview import Overview
+from kbqa.serving.request_queue import RequestQueue, ServedSystem
 from kbqa.serving.things import Thing, thing
 from kbqa.values import MAX_QUESTION_CHARACTERS, Question
 
@@ -36,23 +36,23 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Asked(_Body):
+class QuestionBody(_Body):
     question: str = Field(description=f"At most {MAX_QUESTION_CHARACTERS} characters.")
 
 
-class Written(_Body):
+class FormBody(_Body):
     form: Annotated[str, Field(min_length=1)]
 
 
-class Typed(_Body):
+class TextBody(_Body):
     text: _Text
 
 
-class Opened(_Body):
+class ThingBody(_Body):
     id: _Text
 
 
-class Correction(Written):
+class Correction(FormBody):
     question: _Text
 
 
@@ -72,7 +72,7 @@ class Corrections:
     """The name of the file that they are saved in, if the server has one."""
 
 
-def _add_corrections(app: FastAPI, desk: Desk, file: Path | None) -> None:
+def _add_corrections(app: FastAPI, queue: RequestQueue, file: Path | None) -> None:
     @app.get("/corrections")
     async def corrections() -> Corrections:
         return Corrections(file.name if file else None)
@@ -85,11 +85,11 @@ def _add_corrections(app: FastAPI, desk: Desk, file: Path | None) -> None:
         if not is_from_own_page(request):
             raise HTTPException(403, "only this server's page, at its own address, may save.")
 
-        def save(edition: Edition) -> None:
-            form = edition.kb.resolve(forms.parse(edition.run(correction.form, 1).logical_form))
-            save_correction(file, Question("", correction.question), form, edition.system)
+        def save(served: ServedSystem) -> None:
+            form = served.kb.resolve(forms.parse(served.run(correction.form, 1).logical_form))
+            save_correction(file, Question("", correction.question), form, served.system)
 
-        await desk.do(save)
+        await queue.do(save)
         return Corrections(file.name)
 
 
@@ -118,7 +118,9 @@ def _add_page(app: FastAPI) -> None:
         app.get(route, include_in_schema=False)(page)
 
 
-def create_app(desk: Desk, hosts: frozenset[str], questions: Path | None = None) -> FastAPI:
+def create_app(
+    queue: RequestQueue, hosts: frozenset[str], questions: Path | None = None
+) -> FastAPI:
     """`hosts` are the names that the server answers to; if empty, any."""
     problems: dict[int | str, Any] = {n: {"model": Problem} for n in (413, 422, 500, 502)}
     app = FastAPI(
@@ -127,44 +129,44 @@ def create_app(desk: Desk, hosts: frozenset[str], questions: Path | None = None)
     app.add_middleware(Guard, hosts=hosts)
 
     @app.post("/ask")
-    async def ask(asked: Asked) -> Answered:
+    async def ask(asked: QuestionBody) -> Answered:
         """Answer a question. A question that is declined still gets status 200."""
-        return await desk.do(lambda edition: edition.ask(asked.question))
+        return await queue.do(lambda served: served.ask(asked.question))
 
     @app.post("/form")
-    async def run_form(written: Written) -> Answered:
+    async def run_form(written: FormBody) -> Answered:
         """Run a form, within a limit of time and rows."""
-        return await desk.do(lambda edition: edition.run(written.form))
+        return await queue.do(lambda served: served.run(written.form))
 
     @app.get("/overview")
     async def overview() -> Overview:
         """The main classes, with their sizes and relations."""
-        return await desk.do(lambda edition: edition.overview())
+        return await queue.do(lambda served: served.overview())
 
     @app.get("/examples")
     async def examples() -> list[str]:
         """Questions that were tried, and answered rightly."""
-        return await desk.examples()
+        return await queue.examples()
 
     @app.post("/names")
-    async def names(typed: Typed) -> Completions:
+    async def names(typed: TextBody) -> Completions:
         """Names that complete the end of a text."""
 
-        def complete(edition: Edition) -> Completions:
-            return Completions(edition.names.complete(typed.text), edition.names.notices)
+        def complete(served: ServedSystem) -> Completions:
+            return Completions(served.names.complete(typed.text), served.names.notices)
 
-        return await desk.do(complete, check_schema=False)
+        return await queue.do(complete, check_schema=False)
 
     @app.post("/thing")
-    async def open_thing(opened: Opened) -> Thing:
+    async def open_thing(opened: ThingBody) -> Thing:
         """The facts about a thing in an answer."""
-        return await desk.do(lambda edition: thing(opened.id, edition.kb))
+        return await queue.do(lambda served: thing(opened.id, served.kb))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
-    _add_corrections(app, desk, questions)
+    _add_corrections(app, queue, questions)
     _add_problems(app)
     _add_page(app)
     return app

@@ -50,7 +50,7 @@ class _Index:
         return [found for (found,) in self._database.execute(query, (phrase, most))]
 
 
-class Names:
+class NameSearch:
     def __init__(self, kb: KnowledgeBase) -> None:
         listed = iter(kb.names())
         self._kb, self._index = kb, _Index(itertools.islice(listed, MOST_NAMES), kb.schema)

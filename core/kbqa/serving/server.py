@@ -9,7 +9,7 @@ from kbqa import console
 from kbqa.answering.following import Follower
 from kbqa.errors import InputError
 from kbqa.serving.corrections import check_corrections
-from kbqa.serving.desk import Desk
+from kbqa.serving.request_queue import RequestQueue
 
 _GRACE_SECONDS = 3
 
@@ -32,13 +32,13 @@ def serve_system(follower: Follower, host: str, port: int, questions: Path | Non
         raise InputError(
             f"{host}:{port}: cannot listen here ({error}). Choose another --port."
         ) from None
-    with listener, closing(Desk(follower)) as desk:
+    with listener, closing(RequestQueue(follower)) as queue:
         address, port = listener.getsockname()[:2]
         hosts = frozenset({host, address, "localhost"})
         if not ipaddress.ip_address(address).is_loopback:
             console.warn(f"anyone who can reach {host} can query the graph: there is no login.")
             hosts = frozenset()
-        app = create_app(desk, hosts, questions)
+        app = create_app(queue, hosts, questions)
         server = uvicorn.Server(
             uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_GRACE_SECONDS)
         )
@@ -53,5 +53,5 @@ def serve_agents(follower: Follower) -> None:
         raise InputError(
             f"kbqa mcp needs {error.name}. In kbqa's folder, run: pip install '.[mcp]'"
         ) from None
-    with closing(Desk(follower)) as desk:
-        create_server(desk).run("stdio")
+    with closing(RequestQueue(follower)) as queue:
+        create_server(queue).run("stdio")

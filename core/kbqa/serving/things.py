@@ -16,7 +16,9 @@ _MOST_FETCHED = 10_000
 
 
 @dataclass(frozen=True)
-class Found:
+class ThingSummary:
+    """Enough to tell a thing from others of the same name."""
+
     id: str
     """As a form has it."""
     description: str
@@ -43,11 +45,11 @@ class Thing:
     names: dict[str, str]
 
 
-def found(nodes: list[str], kb: KnowledgeBase) -> list[Found]:
+def summaries(nodes: list[str], kb: KnowledgeBase) -> list[ThingSummary]:
     short, described = kb.dialect.shortened, descriptions(nodes, kb)
     classes = kb.classes_many(list(map(Entity, nodes)))
     return [
-        Found(short(node), described[node], list(map(short, own)))
+        ThingSummary(short(node), described[node], list(map(short, own)))
         for node, own in zip(nodes, classes, strict=True)
     ]
 

@@ -12,8 +12,8 @@ from kbqa.inspection import readings
 from kbqa.interfaces import CandidateGenerator, Model, Part, Scorer, use
 from kbqa.values import Context, FormList, Hypothesis, SearchResult
 from kbqa_plugins.common.language_models.client import Prompt, quoted
-from kbqa_plugins.common.language_models.consulting import UNCALIBRATED, Consulting, unusable
 from kbqa_plugins.common.language_models.guesses import earlier_guesses
+from kbqa_plugins.common.language_models.prompted_model import UNCALIBRATED, PromptedModel, unusable
 from kbqa_plugins.common.language_models.replies import Reply, final_text
 
 _INSTRUCTIONS = (
@@ -25,10 +25,10 @@ _NUMBER = re.compile(
 )
 
 
-class LmChooser(Consulting):
+class LmChooser(PromptedModel):
     """A language model chooses among candidates from the graph, by their readings in English."""
 
-    class Options(Consulting.Options):
+    class Options(PromptedModel.Options):
         candidates: Part[CandidateGenerator] = use("extended")
         ranker: Part[Model] = use("resemblance", "Makes the shortlist.")
         shortlist: PositiveInt = Field(20, description="The candidates that the model is shown.")

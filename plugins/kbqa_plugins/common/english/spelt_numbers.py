@@ -25,7 +25,7 @@ def cardinal(word: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class _Word(Token):
+class _Token(Token):
     match: re.Match[str]
     ends_a_number: bool
 
@@ -42,7 +42,7 @@ def _link(number: float, text: str, start: int, end: int) -> LiteralLink:
 
 def _links(text: str) -> Iterator[LiteralLink]:
     breaks = {match.start(1) for match in _AND_OF_A_RANGE.finditer(text)}
-    words = [_Word(match, match.start() in breaks) for match in _WORD_OR_MARK.finditer(text)]
+    words = [_Token(match, match.start() in breaks) for match in _WORD_OR_MARK.finditer(text)]
     for found in find_numbers(words, "en", 0):
         first, end = words[found.start].match, words[found.end - 1].match.end()
         if (cardinal(first[0]) or 0) < 100:

@@ -14,7 +14,7 @@ from kbqa_plugins.common.language_models.bodies import Body, asked_body
 from kbqa_plugins.common.language_models.options import ChatOptions
 from kbqa_plugins.common.language_models.replies import Reply
 from kbqa_plugins.common.language_models.reply_cache import ReplyCache, is_lasting
-from kbqa_plugins.common.language_models.sending import Request, Sender
+from kbqa_plugins.common.language_models.sending import ChatRequest, Sender
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class ChatClient:
     def complete(self, prompts: Sequence[Prompt]) -> list[Reply]:
         """A reply for each, in order. Only those that the cache lacks are sent."""
         bodies = [asked_body(prompt.messages, self._options) for prompt in prompts]
-        requests: dict[str, Request] = {}
+        requests: dict[str, ChatRequest] = {}
         for prompt, body in zip(prompts, bodies, strict=True):
-            request = Request(body, prompt.question.usage.spent, self._cache.get(body))
+            request = ChatRequest(body, prompt.question.usage.spent, self._cache.get(body))
             requests.setdefault(digest(body), request)
         self._sender.send_all([each for each in requests.values() if each.reply is None])
         replies = []

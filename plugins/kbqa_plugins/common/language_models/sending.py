@@ -30,7 +30,7 @@ _KEPT = "Finished work is kept: repeat the command"
 
 
 @dataclass
-class Request:
+class ChatRequest:
     """What sending it costs is added to `spent`."""
 
     asked: Body
@@ -38,7 +38,7 @@ class Request:
     reply: Reply | None = None
 
 
-class _Crowded(Exception):
+class _ContextFull(Exception):
     """llama.cpp's requests share one context, so a prompt that did not fit may fit alone."""
 
 
@@ -49,7 +49,7 @@ class Sender:
         self._committed = 0
         self._one_batch = threading.Lock()
 
-    def send_all(self, requests: Sequence[Request]) -> None:
+    def send_all(self, requests: Sequence[ChatRequest]) -> None:
         """Give each its reply. After a fault no more are sent, but those under way are kept."""
         if not requests:
             return
@@ -61,14 +61,14 @@ class Sender:
             finally:
                 stop.set()
 
-    async def _send_batch(self, requests: Sequence[Request], stop: threading.Event) -> None:
+    async def _send_batch(self, requests: Sequence[ChatRequest], stop: threading.Event) -> None:
         connection = Connection(self._options)
         slots = asyncio.Semaphore(self._options.concurrency)
 
-        async def send(request: Request, *, alone: bool) -> None:
+        async def send(request: ChatRequest, *, alone: bool) -> None:
             async with slots:
                 try:
-                    with suppress(_Crowded):
+                    with suppress(_ContextFull):
                         if not stop.is_set():
                             request.reply = await self._reply(connection, request, alone=alone)
                 except Exception:
@@ -87,7 +87,7 @@ class Sender:
         finally:
             await connection.close()
 
-    async def _reply(self, connection: Connection, request: Request, *, alone: bool) -> Reply:
+    async def _reply(self, connection: Connection, request: ChatRequest, *, alone: bool) -> Reply:
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception(_is_worth_a_retry),
             stop=tenacity.stop_after_attempt(self._options.retries + 1),
@@ -100,10 +100,10 @@ class Sender:
             if not _is_too_long(fault):
                 raise self._error(fault) from None
             if fault.status == 500 and not alone:
-                raise _Crowded from None
+                raise _ContextFull from None
             return Reply("", replies.TOO_LONG)
 
-    async def _attempt(self, connection: Connection, request: Request) -> Reply:
+    async def _attempt(self, connection: Connection, request: ChatRequest) -> Reply:
         body = self._fields.fitted(request.asked)
         try:
             reply = await self._whole_reply(connection, body, request.spent)

@@ -14,19 +14,19 @@ from kbqa.interfaces import Uses
 from kbqa.values import Context, Hypothesis, SearchResult
 from kbqa_plugins.common.language_models.binder import Binder, Binding
 from kbqa_plugins.common.language_models.client import Prompt, quoted
-from kbqa_plugins.common.language_models.consulting import UNCALIBRATED, Consulting, unusable
+from kbqa_plugins.common.language_models.prompted_model import UNCALIBRATED, PromptedModel, unusable
 from kbqa_plugins.common.language_models.replies import Reply, final_text
 
 _INSTRUCTIONS = Path(__file__).with_name("instructions.txt")
 _MOST_NAMES = 10
 
 
-class LmWriter(Consulting):
+class LmWriter(PromptedModel):
     """A language model drafts a form, which is bound to ids, type-checked and repaired once."""
 
     requires = ("vocabulary",)
 
-    class Options(Consulting.Options):
+    class Options(PromptedModel.Options):
         instructions: Path | None = Field(None, description="A file to replace the system prompt.")
         repair: bool = Field(True, description="Show the model its mistake, and ask once more.")
 

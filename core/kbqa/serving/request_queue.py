@@ -14,7 +14,7 @@ from kbqa.answering.system import System
 from kbqa.errors import FormError
 from kbqa.interfaces import KnowledgeBase
 from kbqa.serving.answered import Answered, answer_form, for_display
-from kbqa.serving.names import Names
+from kbqa.serving.names import NameSearch
 from kbqa.serving.overview import example_questions, overview
 
 R = TypeVar("R")
@@ -23,15 +23,15 @@ FORM_SECONDS = 10
 FORM_ROWS = 10_000
 
 
-class Edition:
-    """A system on one state of the graph, with what has been worked out about that."""
+class ServedSystem:
+    """A system, with the names, overview and examples of its graph until that changes."""
 
     def __init__(self, system: System) -> None:
         system.prepare(system.spec.inference_parts())
         self.system = system
         self.examples: list[str] = []
         self._tries = example_questions(system)
-        self.apart = Processes(system, 1)
+        self.form_process = Processes(system, 1)
         self.overview = system.env.remembered(partial(overview, self.kb))
 
     @property
@@ -39,8 +39,8 @@ class Edition:
         return self.system.env.kb
 
     @cached_property
-    def names(self) -> Names:
-        return Names(self.kb)
+    def names(self) -> NameSearch:
+        return NameSearch(self.kb)
 
     def try_an_example(self) -> bool:
         """Whether there are more to try."""
@@ -59,7 +59,9 @@ class Edition:
     def run(self, form: str, most: int = FORM_ROWS) -> Answered:
         """In another process, as nothing else stops a form on any backend."""
         try:
-            return self.apart.within(FORM_SECONDS, partial(answer_form, forms.parse(form), most))
+            return self.form_process.within(
+                FORM_SECONDS, partial(answer_form, forms.parse(form), most)
+            )
         except TimeoutError:
             raise FormError(
                 f"the form was stopped after {FORM_SECONDS} seconds. Ask for less, or run it with "
@@ -67,29 +69,31 @@ class Edition:
             ) from None
 
 
-class Desk:
+class RequestQueue:
+    """Gives each request a `ServedSystem`, and makes a new one when the graph has changed."""
+
     def __init__(self, follower: Follower) -> None:
-        self._follower, self._edition = follower, Edition(follower.system)
+        self._follower, self._served = follower, ServedSystem(follower.system)
         # Components need not be safe for threads, so one does all the work in turn.
         self._worker = ThreadPoolExecutor(1)
 
     def close(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)
-        self._edition.apart.stop()
+        self._served.form_process.stop()
 
-    def _current(self, check_schema: bool) -> Edition:
+    def _current(self, check_schema: bool) -> ServedSystem:
         system = self._follower.current(check_schema=check_schema)
-        if system is not self._edition.system:
-            self._edition.apart.stop()
-            self._edition = Edition(system)
-        return self._edition
+        if system is not self._served.system:
+            self._served.form_process.stop()
+            self._served = ServedSystem(system)
+        return self._served
 
-    async def do(self, work: Callable[[Edition], R], *, check_schema: bool = True) -> R:
+    async def do(self, work: Callable[[ServedSystem], R], *, check_schema: bool = True) -> R:
         """Work that only makes suggestions can spare an endpoint the check of its schema."""
         task = self._worker.submit(lambda: work(self._current(check_schema)))
         return await asyncio.wrap_future(task)
 
     async def examples(self) -> list[str]:
-        while await self.do(Edition.try_an_example, check_schema=False):
+        while await self.do(ServedSystem.try_an_example, check_schema=False):
             pass
-        return list(self._edition.examples)
+        return list(self._served.examples)

@@ -27,7 +27,7 @@ def unusable(reply: Reply) -> SearchResult:
     return SearchResult(reason=_ADVICE[reply.problem], flags=(reply.problem,))
 
 
-class Consulting(UsesChat, UsesWordEncoder, Model, Proposer):
+class PromptedModel(UsesChat, UsesWordEncoder, Model, Proposer):
     class Options(ChatOptions, WordEncoderOptions):
         examples: NonNegativeInt = Field(8, description="The nearest of the training questions.")
 

@@ -16,7 +16,7 @@ from general_graph import bakeries
 from helpers import KBQA, write
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.serving import desk
+from kbqa.serving import request_queue
 from kbqa.serving.corrections import check_corrections, save_correction
 from kbqa.serving.overview import example_questions
 from kbqa.values import Question
@@ -30,7 +30,7 @@ BAGEL = f"(JOIN (R <{EX}price>) <{EX}PlainBagel>)"
 
 @pytest.fixture(scope="module")
 def graph(tmp_path_factory):
-    return write(tmp_path_factory.mktemp("desk") / "bakeries.ttl", bakeries())
+    return write(tmp_path_factory.mktemp("served") / "bakeries.ttl", bakeries())
 
 
 @pytest.fixture(scope="module")
@@ -107,13 +107,13 @@ def test_a_form_is_stopped_at_its_time_and_cut_at_its_rows(monkeypatch):
     store, released = pyoxigraph.Store(), threading.Event()
     store.load(bakeries(), pyoxigraph.RdfFormat.TURTLE)
     with scripted(store, lambda _, query: "3.1337" in query and released.wait(120)) as url:
-        edition = desk.Edition(kbqa.load(url)._system)
-        with edition.apart:
+        system = request_queue.ServedSystem(kbqa.load(url)._system)
+        with system.form_process:
             with monkeypatch.context() as patch, pytest.raises(FormError, match="stopped after 1"):
-                patch.setattr(desk, "FORM_SECONDS", 1)
-                edition.run(f"(gt <{EX}price> 31337)")
+                patch.setattr(request_queue, "FORM_SECONDS", 1)
+                system.run(f"(gt <{EX}price> 31337)")
             released.set()
-            cut = edition.run(f"<{EX}Loaf>", 4)
+            cut = system.run(f"<{EX}Loaf>", 4)
     assert (len(cut.answer), cut.total) == (4, 6) and "first 4 of 6" in cut.notices[0]
 
 
