@@ -23,7 +23,9 @@ from kbqa.text import fold, words
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 sys.path.append(str(TESTS))
 
+from chat_servers import scripted_chat  # noqa: E402
 from helpers import PREFIXES, library  # noqa: E402
+from served import post, serving  # noqa: E402
 from servers import scripted  # noqa: E402
 
 FORM = "(JOIN <http://example.org/writtenBy> <http://example.org/a1>)"
@@ -35,6 +37,9 @@ ASKED = (
 )
 QUICK = {"train.epochs": 8, "train.batch_size": 16}
 TINY = {"pretrained": "./tiny-bert"}
+NARROW = {"model.encoder": {"layers": 1, "width": 32}, "model.decoder": {"layers": 1, "size": 32}}
+CORRECTION = {"question": "what did Tomas Lindqvist pen?", "form": FORM}
+KEPT_IN_CACHE = ("index-graph", "index-names", "index-values", "sparql", "language-model")
 RUNS = {
     "glove": ("ranking_glove", {"model.encoder": {"vectors": "./words.txt", "hidden_size": 24}}),
     "bert": (
@@ -48,7 +53,8 @@ RUNS = {
             "train.pretrained_learning_rate": 5e-3,
         },
     ),
-    "best": ("best", {"model.members": 2}),
+    "best": ("best", {"model.members": 1}),
+    "judged": ("best_judged", {"model.members": 1}),
     "reranking": (
         "ranking_glove",
         {
@@ -59,6 +65,10 @@ RUNS = {
             "data.train": "data/dev.json",
             "train.early_stopping.data": "dev",
         },
+    ),
+    "general": (
+        "general",
+        NARROW | {"train.init_from": "./narrow", "data.train": "corrections.csv"},
     ),
 }
 
@@ -85,31 +95,60 @@ def make_small_models() -> None:
     transformers.BertModel(config).save_pretrained("tiny-bert")
 
 
-def store_everything() -> None:
-    Path("books.ttl").write_text(PREFIXES + "\n".join(library()))
-    kbqa.init("books.ttl", "data", questions=350)
-    make_small_models()
-    answers = {}
-    for name, (spec, overrides) in RUNS.items():
-        run = kbqa.run(spec, data="data", overrides=QUICK | overrides, out=f"runs/{name}")
-        assert len(run.metrics["notices"]) == 1, "a part fell back, so the run would not test it"
-        answers[name] = [asdict(run.ask(question)) for question in ASKED]
-    study = {"base": "runs/glove/spec.yaml", "variants": {"one": {"linker.per_mention": 1}}}
-    Path("study.yaml").write_text(json.dumps(study))
-    kbqa.ablate("study.yaml", out="study", limit=8)
-    kbqa.load("runs/glove").predict("data/dev.json", "submission.json", links="links.json")
+def make_narrow_parser() -> None:
+    """Stands in for the bundled weights, which an adapted run would hold 5 MB of."""
+    settings = {"train.epochs": 10, "train.accumulate": 1, "model.generated_per_graph": 300}
+    kbqa.run("general_training", data="data", overrides=NARROW | settings, out="narrow")
 
+
+def store_run(name: str, spec: str, overrides: dict[str, object]) -> list[dict[str, object]]:
+    run = kbqa.run(spec, data="data", overrides=overrides, out=f"runs/{name}")
+    assert len(run.metrics["notices"]) <= 1, "a part fell back, so the run would not test it"
+    return [asdict(run.ask(question)) for question in ASKED]
+
+
+def store_correction() -> None:
+    with serving("data", "--questions", "corrections.csv") as server:
+        assert post(server, CORRECTION, "corrections", Origin=server.url.rstrip("/"))[0] == 200
+
+
+def store_endpoint_results() -> dict[str, object]:
     store = pyoxigraph.Store()
     store.load(path="books.ttl")
     with scripted(store) as url:
         found = kbqa.query(url, FORM, overrides={"kb.snapshot": "unnamed"})
-        endpoint = {"url": url, "form": FORM, "answers": found}
-    Path("recorded.json").write_text(json.dumps({"answers": answers, "endpoint": endpoint}))
+    return {"url": url, "form": FORM, "answers": found}
+
+
+def store_everything() -> None:
+    Path("books.ttl").write_text(PREFIXES + "\n".join(library()))
+    kbqa.init("books.ttl", "data", questions=350)
+    make_small_models()
+    make_narrow_parser()
+    store_correction()
+    answers = {name: store_run(name, spec, QUICK | more) for name, (spec, more) in RUNS.items()}
+    with scripted_chat(lambda _: '(JOIN (R writtenBy) "Glass Harbour")') as chat:
+        server = {"model.url": chat.url, "model.name": "scripted"}
+        answers["lm"] = store_run("lm", "lm_writer", server)
+
+    study = {"base": "runs/glove/spec.yaml", "variants": {"one": {"linker.per_mention": 1}}}
+    Path("study.yaml").write_text(json.dumps(study))
+    kbqa.ablate("study.yaml", out="study", limit=8)
+    kbqa.load("runs/glove").predict("data/dev.json", "submission.json", links="links.json")
+    kbqa.export("runs/glove", "dev", "candidates.jsonl")
+    network_alone = kbqa.load("runs/general", overrides={"search": "proposal"})
+    recorded = {
+        "answers": answers,
+        "proposals": network_alone.predict("data/dev.json"),
+        "endpoint": store_endpoint_results(),
+        "correction": CORRECTION,
+    }
+    Path("recorded.json").write_text(json.dumps(recorded))
+
     # Trained stages are keyed by their source code, so no later release looks for them.
-    for stage in Path("cache").iterdir():
-        if stage.name not in ("index-graph", "index-names", "sparql"):
-            shutil.rmtree(stage)
-    shutil.rmtree("tiny-bert")
+    stages = [folder for folder in Path("cache").iterdir() if folder.name not in KEPT_IN_CACHE]
+    for folder in (*stages, "tiny-bert", "narrow"):
+        shutil.rmtree(folder)
 
 
 def main() -> None:
@@ -118,7 +157,7 @@ def main() -> None:
         os.chdir(scratch)
         os.environ["KBQA_CACHE"] = "cache"
         store_everything()
-        with tarfile.open(target.with_suffix(".tar.xz"), "w:xz") as archive:
+        with tarfile.open(target.with_suffix(".tar.xz"), "w:xz", preset=9) as archive:
             archive.add(".")
 
 

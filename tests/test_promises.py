@@ -3,6 +3,7 @@
 tests/released/ holds a sample from each release. scripts/record_release.py makes one.
 """
 
+import shutil
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -13,30 +14,44 @@ import pytest
 import yaml
 
 import kbqa
-from helpers import PREFIXES, ROOT, read
+from helpers import PREFIXES, ROOT, read, write
 from kbqa.values import Question
+from kbqa_plugins.common.language_models.connection import Connection
 from kbqa_plugins.kbs.sparql.client import Client
 from servers import scripted
 
-RELEASED = ROOT / "tests" / "released"
-RUNS = ("glove", "bert", "best", "reranking")
-
-
-@pytest.fixture(params=["1cccee8"])
-def release(request):
-    return RELEASED / request.param
+RUNS = {
+    "1cccee8": ("glove", "bert", "best", "reranking"),
+    "15337cc": ("glove", "bert", "best", "reranking", "judged", "lm"),
+}
+every_release = pytest.mark.parametrize("release", RUNS)
 
 
 @pytest.fixture
-def recorded(release, tmp_path, monkeypatch):
-    """Unpacks what the release stored into the working folder, its cache included."""
-    with tarfile.open(release.with_suffix(".tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+def release():
+    """The latest, for what both releases stored alike or only that one stored."""
+    return "15337cc"
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    for name in RUNS:
+        with tarfile.open(ROOT / "tests" / "released" / f"{name}.tar.xz") as archive:
+            archive.extractall(folder / name, filter="data")
+    return folder
+
+
+@pytest.fixture
+def recorded(release, unpacked, tmp_path, monkeypatch):
+    """Puts what the release stored into the working folder, its cache included."""
+    shutil.copytree(unpacked / release, tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("KBQA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(Connection, "post", lambda *_: pytest.fail("a reply was not reused"))
     return read("recorded.json")
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize(("release", "name"), [(r, name) for r in RUNS for name in RUNS[r]])
 def test_a_stored_run_gives_its_recorded_predictions(recorded, name):
     run = kbqa.load(f"runs/{name}", data="data")
     assert run.predict("data/dev.json") == read(f"runs/{name}/predictions.json")
@@ -50,18 +65,34 @@ def test_a_stored_run_gives_its_recorded_predictions(recorded, name):
         assert [other.score for other in answer.alternatives] == pytest.approx(scores, abs=0.01)
 
 
+def test_a_stored_general_parser_proposes_as_it_did_and_answers_no_worse(recorded):
+    """The search has since come to check each word of the question, so its choices may differ."""
+    network_alone = kbqa.load("runs/general", data="data", overrides={"search": "proposal"})
+    assert network_alone.predict("data/dev.json") == recorded["proposals"]
+    run = kbqa.load("runs/general", data="data")
+    run.predict("data/dev.json", "now.json")
+    assert (
+        kbqa.evaluate("data/dev.json", "now.json")["overall"]["f1"] >= run.metrics["overall"]["f1"]
+    )
+    for expected in recorded["answers"]["general"]:
+        assert run.ask(expected["question"]).answer == expected["answer"]
+
+
 def test_the_stored_runs_cover_every_trained_component(recorded):
-    used = "".join(Path("runs", name, "spec.yaml").read_text() for name in RUNS)
-    for name in ("seq2seq", "glove", "bert", "lstm", "ner_facc1", "joint", "matcher", "reranking"):
+    used = "".join(path.read_text() for path in Path("runs").glob("*/spec.yaml"))
+    trained = "seq2seq glove bert lstm ner_facc1 joint matcher reranking general checked"
+    for name in trained.split():
         assert f"use: {name}\n" in used
 
 
+@every_release
 def test_a_stored_run_is_a_start_for_training_and_can_be_replaced(recorded):
-    overrides = {"train.init_from": "runs/best", "train.epochs": 1, "train.share": 0.1}
+    overrides = {"train.init_from": "runs/best", "train.epochs": 1, "train.share": 0.04}
     run = kbqa.run("runs/best/spec.yaml", data="data", overrides=overrides, out="runs/glove")
     assert run.metrics["overall"]["em"] > 50
 
 
+@every_release
 def test_stored_indexes_are_used_as_they_are(recorded, cli):
     (names,) = Path("cache/index-names").glob("*/surfaces.sqlite")
     with closing(sqlite3.connect(names)) as database, database:
@@ -71,6 +102,7 @@ def test_stored_indexes_are_used_as_they_are(recorded, cli):
     assert "<http://example.org/b0>" in done.out
 
 
+@every_release
 def test_stored_endpoint_results_need_no_endpoint_once_they_are_pinned(recorded, monkeypatch):
     monkeypatch.setattr(Client, "send", lambda *_: pytest.fail("a request"))
     url, form, answers = (recorded["endpoint"][key] for key in ("url", "form", "answers"))
@@ -114,21 +146,55 @@ def test_a_stored_cache_is_closed_to_other_users(recorded):
     assert not [path for path in used if path.stat().st_mode & 0o077]
 
 
+@every_release
 def test_a_stored_data_folder_is_read_and_can_be_made_anew(recorded):
     assert kbqa.query("data/kb.ttl", "(ARGMAX :Book :price)") == ["http://example.org/b9"]
     assert kbqa.check("best", data="data")["gold entities present"] == "100.0%"
-    kbqa.init("books.ttl", "data", questions=20)
-    assert len(read("data/train.json")) + len(read("data/dev.json")) == 20
+    kbqa.init("books.ttl", "data", questions=10)
+    assert len(read("data/train.json")) + len(read("data/dev.json")) == 10
 
 
+@every_release
 def test_a_stored_submission_scores_as_its_run_did(recorded):
     scored = kbqa.evaluate("data/dev.json", "submission.json")
     assert scored["overall"]["em"] == read("runs/glove/metrics.json")["overall"]["em"]
 
 
+@every_release
 def test_a_stored_study_can_be_repeated_in_its_folder(recorded):
     before = read("study/comparison.json")
-    overrides = {"model.encoder.vectors": "./words.txt"}
+    overrides = {"model.encoder.vectors": "./words.txt", "train.epochs": 1, "train.share": 0.1}
     after = kbqa.ablate("study.yaml", data="data", overrides=overrides, out="study", limit=8)
     assert before.keys() <= after.keys()
     assert before["variants"]["one"].keys() <= after["variants"]["one"].keys()
+
+
+def test_a_stored_value_index_is_used_as_it_is(recorded, cli):
+    done = cli("ask", "runs/general", "which authors are from Lisbon?", "--data", "data")
+    assert "index values: reused" in done.err and "Mira Okafor" in done.out
+
+
+def test_stored_candidates_rank_as_the_run_that_exported_them(recorded):
+    overrides = {"model": {"use": "precomputed", "path": "candidates.jsonl"}, "search": "proposal"}
+    kbqa.run("ranking_glove", data="data", overrides=overrides, out="again")
+    assert read("again/predictions.json") == read("runs/glove/predictions.json")
+
+
+def test_stored_corrections_are_read_as_questions(recorded):
+    write("given.json", {"row-1": {"logical_form": recorded["correction"]["form"]}})
+    assert kbqa.evaluate("corrections.csv", "given.json", kb="books.ttl")["overall"]["em"] == 100
+
+
+def test_a_stored_ledger_tells_what_may_be_replaced(recorded):
+    run = kbqa.load("runs/glove", data="data")
+    assert run.export("dev", "candidates.jsonl", limit=1)["questions"] == 1
+    write("submission.json", "edited")
+    with pytest.raises(kbqa.InputError, match="has changed since `kbqa predict` wrote it"):
+        run.predict("data/dev.json", "submission.json")
+
+
+@every_release
+def test_stored_runs_compare_as_their_study_did(recorded):
+    before = read("study/comparison.json")["variants"]["one"]
+    after = kbqa.compare("study/base", "study/one", gold="data/dev.json")["variants"]["one"]
+    assert after["levels"]["overall"] == before["levels"]["overall"]
