@@ -53,7 +53,7 @@
   summary: Several spans and entities with their chances, for the parse to choose among.
 - kind: linker
   name: values
-  target: kbqa_plugins.linkers.values:Values
+  target: kbqa_plugins.linkers.values.linker:Values
   summary: Names, strings, numbers and dates, whole, in part or unknown. No training.
 - kind: vocabulary
   name: relevant
@@ -109,7 +109,7 @@
   summary: LSTM layers that point at operators and nodes.
 - kind: model
   name: general
-  target: kbqa_plugins.models.general:General
+  target: kbqa_plugins.models.general.model:General
   summary: Writes well-typed forms for a graph that it never saw.
 - kind: model
   name: general_judge
@@ -161,7 +161,7 @@
   summary: Takes the whole forms that the model proposes.
 - kind: search
   name: checked
-  target: kbqa_plugins.searches.checked:Checked
+  target: kbqa_plugins.searches.checked.search:Checked
   summary: Runs the proposed forms, weighs what each leaves unexplained, and calibrates.
 - kind: generator
   name: templates

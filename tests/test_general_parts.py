@@ -6,27 +6,26 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import kbqa
 from general_graph import bakeries
 from helpers import ROOT, read, write
 from kbqa import forms
+from kbqa.errors import FormError
 from kbqa.spec.loading import bundled_specs
 from kbqa.values import Question
 from kbqa_plugins.common.names import link_scores
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
+from kbqa_plugins.models.general.derivations import decisions, derivation_of
 from kbqa_plugins.models.general.grammar import UNKNOWN, Grammar, Writer
-from kbqa_plugins.models.general.lessons import decisions, lesson_for
+from kbqa_plugins.models.general.instances import instance_of
 from kbqa_plugins.models.general.plan import Inexpressible
-from kbqa_plugins.models.general.practice import exercise
-from kbqa_plugins.models.general.teacher import Teacher
+from kbqa_plugins.models.general.schema_view import SchemaView
 from kbqa_plugins.models.general.to_form import FormBuilder
-from kbqa_plugins.models.general.view import View
-from kbqa_plugins.searches.checked.oddities import Examiner
+from kbqa_plugins.models.general.trainer import NetworkTrainer
+from kbqa_plugins.searches.checked.oddities import OddityFinder
 
 BUSY = 'were 2 of Crumb\'s rye loaves in Marlow over 1.5 since March 1990, or "gold" in 2004?'
 
@@ -42,10 +41,10 @@ def system(tmp_path_factory):
     return prepared(write(tmp_path_factory.mktemp("bakeries") / "kb.ttl", bakeries()))
 
 
-def reading(system, text):
+def linked(system, text):
     question, spec = Question("", text), system.spec
     context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
-    return system.env.build(spec.model).reading(context)
+    return system.env.build(spec.model).linked(context)
 
 
 def random_plan(view, chance):
@@ -57,26 +56,28 @@ def random_plan(view, chance):
 
 
 def test_whatever_the_grammar_writes_is_a_form_that_runs(system):
-    read, kb, operators = reading(system, BUSY), system.env.kb, set()
-    view = View(read.labels.outline, read.items, read.mentions)
-
-    @settings(max_examples=2000)
-    @given(st.integers())
-    def holds(seed):
+    read, kb = linked(system, BUSY), system.env.kb
+    view = SchemaView(read.labels.outline, read.items, read.mentions)
+    unseen = set(
+        "OR MINUS gt lt ge le CONTAINS STARTS ENDS WITHIN BEFORE AFTER HAVING ARGMAX ARGMIN ASC "
+        "DESC FIRST COUNT SUM AVG MIN MAX TABLE ROW ASK".split()
+    )
+    # The first two give a group with the most clauses, and a form with too many superlatives.
+    for tried, seed in enumerate([4647, 10235, *range(20_000)]):
+        if tried > 2000 and not unseen:  # One plan in a thousand has AFTER.
+            break
         if plan := random_plan(view, random.Random(seed)):
             assert decisions(actions_of(plan, view.outline), view)[-1][1] != UNKNOWN
-            with suppress(Inexpressible):
+            try:
                 form = FormBuilder(view.outline).form(plan)
-                assert forms.to_text(forms.parse(forms.to_text(form))) == forms.to_text(form)
-                kb.execute(form)
-                operators.update(forms.functions_of(form))
-
-    holds()
-    language = (
-        "OR MINUS gt lt ge le CONTAINS STARTS ENDS WITHIN BEFORE AFTER HAVING ARGMAX ARGMIN ASC "
-        "DESC FIRST COUNT SUM AVG MIN MAX TABLE ROW ASK"
-    )
-    assert operators >= set(language.split())
+                parsed = forms.parse(forms.to_text(form))
+            except (Inexpressible, FormError) as error:
+                assert isinstance(error, Inexpressible) or "the limit of" in str(error)
+                continue
+            assert forms.to_text(parsed) == forms.to_text(form)
+            kb.execute(form)
+            unseen -= set(forms.functions_of(form))
+    assert not unseen
 
 
 def test_nearly_every_generated_question_has_a_plan(monkeypatch):
@@ -92,18 +93,18 @@ def test_nearly_every_generated_question_has_a_plan(monkeypatch):
     for record in labelled:
         with suppress(Inexpressible):
             form = system.env.kb.resolve(forms.parse(record["s_expression"]))
-            planned += bool(lesson_for(reading(system, record["question"]), form))
+            planned += bool(derivation_of(linked(system, record["question"]), form))
     assert planned > 0.93 * len(labelled) > 200
 
 
-def lesson(system, text, form):
-    return lesson_for(reading(system, text), system.env.kb.resolve(forms.parse(form)))
+def derivation(system, text, form):
+    return derivation_of(linked(system, text), system.env.kb.resolve(forms.parse(form)))
 
 
-def test_a_lesson_without_its_relation_ends_in_unknown(system):
-    taught = lesson(system, "price of the Milk Bun", "(JOIN (R :price) :MilkBun)")
-    whole, lacking = exercise(taught), exercise(taught, random.Random(0), 30, hides=True)
-    unknown = whole.scene.numbers[UNKNOWN]
+def test_a_derivation_without_its_relation_ends_in_unknown(system):
+    taught = derivation(system, "price of the Milk Bun", "(JOIN (R :price) :MilkBun)")
+    whole, lacking = instance_of(taught), instance_of(taught, random.Random(0), 30, hides=True)
+    unknown = whole.graph.numbers[UNKNOWN]
     assert unknown not in whole.answers and lacking.answers[-1] == unknown
 
 
@@ -111,15 +112,15 @@ def test_numpy_step_by_step_gives_what_torch_gives_at_once(system):
     model = system.env.build(system.spec.model)
     encoder, decoder = (system.env.build(p) for p in (model.options.encoder, model.options.decoder))
     form = "(COUNT (AND :Loaf (JOIN :bakedBy (JOIN :town :Marlow))))"
-    task = exercise(lesson(system, "how many loaves are from Marlow?", form))
-    teacher = Teacher(encoder, decoder, model.options, model._words, model._weights)
-    teacher.layers.eval()
-    expected = teacher.log_probabilities([task])[0][0].detach().numpy()
-    nodes, space = node_batch([task.scene], model._words)
+    task = instance_of(derivation(system, "how many loaves are from Marlow?", form))
+    trainer = NetworkTrainer(encoder, decoder, model.options, model._words, model._weights)
+    trainer.layers.eval()
+    expected = trainer.log_probabilities([task])[0][0].detach().numpy()
+    nodes, space = node_batch([task.graph], model._words)
     states = encoder.encode(model._layers, nodes)
     memory, state = decoder.begin(model._layers, states, nodes.padding, space)
     for place, wanted in zip(task.places, expected, strict=True):
-        steps = step_batch([task.scene], [[place]])
+        steps = step_batch([task.graph], [[place]])
         logits, state = decoder.advance(model._layers, memory, steps, state)
         legal = steps.marks[0, 0] != ILLEGAL
         found = logits[0, 0, legal]
@@ -190,8 +191,8 @@ def test_a_name_that_is_nearly_whole_hides_the_names_in_it(text, mentions):
 def test_odd_forms_are_noticed(system, text, form, signs):
     question, spec, env = Question("", text), system.spec, system.env
     context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
-    examiner = Examiner(context, reading(system, text).labels.outline, ValueIndex(env))
-    found = examiner.oddities(env.kb.resolve(forms.parse(form)))
+    finder = OddityFinder(context, linked(system, text).labels.outline, ValueIndex(env))
+    found = finder.oddities(env.kb.resolve(forms.parse(form)))
     assert {name for name, is_seen in vars(found).items() if is_seen} == signs
 
 

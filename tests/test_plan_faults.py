@@ -16,7 +16,7 @@ from kbqa.values import Question
 from kbqa_plugins.common.names.surfaces import SurfaceIndex
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.kbs.embedded.backend import Embedded
-from kbqa_plugins.models.general.lessons import lesson_for
+from kbqa_plugins.models.general.derivations import derivation_of
 from servers import Virtuoso, scripted
 
 CASES = ROOT / "tests" / "cases"
@@ -119,9 +119,9 @@ def test_the_teacher_has_a_plan_with_the_class_and_without(campus, counted):
     context = system.context(
         question, system.link(question, system.spec.linker), system.spec.vocabulary
     )
-    reading = system.env.build(system.spec.model).reading(context)
+    reading = system.env.build(system.spec.model).linked(context)
     gold = system.env.kb.resolve(parse(f"(ARGMAX :Building (COUNT {counted}))"))
-    assert {"ARGMAX", "COUNT"} <= set(lesson_for(reading, gold).actions)
+    assert {"ARGMAX", "COUNT"} <= set(derivation_of(reading, gold).actions)
 
 
 POSTERS = ':HarbourLine :designer "Ada Moss" ; :width 40 . :ValleyLine :width 60 .'

@@ -46,7 +46,7 @@ class _Coverage(Scoring):
         outline = self._labels.outline
         items = [step.item for step in outline.steps(forms.Relation(name))[:1]]
         items += [outline.classes[name]] if name in outline.classes else []
-        texts = [t for item in items for t in (item.label, item.back, *item.wordings) if t]
+        texts = [text for item in items for text in item.texts]
         said, share = np.zeros(len(self._weights)), 0.0
         for words in map(telling_words, texts):
             same = np.array(list(map(stem, words)))[:, None] == np.array(self._wording.stems)

@@ -40,6 +40,16 @@ class Item:
     """The label of the inverse."""
     symmetric: bool = False
 
+    @property
+    def is_column(self) -> bool:
+        """Whether it is a relation that leads to values."""
+        return self.kind not in ("class", "link")
+
+    @property
+    def texts(self) -> list[str]:
+        """Every wording of it: its label, its inverse's, and those that the user gave."""
+        return [text for text in (self.label, self.back, *self.wordings) if text]
+
 
 class Step(NamedTuple):
     item: Item

@@ -1,3 +1,1 @@
-from kbqa_plugins.linkers.values.linker import Values
-
-__all__ = ["Values"]
+"""The linker of the general parser, which finds names, strings, numbers and dates."""

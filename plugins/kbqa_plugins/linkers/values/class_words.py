@@ -14,11 +14,11 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def _labels(items: list[Item]) -> set[str]:
-    return {text for item in items for text in (item.label, item.back, *item.wordings) if text}
+    return {text for item in items for text in item.texts}
 
 
 class ClassWords:
-    """Of one question. A *rival* is a match of the name and the class word together."""
+    """Chooses between "Harbour", a line, and its *rival*: something else called "Harbour Line"."""
 
     def __init__(self, text: str, outline: Outline) -> None:
         self._text, self._outline = text, outline

@@ -1,3 +1,1 @@
-from kbqa_plugins.models.general.model import General
-
-__all__ = ["General"]
+"""The parser that answers on any graph with no training. docs/general.md describes it."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kbqa_plugins.common.schemas.outline import Outline
 from kbqa_plugins.models.general import plan as p
-from kbqa_plugins.models.general.grammar import Action
+from kbqa_plugins.models.general.grammar import MOST_CLAUSES, Action
 
 
 def actions_of(plan: p.Plan, outline: Outline) -> list[Action]:
@@ -46,7 +46,8 @@ def actions_of(plan: p.Plan, outline: Outline) -> list[Action]:
             yield from ("HAVING", *measure(limit.measure), limit.operator, *operand(limit.operand))
         if rank := given.rank:
             yield from (rank.operator, *operand(rank.count), *measure(rank.measure))
-        yield "END"
+        if len(given.conditions) + len(given.thresholds) + bool(rank) != MOST_CLAUSES:
+            yield "END"  # A full group ends by itself.
 
     columns = [action for column in plan.columns for action in measure(column)]
     return [plan.mode, *group(plan.group), *columns, *(["END"] if columns else [])]

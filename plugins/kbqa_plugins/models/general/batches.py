@@ -1,4 +1,4 @@
-"""Scenes and decisions as the arrays that the networks take."""
+"""Input graphs and decisions as the arrays that the networks take."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 from kbqa.interfaces import ActionSpace, NodeBatch, StepBatch
 from kbqa_plugins.models.general import channels
 from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS, UNKNOWN, Action, Choice
-from kbqa_plugins.models.general.scene import Scene
-from kbqa_plugins.models.general.view import LONGEST_ROUTE
+from kbqa_plugins.models.general.input_graph import InputGraph
+from kbqa_plugins.models.general.schema_view import LONGEST_ROUTE
 
 ILLEGAL = 0
 """The mark of an action that may not come next."""
@@ -26,21 +26,23 @@ def _padded(arrays: Sequence[np.ndarray], size: int) -> np.ndarray:
     return found
 
 
-def node_batch(scenes: Sequence[Scene], words: Mapping[str, int]) -> tuple[NodeBatch, ActionSpace]:
-    size = max(scene.size for scene in scenes)
-    edges = np.zeros((len(scenes), size, len(channels.NAMES), size), np.float32)
-    for row, scene in zip(edges, scenes, strict=True):
-        row[: scene.size, :, : scene.size] = scene.edges.swapaxes(0, 1)
-    is_padding = np.arange(size) >= np.array([scene.size for scene in scenes])[:, None]
+def node_batch(
+    graphs: Sequence[InputGraph], words: Mapping[str, int]
+) -> tuple[NodeBatch, ActionSpace]:
+    size = max(graph.size for graph in graphs)
+    edges = np.zeros((len(graphs), size, len(channels.NAMES), size), np.float32)
+    for row, graph in zip(edges, graphs, strict=True):
+        row[: graph.size, :, : graph.size] = graph.edges.swapaxes(0, 1)
+    is_padding = np.arange(size) >= np.array([graph.size for graph in graphs])[:, None]
     nodes = NodeBatch(
-        vectors=_padded([scene.vectors() for scene in scenes], size),
-        traits=_padded([scene.traits() for scene in scenes], size),
-        words=_padded([np.array(scene.common_words(words)) for scene in scenes], size),
+        vectors=_padded([graph.vectors() for graph in graphs], size),
+        traits=_padded([graph.traits() for graph in graphs], size),
+        words=_padded([np.array(graph.common_words(words)) for graph in graphs], size),
         word_count=len(words) + 1,
         edges=edges.swapaxes(2, 3),
         padding=(is_padding * NEVER).astype(np.float32),
     )
-    leads_to = _padded([scene.leads_to() for scene in scenes], size)
+    leads_to = _padded([graph.leads_to() for graph in graphs], size)
     return nodes, ActionSpace(len(OPERATORS), len(SLOTS), _MARKS, leads_to)
 
 
@@ -53,35 +55,35 @@ class Progress:
     used: frozenset[int] = frozenset()
 
     @classmethod
-    def at_start(cls, scene: Scene) -> "Progress":
-        return cls(OPERATORS.index("START"), np.zeros(scene.size, np.float32))
+    def at_start(cls, graph: InputGraph) -> "Progress":
+        return cls(OPERATORS.index("START"), np.zeros(graph.size, np.float32))
 
-    def after(self, action: Action, scene: Scene) -> "Progress":
-        number = scene.numbers[action]
+    def after(self, action: Action, graph: InputGraph) -> "Progress":
+        number = graph.numbers[action]
         if isinstance(action, str):
             return Progress(number, self.covered, self.used)
-        covers = scene.covers[(number - len(OPERATORS)) // 2]
+        covers = graph.covers[(number - len(OPERATORS)) // 2]
         return Progress(number, np.maximum(self.covered, covers), self.used | {number})
 
 
 Place = tuple[Choice, Progress]
 
 
-def step_batch(scenes: Sequence[Scene], places: Sequence[Sequence[Place]]) -> StepBatch:
-    """A list of places for each scene. UNKNOWN is legal everywhere, so padding is finite."""
-    size, shape = max(scene.size for scene in scenes), (len(scenes), max(map(len, places)))
+def step_batch(graphs: Sequence[InputGraph], places: Sequence[Sequence[Place]]) -> StepBatch:
+    """A list of places for each graph. UNKNOWN is legal everywhere, so padding is finite."""
+    size, shape = max(graph.size for graph in graphs), (len(graphs), max(map(len, places)))
     last, parent, slot, focus = np.zeros((4, *shape), np.int64)
     covered = np.zeros((*shape, size), np.float32)
     marks = np.zeros((*shape, len(OPERATORS) + 2 * size), np.int64)
     marks[..., OPERATORS.index(UNKNOWN)] = 1
-    for row, (scene, listed) in enumerate(zip(scenes, places, strict=True)):
+    for row, (graph, listed) in enumerate(zip(graphs, places, strict=True)):
         for column, (choice, progress) in enumerate(listed):
             at = row, column
-            last[at], parent[at] = progress.last, scene.numbers[choice.parent]
-            slot[at], focus[at] = SLOTS.index(choice.slot), scene.class_node(choice.focus)
-            covered[at][: scene.size] = progress.covered
+            last[at], parent[at] = progress.last, graph.numbers[choice.parent]
+            slot[at], focus[at] = SLOTS.index(choice.slot), graph.class_node(choice.focus)
+            covered[at][: graph.size] = progress.covered
             own = marks[at]
-            own[list(map(scene.numbers.__getitem__, choice.options))] = [
+            own[list(map(graph.numbers.__getitem__, choice.options))] = [
                 1 + distance for distance in choice.options.values()
             ]
             for number in progress.used:

@@ -8,8 +8,8 @@ import numpy as np
 from kbqa.interfaces import Array, StepBatch
 from kbqa_plugins.models.general.batches import ILLEGAL, Progress, step_batch
 from kbqa_plugins.models.general.grammar import OPERATORS, UNKNOWN, Grammar, Writer
+from kbqa_plugins.models.general.input_graph import InputGraph
 from kbqa_plugins.models.general.plan import Plan
-from kbqa_plugins.models.general.scene import Scene
 
 Advance = Callable[[StepBatch, list[Array]], tuple[Array, list[Array]]]
 
@@ -31,11 +31,11 @@ class Beam(NamedTuple):
     """The chance that the question needs something that the graph lacks."""
 
 
-def beam_search(scene: Scene, advance: Advance, state: list[Array], width: int) -> Beam:
-    alive = [_Draft(0.0, Writer(Grammar(scene.view)), Progress.at_start(scene))]
+def beam_search(graph: InputGraph, advance: Advance, state: list[Array], width: int) -> Beam:
+    alive = [_Draft(0.0, Writer(Grammar(graph.view)), Progress.at_start(graph))]
     finished, unknown = list[tuple[float, Plan]](), 0.0
     for _ in range(_MOST_STEPS):
-        steps = step_batch([scene] * len(alive), [[(d.writer.choice, d.progress)] for d in alive])
+        steps = step_batch([graph] * len(alive), [[(d.writer.choice, d.progress)] for d in alive])
         logits, state = advance(steps, state)
         logits = np.where(steps.marks == ILLEGAL, -np.inf, logits)[:, 0]
         logits -= logits.max(1, keepdims=True)
@@ -55,7 +55,7 @@ def beam_search(scene: Scene, advance: Advance, state: list[Array], width: int) 
         parents, following = [], []
         for place, (parent, number) in enumerate(chosen):
             draft, score = alive[parent], float(totals[parent, number])
-            action = next(a for a in draft.writer.choice.options if scene.numbers[a] == number)
+            action = next(a for a in draft.writer.choice.options if graph.numbers[a] == number)
             has_siblings = any(other == parent for other, _ in chosen[place + 1 :])
             writer = draft.writer.copy() if has_siblings else draft.writer
             writer.take(action)
@@ -63,7 +63,7 @@ def beam_search(scene: Scene, advance: Advance, state: list[Array], width: int) 
                 finished.append((score, writer.plan))
             else:
                 parents.append(parent)
-                following.append(_Draft(score, writer, draft.progress.after(action, scene)))
+                following.append(_Draft(score, writer, draft.progress.after(action, graph)))
         if not following:
             break
         alive, state = following, [part[parents] for part in state]

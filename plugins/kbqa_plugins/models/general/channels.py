@@ -7,7 +7,7 @@ import numpy as np
 from kbqa_plugins.common.embeddings.affinity import Labels, Wording, telling_words
 from kbqa_plugins.common.embeddings.lexicon import stem
 from kbqa_plugins.common.schemas.outline import Item
-from kbqa_plugins.models.general.view import View
+from kbqa_plugins.models.general.schema_view import SchemaView
 
 WORD_TO_WORD = ("next", "previous", "soon_after", "soon_before", "after", "same_stem")
 WORD_AND_ITEM = (
@@ -108,8 +108,7 @@ def _match_texts(texts: set[str], wording: Wording, labels: Labels) -> None:
 
 
 def _words_and_items(wording: Wording, labels: Labels, items: list[Item]) -> Channels:
-    texts = (text for item in items for text in (item.label, *item.wordings, item.back) if text)
-    _match_texts({*texts}, wording, labels)
+    _match_texts({text for item in items for text in item.texts}, wording, labels)
     matches = wording.matches
     found = np.zeros((len(items), len(wording.words), 7), np.float32)
     inverse = np.zeros(found.shape[:2], np.float32)
@@ -131,7 +130,7 @@ def _words_and_items(wording: Wording, labels: Labels, items: list[Item]) -> Cha
     }
 
 
-def _among_items(view: View) -> Channels:
+def _among_items(view: SchemaView) -> Channels:
     place = {item.id: number for number, item in enumerate(view.items) if item.kind == "class"}
     own, texts = np.arange(len(view.items)), dict[str, int]()
     owners = np.array([place[item.owner] for item in view.items], int)
@@ -162,7 +161,7 @@ def _among_items(view: View) -> Channels:
     }
 
 
-def _mentions_and_items(view: View) -> Channels:
+def _mentions_and_items(view: SchemaView) -> Channels:
     found = np.zeros((len(MENTION_AND_ITEM), len(view.mentions), len(view.items)), np.float32)
     named = dict(zip(MENTION_AND_ITEM, found, strict=True))
     place = {item: number for number, item in enumerate(view.items)}
@@ -187,7 +186,7 @@ def _mentions_and_items(view: View) -> Channels:
     return named
 
 
-def _words_and_mentions(wording: Wording, view: View) -> Channels:
+def _words_and_mentions(wording: Wording, view: SchemaView) -> Channels:
     spans = np.array([m.span or (0, 0) for m in view.mentions], int).reshape(-1, 2)
     inside = (wording.places[:, :1] < spans[:, 1]) & (wording.places[:, 1:] > spans[:, 0])
     near = _distances(len(inside))
@@ -198,7 +197,7 @@ def _words_and_mentions(wording: Wording, view: View) -> Channels:
     }
 
 
-def edges_of(wording: Wording, labels: Labels, view: View) -> tuple[np.ndarray, np.ndarray]:
+def edges_of(wording: Wording, labels: Labels, view: SchemaView) -> tuple[np.ndarray, np.ndarray]:
     """[NAMES, nodes, nodes]; and [nodes, nodes], how far using a node accounts for each other."""
     first, second = len(wording.words), len(wording.words) + len(view.items)
     size = second + len(view.mentions)

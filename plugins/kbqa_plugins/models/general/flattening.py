@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbqa_plugins.common.schemas.outline import Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
-from kbqa_plugins.models.general.view import View
+from kbqa_plugins.models.general.schema_view import SchemaView
 
 _LAST = 10**6
 
@@ -33,7 +33,7 @@ def _paths(condition: p.Condition) -> Iterator[p.Path]:
 
 
 class _Flattener:
-    def __init__(self, view: View, *, merges: bool, drops: bool) -> None:
+    def __init__(self, view: SchemaView, *, merges: bool, drops: bool) -> None:
         self._view, self._merges, self._drops = view, merges, drops
 
     def _is_writable(self, name: str, condition: p.Condition) -> bool:
@@ -126,7 +126,7 @@ def _unwrapped(group: p.Group) -> p.Group:
     return inner.group if isinstance(inner, p.Some) and not inner.path else group
 
 
-def simplifications(plan: p.Plan, view: View) -> list[p.Plan]:
+def simplifications(plan: p.Plan, view: SchemaView) -> list[p.Plan]:
     """The flattest first."""
     ways = ((True, True), (True, False), (False, False))
     flatteners = (_Flattener(view, merges=merges, drops=drops) for merges, drops in ways)

@@ -12,7 +12,7 @@ from kbqa_plugins.common.names.link_scores import ABSENT
 from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
-from kbqa_plugins.models.general.view import View
+from kbqa_plugins.models.general.schema_view import SchemaView
 
 Action: TypeAlias = str | Step | Item | Mention
 
@@ -29,7 +29,7 @@ SLOTS = (
 )
 
 _DEEPEST = 4
-_MOST_CLAUSES = 8
+MOST_CLAUSES = 8
 _MOST_COLUMNS = 8
 _SUMMED, _ORDERED = ("number", "clock"), ("number", "clock", "date")
 _KINDS_TAKEN: dict[str, tuple[str, ...]] = {
@@ -60,7 +60,7 @@ def _near(actions: Iterable[Action]) -> dict[Action, int]:
 
 
 class Grammar:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: SchemaView) -> None:
         self._view = view
         self._steps: dict[object, dict[Action, int]] = {}
         self._starts: dict[str, dict[Action, int]] = {}
@@ -108,7 +108,7 @@ class Grammar:
     def _group(self, head: Item | Step, parent: str, depth: int) -> Writing[p.Group]:
         group = p.Group(head.start, head) if isinstance(head, Step) else p.Group(head.id)
         ranks = (*p.EXTREMES, *p.CUTS, *(p.ORDERS if parent == "LIST" else ()))
-        for _ in range(_MOST_CLAUSES):
+        for _ in range(MOST_CLAUSES):
             options = self._conditions(group.name) if depth < _DEEPEST else {}
             options = options | _near(("END", "HAVING", *(() if group.rank else ranks)))
             action = yield Choice("clause", parent, group.name, options)

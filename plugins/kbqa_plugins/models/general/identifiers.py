@@ -8,7 +8,7 @@ from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names.plain_words import root
 from kbqa_plugins.common.schemas.outline import Item, Outline, Step
 from kbqa_plugins.models.general import plan as p
-from kbqa_plugins.models.general.view import View
+from kbqa_plugins.models.general.schema_view import SchemaView
 
 _IDENTIFIER = re.compile(r"(?:.* )?([a-z]{3,}?)(?: ?(id|no|nr|num|number)| (?:ref|reference|code))")
 _WITH_LINES = frozenset(
@@ -41,10 +41,10 @@ def stands_for_things(item: Item, outline: Outline) -> bool:
     return all(map(outline.repeats, others))
 
 
-class Counting:
-    """Of one question."""
+class CountingRules:
+    """Mends the counts in one question's plans: "how many invoices" counts invoice numbers."""
 
-    def __init__(self, wording: Wording, view: View) -> None:
+    def __init__(self, wording: Wording, view: SchemaView) -> None:
         self._words, self._outline = wording.words, view.outline
         self._roots = list(map(root, wording.words))
         numbering = [(step, identified_by(step.item)) for step in view.values]

@@ -54,5 +54,5 @@ class GeneralJudge(Model, Scorer):
         self._parser  # noqa: B018
 
     def scoring(self, context: Context) -> Scoring:
-        reading = self._parser.reading(context)
-        return _Judging(partial(self._parser.log_chance, reading))
+        linked = self._parser.linked(context)
+        return _Judging(partial(self._parser.log_chance, linked))

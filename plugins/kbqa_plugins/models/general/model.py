@@ -10,9 +10,9 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from kbqa.errors import InputError, some
+from kbqa.errors import FormError, InputError, some
 from kbqa.files import read_json_values, write_text
-from kbqa.forms import Form
+from kbqa.forms import Form, parse, to_text
 from kbqa.interfaces import Corpus, Model, Proposer, Training, Uses
 from kbqa.values import Context, Hypothesis, Question, SearchResult
 from kbqa_plugins.common.embeddings.affinity import Labels, Wording
@@ -21,18 +21,18 @@ from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.models.general import channels, traits
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.beam import beam_search
-from kbqa_plugins.models.general.curriculum import Curriculum, curriculum
+from kbqa_plugins.models.general.derivations import Derivation, derivation_of
 from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS
-from kbqa_plugins.models.general.identifiers import Counting
-from kbqa_plugins.models.general.lessons import Lesson, lesson_for
+from kbqa_plugins.models.general.identifiers import CountingRules
+from kbqa_plugins.models.general.input_graph import InputGraph, LinkedQuestion
+from kbqa_plugins.models.general.instances import instance_of
 from kbqa_plugins.models.general.narrowing import classes_to_state, named_classes
 from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.plan import Inexpressible
-from kbqa_plugins.models.general.practice import exercise
-from kbqa_plugins.models.general.scene import Reading, Scene
+from kbqa_plugins.models.general.schema_view import SchemaView
 from kbqa_plugins.models.general.to_form import FormBuilder
-from kbqa_plugins.models.general.totals import Ranking
-from kbqa_plugins.models.general.view import View
+from kbqa_plugins.models.general.totals import RankingRules
+from kbqa_plugins.models.general.training_set import TrainingSet, training_set
 from kbqa_plugins.networks.feature_names import check_features, save_features
 from kbqa_plugins.networks.numpy_layers import NumpyLayers
 
@@ -72,14 +72,14 @@ class General(UsesWordEncoder, Model, Proposer):
         """Whether a form has a plan depends on the question's links, so `fit` finds out."""
         return True
 
-    def reading(self, context: Context) -> Reading:
+    def linked(self, context: Context) -> LinkedQuestion:
         wording = Wording.of(context.question, self.words)
-        return Reading.of(context, wording, self.labels, self.values)
+        return LinkedQuestion.of(context, wording, self.labels, self.values)
 
-    def _read(self, corpus: Corpus, question: Question) -> Reading:
-        return self.on(corpus.env).reading(corpus.context(question))
+    def _read(self, corpus: Corpus, question: Question) -> LinkedQuestion:
+        return self.on(corpus.env).linked(corpus.context(question))
 
-    def _curriculum(self, training: Training) -> Curriculum:
+    def _training_set(self, training: Training) -> TrainingSet:
         # What `kbqa init` marks as unanswerable is so for GrailQA's operators, not for this model.
         is_generated = any(e.gold and e.gold.generated for e in training.examples)
         declined = () if is_generated else training.unanswerable
@@ -87,33 +87,33 @@ class General(UsesWordEncoder, Model, Proposer):
             self.env, training.examples, training.validation, training.context, None, declined
         )
         if not training.schedule.epochs:
-            # The first weights are made by a pass over any one lesson.
-            return Curriculum([(Lesson(self._read(own, Question("", "what?")), []),)])
+            # The first weights are made by a pass over any one derivation.
+            return TrainingSet([(Derivation(self._read(own, Question("", "what?")), []),)])
         corpora = [c for c in (own, *training.other_graphs) if c.examples or c.validation]
-        lessons = curriculum(corpora, self._read, self.options)
-        for reason, qids in sorted(lessons.failures.items()):
+        found = training_set(corpora, self._read, self.options)
+        for reason, qids in sorted(found.failures.items()):
             self.env.notice(
                 f"The parser does not learn from {len(qids):,} questions ({reason}): {some(qids)}."
             )
-        if not lessons.bundles:
+        if not found.buckets:
             raise InputError(
                 "the parser can write none of the training forms. Add other questions."
             )
-        return lessons
+        return found
 
     def fit(self, training: Training) -> None:
-        from kbqa_plugins.models.general.teacher import Teacher
+        from kbqa_plugins.models.general.trainer import NetworkTrainer
 
-        lessons = self._curriculum(training)
+        data = self._training_set(training)
         if training.start_from:
             self.load(training.start_from)
         else:
             self._weights = {}
-            self._words = {word: n for n, word in enumerate(lessons.common_words(), 1)}
+            self._words = {word: n for n, word in enumerate(data.common_words(), 1)}
         parts = self.env.build(self.options.encoder), self.env.build(self.options.decoder)
-        teacher = Teacher(*parts, self.options, self._words, self._weights)
-        teacher.teach(lessons, training)
-        self._weights = teacher.layers.as_arrays()
+        trainer = NetworkTrainer(*parts, self.options, self._words, self._weights)
+        trainer.fit(data, training)
+        self._weights = trainer.layers.as_arrays()
 
     def save(self, folder: Path) -> None:
         halved = {name: value.astype(np.float16) for name, value in self._weights.items()}
@@ -137,48 +137,49 @@ class General(UsesWordEncoder, Model, Proposer):
             ) from None
         self._words = {word: n for n, word in enumerate(stored["words"], 1)}
 
-    def _begun(self, scene: Scene) -> tuple[Callable[..., Any], Any]:
+    def _begun(self, graph: InputGraph) -> tuple[Callable[..., Any], Any]:
         """The decoder's step, and its first state."""
         layers, decoder = self._layers, self.env.build(self.options.decoder)
-        nodes, space = node_batch([scene], self._words)
+        nodes, space = node_batch([graph], self._words)
         states = self.env.build(self.options.encoder).encode(layers, nodes)
         memory, state = decoder.begin(layers, states, nodes.padding, space)
         return partial(decoder.advance, layers, memory), state
 
-    def log_chance(self, reading: Reading, form: Form) -> float:
+    def log_chance(self, linked: LinkedQuestion, form: Form) -> float:
         """Of the plan that gives the form."""
-        if len(reading.wording.words) > MAX_WORDS:
+        if len(linked.wording.words) > MAX_WORDS:
             return -np.inf
         try:
-            task = exercise(lesson_for(reading, form))
+            taken = instance_of(derivation_of(linked, form))
         except Inexpressible:
             return -np.inf
-        (advance, state), total = self._begun(task.scene), 0.0
-        for place, answer in zip(task.places, task.answers, strict=True):
-            steps = step_batch([task.scene], [[place]])
+        (advance, state), total = self._begun(taken.graph), 0.0
+        for place, answer in zip(taken.places, taken.answers, strict=True):
+            steps = step_batch([taken.graph], [[place]])
             logits, state = advance(steps, state)
             legal = logits[steps.marks != ILLEGAL]
             total += float(logits[0, 0, answer] - np.logaddexp.reduce(legal))
         return total
 
     def propose(self, context: Context, count: int) -> SearchResult:
-        reading = self.reading(context)
-        if len(reading.wording.words) > MAX_WORDS:
+        linked = self.linked(context)
+        if len(linked.wording.words) > MAX_WORDS:
             return SearchResult(reason=f"the question passes the limit of {MAX_WORDS} words")
-        if not reading.items:
+        if not linked.items:
             return SearchResult(reason="the graph has no class or relation to ask about")
-        outline = reading.labels.outline
-        scene = Scene(reading, View(outline, reading.items, reading.mentions))
-        beam = beam_search(scene, *self._begun(scene), self.options.beam)
+        outline = linked.labels.outline
+        graph = InputGraph(linked, SchemaView(outline, linked.items, linked.mentions))
+        beam = beam_search(graph, *self._begun(graph), self.options.beam)
         scores: dict[Form, float] = {}
-        named = named_classes(reading, scene.view.items)
-        counting = Counting(reading.wording, scene.view)
-        ranking = Ranking(reading.wording, scene.view, counting.counted)
+        named = named_classes(linked, graph.view.items)
+        counting = CountingRules(linked.wording, graph.view)
+        ranking = RankingRules(linked.wording, graph.view, counting.counted)
         for score, written in beam.plans:
             try:
                 plan = ranking.mended(counting.mended(written))
                 form = FormBuilder(outline, classes_to_state(plan, named, outline)).form(plan)
-            except Inexpressible:
+                parse(to_text(form))  # The grammar nests deeper than a form may.
+            except (Inexpressible, FormError):
                 continue
             scores[form] = float(np.logaddexp(scores.get(form, -np.inf), score))
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:count]

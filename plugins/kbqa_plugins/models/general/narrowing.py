@@ -13,8 +13,8 @@ from kbqa_plugins.common.embeddings.lexicon import stem
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.models.general.actions import actions_of
+from kbqa_plugins.models.general.input_graph import LinkedQuestion
 from kbqa_plugins.models.general.plan import Plan
-from kbqa_plugins.models.general.scene import Reading
 
 _SYNONYM = 0.65  # cosine
 _CLEARLY_CLOSER = 0.1
@@ -24,9 +24,11 @@ def _stems(label: str) -> frozenset[str]:
     return frozenset(map(stem, telling_words(label)))
 
 
-def _by_synonym(classes: Sequence[Item], words: np.ndarray, reading: Reading) -> Iterator[str]:
+def _by_synonym(
+    classes: Sequence[Item], words: np.ndarray, linked: LinkedQuestion
+) -> Iterator[str]:
     """Such as Lab, for "laboratories"."""
-    cosines = reading.wording.alone[words] @ reading.labels.vectors([c.label for c in classes]).T
+    cosines = linked.wording.alone[words] @ linked.labels.vectors([c.label for c in classes]).T
     for row in cosines:
         best = classes[int(row.argmax())]
         is_clear = row.max() > _SYNONYM and (row > row.max() - _CLEARLY_CLOSER).sum() == 1
@@ -34,12 +36,12 @@ def _by_synonym(classes: Sequence[Item], words: np.ndarray, reading: Reading) ->
             yield best.id
 
 
-def named_classes(reading: Reading, items: Sequence[Item]) -> set[str]:
+def named_classes(linked: LinkedQuestion, items: Sequence[Item]) -> set[str]:
     """Among the items. "Laser printers" names LaserPrinter, and then not Printer."""
-    wording = reading.wording
+    wording = linked.wording
     classes = [i for i in items if i.kind == "class" and not i.id.startswith(ANYTHING)]
     free = np.ones(len(wording.words), bool)
-    for mention in reading.mentions:
+    for mention in linked.mentions:
         if mention.score >= INFLECTED and " " in mention.text:
             free &= ~wording.within(mention.span)
     said = [wording.stems[number] for number in np.flatnonzero(free)]
@@ -50,8 +52,8 @@ def named_classes(reading: Reading, items: Sequence[Item]) -> set[str]:
         for name, own in found
         if min(map(said.count, own)) > 1 or not any(own < other for _, other in found)
     }
-    unknown = free & wording.is_content & [s not in reading.labels.stems for s in wording.stems]
-    return named.union(_by_synonym(classes, unknown, reading) if classes else ())
+    unknown = free & wording.is_content & [s not in linked.labels.stems for s in wording.stems]
+    return named.union(_by_synonym(classes, unknown, linked) if classes else ())
 
 
 def _reaches_others(step: Step, outline: Outline) -> bool:

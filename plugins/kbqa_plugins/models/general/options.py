@@ -11,10 +11,13 @@ class GeneralOptions(WordEncoderOptions):
     decoder: Part[ActionDecoder] = use("pointer")
     beam: PositiveInt = 8
     unanswerable: float = Field(
-        0.11, ge=0, lt=1, description="The share of lessons that lack something that they need."
+        0.11,
+        ge=0,
+        lt=1,
+        description="The share of training questions whose schema is made to lack a part.",
     )
     reworded: bool = Field(True, description="Also learn a question's other wordings.")
-    per_graph: PositiveInt = Field(900, description="The most lessons an epoch from one graph.")
+    per_graph: PositiveInt = Field(900, description="The most questions an epoch from one graph.")
     generated_per_graph: PositiveInt = Field(35, description="The same, of generated questions.")
     orthogonal: bool = Field(True, description="Train new matrices with Muon, and not with Adam.")
     word_dropout: float = Field(0.2, ge=0, le=1, description="Of a word's pretrained vectors.")

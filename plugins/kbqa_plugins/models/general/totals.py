@@ -15,8 +15,8 @@ from kbqa_plugins.common.names.plain_words import root
 from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.identifiers import identified_by, stands_for_things
+from kbqa_plugins.models.general.schema_view import SchemaView
 from kbqa_plugins.models.general.to_form import FormBuilder
-from kbqa_plugins.models.general.view import View
 
 _MONEY = frozenset(
     "amount amt total subtotal revenue sale turnover profit spend spending spent expense "
@@ -66,10 +66,10 @@ def _is_number(word: str) -> bool:
     return word.isdecimal() or word in _NUMBERS
 
 
-class Ranking:
-    """Of one question. `counted` are the relations that number what it counts."""
+class RankingRules:
+    """Mends the rankings in one question's plans. `counted` is as in `CountingRules`."""
 
-    def __init__(self, wording: Wording, view: View, counted: Sequence[Step]) -> None:
+    def __init__(self, wording: Wording, view: SchemaView, counted: Sequence[Step]) -> None:
         self._view, self._outline, self._counted = view, view.outline, counted
         self._words, self._roots = wording.words, list(map(root, wording.words))
         self._superlatives = [n for n, word in enumerate(self._words) if word in _SUPERLATIVES]

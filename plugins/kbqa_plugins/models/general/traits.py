@@ -15,7 +15,7 @@ from kbqa_plugins.common.names import link_scores as scores
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, NEGATIONS, root
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline
 from kbqa_plugins.models.general.mentions import Mention
-from kbqa_plugins.models.general.view import View
+from kbqa_plugins.models.general.schema_view import SchemaView
 
 # Of the folded word, and of the word as it was typed.
 _OF_WORDS: dict[str, Callable[[str, str], object]] = {
@@ -95,7 +95,7 @@ def _of_mention(mention: Mention) -> list[bool]:
     return [*(mention.kind == kind for kind in _MENTION_KINDS), *tests]
 
 
-def of_nodes(word_traits: np.ndarray, view: View) -> np.ndarray:
+def of_nodes(word_traits: np.ndarray, view: SchemaView) -> np.ndarray:
     """[nodes, NAMES]."""
     words_end, first = word_traits.shape
     items_end, second = words_end + len(view.items), first + len(_KINDS) + len(_OF_ITEMS)

@@ -1,3 +1,1 @@
-from kbqa_plugins.searches.checked.search import Checked
-
-__all__ = ["Checked"]
+"""The search that runs proposed forms, and holds each against the words of the question."""

@@ -10,7 +10,7 @@ from kbqa import forms
 from kbqa_plugins.searches.checked import fit
 from kbqa_plugins.searches.checked.account.uses import GROUNDS
 from kbqa_plugins.searches.checked.cases import Case
-from kbqa_plugins.searches.checked.oddities import Examiner, Oddities
+from kbqa_plugins.searches.checked.oddities import Oddities, OddityFinder
 from kbqa_plugins.searches.checked.trials import Trial
 
 _SMALL_SCHEMA, _USUAL_SCHEMA = 16, 32  # classes and relations
@@ -91,7 +91,7 @@ NAMES = (
 )
 
 
-def evidence(cases: list[Case], examiner: Examiner, unanswerable: float) -> np.ndarray:
+def evidence(cases: list[Case], finder: OddityFinder, unanswerable: float) -> np.ndarray:
     """[cases + 1, NAMES]. The last row stands for the chance that none is right."""
     found = np.zeros((len(cases) + 1, len(NAMES)), np.float32)
     total = float(np.logaddexp.reduce([case.trial.score for case in cases]))
@@ -100,7 +100,7 @@ def evidence(cases: list[Case], examiner: Examiner, unanswerable: float) -> np.n
             _odds(case.trial.score - total),
             *(sign(case.trial) for sign in _OF_A_RESULT.values()),
             *(sign(case) for sign in (*_FLAWS.values(), *_DOUBTS.values())),
-            *astuple(examiner.oddities(case.trial.form)),
+            *astuple(finder.oddities(case.trial.form)),
         ]
         for case in cases
     ]

@@ -20,7 +20,7 @@ from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.cases import Case, best_of, case_of
 from kbqa_plugins.searches.checked.evidence import evidence
 from kbqa_plugins.searches.checked.mending import mended
-from kbqa_plugins.searches.checked.oddities import Examiner
+from kbqa_plugins.searches.checked.oddities import OddityFinder
 from kbqa_plugins.searches.checked.tidying import tidied
 from kbqa_plugins.searches.checked.trials import meaning, trials, tried
 
@@ -81,6 +81,6 @@ def examined(
         # Every word has its use, so it is only the wording that puzzles the model.
         proposed = model.propose(without(context, cuts), count)
         cases = _cases(proposed, matches, context.links)
-    examiner = Examiner(context, labels.outline, index)
-    signs = evidence(cases, examiner, proposed.unanswerable) if cases else np.zeros(0)
+    finder = OddityFinder(context, labels.outline, index)
+    signs = evidence(cases, finder, proposed.unanswerable) if cases else np.zeros(0)
     return Examined(proposed, cases, signs, core, obstacle(matches))

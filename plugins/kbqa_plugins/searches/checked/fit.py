@@ -51,7 +51,7 @@ def _shown_not_asked(case: Case) -> bool:
     """A column whose word stands only in a condition, or that has none."""
     account, matches = case.account, case.account.matches
     asked = [n for n in account.uses if matches.sentence.is_asked_for(n)]
-    columns = [item for item in account.parts.shown if item.kind not in ("class", "link")]
+    columns = [item for item in account.parts.shown if item.is_column]
     return len(account.parts.shown) > 1 and any(
         not matches.meanings.label(item).is_name
         and all(matches.likeness(n, item).own < CLOSE for n in asked)
@@ -92,7 +92,7 @@ def share_named(item: Item, account: Account) -> float:
 
 
 def _columns(account: Account) -> list[Item]:
-    return [item for item in account.parts.items if item.kind not in ("class", "link")]
+    return [item for item in account.parts.items if item.is_column]
 
 
 def _part_of_a_label(case: Case) -> float:

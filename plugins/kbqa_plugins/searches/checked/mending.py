@@ -16,15 +16,15 @@ from kbqa_plugins.searches.checked.tidying import as_table, measure_of
 def _columns_for(number: int, case: Case) -> list[Item]:
     """The columns that a word names, where it is not just a part of their labels."""
     named = case.account.matches.in_schema(number)
-    columns = (item for item in named if item.kind not in ("class", "link"))
+    columns = (item for item in named if item.is_column)
     return [item for item in columns if fit.share_named(item, case.account) == 1]
 
 
 def _swapped(case: Case) -> Iterator[Form]:
     """A column that a word names, in place of its neighbour that no word asks for."""
     account = case.account
-    weak = [i for i in account.parts.items if i.kind not in ("class", "link")]
-    weak = [i for i in weak if i in case.unasked.items or 0 < fit.share_named(i, account) < 1]
+    columns = (item for item in account.parts.items if item.is_column)
+    weak = [i for i in columns if i in case.unasked.items or 0 < fit.share_named(i, account) < 1]
     for new in dict.fromkeys(i for number in account.left_over for i in _columns_for(number, case)):
         for old in weak:
             is_tested = old in account.parts.active

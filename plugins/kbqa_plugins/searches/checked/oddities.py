@@ -65,8 +65,8 @@ def _names_its_answer(form: Form) -> bool:
     )
 
 
-class Examiner:
-    """Of one question."""
+class OddityFinder:
+    """Finds the oddities of the forms that were proposed for one question."""
 
     def __init__(self, context: Context, outline: Outline, index: ValueIndex) -> None:
         self._outline, self._index, self._text = outline, index, context.question.text

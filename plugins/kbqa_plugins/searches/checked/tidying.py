@@ -9,13 +9,13 @@ from kbqa.forms import Form, It, Literal, Relation
 from kbqa.values import LiteralLink
 from kbqa_plugins.common.names.link_scores import PART
 from kbqa_plugins.common.schemas.outline import Item, Outline
-from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import classes_of_members
+from kbqa_plugins.searches.checked.account.terms import WordSense
 
 _IN_COMMON = frozenset("both same common share shares shared all".split())
-_PARTS_OF_A_NAME = Sense("details", "first_name"), Sense("details", "last_name")
+_PARTS_OF_A_NAME = WordSense("details", "first_name"), WordSense("details", "last_name")
 
 
 def tidied(form: Form, matches: Matches) -> Form:

@@ -14,8 +14,8 @@ from kbqa_plugins.searches.checked.account.english import (
     QUESTION_WORDS,
     TALK,
 )
-from kbqa_plugins.searches.checked.account.lexicon import term
 from kbqa_plugins.searches.checked.account.rewording import Span, without
+from kbqa_plugins.searches.checked.account.terms import term
 
 _PIECE = re.compile(r"(?:[^\s,.:;!?()-]|(?<=\w)[,.:-](?=\w)| (?!- ))+")
 _WORD = re.compile(r"[^\W_]+")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.schemas.outline import Item
-from kbqa_plugins.searches.checked.account.lexicon import Sense, term
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
 from kbqa_plugins.searches.checked.account.requests import requests_in
 from kbqa_plugins.searches.checked.account.sentence import Sentence
+from kbqa_plugins.searches.checked.account.terms import WordSense, term
 
 Link = EntityLink | LiteralLink
 
@@ -92,7 +92,7 @@ class Matches:
             self._in_schema[number] = {i: self._like(number, i).own for i in self.schema_items}
         return [item for item, own in self._in_schema[number].items() if own >= least]
 
-    def senses_at(self, number: int) -> set[Sense]:
+    def senses_at(self, number: int) -> set[WordSense]:
         return {sense for text in self._terms[number] for sense in term(text).names}
 
     def names_at(self, number: int) -> list[Link]:

@@ -14,7 +14,7 @@ from kbqa.text import name_words
 from kbqa_plugins.common.embeddings.word_encoder import WordEncoder
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.searches.checked.account.english import FUNCTION_WORDS
-from kbqa_plugins.searches.checked.account.lexicon import Sense, Term, senses_starting, term
+from kbqa_plugins.searches.checked.account.terms import Term, WordSense, senses_starting, term
 
 SAME = 1.0
 CLOSE = 0.8
@@ -27,7 +27,7 @@ _DERIVED = 0.5  # a cosine, of words that start alike
 _PAIRS_KEPT = 1 << 18
 _COUNTING = frozenset("num number no nr count total cnt".split())
 _CLIPPED = frozenset("cap pop temp".split())  # Abbreviations that are words too.
-_PERSON = Sense("people", "person")
+_PERSON = WordSense("people", "person")
 _NAMING = re.compile(r"\w?names?|title|label|full")
 
 
@@ -38,7 +38,7 @@ class Label(NamedTuple):
     terms: tuple[Term, ...]
     own: tuple[Term, ...]
     """Those that tell a relation from its class's others: the "id" of a product's "product id"."""
-    senses: frozenset[Sense]
+    senses: frozenset[WordSense]
     is_name: bool
     """Whether its values name their things."""
     is_id: bool
@@ -119,12 +119,12 @@ class Meanings:
         return tuple(map(term, dict.fromkeys(found)))
 
     def _label(self, item: Item) -> Label:
-        terms = self._terms(item.label, item.back, *item.wordings)
+        terms = self._terms(*item.texts)
         classes = [self.outline.classes[name].label for name in (item.owner, item.end) if name]
         theirs = frozenset().union(*(each.stems for each in self._terms(*classes)))
         own = terms if item.kind == "class" else tuple(t for t in terms if not t.stems & theirs)
         if item.kind == "link":
-            own = tuple(t for t in own if Sense("details", "id") not in t.names)
+            own = tuple(t for t in own if WordSense("details", "id") not in t.names)
         elif item.kind != "class":
             telling = tuple(t for t in own if t.text not in _COUNTING)
             is_a_tally = item.kind == "number" and item.label.startswith(("num", "total "))
@@ -144,7 +144,7 @@ class Meanings:
 
     def is_dated(self, item: Item) -> bool:
         """Whether its values are dates or years."""
-        if item.kind in ("class", "link"):
+        if not item.is_column:
             return False
         sample = self.outline.sample(item)
         is_of_time = any(sense.family == "times" for sense in self.label(item).senses)

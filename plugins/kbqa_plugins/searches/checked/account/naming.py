@@ -58,7 +58,7 @@ def _by_its_label(number: int, account: Account) -> Use | None:
     is_a_name_too = strength < SAME and bool(matches.names_at(number))
     if best is None or strength < CLOSE or (is_a_name_too and matches.words[number].is_capitalised):
         return None
-    is_only_shown = best.kind not in ("class", "link") and best not in parts.active
+    is_only_shown = best.is_column and best not in parts.active
     if is_only_shown and best in parts.shown and _is_a_predicate(number, account):
         return UNUSED
     return naming(best, strength, "passed_name" if is_a_name_too else "")

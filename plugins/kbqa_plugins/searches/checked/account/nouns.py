@@ -3,17 +3,17 @@
 from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.searches.checked.account import english
-from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.matches import Link, Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, LOOSE, SAME
 from kbqa_plugins.searches.checked.account.requests import PERIODS
+from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, naming, passing
 
 _BEFORE_A_NAME = frozenset("of named called titled is as the a an \" ' ` - : ( , = #".split())
 _AFTER_A_NAME = frozenset("\" ' ) - is as a their its".split())
 _OF_ITS_KIND = {1: 0.2, -1: 0.3}  # cosines, for a noun before its name and after it
 _MOST_IMPLIED_LINKS = 3
-_ID = Sense("details", "id")
+_ID = WordSense("details", "id")
 
 
 def use_of_noun(number: int, account: Account) -> Use | None:

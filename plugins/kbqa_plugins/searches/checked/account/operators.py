@@ -2,14 +2,14 @@
 
 from kbqa.forms.literals import as_number
 from kbqa_plugins.searches.checked.account.english import COMMANDS
-from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Request
+from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 from kbqa_plugins.searches.checked.account.values import means_no
 
-_PRICE = Sense("amounts", "price")
-_SHARE = Sense("amounts", "percentage")
+_PRICE = WordSense("amounts", "price")
+_SHARE = WordSense("amounts", "percentage")
 _OFTEN_SHORTENED = ("share", "period", "extreme", "average")
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from kbqa.values import LiteralLink
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.english import LIGHT_VERBS
-from kbqa_plugins.searches.checked.account.lexicon import Sense, Term
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.requests import MET_BY, Request
+from kbqa_plugins.searches.checked.account.terms import Term, WordSense
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account
 
-QUANTITY = Sense("amounts", "quantity")
+QUANTITY = WordSense("amounts", "quantity")
 
 _BEFORE_AN_ID = frozenset("id no number code of with an the is whose # . \" ' :".split())
 _BEFORE_AN_OPERAND = frozenset("by of the their its his her a an".split())

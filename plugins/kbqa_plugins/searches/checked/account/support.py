@@ -8,11 +8,11 @@ from kbqa.forms.literals import as_number
 from kbqa.values import EntityLink
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.english import AUXILIARIES
-from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import Test
 from kbqa_plugins.searches.checked.account.places import QUANTITY
 from kbqa_plugins.searches.checked.account.requests import MET_BY
+from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.account.values import means_no
 
@@ -80,7 +80,7 @@ def is_named(item: Item, account: Account) -> bool:
 
 def _is_asked(item: Item, account: Account) -> bool:
     parts, matches = account.parts, account.matches
-    if item.kind in ("class", "link"):
+    if not item.is_column:
         return True
     if any(_takes_a_year(test, account) for test in parts.tests if test.item is item):
         return matches.meanings.is_dated(item)
@@ -127,7 +127,7 @@ def _is_told_by_its_value(test: Test, item: Item, account: Account) -> bool:
         return is_a_time and _is_spoken_of(item.owner, account)
     if not links or (item.kind != "number" and not test.value.text.isdigit()):
         return bool(links)
-    if Sense("amounts", "age") in label.senses:
+    if WordSense("amounts", "age") in label.senses:
         return not matches.texts.isdisjoint(("over", "under", "above", "below"))
     before = min(matches.links[links[0]], default=0) - 1
     while matches.sentence.text_at(before) in ("#", ".", "no", '"', "'"):

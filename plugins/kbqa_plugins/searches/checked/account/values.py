@@ -8,9 +8,9 @@ from kbqa.forms.literals import as_number
 from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.schemas.outline import Item
-from kbqa_plugins.searches.checked.account.lexicon import Sense, term
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.parts import Test
+from kbqa_plugins.searches.checked.account.terms import WordSense, term
 from kbqa_plugins.searches.checked.account.units import CURRENCIES, SCALES, unit_named, units_of
 from kbqa_plugins.searches.checked.account.uses import (
     UNUSED,
@@ -25,7 +25,7 @@ WRONG_UNIT = Use("left over", "unit")
 
 _WITH_A_SUFFIX = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k|m|mn|mil|b|bn)")
 _LENGTHS = frozenset("height elevation length width depth distance".split())
-_AGE = Sense("amounts", "age")
+_AGE = WordSense("amounts", "age")
 
 
 def means_no(value: Literal) -> bool:

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from kbqa.values import LiteralLink
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account import english
-from kbqa_plugins.searches.checked.account.lexicon import Sense
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.support import is_named
+from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use, passing
 
 _THINGS = frozenset("who whom what he she they it them him her we one".split())
 _OF_THE_FORM = 0.45  # a cosine, as of "bake" and "bakery"
 _BEFORE_NOUNS = english.PREPOSITIONS - {"to"}
-_ANYONE = {Sense("people", "employee"), Sense("people", "person")}
+_ANYONE = {WordSense("people", "employee"), WordSense("people", "person")}
 
 
 def use_of_verb(number: int, account: Account) -> Use | None:
@@ -103,7 +103,7 @@ def _rivals(number: int, account: Account) -> list[Item]:
 def _means_another_link(number: int, account: Account) -> bool:
     """As "directed" does, where the form's link is the author's."""
 
-    def roles(senses: Iterable[Sense]) -> set[Sense]:
+    def roles(senses: Iterable[WordSense]) -> set[WordSense]:
         return {sense for sense in senses if sense.family == "people"} - _ANYONE
 
     links = (

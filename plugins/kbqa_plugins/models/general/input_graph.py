@@ -13,14 +13,14 @@ from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import channels, traits
 from kbqa_plugins.models.general.grammar import OPERATORS, Action
 from kbqa_plugins.models.general.mentions import MOST_MENTIONS, Mention, mentions_in
-from kbqa_plugins.models.general.view import View, items_in
+from kbqa_plugins.models.general.schema_view import SchemaView, items_in
 
 _VECTOR_SCALE = 12.0
 _OPERATOR_NUMBERS: dict[Action, int] = {name: number for number, name in enumerate(OPERATORS)}
 
 
 @dataclass(frozen=True)
-class Reading:
+class LinkedQuestion:
     """All that is known of a question before a part of the schema is chosen."""
 
     labels: Labels
@@ -31,22 +31,24 @@ class Reading:
     """Best first."""
 
     @classmethod
-    def of(cls, context: Context, wording: Wording, labels: Labels, index: ValueIndex) -> "Reading":
+    def of(
+        cls, context: Context, wording: Wording, labels: Labels, index: ValueIndex
+    ) -> "LinkedQuestion":
         mentions = mentions_in(context.links, labels.outline, index)[:MOST_MENTIONS]
         items = items_in(context.vocabulary, labels.outline)
         return cls(labels, wording, traits.of_words(context.question, wording), mentions, items)
 
 
-class Scene:
+class InputGraph:
     """The nodes are the words, then the items, then the mentions."""
 
-    def __init__(self, reading: Reading, view: View) -> None:
-        self.reading, self.view = reading, view
-        self.word_count = len(reading.wording.words)
+    def __init__(self, linked: LinkedQuestion, view: SchemaView) -> None:
+        self.linked, self.view = linked, view
+        self.word_count = len(linked.wording.words)
         nodes: list[Item | Mention] = [*view.items, *view.mentions]
         self.size = self.word_count + len(nodes)
         self.nodes = {node: number for number, node in enumerate(nodes, self.word_count)}
-        self.edges, self.covers = channels.edges_of(reading.wording, reading.labels, view)
+        self.edges, self.covers = channels.edges_of(linked.wording, linked.labels, view)
 
     @cached_property
     def numbers(self) -> dict[Action, int]:
@@ -72,7 +74,7 @@ class Scene:
 
     def vectors(self) -> np.ndarray:
         """Two a node: a word in context and alone, or the labels of a link's inverse and itself."""
-        wording, labels, items = self.reading.wording, self.reading.labels, self.view.items
+        wording, labels, items = self.linked.wording, self.linked.labels, self.view.items
         found = np.zeros((self.size, 2, wording.in_context.shape[1]), np.float32)
         found[: self.word_count, 0], found[: self.word_count, 1] = wording.in_context, wording.alone
         of_items = found[self.word_count : self.word_count + len(items)]
@@ -83,10 +85,10 @@ class Scene:
         return found.reshape(self.size, -1) * _VECTOR_SCALE
 
     def traits(self) -> np.ndarray:
-        return traits.of_nodes(self.reading.word_traits, self.view)
+        return traits.of_nodes(self.linked.word_traits, self.view)
 
     def common_words(self, numbers: Mapping[str, int]) -> list[int]:
         """An item goes by the last word of its label, such as "id" or "date"."""
         heads = (item.label.rpartition(" ")[2] for item in self.view.items)
-        listed = (*self.reading.wording.words, *heads, *[""] * len(self.view.mentions))
+        listed = (*self.linked.wording.words, *heads, *[""] * len(self.view.mentions))
         return [numbers.get(word, 0) for word in listed]

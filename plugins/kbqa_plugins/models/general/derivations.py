@@ -1,4 +1,4 @@
-"""A training question as the actions of its plan."""
+"""Finds the actions that write the plan of a question's gold form."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,16 +12,18 @@ from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.flattening import simplifications
 from kbqa_plugins.models.general.from_form import Planner
 from kbqa_plugins.models.general.grammar import UNKNOWN, Action, Choice, Grammar, Writer
+from kbqa_plugins.models.general.input_graph import LinkedQuestion
 from kbqa_plugins.models.general.narrowing import classes_to_state
 from kbqa_plugins.models.general.plan import Inexpressible
-from kbqa_plugins.models.general.scene import Reading
+from kbqa_plugins.models.general.schema_view import SchemaView
 from kbqa_plugins.models.general.to_form import FormBuilder
-from kbqa_plugins.models.general.view import View
 
 
 @dataclass(frozen=True)
-class Lesson:
-    reading: Reading
+class Derivation:
+    """A question, and the actions that the network should take: none if it has no form."""
+
+    linked: LinkedQuestion
     actions: list[Action]
 
     @property
@@ -30,7 +32,7 @@ class Lesson:
         return list(dict.fromkeys(item for item in items if isinstance(item, Item)))
 
 
-def decisions(actions: list[Action], view: View) -> list[tuple[Choice, Action]]:
+def decisions(actions: list[Action], view: SchemaView) -> list[tuple[Choice, Action]]:
     """The steps that leave a choice. They end in UNKNOWN where the view lacks what is needed."""
     writer, found, number = Writer(Grammar(view)), list[tuple[Choice, Action]](), 0
     while writer.plan is None:
@@ -53,17 +55,17 @@ def _result(form: Form, kb: KnowledgeBase) -> object:
     return {frozenset(row) for row in rows}
 
 
-def lesson_for(reading: Reading, form: Form) -> Lesson:
+def derivation_of(linked: LinkedQuestion, form: Form) -> Derivation:
     """Raises `Inexpressible` unless some plan can be written that has the form's result."""
-    outline = reading.labels.outline
+    outline = linked.labels.outline
     # The plan names a mention, and which of its namesakes is meant is the search's affair.
     first: dict[Any, Any] = {
-        value: m.values[0] for m in reversed(reading.mentions) if m.classes for value in m.values
+        value: m.values[0] for m in reversed(linked.mentions) if m.classes for value in m.values
     }
     form = forms.rewrite(form, lambda leaf: first.get(leaf, leaf))
-    nested = Planner(outline, reading.mentions).plan(form)
-    needed = Lesson(reading, actions_of(nested, outline)).needed
-    view = View(outline, [*reading.items, *needed], reading.mentions)
+    nested = Planner(outline, linked.mentions).plan(form)
+    needed = Derivation(linked, actions_of(nested, outline)).needed
+    view = SchemaView(outline, [*linked.items, *needed], linked.mentions)
     named = {part.id for part in forms.walk(form) if isinstance(part, forms.Class)}
     named &= outline.classes.keys()
     wanted, reason = None, "its plan is not well typed"
@@ -77,7 +79,7 @@ def lesson_for(reading: Reading, form: Form) -> Lesson:
             if built != form and wanted is None:
                 wanted = _result(form, outline.kb)
             if built == form or _result(built, outline.kb) == wanted:
-                return Lesson(reading, actions)
+                return Derivation(linked, actions)
         except (Inexpressible, FormError) as error:
             reason = str(error)
     raise Inexpressible(reason)

@@ -14,7 +14,7 @@ from kbqa_plugins.common.embeddings.lexicon import stem
 _WORDS_KEPT = 1 << 16
 
 
-class Sense(NamedTuple):
+class WordSense(NamedTuple):
     family: str
     """Its heading in senses.yaml, such as `places`."""
     name: str
@@ -30,28 +30,28 @@ class Term(NamedTuple):
     bases: frozenset[str]
     """Itself and its lemmas."""
     stems: frozenset[str]
-    names: frozenset[Sense]
+    names: frozenset[WordSense]
     """The senses of which it is a noun."""
-    speaks_of: frozenset[Sense]
+    speaks_of: frozenset[WordSense]
     """Those of which it is another word, as "heavy" is of weight."""
 
 
 @cache
-def _senses() -> tuple[dict[str, set[Sense]], dict[str, set[Sense]]]:
+def _senses() -> tuple[dict[str, set[WordSense]], dict[str, set[WordSense]]]:
     text = files(__package__).joinpath("senses.yaml").read_text(encoding="utf-8")
-    nouns: dict[str, set[Sense]] = defaultdict(set)
-    others: dict[str, set[Sense]] = defaultdict(set)
+    nouns: dict[str, set[WordSense]] = defaultdict(set)
+    others: dict[str, set[WordSense]] = defaultdict(set)
     for family, lines in yaml.safe_load(text).items():
         for line in lines:
             own, other = (half.split() for half in line.split("|"))
             for table, listed in ((nouns, own), (others, other)):
                 for word in listed:
-                    table[word.replace("_", " ")].add(Sense(family, own[0]))
+                    table[word.replace("_", " ")].add(WordSense(family, own[0]))
     return dict(nouns), dict(others)
 
 
 @lru_cache(_WORDS_KEPT)
-def senses_starting(start: str) -> frozenset[Sense]:
+def senses_starting(start: str) -> frozenset[WordSense]:
     """What a label such as "sal" or "temp" may be short for."""
     nouns = _senses()[0]
     return frozenset(sense for noun in nouns if noun.startswith(start) for sense in nouns[noun])

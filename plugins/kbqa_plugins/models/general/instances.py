@@ -1,4 +1,7 @@
-"""Draws a lesson anew each time it is used: another part of the schema, or one that lacks it."""
+"""Pairs a derivation with a part of the schema, which training draws anew each time.
+
+At times the part lacks something that the question needs, and the right action is UNKNOWN.
+"""
 
 import random
 from collections.abc import Sequence
@@ -8,19 +11,21 @@ from kbqa.forms import Literal
 from kbqa_plugins.common.names.link_scores import ABSENT
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.models.general.batches import Place, Progress
+from kbqa_plugins.models.general.derivations import Derivation, decisions
 from kbqa_plugins.models.general.grammar import UNKNOWN
-from kbqa_plugins.models.general.lessons import Lesson, decisions
+from kbqa_plugins.models.general.input_graph import InputGraph
 from kbqa_plugins.models.general.mentions import Mention
-from kbqa_plugins.models.general.scene import Scene
-from kbqa_plugins.models.general.view import View
+from kbqa_plugins.models.general.schema_view import SchemaView
 
 _RANK_NOISE = 12  # places
 _OF_CLASSES = 0.2
 
 
 @dataclass(frozen=True)
-class Exercise:
-    scene: Scene
+class Instance:
+    """The network's input, each decision that it faces, and the number of the right action."""
+
+    graph: InputGraph
     places: list[Place]
     answers: list[int]
 
@@ -50,36 +55,36 @@ def _drawn(
     return list(chosen)
 
 
-def _hidden(items: list[Item], lesson: Lesson, chance: random.Random) -> list[str]:
-    """A relation that the lesson needs, or at times a class with all of its relations."""
-    named = {name for mention in lesson.reading.mentions for name in mention.classes}
-    classes = [i.id for i in lesson.needed if i.kind == "class" and i.id not in named]
+def _hidden(items: list[Item], derivation: Derivation, chance: random.Random) -> list[str]:
+    """A relation that the derivation needs, or at times a class with all of its relations."""
+    named = {name for mention in derivation.linked.mentions for name in mention.classes}
+    classes = [i.id for i in derivation.needed if i.kind == "class" and i.id not in named]
     if classes and chance.random() < _OF_CLASSES:
         name = chance.choice(classes)
         hidden = [item.id for item in items if name in (item.owner, item.end)]
         if any(item.id not in hidden for item in items):
             return hidden
-    relations = [item.id for item in lesson.needed if item.kind != "class"]
+    relations = [item.id for item in derivation.needed if item.kind != "class"]
     return chance.sample(relations, min(1, len(relations)))
 
 
-def exercise(
-    lesson: Lesson, chance: random.Random | None = None, size: int = 0, hides: bool = False
-) -> Exercise:
+def instance_of(
+    derivation: Derivation, chance: random.Random | None = None, size: int = 0, hides: bool = False
+) -> Instance:
     """Without `chance`, on all of its vocabulary. If it `hides`, something needed is taken out."""
-    reading, needed = lesson.reading, lesson.needed
-    items, mentions = [*reading.items, *needed], reading.mentions
+    linked, needed = derivation.linked, derivation.needed
+    items, mentions = [*linked.items, *needed], linked.mentions
     if chance:
-        items = _drawn(reading.items, needed, size, chance)
-        hidden = _hidden(items, lesson, chance) if hides else []
+        items = _drawn(linked.items, needed, size, chance)
+        hidden = _hidden(items, derivation, chance) if hides else []
         items = [item for item in items if item.id not in hidden]
         for name in hidden:
             mentions = [_without(name, mention) for mention in mentions]
-    view = View(reading.labels.outline, items, mentions)
-    scene = Scene(reading, view)
-    progress, places, answers = Progress.at_start(scene), [], []
-    for choice, action in decisions(lesson.actions or [UNKNOWN], view):
+    view = SchemaView(linked.labels.outline, items, mentions)
+    graph = InputGraph(linked, view)
+    progress, places, answers = Progress.at_start(graph), [], []
+    for choice, action in decisions(derivation.actions or [UNKNOWN], view):
         places.append((choice, progress))
-        answers.append(scene.numbers[action])
-        progress = progress.after(action, scene)
-    return Exercise(scene, places, answers)
+        answers.append(graph.numbers[action])
+        progress = progress.after(action, graph)
+    return Instance(graph, places, answers)

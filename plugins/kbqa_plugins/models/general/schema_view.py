@@ -29,8 +29,8 @@ def items_in(vocabulary: Vocabulary, outline: Outline) -> list[Item]:
     return found
 
 
-class View:
-    """It adds the classes that its relations connect."""
+class SchemaView:
+    """The given items, and the classes that their relations connect."""
 
     def __init__(
         self, outline: Outline, items: Iterable[Item], mentions: Sequence[Mention]
@@ -41,7 +41,7 @@ class View:
         )
         self.items = list(dict.fromkeys(item for listed in ends for item in listed))
         self.classes = [item.id for item in self.items if item.kind == "class"]
-        self.values = [Step(item) for item in self.items if item.kind not in ("class", "link")]
+        self.values = [Step(item) for item in self.items if item.is_column]
         links = [Step(item) for item in self.items if item.kind == "link"]
         self.links = list(dict.fromkeys([*links, *(step.flipped() for step in links)]))
         self._distances: dict[str, dict[str, int]] = {}
