@@ -87,6 +87,10 @@
   name: extended
   target: kbqa_plugins.candidates.extended:Extended
   summary: Forms grown step by step, where the model sees promise.
+- kind: candidates
+  name: extended_v1
+  target: kbqa_plugins.candidates.extended.v1:ExtendedV1
+  summary: Only for run folders that were made with the first version of `extended`.
 - kind: encoder
   name: glove
   target: kbqa_plugins.encoders.glove:Glove

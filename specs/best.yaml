@@ -7,26 +7,18 @@ kb:
   use: embedded
   # Freebase's housekeeping, which links nearly everything to a few hubs.
   exclude_prefixes: [type.type., type.object., type.permission., common.topic.notable_]
-linker: {use: joint, pretrained: &encoder Xenova/all-MiniLM-L6-v2}
+linker: {use: joint}
 vocabulary: null
-model: {use: matcher, pretrained: *encoder, members: 4, plausible: -4}
+model: {use: matcher}
 search:
   use: ranking
-  candidates:
-    use: extended
-    pretrained: *encoder
-    two_hop_budget: 60
-    longest_bridge: 3  # paths of four take seconds on a large endpoint
-    thrifty: true
-    good_enough: 2.5
+  candidates: {use: extended, good_enough: 2.5}
 train:
-  linker: {use: joint, pretrained: *encoder, mistakes: 0.3}
+  linker: {use: joint, mistakes: 0.3}
   vocabulary: null
-  candidates:
-    {use: extended, pretrained: *encoder, two_hop_budget: 60, longest_bridge: 3, thrifty: true}
+  candidates: {use: extended}
   epochs: 10
   patience: 10
   batch_size: 16
   learning_rate: 4e-3
-  decay: true
   early_stopping: {share: 0.06, keep: last}  # the epoch of least held-out loss is a point worse

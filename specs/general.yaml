@@ -19,5 +19,4 @@ train:
   patience: 24
   batch_size: 16
   learning_rate: 1e-4
-  decay: true
   early_stopping: {share: 0, keep: last}

@@ -5,5 +5,5 @@ data: {folder: demo, survey: true}
 batch_size: 16  # a batch's requests go out together
 linker: {use: values}
 vocabulary: null
-model: {use: lm_chooser, candidates: {use: extended, pretrained: Xenova/all-MiniLM-L6-v2}}
+model: {use: lm_chooser, candidates: {use: extended}}
 search: {use: proposal}

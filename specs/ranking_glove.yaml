@@ -6,13 +6,8 @@ linker: {use: aqqu}
 vocabulary: {use: two_step}
 model:
   use: seq2seq
-  encoder:
-    use: glove
-    vectors: glove-wiki-gigaword-100
-    if_unavailable: fit
-    hidden_size: 256
-    dropout: 0.3
-  decoder: {use: lstm, dropout: 0.3}
+  encoder: {use: glove, if_unavailable: fit}
+  decoder: {use: lstm}
   negatives: 300
 search:
   use: ranking
@@ -24,4 +19,3 @@ train:
   patience: 10
   batch_size: 32
   learning_rate: 5e-3
-  decay: true

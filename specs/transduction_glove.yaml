@@ -1,3 +1,3 @@
 # The GloVe model writing its own forms. It shares its checkpoint with ranking_glove.yaml.
 extends: ranking_glove.yaml
-search: {use: transduction, constrained: true, executable: true}
+search: {use: transduction, constrained: true}

@@ -79,7 +79,7 @@ def test_the_core_names_plugins_only_in_its_defaults():
         for node in ast.walk(tree)
         if isinstance(node, ast.Constant) and node.value in names
     }
-    assert naming == {"defaults.py"}
+    assert naming == {"defaults.py", "migration.py"}
 
 
 def test_every_match_over_forms_ends_in_assert_never():

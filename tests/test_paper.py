@@ -39,6 +39,9 @@ def test_the_papers_settings():
     bert, glove = (load_spec(f"paper/ranking_{name}") for name in ("bert", "glove"))
     assert (bert.train.accumulate, bert.train.pretrained_learning_rate) == (16, 2e-5)
     assert (bert.model.options.ranking_score, glove.model.options.ranking_score) == ("mean", "sum")
+    for spec in (bert, glove):
+        assert not (spec.train.decay or spec.model.options.decoder.options.dropout)
+    assert glove.model.options.encoder.options.dropout == 0
     assert (bert.train.vocabulary.name, glove.vocabulary.name) == ("mix2", "full_schema")
 
 

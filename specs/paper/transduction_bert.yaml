@@ -15,7 +15,7 @@ model:
     pretrained: google-bert/bert-base-uncased
     chunk_size: 45
     learn_kinds: false
-  decoder: {use: lstm, output: state}
+  decoder: {use: lstm, output: state, dropout: 0}
   ranking_score: mean
 search: {use: transduction, beam: 10, max_steps: 100, constrained: false, executable: false}
 train:
@@ -27,6 +27,7 @@ train:
   accumulate: 16
   learning_rate: 1e-3
   pretrained_learning_rate: 2e-5
+  decay: false
   early_stopping: {data: dev, metric: exact_match}
 published:  # GrailQA test, on full Freebase
   overall: {em: 33.3, f1: 36.8}

@@ -5,6 +5,7 @@ model:
     use: glove
     vectors: glove-wiki-gigaword-300
     hidden_size: 768
+    dropout: 0
     learn_kinds: false
   decoder: {use: lstm, output: projection}
   ranking_score: sum

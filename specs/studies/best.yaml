@@ -7,26 +7,8 @@ variants:
   one_entity: {linker.per_mention: 1, linker.max_spans: 1}
   aqqu_linker: {linker: {use: aqqu}}
   gold_entities: {linker: {use: gold}, oracle: true}
-  reranker:
-    search:
-      use: reranking
-      candidates:
-        use: extended
-        pretrained: Xenova/all-MiniLM-L6-v2
-        two_hop_budget: 60
-        longest_bridge: 3
-        thrifty: true
-        good_enough: 2.5
-  judge:
-    search:
-      use: second_opinion
-      candidates:
-        use: extended
-        pretrained: Xenova/all-MiniLM-L6-v2
-        two_hop_budget: 60
-        longest_bridge: 3
-        thrifty: true
-        good_enough: 2.5
+  reranker: {search: {use: reranking, candidates: {use: extended, good_enough: 2.5}}}
+  judge: {search: {use: second_opinion, candidates: {use: extended, good_enough: 2.5}}}
   # These train their own.
   unguided_negatives: {model.searches: 0}
   no_memory: {model.memory: false}

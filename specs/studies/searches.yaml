@@ -2,6 +2,6 @@
 base: ../ranking_glove.yaml
 seeds: [13, 14, 15]
 variants:
-  transduction: {search: {use: transduction}}
-  constrained: {search: {use: transduction, constrained: true}}
-  executable: {search: {use: transduction, constrained: true, executable: true}}
+  transduction: {search: {use: transduction, executable: false}}
+  constrained: {search: {use: transduction, constrained: true, executable: false}}
+  executable: {search: {use: transduction, constrained: true}}

@@ -38,7 +38,7 @@ class Schedule(Settings):
     accumulate: PositiveInt = Field(1, description="Batches for each update.")
     learning_rate: PositiveFloat = 1e-3
     pretrained_learning_rate: PositiveFloat = Field(2e-5, description="For a fine-tuned encoder.")
-    decay: bool = Field(False, description="Lower both rates linearly to zero.")
+    decay: bool = Field(True, description="Lower both rates linearly to zero.")
     early_stopping: EarlyStopping = EarlyStopping()
 
 

@@ -1,6 +1,6 @@
 """The components that serve where a spec is silent, or where a command has no spec.
 
-No other part of the core names a plugin.
+No other part of the core names a plugin, but for the migration of stored specs.
 """
 
 KB = "embedded"

@@ -12,6 +12,7 @@ from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, suggest
 from kbqa.files import PathLike
 from kbqa.spec.backends import kb_block, with_graph_settings
+from kbqa.spec.migration import migrated
 from kbqa.spec.model import Spec
 
 MAX_EXTENDS = 20
@@ -57,7 +58,7 @@ def _extended(base: Node, change: Node) -> Node:
 
 
 def _read_extending(path: Path, seen: tuple[Path, ...] = ()) -> Node:
-    document = read_yaml(path)
+    document = migrated(read_yaml(path))
     parent = document.value.pop("extends", None)
     if parent is None:
         return _with_data_block(document)

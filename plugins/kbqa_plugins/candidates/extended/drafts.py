@@ -52,8 +52,10 @@ class Pool:
         self.drafts: list[Draft] = []
         self.forms: list[Form] = []
         self.truncated = False
-        self.dead: set[int] = set()
-        self.final: set[int] = set()
+        # By their numbers: those with no answers, and those that may not grow.
+        self.dead, self.final = set[int](), set[int]()
+        # Those that were tried with another hop; with a constraint; and with other classes.
+        self.hopped, self.grown, self.varied = set[int](), set[int](), set[int]()
         self._guide, self._budget = guide, budget
         self._known: set[Form] = set()
         self._promise = np.zeros(0)

@@ -24,13 +24,13 @@ class Extended(UsesLexicon, CandidateGenerator):
     class Options(LexiconOptions):
         beam: PositiveInt = Field(4, description="Forms that grow in each round.")
         rounds: NonNegativeInt = Field(2, description="Of growth, after the paths of two hops.")
-        two_hop_budget: NonNegativeInt = Field(200, description="About how many such paths.")
-        longest_bridge: int = Field(4, ge=1, le=4, description="Of paths between two entities.")
-        thrifty: bool = Field(
-            False, description="Try fewer classes and counts, and regrow only the best few forms."
+        two_hop_budget: NonNegativeInt = Field(60, description="About how many such paths.")
+        longest_bridge: int = Field(
+            3, ge=1, le=4, description="Of paths between two entities. 4 is slow on an endpoint."
         )
         good_enough: float | None = Field(
-            None, description="Growth stops once the most promising form has this score."
+            None,
+            description="Growth stops once the model gives its most promising form this score.",
         )
         max_candidates: PositiveInt = Field(3000, description="Growth stops here, and is flagged.")
 
@@ -56,31 +56,37 @@ class Extended(UsesLexicon, CandidateGenerator):
         if moves.wants_extreme or not sure or not pool.drafts:
             pool.add(moves.from_schema())
 
-        hopped, grown, varied = set[int](), set[int](), set[int]()
         if not self._is_settled(pool):
             waiting = [number for number in pool.by_promise() if number < first_hops]
             enough = len(pool.drafts) + options.two_hop_budget
             while waiting and len(pool.drafts) < enough:
                 batch, waiting = waiting[:_SETS_A_REQUEST], waiting[_SETS_A_REQUEST:]
-                hopped.update(batch)
+                pool.hopped.update(batch)
                 pool.add(moves.hops([pool.drafts[number] for number in batch]))
 
-        for depth in range(options.rounds):
-            if self._is_settled(pool):
-                break
-            order = pool.by_promise()
-            open_to = order[: options.beam] if depth and options.thrifty else order
-            fresh = (number for number in open_to if number not in grown)
-            beam = self._having_answers(pool, fresh, max(1, options.beam // (1 + depth)))
-            grown.update(beam)
-            pool.add(moves.constraints([pool.drafts[number] for number in beam]))
-            pool.add(moves.hops([pool.drafts[number] for number in beam if number not in hopped]))
-            if options.thrifty:  # scored with the new forms, which often saves a last pass
-                self._vary(pool, moves, order, varied)
-        self._vary(pool, moves, pool.by_promise(), varied)
+        self._grow(pool, moves)
         self._having_answers(pool, pool.by_score(), options.beam)
         pool.truncated |= moves.truncated
         return pool.candidates()
+
+    def _grow(self, pool: Pool, moves: Moves) -> None:
+        beam = self.options.beam
+        for depth in range(self.options.rounds):
+            if self._is_settled(pool):
+                break
+            order = pool.by_promise()
+            self._extend(pool, moves, order[:beam] if depth else order, depth)
+            # Now, to be scored with the new forms, which often saves a last pass.
+            self._vary(pool, moves, order[:beam])
+        self._vary(pool, moves, pool.by_promise()[:beam])
+
+    def _extend(self, pool: Pool, moves: Moves, order: list[int], depth: int) -> None:
+        """Adds a constraint or a hop to the first few forms that have not yet had one."""
+        fresh = (number for number in order if number not in pool.grown)
+        beam = self._having_answers(pool, fresh, max(1, self.options.beam // (1 + depth)))
+        pool.grown.update(beam)
+        pool.add(moves.constraints([pool.drafts[number] for number in beam]))
+        pool.add(moves.hops([pool.drafts[number] for number in beam if number not in pool.hopped]))
 
     def _is_settled(self, pool: Pool) -> bool:
         least, best = self.options.good_enough, pool.by_promise()[:1]
@@ -88,16 +94,15 @@ class Extended(UsesLexicon, CandidateGenerator):
             return False
         return bool(self._having_answers(pool, best, 1))
 
-    def _vary(self, pool: Pool, moves: Moves, order: list[int], varied: set[int]) -> None:
-        """Tries the best forms with other classes, and with COUNT. Those grow no further."""
-        beam, is_thrifty = self.options.beam, self.options.thrifty
-        best = [n for n in order[: beam if is_thrifty else 2 * beam] if n not in varied]
-        drafts, first = [pool.drafts[number] for number in best], len(pool.drafts)
+    def _vary(self, pool: Pool, moves: Moves, numbers: list[int]) -> None:
+        """Tries these forms with other classes, and with COUNT. Those grow no further."""
+        drafts = [pool.drafts[number] for number in numbers if number not in pool.varied]
+        first = len(pool.drafts)
         variants = list(moves.other_classes(drafts))
-        countable = [*drafts, *variants] if moves.wants_count or not is_thrifty else drafts
+        countable = [*drafts, *variants] if moves.wants_count else drafts
         counts = [d._replace(counted=True) for d in countable if not (d.is_value or d.ranked_by)]
         pool.add([*variants, *counts], within_budget=False)
-        varied.update(best)
+        pool.varied.update(numbers)
         pool.final.update(range(first, len(pool.drafts)))
 
     def _having_answers(self, pool: Pool, order: Iterable[int], count: int) -> list[int]:

@@ -10,8 +10,8 @@ from kbqa.errors import InputError
 from kbqa.files import read_json_values, write_text
 from kbqa.interfaces import ComponentOptions, GraphComponent, NameOrPath
 from kbqa_plugins.common.embeddings.lexicon import Lexicon
-from kbqa_plugins.common.embeddings.pretrained import MINILM, load_tokenizer, revision_of
-from kbqa_plugins.common.embeddings.word_encoder import is_onnx, word_encoder
+from kbqa_plugins.common.embeddings.pretrained import load_tokenizer, revision_of
+from kbqa_plugins.common.embeddings.word_encoder import MINILM_ONNX, is_onnx, word_encoder
 
 _ENCODER_FILE = "encoder.json"
 
@@ -20,7 +20,7 @@ class LexiconOptions(ComponentOptions):
     """The `Options` of a component that `UsesLexicon`, or their base."""
 
     pretrained: NameOrPath = Field(
-        MINILM, description="The frozen sentence encoder: BERT-style, or a folder with ONNX."
+        MINILM_ONNX, description="The frozen sentence encoder: BERT-style, or a folder with ONNX."
     )
 
 

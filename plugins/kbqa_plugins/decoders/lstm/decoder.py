@@ -19,7 +19,7 @@ class Lstm(Decoder):
             "projection",
             description="What meets the symbols: a linear map of [context; state], or the state.",
         )
-        dropout: float = Field(0.0, ge=0, lt=1)
+        dropout: float = Field(0.3, ge=0, lt=1)
 
     options: Options
 

@@ -34,7 +34,7 @@ class Glove(Encoder):
             "error", description="After a failed download, `fit` makes vectors from your data."
         )
         hidden_size: PositiveInt = 256
-        dropout: float = Field(0.0, ge=0, lt=1)
+        dropout: float = Field(0.3, ge=0, lt=1)
         learn_kinds: bool = Field(
             True, description="Add a learnt vector for each kind of symbol and each syntax token."
         )

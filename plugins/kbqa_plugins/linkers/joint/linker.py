@@ -37,7 +37,7 @@ _PART_BESIDE_A_WHOLE = 0.02
 _ADDRESS = re.compile(r"\S(@|://)\S")  # Nobody calls one of these by a part of it.
 _SURE = 0.9
 _MENTIONS_DOUBTED = 0.25
-_SCHEDULE = Schedule(epochs=6, patience=6, batch_size=16, learning_rate=3e-3, decay=True)
+_SCHEDULE = Schedule(epochs=6, patience=6, batch_size=16, learning_rate=3e-3)
 
 
 class Joint(UsesLexicon, SurfaceLinker, Trainable):

@@ -86,7 +86,6 @@ class TaggingLinker(SurfaceLinker, Trainable):
             epochs=options.epochs if items else 0,
             batch_size=options.batch_size,
             pretrained_learning_rate=options.learning_rate,
-            decay=True,
         )
         task = Task(
             items=items,

@@ -6,9 +6,9 @@ from kbqa_plugins.common.embeddings.uses_lexicon import LexiconOptions
 
 
 class MatcherOptions(LexiconOptions):
-    members: PositiveInt = Field(1, description="Networks whose scores are averaged.")
+    members: PositiveInt = Field(4, description="Networks whose scores are averaged.")
     plausible: float = Field(
-        -7, description="The first member's score above which the others judge a form too."
+        -4, description="The first member's score above which the others judge a form too."
     )
     negatives: int = Field(64, ge=8, description="Wrong forms kept for a training question.")
     searches: int = Field(

@@ -107,7 +107,7 @@ class Reranking(Ranking, Trainable):
         ]:
             task = Task(lessons, network.loss, pretrained=list(network.transformer.parameters()))
             schedule = Schedule(
-                epochs=self.options.epochs, batch_size=4, pretrained_learning_rate=5e-5, decay=True
+                epochs=self.options.epochs, batch_size=4, pretrained_learning_rate=5e-5
             )
             train(network, task, schedule, training.seed, training.checkpoints)
         held_out = [

@@ -60,8 +60,11 @@ class Transduction(Search):
     class Options(ComponentOptions):
         beam: PositiveInt = 10
         max_steps: PositiveInt = 100
-        constrained: bool = Field(False, description="Write only forms that parse and type-check.")
-        executable: bool = Field(False, description="Prefer the best form that has answers.")
+        constrained: bool = Field(
+            False,
+            description="Write only well-typed forms. The model's tokens must be whole symbols.",
+        )
+        executable: bool = Field(True, description="Prefer the best form that has answers.")
 
     options: Options
     _typing = Uses(lambda env: Typing(env.kb.schema))
