@@ -6,7 +6,8 @@ import pytest
 from huggingface_hub import constants, hf_hub_download
 
 import kbqa
-from kbqa_plugins.common.embeddings.word_encoder import MINILM_ONNX, REVISIONS, WordEncoder
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoder
+from kbqa_plugins.common.embeddings.pretrained import MINILM_ONNX, REVISIONS
 
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 REVISION = REVISIONS[MINILM_ONNX]
@@ -14,7 +15,7 @@ REVISION = REVISIONS[MINILM_ONNX]
 
 @pytest.fixture
 def originals():
-    WordEncoder(MINILM_ONNX)  # Fetches them, if they are not here yet.
+    OnnxEncoder(MINILM_ONNX)  # Fetches them, if they are not here yet.
     return {
         file: Path(hf_hub_download(MINILM_ONNX, file, revision=REVISION, local_files_only=True))
         for file in FILES
@@ -37,14 +38,14 @@ def fill(cache, originals, cut=None):
 
 def test_offline_the_advice_for_a_missing_encoder_works(offline_cache, originals):
     with pytest.raises(kbqa.InputError, match=f"hf download {MINILM_ONNX} .*{REVISION}") as raised:
-        WordEncoder(MINILM_ONNX)
+        OnnxEncoder(MINILM_ONNX)
     assert str(offline_cache) in str(raised.value) and "pretrained" not in str(raised.value)
     fill(offline_cache, originals)
-    assert WordEncoder(MINILM_ONNX).width == 384
+    assert OnnxEncoder(MINILM_ONNX).width == 384
 
 
 @pytest.mark.parametrize("file", FILES)
 def test_a_file_that_is_cut_short_is_named(offline_cache, originals, file):
     fill(offline_cache, originals, cut=file)
     with pytest.raises(kbqa.InputError, match=f"{file}: cut short.*--force-download"):
-        WordEncoder(MINILM_ONNX)
+        OnnxEncoder(MINILM_ONNX)

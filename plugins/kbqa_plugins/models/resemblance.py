@@ -9,27 +9,27 @@ from kbqa import forms
 from kbqa.forms import Form
 from kbqa.interfaces import Model, Scorer, Scoring, Uses
 from kbqa.values import Candidates, Context
-from kbqa_plugins.common.embeddings.affinity import Labels, Wording, telling_words
-from kbqa_plugins.common.embeddings.lexicon import stem
-from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions, UsesOnnxEncoder
 from kbqa_plugins.common.english.cues import cued_functions
+from kbqa_plugins.common.english.stems import stem, telling_words
 
 _A_STEP = 0.45
 _A_FUNCTION = 0.8
 
 
-class Resemblance(UsesWordEncoder, Model, Scorer):
+class Resemblance(UsesOnnxEncoder, Model, Scorer):
     """Scores a form by how much of the question its labels say. No training."""
 
-    Options = WordEncoderOptions
-    labels = Uses(Labels, "pretrained")
+    Options = OnnxEncoderOptions
+    labels = Uses(LabelVectors, "pretrained")
 
     def scoring(self, context: Context) -> Scoring:
-        return _Coverage(context, Wording.of(context.question, self.words), self.labels)
+        return _Coverage(context, QuestionWords.of(context.question, self.words), self.labels)
 
 
 class _Coverage(Scoring):
-    def __init__(self, context: Context, wording: Wording, labels: Labels) -> None:
+    def __init__(self, context: Context, wording: QuestionWords, labels: LabelVectors) -> None:
         self._wording, self._labels = wording, labels
         self._weights = wording.is_content | np.array([w[0].isdigit() for w in wording.words])
         self._mentions: dict[object, np.ndarray] = {}

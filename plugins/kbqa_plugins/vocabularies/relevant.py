@@ -8,8 +8,8 @@ from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import Uses, VocabularyBuilder
 from kbqa.values import Context, Links, Vocabulary
-from kbqa_plugins.common.embeddings.affinity import Labels, Wording
-from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions, UsesOnnxEncoder
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.value_index import ValueIndex
@@ -21,20 +21,20 @@ _MOST_ENTITIES = 8
 _OF_A_NAME = 0.25
 
 
-class Relevant(UsesWordEncoder, VocabularyBuilder):
+class Relevant(UsesOnnxEncoder, VocabularyBuilder):
     """The classes and relations that are most like the question, or near what it mentions."""
 
-    class Options(WordEncoderOptions):
+    class Options(OnnxEncoderOptions):
         size: PositiveInt = Field(64, description="Classes and relations. The best come first.")
 
     options: Options
-    labels = Uses(Labels, "pretrained")
+    labels = Uses(LabelVectors, "pretrained")
     values = Uses(ValueIndex)
     symbols = Uses(Symbols)
 
     def build(self, context: Context) -> Vocabulary:
         labels, links = self.labels, context.links
-        wording = Wording.of(context.question, self.words)
+        wording = QuestionWords.of(context.question, self.words)
         weights = np.ones(len(wording.words), np.float32)
         for link in links.entities:
             if link.score >= INFLECTED and " " in link.mention:

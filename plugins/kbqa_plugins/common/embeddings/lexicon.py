@@ -1,30 +1,26 @@
-"""The schema in words and vectors, made once, and its likeness to a question."""
+"""The schema in words and vectors, made once, and its likeness to a question.
+
+`label_vectors` does the like for the general parser. Each is the input of its own trained weights.
+"""
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import snowballstemmer
 
-from kbqa.cache import digest
 from kbqa.interfaces import Environment
 from kbqa.schema import Schema
-from kbqa.text import word_spans, words
 from kbqa.values import Context, Links, Question
-from kbqa_plugins.common.embeddings.pretrained import revision_of
-from kbqa_plugins.common.embeddings.word_encoder import WordEncoder, is_onnx, word_encoder
+from kbqa_plugins.common.embeddings.onnx_encoder import is_onnx, onnx_encoder
+from kbqa_plugins.common.embeddings.sentence_encoder import EncodedText, SentenceEncoder
 from kbqa_plugins.common.english.cues import cued_functions, measured_by
+from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.english.stop_words import STOP_WORDS, stop_words_in
-
-if TYPE_CHECKING:
-    from kbqa_plugins.common.embeddings.sentence_encoder import SentenceEncoder
 
 PHRASE_WORDS = 6
 
-_EMBEDDINGS_FORMAT = 1
 _PREFIX_LETTERS = 4
 _STOP_WORD_WEIGHT = 0.1
 _SHARES = np.array([[0.5], [0.25]], np.float32)
@@ -33,28 +29,14 @@ _SURE = 0.8
 _DOUBTED = 0.45  # A name that the schema uses too stays in the question, half free.
 _ASKS_FOR = {"who": "person", "whom": "person", "where": "location", "when": "date"}
 _PLACEHOLDER = "something"
-_stemmer = snowballstemmer.stemmer("english")
 
 
-@lru_cache(maxsize=1 << 17)
-def stem(word: str) -> str:
-    return str(_stemmer.stemWord(word))
-
-
-def encoder_identity(name: str | Path, revision: str | None, env: Environment) -> dict[str, Any]:
-    if isinstance(name, Path):
-        return {"content": env.cache.content_digest(name)}
-    return {"name": name, "revision": revision or revision_of(name)}
-
-
-def _encoder(
-    name: str | Path, revision: str | None, env: Environment
-) -> "WordEncoder | SentenceEncoder":
+def _encoder(name: str | Path, revision: str | None, device: str) -> SentenceEncoder:
     if is_onnx(name):
-        return word_encoder(name)
-    from kbqa_plugins.common.embeddings.sentence_encoder import SentenceEncoder
+        return onnx_encoder(name)
+    from kbqa_plugins.common.embeddings.torch_encoder import TorchEncoder
 
-    return SentenceEncoder(name, env.device, revision)
+    return TorchEncoder(name, device, revision)
 
 
 def _numbered(keys: Sequence[str]) -> dict[str, int]:
@@ -73,8 +55,8 @@ class Lexicon:
     """A *phrase* names a relation, a class or a subject area. Number 0 is the empty one."""
 
     def __init__(self, env: Environment, pretrained: str | Path, revision: str | None) -> None:
-        self.encoder = _encoder(pretrained, revision, env)
-        self.identity = encoder_identity(pretrained, revision, env)
+        self.encoder = _encoder(pretrained, revision, env.device)
+        self.identity = self.encoder.identity(env.cache)
         schema = env.kb.schema
         ends = {
             c for i in schema.relations.values() for c in (i.domain, None if i.value else i.range)
@@ -125,7 +107,7 @@ class Lexicon:
 
         described = [f"{owner} {name}".strip() for owner, name in zip(owners, names, strict=True)]
         texts = _numbered([*self.words, *phrases, *described])
-        self.vectors = self._embedded(env, list(texts))
+        self.vectors = self.encoder.cached(list(texts), env.cache, "embed schema")
         self._word_columns = np.ascontiguousarray(_coarse(self.vectors[: len(self.words)]).T)
         self._cosines: dict[str, np.ndarray] = {}
         self.phrase_rows = np.array([texts[phrase] for phrase in phrases])
@@ -157,16 +139,6 @@ class Lexicon:
         vectors = self.vectors.take(self.item_rows[items], 0)
         return Shelf(vectors, self._item_words.take(items, 0), self._item_shares.take(items, 0))
 
-    def _embedded(self, env: Environment, texts: list[str]) -> np.ndarray:
-        def build(folder: Path) -> None:
-            vectors = self.encoder.embed(texts)
-            vectors[0] = 0
-            np.save(folder / "vectors.npy", vectors)
-
-        key = digest(_EMBEDDINGS_FORMAT, self.identity, texts)
-        folder = env.cache.folder("embed schema", key, build)
-        return np.asarray(np.load(folder / "vectors.npy"))
-
     def roots_of(self, listed: list[str]) -> np.ndarray:
         """[words, 2]: the numbers of each word's stem and first letters, or -1 if unknown."""
         return np.array([[self._roots.get(root, -1) for root in _roots(w)] for w in listed])
@@ -191,20 +163,14 @@ def _roots(word: str) -> tuple[str, str]:
     return stem(word), word[:_PREFIX_LETTERS]
 
 
-class Sentence:
+class Sentence(EncodedText):
     """A question's words, alone and in context."""
 
     def __init__(self, lexicon: Lexicon, question: Question) -> None:
-        self.lexicon, self.text, self.stop_words = lexicon, question.text, stop_words_in(question)
-        text = question.text
-        self.words, self.places = words(text), np.array(word_spans(text))
-        self.in_context, self.vector = lexicon.encoder.read(self.words)
+        super().__init__(question.text, lexicon.encoder)
+        self.lexicon, self.stop_words = lexicon, stop_words_in(question)
         self.roots = lexicon.roots_of(self.words)
         self.is_content = np.array([w.isalnum() and w not in self.stop_words for w in self.words])
-
-    def within(self, span: tuple[int, int] | None) -> np.ndarray:
-        start, end = span or (0, 0)
-        return np.asarray((self.places[:, 0] < end) & (self.places[:, 1] > start))
 
     def is_schema_phrase(self, span: tuple[int, int] | None) -> bool:
         inside = itertools.compress(self.words, self.within(span))

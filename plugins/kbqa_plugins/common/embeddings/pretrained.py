@@ -4,11 +4,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kbqa.errors import InputError
-from kbqa_plugins.common.embeddings.word_encoder import REVISIONS
+from kbqa.interfaces import GraphComponent
 
 Precision = Literal["auto", "fp32", "bf16"]
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MINILM_ONNX = "Xenova/all-MiniLM-L6-v2"
+
+# The bundled weights were trained under this very commit.
+REVISIONS = {MINILM_ONNX: "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 _FEWEST_ORDINARY_TOKENS = 20
 _UNLIMITED = 100_000
@@ -115,3 +119,20 @@ def autocast(precision: Precision, device: Any) -> Any:
     else:
         enabled = precision == "bf16"
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+class UsesPretrained(GraphComponent):
+    """Mix it into a component with the option `pretrained`, to check and record that model."""
+
+    def check_pretrained(self, name: str | Path) -> None:
+        load_tokenizer(name)
+
+    def check(self) -> None:
+        super().check()
+        self.check_pretrained(self.options.pretrained)
+
+    def fingerprint(self) -> str:
+        return f"{super().fingerprint()} {revision_of(self.options.pretrained)}"
+
+    def pretrained_revisions(self) -> dict[str, str | None]:
+        return {str(self.options.pretrained): revision_of(self.options.pretrained)}

@@ -1,69 +1,83 @@
-"""A frozen transformer that embeds texts and their words."""
+"""A frozen transformer that embeds texts, and the words in them.
 
+It has two runtimes: ONNX, which starts quickly, and torch, which runs any BERT-style model.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import torch
-from torch.nn.functional import normalize
-from torch.nn.utils.rnn import pad_sequence
 
-from kbqa import console
-from kbqa_plugins.common.embeddings.pretrained import (
-    length_limit,
-    load_encoder,
-    load_tokenizer,
-    word_pieces,
-)
-from kbqa_plugins.networks.layers import length_mask
-from kbqa_plugins.networks.training_loop import choose_device
+from kbqa.cache import Cache, digest
+from kbqa.text import word_spans, words
 
-_BATCH = 256
-_LONGEST = 128
-_WORDS_KEPT = 5000
-
-Reading = tuple[np.ndarray, np.ndarray]
+_VECTORS_FORMAT = 1
+_STORED_FROM = 150  # Fewer texts are quicker to embed than to look after.
+_TEXTS_KEPT = 100_000
 
 
-class SentenceEncoder:
-    """Every vector has length one."""
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
-    def __init__(self, name: str | Path, device: str, revision: str | None) -> None:
-        self._tokenizer = load_tokenizer(name, revision)
-        self._transformer = load_encoder(name, revision=revision).to(choose_device(device)).eval()
-        self._room = min(length_limit(self._tokenizer, self._transformer), _LONGEST) - 2
-        self.width: int = self._transformer.config.hidden_size
-        # One word a pass: in a batch, its floats would depend on the questions asked before.
-        self.vector = lru_cache(_WORDS_KEPT)(lambda word: self.embed([word])[0])
 
-    @torch.inference_mode()
-    def _states(self, texts: Sequence[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
-        """[texts, pieces, width], and each text's mean."""
-        tokenizer, device = self._tokenizer, self._transformer.device
-        start, end = tokenizer.cls_token_id, tokenizer.sep_token_id
-        rows = [torch.tensor([start, *pieces[: self._room], end]) for pieces in texts]
-        mask = length_mask([len(row) for row in rows], device)
-        pieces = pad_sequence(rows, True, tokenizer.pad_token_id or 0).to(device)
-        states = self._transformer(pieces, attention_mask=mask).last_hidden_state
-        return states.cpu(), normalize((states * mask[..., None]).sum(1), dim=-1).cpu()
+class SentenceEncoder(ABC):
+    """Every vector has length one. A text's vector is the mean of its word pieces' states."""
 
+    def __init__(self, name: str | Path, revision: str | None) -> None:
+        self._name, self._revision = name, revision
+        # One text a pass: in a batch, its floats would depend on the questions asked before.
+        self.vector = lru_cache(_TEXTS_KEPT)(self._vector)
+        self.width = len(self.vector(""))
+
+    @abstractmethod
+    def _states(self, words: Sequence[str]) -> tuple[np.ndarray, list[int]]:
+        """[pieces, width]; and the word that each piece is of, or -1 for a special token."""
+
+    @abstractmethod
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        pieces = word_pieces(self._tokenizer, list(texts))
-        vectors = np.zeros((len(texts), self.width), dtype=np.float32)
-        order = sorted(range(len(texts)), key=lambda number: len(pieces[number]))
-        with console.progress("Embedding", len(texts) if len(texts) > _BATCH else 0) as advance:
-            for start in range(0, len(order), _BATCH):
-                batch = order[start : start + _BATCH]
-                vectors[batch] = self._states([pieces[number] for number in batch])[1].numpy()
-                advance(len(batch))
-        return vectors
+        """[texts, width]: the `vector` of each, in the way that is quickest for many."""
 
-    def read(self, words: list[str]) -> Reading:
+    def _vector(self, text: str) -> np.ndarray:
+        return unit(self._states(text.split())[0].mean(0))
+
+    def read(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each word in its context, zero past the length limit; and the whole sentence."""
-        pieces = word_pieces(self._tokenizer, words)
-        states, sentence = self._states([[piece for word in pieces for piece in word]])
-        owners = np.repeat(np.arange(len(words)), [len(word) for word in pieces])[: self._room]
-        sums = torch.zeros(len(words), self.width)
-        sums.index_add_(0, torch.from_numpy(owners), states[0, 1:-1])
-        return normalize(sums, dim=-1).numpy(), sentence[0].numpy()
+        states, owners = self._states(words)
+        owned = np.arange(len(words))[:, None] == owners
+        return unit(owned.astype(np.float32) @ states), unit(states.mean(0))
+
+    def identity(self, cache: Cache) -> dict[str, Any]:
+        """Equal for encoders that give the same vectors."""
+        if isinstance(self._name, Path):
+            return {"content": cache.content_digest(self._name)}
+        return {"name": self._name, "revision": self._revision}
+
+    def cached(self, texts: list[str], cache: Cache, stage: str) -> np.ndarray:
+        """`embed`, for texts that later runs will need again. An empty text gets zeros."""
+        is_text = np.array(list(map(bool, texts)), np.float32)[:, None]
+        if len(texts) < _STORED_FROM:
+            vectors = np.array(list(map(self.vector, texts)), np.float32)
+            return np.asarray(vectors.reshape(-1, self.width) * is_text)
+
+        def build(folder: Path) -> None:
+            np.save(folder / "vectors.npy", self.embed(texts) * is_text)
+
+        folder = cache.folder(stage, digest(_VECTORS_FORMAT, self.identity(cache), texts), build)
+        return np.asarray(np.load(folder / "vectors.npy"))
+
+
+class EncodedText:
+    """The words of a text, with their places and their vectors."""
+
+    def __init__(self, text: str, encoder: SentenceEncoder) -> None:
+        self.text, self.words = text, words(text)
+        self.places = np.array(word_spans(text)).reshape(-1, 2)
+        self.in_context, self.vector = encoder.read(self.words)
+
+    def within(self, span: tuple[int, int] | None) -> np.ndarray:
+        """[words]: whether each shares a character with the span."""
+        start, end = span or (0, 0)
+        return np.asarray((self.places[:, 0] < end) & (self.places[:, 1] > start))

@@ -8,10 +8,15 @@ from pydantic import Field
 
 from kbqa.errors import InputError
 from kbqa.files import read_json_values, write_text
-from kbqa.interfaces import ComponentOptions, GraphComponent, NameOrPath
+from kbqa.interfaces import ComponentOptions, NameOrPath
 from kbqa_plugins.common.embeddings.lexicon import Lexicon
-from kbqa_plugins.common.embeddings.pretrained import load_tokenizer, revision_of
-from kbqa_plugins.common.embeddings.word_encoder import MINILM_ONNX, is_onnx, word_encoder
+from kbqa_plugins.common.embeddings.onnx_encoder import is_onnx, onnx_encoder
+from kbqa_plugins.common.embeddings.pretrained import (
+    MINILM_ONNX,
+    UsesPretrained,
+    load_tokenizer,
+    revision_of,
+)
 
 _ENCODER_FILE = "encoder.json"
 
@@ -24,7 +29,7 @@ class LexiconOptions(ComponentOptions):
     )
 
 
-class UsesLexicon(GraphComponent):
+class UsesLexicon(UsesPretrained):
     """Mix it in to compare a question with the schema, under a frozen sentence encoder.
 
     `self.lexicon.topic(context).resemblance(ids)` gives a number for each class or relation.
@@ -68,16 +73,8 @@ class UsesLexicon(GraphComponent):
                 "again."
             )
 
-    def fingerprint(self) -> str:
-        return f"{super().fingerprint()} {revision_of(self.options.pretrained)}"
-
-    def pretrained_revisions(self) -> dict[str, str | None]:
-        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
-
-    def check(self) -> None:
-        super().check()
-        name = self.options.pretrained
-        (word_encoder if is_onnx(name) else load_tokenizer)(name)
+    def check_pretrained(self, name: str | Path) -> None:
+        (onnx_encoder if is_onnx(name) else load_tokenizer)(name)
 
     def prepare(self) -> None:
         super().prepare()

@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt
 
 from kbqa.interfaces import Model, Proposer, Uses
 from kbqa.values import Context, Example, Question, SearchResult
-from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions, UsesOnnxEncoder
 from kbqa_plugins.common.language_models.client import UsesChat
 from kbqa_plugins.common.language_models.options import ChatOptions
 from kbqa_plugins.common.language_models.replies import ABORTED, CUT_SHORT, REFUSED, TOO_LONG, Reply
@@ -27,8 +27,8 @@ def unusable(reply: Reply) -> SearchResult:
     return SearchResult(reason=_ADVICE[reply.problem], flags=(reply.problem,))
 
 
-class PromptedModel(UsesChat, UsesWordEncoder, Model, Proposer):
-    class Options(ChatOptions, WordEncoderOptions):
+class PromptedModel(UsesChat, UsesOnnxEncoder, Model, Proposer):
+    class Options(ChatOptions, OnnxEncoderOptions):
         examples: NonNegativeInt = Field(8, description="The nearest of the training questions.")
 
     options: Options

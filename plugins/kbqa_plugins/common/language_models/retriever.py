@@ -4,12 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from kbqa.cache import digest
 from kbqa.interfaces import Environment
 from kbqa.values import Example, Question
-from kbqa_plugins.common.embeddings.word_encoder import MINILM_ONNX, word_encoder
-
-_VECTORS_FORMAT = 1
+from kbqa_plugins.common.embeddings.onnx_encoder import onnx_encoder
+from kbqa_plugins.common.embeddings.pretrained import MINILM_ONNX
 
 
 class ExampleRetriever:
@@ -17,15 +15,9 @@ class ExampleRetriever:
 
     def __init__(self, env: Environment, pretrained: str | Path = MINILM_ONNX) -> None:
         self._examples = list({e.question.text: e for e in env.training_examples}.values())
-        self._encoder = word_encoder(pretrained)
+        self._encoder = onnx_encoder(pretrained)
         texts = [example.question.text for example in self._examples]
-        name = env.cache.content_digest(pretrained) if isinstance(pretrained, Path) else pretrained
-
-        def build(folder: Path) -> None:
-            np.save(folder / "all.npy", self._encoder.embed(texts))
-
-        folder = env.cache.folder("embed examples", digest(_VECTORS_FORMAT, name, texts), build)
-        self._vectors = np.load(folder / "all.npy")
+        self._vectors = self._encoder.cached(texts, env.cache, "embed examples")
 
     @staticmethod
     def fingerprint(env: Environment) -> str:

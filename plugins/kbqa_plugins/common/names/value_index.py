@@ -23,10 +23,10 @@ MAX_CHARACTERS = 200
 
 _COLUMNS = "key, text, target, is_name"
 
-_Text = tuple[str, str, bool]  # An `Entry` without its key.
+_Text = tuple[str, str, bool]  # An `IndexedText` without its key.
 
 
-class Entry(NamedTuple):
+class IndexedText(NamedTuple):
     """`target` is the entity that has this name, or the relation that holds this string."""
 
     key: str
@@ -69,9 +69,9 @@ class ValueIndex:
             return list(dict.fromkeys(rows))
         return rows
 
-    def _select(self, condition: str, *values: object, most: int) -> list[Entry]:
+    def _select(self, condition: str, *values: object, most: int) -> list[IndexedText]:
         rows = self._found(f"SELECT {_COLUMNS} FROM entries WHERE {condition}", *values, most)
-        live, entries = self._live(), (Entry(*row) for row in rows)
+        live, entries = self._live(), (IndexedText(*row) for row in rows)
         return [
             entry
             for entry in entries
@@ -80,7 +80,7 @@ class ValueIndex:
             )
         ][:most]
 
-    def with_key(self, key: str, most: int = 200) -> list[Entry]:
+    def with_key(self, key: str, most: int = 200) -> list[IndexedText]:
         """`key` is a `name_key`."""
         return self._select("key = ? LIMIT ?", key, most=most)
 
@@ -92,13 +92,13 @@ class ValueIndex:
             )
         )
 
-    def with_words(self, key: str, most: int) -> list[Entry]:
+    def with_words(self, key: str, most: int) -> list[IndexedText]:
         """Those that have all the words of a key, in any order."""
         wanted = " ".join(f'"{word}"' for word in key.split())
         rows = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
         return self._select(f"rowid IN ({rows})", wanted, most=most)
 
-    def with_initials(self, letters: str, most: int) -> list[Entry]:
+    def with_initials(self, letters: str, most: int) -> list[IndexedText]:
         return self._select("initials = ? LIMIT ?", letters, most=most)
 
     def keys_from(self, start: str, most: int) -> list[str]:

@@ -8,16 +8,16 @@ from pydantic import Field, PositiveInt
 from kbqa.interfaces import ComponentOptions, Encoder, NameOrPath, Training
 from kbqa_plugins.common.embeddings.pretrained import (
     Precision,
+    UsesPretrained,
     load_encoder,
     load_tokenizer,
-    revision_of,
 )
 
 if TYPE_CHECKING:
     from kbqa.neural import EncoderNetwork
 
 
-class Bert(Encoder):
+class Bert(UsesPretrained, Encoder):
     """A fine-tuned transformer that reads the question together with chunks of the vocabulary."""
 
     class Options(ComponentOptions):
@@ -32,15 +32,6 @@ class Bert(Encoder):
         )
 
     options: Options
-
-    def check(self) -> None:
-        load_tokenizer(self.options.pretrained)
-
-    def fingerprint(self) -> str:
-        return revision_of(self.options.pretrained) or ""
-
-    def pretrained_revisions(self) -> dict[str, str | None]:
-        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
 
     def create(self, training: Training) -> "EncoderNetwork":
         return self._network(self.options.pretrained, weights=True)

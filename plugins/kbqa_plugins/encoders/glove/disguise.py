@@ -9,7 +9,7 @@ import torch
 
 from kbqa.text import words
 from kbqa.values import Context
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem
 
 _SHARE = 0.5
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from kbqa.errors import InputError
 from kbqa.files import open_unpacked, read_lines
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from kbqa.errors import InputError, suggest
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.kbs.tables.table import Key, Table, label
 
 _KEY_WORDS = frozenset(map(stem, "id code key no nr number ref fk uuid".split()))

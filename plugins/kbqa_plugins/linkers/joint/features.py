@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kbqa.forms import Literal
-from kbqa_plugins.common.embeddings.lexicon import Sentence, stem
+from kbqa_plugins.common.embeddings.lexicon import Sentence
+from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.english.values_in_text import find_values
 from kbqa_plugins.common.names.mentions import overlap
 from kbqa_plugins.common.names.surfaces import Span

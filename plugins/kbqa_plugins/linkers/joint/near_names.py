@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from kbqa.text import word_spans, words
 from kbqa.values import Question
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.english.stop_words import STOP_WORDS, acronyms_in, stop_words_in
 from kbqa_plugins.common.names.surfaces import Span, unaccented
 

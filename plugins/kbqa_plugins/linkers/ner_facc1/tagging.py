@@ -10,9 +10,9 @@ from kbqa.text import word_spans, words
 from kbqa.values import Example
 from kbqa_plugins.common.embeddings.pretrained import (
     MINILM,
+    UsesPretrained,
     load_encoder,
     load_tokenizer,
-    revision_of,
 )
 from kbqa_plugins.common.names.mentions import overlap
 from kbqa_plugins.common.names.surface_linker import SurfaceLinker
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 OUTSIDE, BEGIN, INSIDE = range(3)
 
 
-class TaggingLinker(SurfaceLinker, Trainable):
+class TaggingLinker(UsesPretrained, SurfaceLinker, Trainable):
     class Options(ComponentOptions):
         pretrained: NameOrPath = Field(MINILM, description="A Hugging Face name, or a folder.")
         epochs: NonNegativeInt = 3
@@ -33,16 +33,6 @@ class TaggingLinker(SurfaceLinker, Trainable):
 
     options: Options
     tagger: "TaggerNetwork"
-
-    def check(self) -> None:
-        super().check()
-        load_tokenizer(self.options.pretrained)
-
-    def fingerprint(self) -> str:
-        return f"{super().fingerprint()} {revision_of(self.options.pretrained)}"
-
-    def pretrained_revisions(self) -> dict[str, str | None]:
-        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
 
     def _create(self, source: str | Path, *, trained: bool) -> None:
         from kbqa_plugins.linkers.ner_facc1.network import TaggerNetwork

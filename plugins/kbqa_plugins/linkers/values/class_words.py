@@ -2,11 +2,10 @@
 
 import re
 
-from kbqa_plugins.common.embeddings.affinity import telling_words
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem, telling_words
 from kbqa_plugins.common.names.link_scores import DOUBTFUL, INFLECTED
 from kbqa_plugins.common.names.plain_words import name_key
-from kbqa_plugins.common.names.value_index import Entry
+from kbqa_plugins.common.names.value_index import IndexedText
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline
 from kbqa_plugins.linkers.values.spans import Match, Span, is_within
 
@@ -59,7 +58,7 @@ class ClassWords:
     def _stems_outside(self, span: Span) -> set[str]:
         return set(map(stem, _WORD.findall(f"{self._text[: span[0]]} {self._text[span[1] :]}")))
 
-    def _classes(self, entry: Entry) -> list[Item]:
+    def _classes(self, entry: IndexedText) -> list[Item]:
         outline = self._outline
         if entry.is_name:
             stated = set(outline.facts_about(entry.target)[0])
@@ -68,7 +67,7 @@ class ClassWords:
         names = {name for each in stated for name in outline.above(each) if name != ANYTHING}
         return [outline.classes[name] for name in names if name in outline.classes]
 
-    def _kinds(self, entry: Entry) -> set[str]:
+    def _kinds(self, entry: IndexedText) -> set[str]:
         """The keys of the words that say what it is. For a string, its relation does too."""
         holders = [] if entry.is_name else self._outline.by_relation.get(entry.target, [])
         return set(map(name_key, _labels([*self._classes(entry), *holders])))

@@ -11,13 +11,13 @@ from kbqa.forms import Entity, Literal
 from kbqa.interfaces import Uses
 from kbqa.text import name_words
 from kbqa.values import EntityLink, Links, LiteralLink, Question
-from kbqa_plugins.common.embeddings.affinity import Labels
-from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions, UsesOnnxEncoder
 from kbqa_plugins.common.names.link_scores import DOUBTFUL, EXACT, INFLECTED, PART
 from kbqa_plugins.common.names.live_texts import IndexLinker
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS
 from kbqa_plugins.common.names.surfaces import SurfaceIndex, surfaces_fingerprint
-from kbqa_plugins.common.names.value_index import Entry, ValueIndex
+from kbqa_plugins.common.names.value_index import IndexedText, ValueIndex
 from kbqa_plugins.linkers.values.class_words import ClassWords
 from kbqa_plugins.linkers.values.numbers import numbers_in
 from kbqa_plugins.linkers.values.spans import Match, Spans, is_within
@@ -27,14 +27,14 @@ _MOST_SENSES = 3
 _QUALIFIES = re.compile(r" ?[,(] ?| (?:in |of |from )?(?:the )?")
 
 
-class Values(UsesWordEncoder, IndexLinker):
+class Values(UsesOnnxEncoder, IndexLinker):
     """Names, strings, numbers and dates, each scored by how closely it matches. No training."""
 
-    class Options(WordEncoderOptions):
+    class Options(OnnxEncoderOptions):
         inexact: bool = Field(True, description="Also parts of names, misspellings and unknowns.")
 
     options: Options
-    labels = Uses(Labels, "pretrained")
+    labels = Uses(LabelVectors, "pretrained")
     values = Uses(ValueIndex)
     surfaces = Uses(SurfaceIndex, when=lambda self: self.env.data.facc1)
 
@@ -56,7 +56,7 @@ class Values(UsesWordEncoder, IndexLinker):
                 for sense in senses:
                     score = EXACT if sense.probability > 0.5 else INFLECTED
                     score = score if sense.probability > 0.1 else DOUBTFUL
-                    yield Match(span, score, (Entry(mention, mention, sense.id, True),))
+                    yield Match(span, score, (IndexedText(mention, mention, sense.id, True),))
 
     def link(self, question: Question) -> Links:
         text, labels = question.text, self.labels

@@ -9,12 +9,12 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import JaroWinkler
 
 from kbqa.text import fold
-from kbqa_plugins.common.embeddings.affinity import Labels
-from kbqa_plugins.common.embeddings.lexicon import stem
-from kbqa_plugins.common.embeddings.word_encoder import WordEncoder
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoder
+from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.names.link_scores import ABSENT, DOUBTFUL, EXACT, INFLECTED, LIKE, PART
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, name_key, root
-from kbqa_plugins.common.names.value_index import Entry, ValueIndex
+from kbqa_plugins.common.names.value_index import IndexedText, ValueIndex
 
 Span = tuple[int, int]
 
@@ -41,7 +41,7 @@ class Match(NamedTuple):
 
     span: Span
     score: float
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[IndexedText, ...] = ()
 
 
 def is_within(span: Span, other: Span) -> bool:
@@ -51,7 +51,9 @@ def is_within(span: Span, other: Span) -> bool:
 class Spans:
     """`taken` are the spans that something else has recognised."""
 
-    def __init__(self, text: str, index: ValueIndex, labels: Labels, taken: list[Span]) -> None:
+    def __init__(
+        self, text: str, index: ValueIndex, labels: LabelVectors, taken: list[Span]
+    ) -> None:
         self._text, self._index, self._schema_stems = text, index, labels.stems
         self._label = labels.outline.schema.own_name
         found = list(_WORD.finditer(text))
@@ -74,7 +76,7 @@ class Spans:
                 if not self._index.continues(key):
                     break
 
-    def _graded(self, first: int, last: int, entries: list[Entry]) -> Iterator[Match]:
+    def _graded(self, first: int, last: int, entries: list[IndexedText]) -> Iterator[Match]:
         span, words = self._span(first, last), self._words[first : last + 1]
         exact = tuple(entry for entry in entries if _WORD.findall(fold(entry.text)) == words)
         if span in self.quoted or not GRAMMAR_WORDS.issuperset(words):
@@ -122,7 +124,7 @@ class Spans:
         has_more = any(not any(is_within(place, span) for span in inside) for place in places)
         return has_more or len(places) == len(match.entries[0].key.split())
 
-    def _abbreviated(self, word: str, encoder: WordEncoder) -> list[Entry]:
+    def _abbreviated(self, word: str, encoder: OnnxEncoder) -> list[IndexedText]:
         """Initials, give or take the last: "US" and "USA" find each other."""
         index = self._index
         if found := index.with_initials(word, _MOST_PARTIAL):
@@ -134,12 +136,12 @@ class Spans:
         longer = [key for key in index.keys_from(word, _KEYS_TRIED) if len(key) == 3]
         return self._capitals(longer) if len(word) == 2 and len(longer) == 1 else []
 
-    def _capitals(self, keys: list[str]) -> list[Entry]:
+    def _capitals(self, keys: list[str]) -> list[IndexedText]:
         return [
             entry for key in keys for entry in self._index.with_key(key) if entry.text.isupper()
         ]
 
-    def _alike(self, number: int, encoder: WordEncoder) -> list[Entry]:
+    def _alike(self, number: int, encoder: OnnxEncoder) -> list[IndexedText]:
         """A misspelling, another form of a word such as French for France, or an abbreviation."""
         word, index = self._roots[number], self._index
         if len(word) <= 3:
@@ -166,13 +168,13 @@ class Spans:
             and (len(entry.key) > 1 or encoder.vector(self._label(entry.target)) @ vector > _OF_IT)
         ]
 
-    def _misspelt(self, run: range) -> list[Entry]:
+    def _misspelt(self, run: range) -> list[IndexedText]:
         key = " ".join(self._roots[run.start : run.stop])
         keys = self._index.keys_from(key[:3], _KEYS_TRIED)
         best = process.extractOne(key, keys, scorer=fuzz.ratio, score_cutoff=_MISSPELT + 4)
         return self._index.with_key(best[0]) if best else []
 
-    def inexact(self, encoder: WordEncoder) -> Iterator[Match]:
+    def inexact(self, encoder: OnnxEncoder) -> Iterator[Match]:
         for span in (span for span in self.quoted if span not in self._taken):
             key = name_key(self._text[slice(*span)])
             entries = self._index.with_words(key, _MOST_PARTIAL) if key else []

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from kbqa_plugins.common.embeddings.affinity import Labels, Wording, telling_words
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
+from kbqa_plugins.common.english.stems import stem, telling_words
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.models.general.schema_view import SchemaView
 
@@ -75,7 +75,7 @@ def _starts_like_a_word_of(word: str, text: str) -> bool:
     return any(_shares_start(word, part) for part in telling_words(text))
 
 
-def _text_to_words(text: str, wording: Wording, labels: Labels) -> np.ndarray:
+def _text_to_words(text: str, wording: QuestionWords, labels: LabelVectors) -> np.ndarray:
     """[words, 7]: the first channels of `WORD_AND_ITEM`, for one wording of an item.
 
     Those of the cosines are as yet raw.
@@ -99,7 +99,7 @@ def _text_to_words(text: str, wording: Wording, labels: Labels) -> np.ndarray:
     return found
 
 
-def _match_texts(texts: set[str], wording: Wording, labels: Labels) -> None:
+def _match_texts(texts: set[str], wording: QuestionWords, labels: LabelVectors) -> None:
     """Fills `wording.matches` for those that it lacks."""
     if new := list(texts - wording.matches.keys()):
         found = np.stack([_text_to_words(text, wording, labels) for text in new])
@@ -107,7 +107,7 @@ def _match_texts(texts: set[str], wording: Wording, labels: Labels) -> None:
         wording.matches.update(zip(new, found.astype(np.float16), strict=True))
 
 
-def _words_and_items(wording: Wording, labels: Labels, items: list[Item]) -> Channels:
+def _words_and_items(wording: QuestionWords, labels: LabelVectors, items: list[Item]) -> Channels:
     _match_texts({text for item in items for text in item.texts}, wording, labels)
     matches = wording.matches
     found = np.zeros((len(items), len(wording.words), 7), np.float32)
@@ -186,7 +186,7 @@ def _mentions_and_items(view: SchemaView) -> Channels:
     return named
 
 
-def _words_and_mentions(wording: Wording, view: SchemaView) -> Channels:
+def _words_and_mentions(wording: QuestionWords, view: SchemaView) -> Channels:
     spans = np.array([m.span or (0, 0) for m in view.mentions], int).reshape(-1, 2)
     inside = (wording.places[:, :1] < spans[:, 1]) & (wording.places[:, 1:] > spans[:, 0])
     near = _distances(len(inside))
@@ -197,7 +197,9 @@ def _words_and_mentions(wording: Wording, view: SchemaView) -> Channels:
     }
 
 
-def edges_of(wording: Wording, labels: Labels, view: SchemaView) -> tuple[np.ndarray, np.ndarray]:
+def edges_of(
+    wording: QuestionWords, labels: LabelVectors, view: SchemaView
+) -> tuple[np.ndarray, np.ndarray]:
     """[NAMES, nodes, nodes]; and [nodes, nodes], how far using a node accounts for each other."""
     first, second = len(wording.words), len(wording.words) + len(view.items)
     size = second + len(view.mentions)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from kbqa_plugins.common.embeddings.affinity import Wording
+from kbqa_plugins.common.embeddings.label_vectors import QuestionWords
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names.plain_words import root
 from kbqa_plugins.common.schemas.outline import Item, Outline, Step
@@ -44,7 +44,7 @@ def stands_for_things(item: Item, outline: Outline) -> bool:
 class CountingRules:
     """Mends the counts in one question's plans: "how many invoices" counts invoice numbers."""
 
-    def __init__(self, wording: Wording, view: SchemaView) -> None:
+    def __init__(self, wording: QuestionWords, view: SchemaView) -> None:
         self._words, self._outline = wording.words, view.outline
         self._roots = list(map(root, wording.words))
         numbering = [(step, identified_by(step.item)) for step in view.values]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kbqa.values import Context
-from kbqa_plugins.common.embeddings.affinity import Labels, Wording
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import channels, traits
@@ -23,8 +23,8 @@ _OPERATOR_NUMBERS: dict[Action, int] = {name: number for number, name in enumera
 class LinkedQuestion:
     """All that is known of a question before a part of the schema is chosen."""
 
-    labels: Labels
-    wording: Wording
+    labels: LabelVectors
+    wording: QuestionWords
     word_traits: np.ndarray
     mentions: list[Mention]
     items: list[Item]
@@ -32,7 +32,7 @@ class LinkedQuestion:
 
     @classmethod
     def of(
-        cls, context: Context, wording: Wording, labels: Labels, index: ValueIndex
+        cls, context: Context, wording: QuestionWords, labels: LabelVectors, index: ValueIndex
     ) -> "LinkedQuestion":
         mentions = mentions_in(context.links, labels.outline, index)[:MOST_MENTIONS]
         items = items_in(context.vocabulary, labels.outline)

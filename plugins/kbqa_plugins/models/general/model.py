@@ -15,8 +15,8 @@ from kbqa.files import read_json_values, write_text
 from kbqa.forms import Form, parse, to_text
 from kbqa.interfaces import Corpus, Model, Proposer, Training, Uses
 from kbqa.values import Context, Hypothesis, Question, SearchResult
-from kbqa_plugins.common.embeddings.affinity import Labels, Wording
-from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
+from kbqa_plugins.common.embeddings.onnx_encoder import UsesOnnxEncoder
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.models.general import channels, traits
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
@@ -55,7 +55,7 @@ def _opened(folder: Path, *_: int) -> tuple[dict[str, np.ndarray], NumpyLayers]:
     return weights, NumpyLayers(weights, folder)
 
 
-class General(UsesWordEncoder, Model, Proposer):
+class General(UsesOnnxEncoder, Model, Proposer):
     """Reads the question and the schema as one graph, and writes only well-typed forms."""
 
     requires = ("vocabulary", "train.vocabulary")
@@ -63,7 +63,7 @@ class General(UsesWordEncoder, Model, Proposer):
     Options = GeneralOptions
 
     options: GeneralOptions
-    labels = Uses(Labels, "pretrained")
+    labels = Uses(LabelVectors, "pretrained")
     values = Uses(ValueIndex)
     _weights: dict[str, np.ndarray]
     _words: dict[str, int]
@@ -73,7 +73,7 @@ class General(UsesWordEncoder, Model, Proposer):
         return True
 
     def linked(self, context: Context) -> LinkedQuestion:
-        wording = Wording.of(context.question, self.words)
+        wording = QuestionWords.of(context.question, self.words)
         return LinkedQuestion.of(context, wording, self.labels, self.values)
 
     def _read(self, corpus: Corpus, question: Question) -> LinkedQuestion:

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
-from kbqa_plugins.common.embeddings.affinity import telling_words
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem, telling_words
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.models.general.actions import actions_of

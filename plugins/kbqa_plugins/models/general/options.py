@@ -3,10 +3,10 @@
 from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import ActionDecoder, GraphEncoder, Part, use
-from kbqa_plugins.common.embeddings.word_encoder import WordEncoderOptions
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions
 
 
-class GeneralOptions(WordEncoderOptions):
+class GeneralOptions(OnnxEncoderOptions):
     encoder: Part[GraphEncoder] = use("relational")
     decoder: Part[ActionDecoder] = use("pointer")
     beam: PositiveInt = 8

@@ -9,7 +9,8 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from kbqa_plugins.common.embeddings.affinity import Wording, telling_words
+from kbqa_plugins.common.embeddings.label_vectors import QuestionWords
+from kbqa_plugins.common.english.stems import telling_words
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names.plain_words import root
 from kbqa_plugins.common.schemas.outline import Item, Step
@@ -69,7 +70,7 @@ def _is_number(word: str) -> bool:
 class RankingRules:
     """Mends the rankings in one question's plans. `counted` is as in `CountingRules`."""
 
-    def __init__(self, wording: Wording, view: SchemaView, counted: Sequence[Step]) -> None:
+    def __init__(self, wording: QuestionWords, view: SchemaView, counted: Sequence[Step]) -> None:
         self._view, self._outline, self._counted = view, view.outline, counted
         self._words, self._roots = wording.words, list(map(root, wording.words))
         self._superlatives = [n for n, word in enumerate(self._words) if word in _SUPERLATIVES]

@@ -8,7 +8,7 @@ import numpy as np
 
 from kbqa.text import words
 from kbqa.values import Question
-from kbqa_plugins.common.embeddings.affinity import Wording
+from kbqa_plugins.common.embeddings.label_vectors import QuestionWords
 from kbqa_plugins.common.english.cues import CUED, cues_in, is_age
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names import link_scores as scores
@@ -68,7 +68,7 @@ NAMES = (
 )
 
 
-def of_words(question: Question, wording: Wording) -> np.ndarray:
+def of_words(question: Question, wording: QuestionWords) -> np.ndarray:
     """Capitals tell nothing at the start, in shouting, or where folding has split words anew."""
     listed, typed = wording.words, words(question.original)
     if question.original.isupper() or len(typed) != len(words(question.text)):

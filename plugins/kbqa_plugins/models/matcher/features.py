@@ -14,7 +14,8 @@ import numpy as np
 
 from kbqa.forms import Literal
 from kbqa.values import Links
-from kbqa_plugins.common.embeddings.lexicon import Topic, stem
+from kbqa_plugins.common.embeddings.lexicon import Topic
+from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.english.values_in_text import fitted_to
 from kbqa_plugins.models.matcher.agreement import agreement, loosely
 from kbqa_plugins.models.matcher.columns import (

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kbqa_plugins.common.embeddings.lexicon import Topic, stem
+from kbqa_plugins.common.embeddings.lexicon import Topic
+from kbqa_plugins.common.english.stems import stem
 
 _OPENERS = frozenset({"what", "which", "many", "name", "list", "find", "who", "whose"})
 _EMPTY_NOUNS = frozenset(map(stem, "name kind sort number amount count total one".split()))

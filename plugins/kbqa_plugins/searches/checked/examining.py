@@ -8,7 +8,7 @@ import numpy as np
 
 from kbqa.interfaces import Proposer
 from kbqa.values import Context, Links, SearchResult
-from kbqa_plugins.common.embeddings.affinity import Labels
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked.account.courtesy import without_courtesy
 from kbqa_plugins.searches.checked.account.english import IDLE_WORDS
@@ -68,7 +68,7 @@ def examined(
     whole: Context,
     model: Proposer,
     count: int,
-    labels: Labels,
+    labels: LabelVectors,
     meanings: Meanings,
     index: ValueIndex,
 ) -> Examined:

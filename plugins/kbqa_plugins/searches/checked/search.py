@@ -22,8 +22,8 @@ from kbqa.interfaces import (
     Uses,
 )
 from kbqa.values import Context, Hypothesis, Links, SearchResult
-from kbqa_plugins.common.embeddings.affinity import Labels
-from kbqa_plugins.common.embeddings.word_encoder import UsesWordEncoder, WordEncoderOptions
+from kbqa_plugins.common.embeddings.label_vectors import LabelVectors
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions, UsesOnnxEncoder
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked import remarks, stored
 from kbqa_plugins.searches.checked.account.matches import Matches
@@ -40,13 +40,13 @@ _FEWEST_TO_CALIBRATE = 200
 _A_TIE = 0.6  # of the best form's chance
 
 
-class Checked(UsesWordEncoder, Search, Trainable):
+class Checked(UsesOnnxEncoder, Search, Trainable):
     """Runs the proposed forms, accounts for every word of the question, and calibrates."""
 
     needs = Proposer
     many_graphs = True
 
-    class Options(WordEncoderOptions):
+    class Options(OnnxEncoderOptions):
         tried: PositiveInt = Field(8, description="The most proposals to run.")
         keep: PositiveInt = Field(4, description="The best form and its alternatives.")
         reorder: bool = Field(True, description="Let the evidence overrule the model's order.")
@@ -60,7 +60,7 @@ class Checked(UsesWordEncoder, Search, Trainable):
         inference_only = frozenset({"keep", "reorder", "max_unfit", "fallback", "fallback_below"})
 
     options: Options
-    labels = Uses(Labels, "pretrained")
+    labels = Uses(LabelVectors, "pretrained")
     values = Uses(ValueIndex)
     _weights: np.ndarray
     _taught: Taught = {}  # noqa: RUF012  # It is replaced, never changed.

@@ -12,7 +12,11 @@ from kbqa import console, forms
 from kbqa.evaluation.matching import exact_match
 from kbqa.interfaces import Model, NameOrPath, Schedule, Trainable, Training
 from kbqa.values import Context, Example, Hypothesis, SearchResult
-from kbqa_plugins.common.embeddings.pretrained import load_encoder, load_tokenizer, revision_of
+from kbqa_plugins.common.embeddings.pretrained import (
+    UsesPretrained,
+    load_encoder,
+    load_tokenizer,
+)
 from kbqa_plugins.searches.ranking import Ranking
 from kbqa_plugins.searches.rescoring import rescored
 
@@ -32,7 +36,7 @@ _OPERATORS = {
 } | dict.fromkeys(("AND", "JOIN", "(", ")"), "")
 
 
-class Reranking(Ranking, Trainable):
+class Reranking(UsesPretrained, Ranking, Trainable):
     """Ranking, after which a fine-tuned cross-encoder reorders the best few forms."""
 
     class Options(Ranking.Options):
@@ -41,15 +45,6 @@ class Reranking(Ranking, Trainable):
         epochs: PositiveInt = 1
 
     options: Options
-
-    def check(self) -> None:
-        load_tokenizer(self.options.pretrained)
-
-    def fingerprint(self) -> str:
-        return revision_of(self.options.pretrained) or ""
-
-    def pretrained_revisions(self) -> dict[str, str | None]:
-        return {str(self.options.pretrained): revision_of(self.options.pretrained)}
 
     def _create(self, source: str | Path, *, weights: bool) -> None:
         from kbqa_plugins.networks.training_loop import choose_device

@@ -5,7 +5,7 @@ from collections.abc import Container
 from itertools import pairwise
 
 from kbqa.values import Context, EntityLink, LiteralLink
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.searches.checked.account.english import (
     AUXILIARIES,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import lemminflect
 import yaml
 
-from kbqa_plugins.common.embeddings.lexicon import stem
+from kbqa_plugins.common.english.stems import stem
 
 _WORDS_KEPT = 1 << 16
 

@@ -1,4 +1,4 @@
-"""A frozen sentence encoder under ONNX Runtime, which starts in a tenth of torch's time."""
+"""The sentence encoder under ONNX Runtime, which starts in a tenth of torch's time."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -12,15 +12,12 @@ from pydantic import Field
 
 from kbqa import console
 from kbqa.errors import InputError
-from kbqa.interfaces import ComponentOptions, GraphComponent, NameOrPath, Uses
+from kbqa.interfaces import ComponentOptions, NameOrPath, Uses
+from kbqa_plugins.common.embeddings.pretrained import MINILM_ONNX, REVISIONS, UsesPretrained
+from kbqa_plugins.common.embeddings.sentence_encoder import SentenceEncoder
 
-MINILM_ONNX = "Xenova/all-MiniLM-L6-v2"
-
-# The bundled weights were trained under this very commit.
-REVISIONS = {MINILM_ONNX: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MOST_PIECES = 254
-_TEXTS_KEPT = 100_000
 
 
 def is_onnx(name: str | Path) -> bool:
@@ -69,12 +66,8 @@ def _loaded(name: str | Path, file: str, load: Callable[[str], Any]) -> Any:
         raise InputError(f"{path}: cut short or damaged ({_summary(error)}). {remedy}") from None
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
-
-
-class WordEncoder:
-    """Every vector has length one. Texts go one a pass: in a batch, int8 would mix their scales."""
+class OnnxEncoder(SentenceEncoder):
+    """Texts go one a pass: in a batch, int8 would mix their scales."""
 
     def __init__(self, name: str | Path) -> None:
         import onnxruntime
@@ -91,21 +84,16 @@ class WordEncoder:
         self._tokenizer = _loaded(name, tokenizer, tokenizers.Tokenizer.from_file)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_PIECES)
-        self.vector = lru_cache(_TEXTS_KEPT)(self._vector)
-        self.width = len(self.vector(""))
+        super().__init__(name, REVISIONS.get(str(name)))
 
-    def _states(self, words: Sequence[str]) -> tuple[np.ndarray, list[int | None]]:
+    def _states(self, words: Sequence[str]) -> tuple[np.ndarray, list[int]]:
         encoded = self._tokenizer.encode(list(words), is_pretokenized=True)
         ids = np.array([encoded.ids])
         given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         states = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
-        return states, encoded.word_ids
-
-    def _vector(self, text: str) -> np.ndarray:
-        return _unit(self._states(text.split())[0].mean(0))
+        return states, [-1 if word is None else word for word in encoded.word_ids]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """[texts, width], on every core."""
         vectors = np.zeros((len(texts), self.width), np.float32)
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             found = threads.map(self._vector, texts)
@@ -117,27 +105,19 @@ class WordEncoder:
         """Whether its vocabulary lacks the word, as it does most names."""
         return self._tokenizer.token_to_id(word) is None
 
-    def read(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Each word in its context, zero past the length limit; and the whole sentence."""
-        states, owners = self._states(words)
-        owned = np.arange(len(words))[:, None] == [-1 if n is None else n for n in owners]
-        return _unit(owned.astype(np.float32) @ states), _unit(states.mean(0))
 
-
-word_encoder = lru_cache(4)(WordEncoder)
+onnx_encoder = lru_cache(4)(OnnxEncoder)
 """One for all the graphs of a process."""
 
 
-class WordEncoderOptions(ComponentOptions):
+class OnnxEncoderOptions(ComponentOptions):
     pretrained: NameOrPath = Field(MINILM_ONNX, description="The frozen encoder, as ONNX.")
 
 
-class UsesWordEncoder(GraphComponent):
-    words = Uses(lambda _, name: word_encoder(name), "pretrained")
+class UsesOnnxEncoder(UsesPretrained):
+    """Mix it in to have the encoder that `options.pretrained` names, as `self.words`."""
 
-    def pretrained_revisions(self) -> dict[str, str | None]:
-        return {str(self.options.pretrained): REVISIONS.get(self.options.pretrained)}
+    words = Uses(lambda _, name: onnx_encoder(name), "pretrained")
 
-    def check(self) -> None:
-        super().check()
-        self.words  # noqa: B018
+    def check_pretrained(self, name: str | Path) -> None:
+        onnx_encoder(name)

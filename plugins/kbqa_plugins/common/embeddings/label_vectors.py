@@ -1,4 +1,7 @@
-"""How like a question's words are to the labels of an outline's items."""
+"""How like a question's words are to the labels of an outline's items.
+
+`lexicon` does the like for the matcher. Each is the input of its own trained weights.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,29 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
-from kbqa import console
-from kbqa.cache import digest
 from kbqa.interfaces import Environment, Uses
-from kbqa.text import word_spans, words
 from kbqa.values import Question
-from kbqa_plugins.common.embeddings.lexicon import stem
-from kbqa_plugins.common.embeddings.word_encoder import WordEncoder, word_encoder
+from kbqa_plugins.common.embeddings.onnx_encoder import onnx_encoder
+from kbqa_plugins.common.embeddings.sentence_encoder import EncodedText, SentenceEncoder
+from kbqa_plugins.common.english.stems import stem, telling_words
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS
 from kbqa_plugins.common.schemas.outline import Item, Outline
 
-_VECTORS_FORMAT = 1
-_STORED_FROM = 150  # Fewer texts are quicker to embed than to look after.
 
+class QuestionWords(EncodedText):
+    """A question's words, without its closing marks."""
 
-class Wording:
-    """A question's words. A closing mark is none."""
-
-    def __init__(self, question: Question, encoder: WordEncoder) -> None:
-        text = question.text.rstrip("?.! ") or question.text
-        self.words, self.places = words(text), np.array(word_spans(text)).reshape(-1, 2)
+    def __init__(self, question: Question, encoder: SentenceEncoder) -> None:
+        super().__init__(question.text.rstrip("?.! ") or question.text, encoder)
         self.stems = list(map(stem, self.words))
-        self.in_context, self.vector = encoder.read(self.words)
         self.is_content = np.array([w.isalpha() and w not in GRAMMAR_WORDS for w in self.words])
         self.content = np.flatnonzero(self.is_content).tolist()
         self.matches: dict[str, np.ndarray] = {}
@@ -36,7 +32,7 @@ class Wording:
         self._encoder = encoder
 
     @classmethod
-    def of(cls, question: Question, encoder: WordEncoder) -> "Wording":
+    def of(cls, question: Question, encoder: SentenceEncoder) -> "QuestionWords":
         return question.shared(encoder, lambda: cls(question, encoder))
 
     @cached_property
@@ -48,46 +44,21 @@ class Wording:
                 row[:] = self._encoder.vector(word)
         return vectors
 
-    def is_rare(self, number: int) -> bool:
-        return self._encoder.is_rare(self.words[number])
 
-    def within(self, span: tuple[int, int] | None) -> np.ndarray:
-        start, end = span or (0, 0)
-        return np.asarray((self.places[:, 0] < end) & (self.places[:, 1] > start))
-
-
-def telling_words(label: str) -> list[str]:
-    """A label without its "has" and "of", unless it has nothing else."""
-    listed = label.split()
-    return [word for word in listed if word not in STOP_WORDS or word == "name"] or listed
-
-
-class Labels:
+class LabelVectors:
     """The vectors of an outline's labels, and of their words."""
 
     outline = Uses(Outline)
 
     def __init__(self, env: Environment, name: str | Path) -> None:
-        self.env, self._encoder = env, word_encoder(name)
+        self.env = env
         self.items = [*self.outline.classes.values(), *self.outline.relations]
-        texts = {text for item in self.items for text in (item.label, item.back, *item.wordings)}
+        texts = {text for item in self.items for text in item.texts}
         self._words = sorted({word for text in texts for word in telling_words(text)})
-        listed = [*self._words, *sorted(texts - {"", *self._words})]
+        listed = [*self._words, *sorted(texts.difference(self._words))]
         self._rows = {text: number for number, text in enumerate(listed)}
-        self._vectors = self._embedded(env, name, listed)
+        self._vectors = onnx_encoder(name).cached(listed, env.cache, "embed labels")
         self.stems = {stem(word) for word in self._words}
-
-    def _embedded(self, env: Environment, name: str | Path, texts: list[str]) -> np.ndarray:
-        def embed() -> np.ndarray:
-            listed = console.track(texts, "Labels") if len(texts) > 10 * _STORED_FROM else texts
-            return np.array([self._encoder.vector(text) for text in listed], np.float32)
-
-        if len(texts) < _STORED_FROM:
-            return embed()
-        encoder = env.cache.content_digest(name) if isinstance(name, Path) else name
-        key = digest(_VECTORS_FORMAT, encoder, texts)
-        folder = env.cache.folder("embed labels", key, lambda f: np.save(f / "all.npy", embed()))
-        return np.asarray(np.load(folder / "all.npy"))
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         return self._vectors[[self._rows[text] for text in texts]]
@@ -95,7 +66,7 @@ class Labels:
     @cached_property
     def _layout(self) -> tuple[np.ndarray, ...]:
         """All wordings end to end: their words, where each starts, and where each item's start."""
-        texts = [[t for t in (i.label, i.back, *i.wordings) if t] for i in self.items]
+        texts = [item.texts for item in self.items]
         flat = [telling_words(text) for listed in texts for text in listed]
         return (
             np.array([self._rows[word] for listed in flat for word in listed]),
@@ -105,7 +76,7 @@ class Labels:
             np.array([stem(word) for word in self._words]),
         )
 
-    def relevance(self, wording: Wording, weights: np.ndarray) -> dict[Item, float]:
+    def relevance(self, wording: QuestionWords, weights: np.ndarray) -> dict[Item, float]:
         """How well the question has each item's label. `weights` are of the question's words."""
         if not self.items:
             return {}
