@@ -34,7 +34,7 @@ def test_help_and_plugins_do_not_import_torch():
 
 def test_a_broken_plugin_is_reported_and_the_others_work(install, cli):
     install("shattered", "raise RuntimeError('no luck')")
-    install("misspelt", "import kbqa\n@kbqa.hookimpl\ndef kbqa_compnents(): pass")
+    install("misspelt", "import kbqa.hooks\n@kbqa.hooks.hookimpl\ndef kbqa_compnents(): pass")
     install("sound", LINKER.replace("NAME", "mine"))
     done = cli("plugins")
     assert done.status == 0 and re.search("linker +mine +sound", done.out) and "aqqu" in done.out
@@ -56,8 +56,9 @@ def test_a_name_clash_names_both_packages(install, spec):
 def test_hooks_see_events_and_refuse_specs(install, spec):
     install(
         "watcher",
-        "import kbqa\nseen = []\n@kbqa.hookimpl\ndef kbqa_event(event): seen.append(event.name)\n"
-        "@kbqa.hookimpl\ndef kbqa_check_spec(spec): return ['unlucky'] * (spec.seed == 4)",
+        "from kbqa.hooks import hookimpl\nseen = []\n"
+        "@hookimpl\ndef kbqa_event(event): seen.append(event.name)\n"
+        "@hookimpl\ndef kbqa_check_spec(spec): return ['unlucky'] * (spec.seed == 4)",
     )
     kbqa.run(spec, limit=1)
     seen = sys.modules["watcher"].seen

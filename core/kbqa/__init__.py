@@ -8,7 +8,6 @@ from kbqa.api.runs import Run, ask, check, explain, export, load, mcp, predict, 
 from kbqa.api.splitting import split
 from kbqa.discovery.catalogue import plugins
 from kbqa.errors import InputError, KBError, KbqaError, ServiceError
-from kbqa.hooks import hookimpl
 from kbqa.onboarding.folder import init
 from kbqa.studies.running import ablate
 
@@ -27,7 +26,6 @@ __all__ = [
     "evaluate",
     "explain",
     "export",
-    "hookimpl",
     "init",
     "load",
     "mcp",

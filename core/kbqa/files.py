@@ -27,7 +27,6 @@ __all__ = [
     "read_lines",
     "read_start",
     "read_text",
-    "staged_folder",
     "write_text",
 ]
 

@@ -3,25 +3,18 @@
 import ipaddress
 import json
 import socket
-from typing import Any
 from urllib.parse import urlsplit
 
 from fastapi import Request
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_REQUEST_BYTES = 16_384
 
 
-class AsciiJson(JSONResponse):
-    """Escaping lets through text that UTF-8 cannot hold, such as half a surrogate pair."""
-
-    def render(self, content: Any) -> bytes:
-        return json.dumps(content).encode()
-
-
 def problem(status: int, detail: str) -> Response:
-    return AsciiJson({"detail": detail}, status)
+    """In ASCII, as the detail may quote what UTF-8 cannot hold, such as half a surrogate pair."""
+    return Response(json.dumps({"detail": detail}), status, media_type="application/json")
 
 
 class Guard:
