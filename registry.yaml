@@ -61,19 +61,19 @@
   summary: The items most like the question, or near what it mentions.
 - kind: vocabulary
   name: one_step
-  target: kbqa_plugins.vocabularies.one_step:OneStep
+  target: kbqa_plugins.vocabularies.nearby:OneStep
   summary: Schema items within one hop of an entity.
 - kind: vocabulary
   name: two_step
-  target: kbqa_plugins.vocabularies.two_step:TwoStep
+  target: kbqa_plugins.vocabularies.nearby:TwoStep
   summary: Schema items within two hops of an entity.
 - kind: vocabulary
   name: mix1
-  target: kbqa_plugins.vocabularies.mix1:Mix1
+  target: kbqa_plugins.vocabularies.mixed:Mix1
   summary: Gold items, and those within one hop in the gold domains.
 - kind: vocabulary
   name: mix2
-  target: kbqa_plugins.vocabularies.mix2:Mix2
+  target: kbqa_plugins.vocabularies.mixed:Mix2
   summary: Gold items, and those within two hops in the gold domains.
 - kind: vocabulary
   name: full_schema

@@ -1,12 +1,12 @@
-"""The small training vocabularies, which read the gold form."""
+"""The `mix1` and `mix2` vocabularies: small ones for training, which read the gold form."""
 
 import random
 
 from pydantic import Field, NonNegativeInt
 
+from kbqa.forms import classes_of, relations_of
 from kbqa.interfaces import ReadsGold
 from kbqa.values import Context
-from kbqa_plugins.common.schemas.symbols import items_of
 from kbqa_plugins.vocabularies.nearby import Nearby
 
 
@@ -18,7 +18,8 @@ class Mixed(Nearby, ReadsGold):
 
     def _items(self, context: Context) -> tuple[list[str], bool]:
         schema, gold = self.env.kb.schema, self.gold(context.question)
-        needed = sorted(items_of(gold.form)) if gold.form else []
+        form = gold.form
+        needed = sorted({*classes_of(form), *(r.id for r in relations_of(form))}) if form else []
         others, truncated = super()._items(context)
         if context.links.entities:
             domains = set(gold.domains or map(schema.domain_of, needed))
@@ -27,3 +28,15 @@ class Mixed(Nearby, ReadsGold):
             chance = random.Random(f"{self.env.seed} {context.question.text}")
             others = chance.sample(others, min(len(others), self.options.random_items))
         return list(dict.fromkeys([*needed, *others])), truncated
+
+
+class Mix1(Mixed):
+    """The gold form's items, and those within one hop that share its domains."""
+
+    hops = 1
+
+
+class Mix2(Mixed):
+    """The gold form's items, and those within two hops that share its domains."""
+
+    hops = 2

@@ -1,4 +1,4 @@
-"""The schema items near a question's entities."""
+"""The `one_step` and `two_step` vocabularies: the schema items near a question's entities."""
 
 from functools import cached_property
 from typing import ClassVar, Literal
@@ -56,3 +56,15 @@ class Nearby(VocabularyBuilder):
                 step = paths.steps[number]
                 items[step.id] = items[kb.schema.end_class(step)] = None
         return [item for item in items if item], any(paths.truncated for paths in found)
+
+
+class OneStep(Nearby):
+    """Schema items within one hop of a linked entity; all of them if none is linked."""
+
+    hops = 1
+
+
+class TwoStep(Nearby):
+    """Schema items within two hops of a linked entity; all of them if none is linked."""
+
+    hops = 2

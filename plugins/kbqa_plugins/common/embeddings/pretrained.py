@@ -1,12 +1,10 @@
 """Loads Hugging Face encoders, with errors that a user can act on."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from kbqa.errors import InputError
 from kbqa.interfaces import GraphComponent
-
-Precision = Literal["auto", "fp32", "bf16"]
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MINILM_ONNX = "Xenova/all-MiniLM-L6-v2"
@@ -105,20 +103,6 @@ def word_pieces(tokenizer: Any, texts: list[str]) -> list[list[int]]:
         [f" {text}" for text in texts], add_special_tokens=False, split_special_tokens=True
     )
     return [pieces or [tokenizer.unk_token_id] for pieces in encoded["input_ids"]]
-
-
-def autocast(precision: Precision, device: Any) -> Any:
-    """`auto` takes bf16 where the hardware computes in it natively."""
-    import torch
-
-    if precision == "auto" and device.type == "cuda":
-        enabled = torch.cuda.is_bf16_supported(including_emulation=False)
-    elif precision == "auto":
-        native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
-        enabled = device.type == "cpu" and native()
-    else:
-        enabled = precision == "bf16"
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
 
 
 class UsesPretrained(GraphComponent):

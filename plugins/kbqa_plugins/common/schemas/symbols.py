@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from kbqa.forms import Form, classes_of, literal_token, relations_of
+from kbqa.forms import literal_token
 from kbqa.interfaces import Environment
 from kbqa.values import Links, Symbol, Vocabulary
 from kbqa_plugins.common.english.values_in_text import fitted_to
@@ -70,7 +70,3 @@ class Symbols:
         if "^^" in token or token.startswith('"') or token.isdigit():
             return Symbol(token, token.partition("^^")[0].strip('"').lower(), "literal")
         return self.item(token)
-
-
-def items_of(form: Form) -> set[str]:
-    return {*classes_of(form), *(relation.id for relation in relations_of(form))}

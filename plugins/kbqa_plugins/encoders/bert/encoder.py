@@ -1,13 +1,12 @@
 """The `bert` encoder."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, PositiveInt
 
 from kbqa.interfaces import ComponentOptions, Encoder, NameOrPath, Training
 from kbqa_plugins.common.embeddings.pretrained import (
-    Precision,
     UsesPretrained,
     load_encoder,
     load_tokenizer,
@@ -25,7 +24,9 @@ class Bert(UsesPretrained, Encoder):
             "google-bert/bert-base-uncased", description="A Hugging Face name, or a folder."
         )
         chunk_size: PositiveInt = Field(45, description="Symbols a pass, if the length allows.")
-        precision: Precision = Field("fp32", description="`auto` is bf16 where that is native.")
+        precision: Literal["auto", "fp32", "bf16"] = Field(
+            "fp32", description="`auto` is bf16 where that is native."
+        )
         dropout: float | None = Field(None, ge=0, lt=1, description="By default, the model's own.")
         learn_kinds: bool = Field(
             True, description="Add a learnt vector for each kind of symbol and each syntax token."

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from kbqa.neural import Encoded, EncoderNetwork
 from kbqa.values import Context
-from kbqa_plugins.common.embeddings.pretrained import Precision, autocast, length_limit, word_pieces
+from kbqa_plugins.common.embeddings.pretrained import length_limit, word_pieces
 from kbqa_plugins.encoders.layers import encoded, kind_embedding, kind_number
 from kbqa_plugins.networks.layers import length_mask
 
@@ -33,7 +33,7 @@ class BertNetwork(EncoderNetwork):
         tokenizer: Any,
         transformer: Any,
         chunk_size: int,
-        precision: Precision,
+        precision: str,
         learn_kinds: bool,
     ) -> None:
         super().__init__()
@@ -98,7 +98,7 @@ class BertNetwork(EncoderNetwork):
         chunks = [chunk for listed in per_context for chunk in listed]
         order = sorted(range(len(chunks)), key=lambda number: len(chunks[number].pieces))
         states: dict[int, torch.Tensor] = {}
-        with autocast(self._precision, self.transformer.device):
+        with _autocast(self._precision, self.transformer.device):
             for start in range(0, len(order), _CHUNKS_A_PASS):
                 numbers = order[start : start + _CHUNKS_A_PASS]
                 states |= zip(numbers, self._read([chunks[n] for n in numbers]), strict=True)
@@ -119,3 +119,15 @@ def _means(states: torch.Tensor, spans: list[tuple[int, int]]) -> torch.Tensor:
     starts, ends = torch.tensor(spans, device=states.device).T[:, :, None]
     places = torch.arange(len(states), device=states.device)
     return torch.matmul(((places >= starts) & (places < ends)) / (ends - starts), states)
+
+
+def _autocast(precision: str, device: torch.device) -> torch.autocast:
+    """`auto` takes bf16 where the hardware computes in it natively."""
+    if precision == "auto" and device.type == "cuda":
+        enabled = torch.cuda.is_bf16_supported(including_emulation=False)
+    elif precision == "auto":
+        native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
+        enabled = device.type == "cpu" and native()
+    else:
+        enabled = precision == "bf16"
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)

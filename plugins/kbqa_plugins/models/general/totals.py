@@ -2,6 +2,9 @@
 
 On a table of orders, "top 10 cities by amount" adds up each city's orders, and "the city with the
 largest single order" does not. The network was taught on data that hardly has the first kind.
+
+These lists say which quantities add up. The search's senses.yaml says which words are synonyms,
+which is another matter: "quantity" and "goals" both add up, and are not the same.
 """
 
 from collections.abc import Iterator, Sequence
