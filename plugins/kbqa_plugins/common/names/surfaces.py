@@ -5,7 +5,7 @@ import itertools
 import sqlite3
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from kbqa.forms import Entity
 from kbqa.forms.dialect import blank_name
 from kbqa.interfaces import Environment, Uses
 from kbqa.text import fold, word_spans, words
+from kbqa_plugins.common.names.index_files import open_index
 from kbqa_plugins.common.names.live_texts import LiveTexts, live_texts
 
 SURFACE_FORMAT = 1
@@ -82,9 +83,8 @@ class SurfaceIndex:
     def __init__(self, env: Environment) -> None:
         self.env = env
         key = f"v{SURFACE_FORMAT}-{surfaces_fingerprint(env)}"
-        folder = env.cache.folder("index names", key, lambda folder: _build(env, folder))
-        uri = f"{(folder / 'surfaces.sqlite').as_uri()}?mode=ro&immutable=1"
-        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        fill = partial(_build, env)
+        self._database = open_index(env.cache, "index names", key, "surfaces.sqlite", fill)
 
     def senses(self, key: str, most: int = _MOST_SENSES) -> list[Sense]:
         """The entities that a `surface_key` can mean, likeliest first."""
@@ -149,32 +149,27 @@ class SurfaceIndex:
                     break
 
 
-def _build(env: Environment, folder: Path) -> None:
+def _build(env: Environment, database: sqlite3.Connection) -> None:
     files = facc1_files(env)
-    with closing(sqlite3.connect(folder / "surfaces.sqlite")) as database:
-        database.executescript(f"""
-            PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
-            PRAGMA user_version = {SURFACE_FORMAT};
-            CREATE TABLE surfaces (key TEXT, id TEXT, probability REAL, PRIMARY KEY (key, id))
-                WITHOUT ROWID;
-            CREATE TABLE entities (id TEXT PRIMARY KEY, popularity REAL) WITHOUT ROWID;
-            CREATE TEMP TABLE unsorted (key TEXT, id TEXT, weight REAL);
-        """)
-        weight = "MAX(weight)"
-        if files is None:
-            weight += " / SUM(MAX(weight)) OVER (PARTITION BY key)"
-        rows = _surface_map(files[0]) if files else _surfaces(env.kb.names(), env)
-        _insert(database, rows, "Surface forms")
-        database.execute(
-            f"INSERT INTO surfaces SELECT key, id, {weight} FROM unsorted GROUP BY key, id"
-        )
-        if files and files[1]:
-            database.execute("DELETE FROM unsorted")
-            _insert(database, _entity_list(files[1]), "Entities")
-            database.execute(
-                "INSERT INTO entities SELECT id, MAX(weight) FROM unsorted GROUP BY id"
-            )
-        database.commit()
+    database.executescript(f"""
+        PRAGMA user_version = {SURFACE_FORMAT};
+        CREATE TABLE surfaces (key TEXT, id TEXT, probability REAL, PRIMARY KEY (key, id))
+            WITHOUT ROWID;
+        CREATE TABLE entities (id TEXT PRIMARY KEY, popularity REAL) WITHOUT ROWID;
+        CREATE TEMP TABLE unsorted (key TEXT, id TEXT, weight REAL);
+    """)
+    weight = "MAX(weight)"
+    if files is None:
+        weight += " / SUM(MAX(weight)) OVER (PARTITION BY key)"
+    rows = _surface_map(files[0]) if files else _surfaces(env.kb.names(), env)
+    _insert(database, rows, "Surface forms")
+    database.execute(
+        f"INSERT INTO surfaces SELECT key, id, {weight} FROM unsorted GROUP BY key, id"
+    )
+    if files and files[1]:
+        database.execute("DELETE FROM unsorted")
+        _insert(database, _entity_list(files[1]), "Entities")
+        database.execute("INSERT INTO entities SELECT id, MAX(weight) FROM unsorted GROUP BY id")
 
 
 def _insert(

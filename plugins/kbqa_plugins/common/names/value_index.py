@@ -2,8 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from pathlib import Path
+from functools import partial
 from typing import Any, NamedTuple
 
 from kbqa.cache import digest
@@ -12,6 +11,7 @@ from kbqa.forms.dialect import blank_name
 from kbqa.interfaces import Environment, Uses
 from kbqa.schema import Schema
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
+from kbqa_plugins.common.names.index_files import open_index
 from kbqa_plugins.common.names.live_texts import LiveTexts, live_texts
 from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.surfaces import blank_namesakes
@@ -48,9 +48,8 @@ class ValueIndex:
         namesakes = [] if facc1 else blank_namesakes(env)
         content = digest(kb.fingerprint(), repr(kb.dialect), self.relations, facc1, *namesakes)
         key = f"v{VALUE_INDEX_FORMAT}-{content}"
-        folder = env.cache.folder("index values", key, lambda new: _build(env, self.relations, new))
-        uri = f"{(folder / 'values.sqlite').as_uri()}?mode=ro&immutable=1"
-        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        fill = partial(_build, env, self.relations)
+        self._database = open_index(env.cache, "index values", key, "values.sqlite", fill)
         for (relation,) in self._database.execute("SELECT relation FROM sampled"):
             env.notice(f"{relation} has so many values that only some are known by name.")
 
@@ -127,7 +126,6 @@ def _names(names: Iterable[tuple[str, str, bool]], schema: Schema) -> Iterator[_
 
 def _fill(database: sqlite3.Connection, texts: Iterable[_Text]) -> None:
     database.executescript(f"""
-        PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
         PRAGMA user_version = {VALUE_INDEX_FORMAT};
         CREATE TABLE entries ({_COLUMNS}, initials);
         CREATE TABLE sampled (relation);
@@ -141,7 +139,7 @@ def _fill(database: sqlite3.Connection, texts: Iterable[_Text]) -> None:
     """)
 
 
-def _build(env: Environment, relations: list[str], folder: Path) -> None:
+def _build(env: Environment, relations: list[str], database: sqlite3.Connection) -> None:
     kb, sampled = env.kb, []
 
     def texts() -> Iterator[_Text]:
@@ -155,7 +153,5 @@ def _build(env: Environment, relations: list[str], folder: Path) -> None:
             spoken = dict.fromkeys(v.text for v in values if kb.dialect.speaks(v.language))
             yield from ((text, relation, False) for text in spoken)
 
-    with closing(sqlite3.connect(folder / "values.sqlite")) as database:
-        _fill(database, texts())
-        database.executemany("INSERT INTO sampled VALUES (?)", sampled)
-        database.commit()
+    _fill(database, texts())
+    database.executemany("INSERT INTO sampled VALUES (?)", sampled)

@@ -72,7 +72,7 @@ def _name_not_shown(case: Case) -> bool:
 
 
 def _nameless_result(case: Case) -> bool:
-    """It lists things that have no names, which tells a person little."""
+    """Whether the form lists things that have no names, which tells a person little."""
     shown, meanings = case.account.parts.shown, case.account.matches.meanings
     classes = [item for item in shown if item.kind == "class"]
     is_listed = classes and not case.account.parts.counted

@@ -25,12 +25,12 @@ class Oddities:
     """Such as "X or X", or one column twice."""
     names_its_answer: bool
     misplaced_string: bool
-    """It is sought in a relation that lacks it, though another has it."""
+    """A string is sought in a relation that lacks it, though another has it."""
     misuses_a_number: bool
-    """It seeks letters in one, or counts the values that one thing has."""
+    """The form seeks letters in a number, or counts one thing's values of a numeric relation."""
     against_the_cue: bool
     ranks_one_thing: bool
-    """It takes the greatest of a set that can have but one member, such as Acme's head office."""
+    """The form takes the greatest of a set with at most one member, such as Acme's head office."""
 
 
 def _is_idle(part: Form) -> bool:
@@ -49,7 +49,7 @@ def _is_idle(part: Form) -> bool:
 
 
 def _names_its_answer(form: Form) -> bool:
-    """It lists, counts or ranks the one thing that the question names, or gives its value back."""
+    """Whether it lists, counts or ranks the one thing that is named, or gives its value back."""
     if isinstance(form, forms.Join) and form.relation.reverse:
         tests = (each for each in forms.conjuncts(form.operand) if isinstance(each, forms.Join))
         return any(

@@ -20,7 +20,7 @@ _GRADING = frozenset(
 
 
 class Likeness(NamedTuple):
-    """Of a word to a class or a relation."""
+    """How like a word is to the words of a class or a relation."""
 
     any: float = 0.0
     own: float = 0.0

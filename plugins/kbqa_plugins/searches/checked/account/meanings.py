@@ -90,7 +90,7 @@ def _share_a_sense(word: Term, label: Term) -> bool:
 
 
 class Meanings:
-    """Of one graph. `taught` has, for an item's id, the words that examples gave it."""
+    """Compares words with one graph's labels. `taught` has the words that examples gave an id."""
 
     def __init__(self, outline: Outline, encoder: OnnxEncoder, taught: Taught) -> None:
         self.outline, self._encoder, self._taught = outline, encoder, taught
@@ -176,7 +176,7 @@ class Meanings:
         return not self.outline.kb.have_answers([forms.Minus(everything, linked)])[0]
 
     def _alike(self, text: str, other: str) -> float:
-        """Of a question's word and a label's."""
+        """How surely a word of a question means a word of a label."""
         word, label = term(text), term(other)
         if _is_opposite(word, label):
             return 0.0

@@ -48,7 +48,7 @@ class Word:
 
 
 class Sentence:
-    """It may be several, of which the first asks and the others say what to show."""
+    """A question's words. It may have several sentences: one asks, and others say what to show."""
 
     def __init__(self, question: Question) -> None:
         self.text, typed = question.text, question.original
