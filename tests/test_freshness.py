@@ -12,7 +12,7 @@ from helpers import PREFIXES, read, reused, write
 from kbqa.cache import Cache, digest
 from kbqa.forms import Relation
 from kbqa.prediction.batches import Journal
-from kbqa.serving.names import Names
+from kbqa.serving.names import NameSearch
 from kbqa_plugins.common.schemas.outline import Outline
 from servers import scripted
 
@@ -182,7 +182,7 @@ def test_a_whole_name_is_still_found_if_the_search_of_names_times_out(shop):
 
 def test_completion_and_find_thing_have_the_names_of_now(shop, either_size):
     env = kbqa.load(shop.url)._system.env
-    names = Names(env.kb)
+    names = NameSearch(env.kb)
 
     def found():
         completed = [each.name for text in ("the plain b", "fest") for each in names.complete(text)]
