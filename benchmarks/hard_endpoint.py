@@ -12,8 +12,8 @@ from statistics import fmean
 from measuring import timed
 
 import kbqa
-from kbqa.forms.dialect import RDF
 from kbqa.forms.literals import XSD
+from kbqa.rdf.dialect import RDF
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from servers import Virtuoso

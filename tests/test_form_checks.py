@@ -1,14 +1,17 @@
 """What is refused before or after a form runs, and the SPARQL that users are shown."""
 
+from pathlib import Path
+
 import pyoxigraph
 import pytest
 
 import kbqa
 from helpers import PREFIXES, graph, write
 from kbqa.config.merging import overriding
+from kbqa.data.schema_file import read_schema_file
 from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError
-from kbqa.forms import parse
+from kbqa.forms import Relation, parse
 from kbqa.inspection.type_check import why_inapplicable
 from kbqa.surveying.opening import open_kb
 from kbqa_plugins.kbs.sparql import rows
@@ -20,6 +23,7 @@ BOOKS = """
 :sanditon a :Book; rdfs:label "Sanditon"; :author :austen; :pages 120; :price "€7"; :fee "$4";
     :cost "900"^^:yen; :published "1817-03-18"^^xsd:date; :code "n/a", "none" .
 :austen a :Author; rdfs:label "Jane Austen" .
+:bronte a :Author . :eliot a :Critic . :woolf a :Critic, :Author; :award :femina .
 :weight a owl:DatatypeProperty .
 """
 
@@ -56,6 +60,17 @@ def books():
         ('(HAVING :Book (eq :pages "many"))', "numbers, and many is not one"),
         ("(HAVING (JOIN (R :published) :Book) (lt IT 3))", "dates, and 3 is not one"),
         ("(SUM :Book :pagse)", "no facts of :pagse"),
+        ("(JOIN :pages :emma)", "are numbers, and :emma is not one"),
+        ("(COUNT (JOIN :pages :Author))", ":pages leads to numbers, and is joined to things"),
+        ('(JOIN :author "Jane Austen")', "are things, and Jane Austen is not one"),
+        ("(JOIN :published 1815)", "are dates, and 1815 is not one"),
+        ("(JOIN (R :author) (JOIN (R :pages) :Book))", "leads to things, and is joined to numbers"),
+        ("(JOIN :author :emma)", "leads to things of class :Author, and :emma is of class :Book"),
+        ("(JOIN (R :author) :austen)", "from things of class :Book.* Turn the relation round"),
+        ("(MINUS :Book (JOIN :author :emma))", ":emma is of class :Book"),
+        ("(ASK (AND :Author (gt :pages 3)))", "this set is of class :Author. Use another"),
+        ("(TABLE :Author IT :pages)", ":pages leads from things of class :Book"),
+        ("(SUM :Book (JOIN :author :pages))", "this set is of class :Author"),
     ],
 )
 def test_an_operator_that_cannot_apply_is_an_error_with_its_fix(books, form, reason):
@@ -67,6 +82,12 @@ def test_an_operator_that_cannot_apply_is_an_error_with_its_fix(books, form, rea
     ("form", "answers"),
     [
         ("(SUM :Book :weight)", []),
+        ("(JOIN :author :bronte)", []),
+        ("(JOIN :author :unheard_of)", []),
+        ("(JOIN (R :award) :bronte)", []),
+        ("(JOIN :author :eliot)", []),
+        ('(JOIN :pages "n/a")', []),
+        ("(ASK (AND :austen (gt :pages 3)))", ["false"]),
         ("(ASK (gt :weight 3))", ["false"]),
         ("(COUNT (AFTER :published 1900))", ["0"]),
         ("(SUM :Book :code)", ["7"]),
@@ -79,6 +100,46 @@ def test_an_operator_that_cannot_apply_is_an_error_with_its_fix(books, form, rea
 )
 def test_an_operator_that_applies_is_answered(books, form, answers):
     assert kbqa.query(books, form) == answers
+
+
+@pytest.mark.parametrize(
+    ("node", "settings"),
+    [
+        ("<http://other.org/Emma_(novel)>", {}),
+        ("<urn:isbn:0141439580>", {}),
+        ("<mailto:ann@example.org>", {}),
+        ("<http://example.org/emma>", {"kb.namespace": "http://example.org/"}),
+        ("<http://example.org/st.louis>", {"kb.namespace": "http://example.org/"}),
+        ("<http://example.org/0012>", {"kb.namespace": "http://example.org/"}),
+    ],
+)
+def test_an_id_in_a_result_can_be_pasted_into_a_form(node, settings):
+    file = write("ids.ttl", f"{PREFIXES}{node} a :Book; :pages 400 . :ann :likes {node} .")
+    (found,) = kbqa.query(file, ":Book", overrides=settings)
+    (ann,) = kbqa.query(file, f"(JOIN :likes {found})", overrides=settings)
+    assert ann.endswith("ann")
+    assert kbqa.query(file, f"(JOIN (R :pages) {found})", overrides=settings) == ["400"]
+
+
+def test_the_size_of_a_relation_does_not_change_its_cardinality():
+    facts = [f":n{n} :code {n}; :tag {n} ." for n in range(10_050)]
+    kb, store = graph("\n".join([*facts, ":n9999 :tag -1 ."])), pyoxigraph.Store()
+    store.load(path="graph.ttl")
+    steps = [Relation(name, reverse) for name in ("code", "tag") for reverse in (False, True)]
+    with scripted(store) as url:
+        settings = overriding({"kb.namespace": "http://example.org/"})
+        for backend in (kb, open_kb(url, Registry(), changes=settings)):
+            assert list(map(backend.fans_out, steps)) == [False, False, True, False]
+
+
+def test_init_writes_cardinality_and_its_owner_may_widen_it(books):
+    kbqa.init(books, out="data", questions=10)
+    file = Path("data/schema.yaml")
+    stated = {name: e.cardinality for name, e in read_schema_file(file).relations.items()}
+    assert (stated[":author"], stated[":code"]) == ("many-to-one", "one-to-many")
+    file.write_text(file.read_text().replace("many-to-one", "many-to-many"))
+    kb = open_kb("data/kb.ttl", Registry())
+    assert kb.fans_out(Relation(kb.id(":author"))) and not kb.fans_out(Relation(kb.id(":pages")))
 
 
 def test_the_usual_check_reads_no_facts(monkeypatch):

@@ -11,6 +11,7 @@ from kbqa import forms
 from kbqa.errors import FormError, InputError
 from kbqa.forms import Literal, parse, to_text
 from kbqa.forms.literals import XSD
+from kbqa.rdf import Dialect, to_sparql
 
 
 @settings(max_examples=400)
@@ -26,7 +27,7 @@ def test_any_text_stays_text_in_a_form_and_in_sparql(text):
     store, says = pyoxigraph.Store(), pyoxigraph.NamedNode("urn:says")
     for name, said in (("urn:this", text), ("urn:other", f"{text}!")):
         store.add(pyoxigraph.Quad(pyoxigraph.NamedNode(name), says, pyoxigraph.Literal(said)))
-    assert [x.value for (x,) in store.query(forms.to_sparql(form, forms.Dialect()))] == ["urn:this"]
+    assert [x.value for (x,) in store.query(to_sparql(form, Dialect()))] == ["urn:this"]
 
 
 @pytest.mark.parametrize(

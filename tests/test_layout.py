@@ -26,9 +26,7 @@ def sources(folder):
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    imports = grimp.build_graph(
-        "kbqa", "kbqa_plugins", exclude_type_checking_imports=True, cache_dir=None
-    )
+    imports = grimp.build_graph("kbqa", "kbqa_plugins", cache_dir=None)
     edges = {name: imports.find_modules_directly_imported_by(name) for name in imports.modules}
     assert len(list(graphlib.TopologicalSorter(edges).static_order())) > 100
 

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import fields
+from types import SimpleNamespace
 
 import pyoxigraph
 import pytest
@@ -15,9 +16,9 @@ from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import And, Class, Entity, It, Join, Literal, Or, Relation, parse, to_text
 from kbqa.forms.literals import XSD
-from kbqa.forms.reading import Glossary, Named, read
-from kbqa.forms.reading.english import class_noun, relation_label
 from kbqa.inspection.describing import descriptions, headings, readings
+from kbqa.reading import Glossary, Named, read
+from kbqa.reading.english import class_noun, relation_label
 from kbqa.schema import RelationInfo, Schema
 from kbqa.surveying.opening import open_kb
 from servers import scripted
@@ -299,6 +300,6 @@ def test_dotted_ids_are_qualified_only_where_they_collide(text, expected):
         "music.album.genre": RelationInfo("music.album", "music.genre"),
     }
     schema = Schema(relations, dict.fromkeys(classes, ()), domains={"film.film": "film"})
-    glossary = Glossary(schema, forms.Dialect("http://example.org/"))
+    glossary = Glossary(SimpleNamespace(schema=schema, shortened=str))
     found = read(parse(text), glossary, {"m.1": Named("Ann")})
     assert found.removesuffix(", leaving out Ann") == expected

@@ -41,6 +41,10 @@ class Hooks:
         """Name data folders that a spec can choose with `data: NAME`."""
 
     @_hookspec
+    def kbqa_operators(self) -> Iterable[type] | None:
+        """List the subclasses of `kbqa.forms.Operator` that forms may use."""
+
+    @_hookspec
     def kbqa_check_spec(self, spec: Any) -> Iterable[str] | None:
         """Give reasons to refuse a `kbqa.spec.Spec`, before any work."""
 

@@ -27,6 +27,7 @@ from kbqa.forms import (
     Join,
     Literal,
     Minus,
+    Operator,
     Or,
     Ordered,
     Relation,
@@ -55,6 +56,8 @@ class RelationInfo:
     """A class that every object has."""
     value: str = ""
     """Empty for nodes; else integer, float, date, duration, time, boolean or text."""
+    cardinality: str = ""
+    """Subjects to objects, such as `many-to-one` for a book's year. Empty if it is not known."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ class Schema:
     uses: Mapping[str, tuple[tuple[str | None, str | None], ...]] = field(default_factory=dict)
     """For a relation that several classes use: each class of subject, with a class of object."""
     units: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """For a relation whose numbers have units: those, as in `kbqa.forms.quantities.Reading`."""
+    """For a relation whose numbers have units: those, as in `kbqa.forms.quantities.ValueFormat`."""
     broader: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For a relation, those that it is directly a kind of."""
     includes: Mapping[str, tuple[Relation, ...]] = field(default_factory=dict)
@@ -129,6 +132,11 @@ class Schema:
         info = self.relations.get(step.id)
         return info.value if info and not step.reverse else ""
 
+    def fans_out(self, step: Relation) -> bool:
+        """Whether the cardinality says that a step may lead from one thing to several."""
+        stated = self.relations.get(step.id, RelationInfo()).cardinality
+        return stated.startswith("many") if step.reverse else stated.endswith("many")
+
     def canonical(self, step: Relation) -> Relation:
         """One spelling for a step and its inverse relation, taken backwards."""
         inverse = self.inverses.get(step.id) if step.reverse else None
@@ -171,6 +179,8 @@ class Schema:
                 return shared if shared == self.answer_class(right) else None
             case Entity() | Literal() | It() | Aggregate() | Table() | Row() | Ask():
                 return None
+            case Operator():
+                return self.answer_class(form.lowered())
             case _:
                 assert_never(form)
 

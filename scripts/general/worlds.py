@@ -8,8 +8,8 @@ import names
 import yaml
 
 from kbqa.forms import Class, Entity, Literal, Relation
-from kbqa.forms.dialect import OWL, RDF, RDFS
 from kbqa.forms.literals import XSD
+from kbqa.rdf.dialect import OWL, RDF, RDFS
 
 ATTRIBUTES = yaml.safe_load(Path(__file__).with_name("attributes.yaml").read_text())
 WORLDS = yaml.safe_load(Path(__file__).with_name("worlds.yaml").read_text())

@@ -7,13 +7,14 @@ import pyoxigraph
 
 from kbqa.data import read_ontology
 from kbqa.files import open_unpacked
-from kbqa.forms import Dialect, Entity, Literal, Relation
+from kbqa.forms import Entity, Literal, Relation
 from kbqa.forms.literals import FLOAT, plain_text
-from kbqa.forms.sparql import PROLOGUE, Patterns, iri_term
-from kbqa.interfaces import ComponentOptions, KnowledgeBase, Paths
+from kbqa.interfaces import ComponentOptions, Paths, RdfKnowledgeBase
+from kbqa.rdf import Dialect
+from kbqa.rdf.sparql import PROLOGUE, Patterns, iri_term
 
 
-class Store(KnowledgeBase):
+class Store(RdfKnowledgeBase):
     class Options(ComponentOptions):
         path: Path
 
@@ -70,7 +71,9 @@ class Store(KnowledgeBase):
         return Paths.of((c for c in chains if all(self.schema.offers(s.id) for s in c)), hops)
 
     def classes(self, form):
-        rows = self._select("?c", *Patterns(self.dialect).answers(form, "?x"), "?x a ?c")
+        rows = self._select(
+            "?c", *Patterns(self.dialect).answers(self.lower(form), "?x"), "?x a ?c"
+        )
         return tuple(sorted(name.id for (name,) in rows))
 
     def names(self):
@@ -83,6 +86,6 @@ class Store(KnowledgeBase):
     def contains(self, ids):
         return {node for node in ids if self._store.query(f"ASK {{ {node} ?p ?o }}")}
 
-    def facts(self, predicate, most):
-        found = [(s.id, o) for s, o in self._select("?s ?o", f"?s {predicate} ?o")]
+    def facts(self, relation, most):
+        found = [(s.id, o) for s, o in self._select("?s ?o", f"?s {relation} ?o")]
         return sorted(found, key=repr)[:most]

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from kbqa.algebra import column_types
 from kbqa.answering.system import Outcome, System
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.cells import names_of
 from kbqa.forms import Ask, Form, Row, Table, to_text
-from kbqa.forms.sorts import sort_of
 from kbqa.inspection.describing import descriptions, readings
 from kbqa.inspection.execution import Execution
 from kbqa.inspection.owners import owners_of
@@ -86,12 +86,10 @@ def _verdict(outcome: Outcome, threshold: float, kb: KnowledgeBase) -> tuple[str
 
 def nameable(form: Form, outcome: Outcome | Execution) -> list[str]:
     """What may be an id. A count is none, even in a graph whose ids are numbers."""
+    kept = [n for n, column in enumerate(column_types(form)) if column.kind != "computed"]
     if isinstance(form, Table | Row):
-        measures = form.measures if isinstance(form, Table) else form.scalars
-        kept = [n for n, measure in enumerate(measures) if sort_of(measure).kind != "computed"]
         return [cell for row in outcome.rows or () for n in kept if (cell := row[n])]
-    is_computed = isinstance(form, Ask) or sort_of(form).kind == "computed"
-    return [] if is_computed else list(outcome.answers)
+    return list(outcome.answers) if kept and not isinstance(form, Ask) else []
 
 
 def answer_question(system: System, text: str) -> Answer:
@@ -108,7 +106,7 @@ def answer_question(system: System, text: str) -> Answer:
     form: Form | None = None if reason else hypotheses[0].form
     answers = list(outcome.answers) if form else []
     links = outcome.links.entities
-    linked = {kb.dialect.answer(kb.dialect.iri(link.id)): link.mention for link in links}
+    linked = {kb.answer(link.id): link.mention for link in links}
     guesses = zip(hypotheses, readings([h.form for h in hypotheses], kb), strict=True)
     alternatives = [Alternative(to_text(h.form), h.score, h.confidence, r) for h, r in guesses]
     return Answer(
@@ -116,7 +114,7 @@ def answer_question(system: System, text: str) -> Answer:
         answer=answers,
         names=names_of([*(nameable(form, outcome) if form else ()), *linked], kb),
         logical_form=to_text(form) if form else "",
-        sparql=kb.sparql(form) if form else "",
+        sparql=kb.native_queries(form).get("sparql", "") if form else "",
         confidence=confidence,
         declined=form is None,
         reason=reason,

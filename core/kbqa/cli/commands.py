@@ -18,7 +18,9 @@ from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
 from kbqa.files import read_lines
+from kbqa.forms import Form
 from kbqa.inspection.describing import readings
+from kbqa.interfaces import KnowledgeBase
 from kbqa.spec.json_schema import spec_schema
 from kbqa.surveying.opening import open_kb
 from kbqa.values import LEVELS
@@ -140,7 +142,7 @@ def query(
         batch = forms[start : start + _FORMS_AT_ONCE]
         places = [place for place, _ in texts[start : start + _FORMS_AT_ONCE]]
         if sparql or reading:
-            said = readings(batch, graph) if reading else map(graph.sparql, batch)
+            said = readings(batch, graph) if reading else [_sparql(f, graph) for f in batch]
             results = [Results([text]) for text in said]
         else:
             results = executed(batch, places, graph)
@@ -153,6 +155,12 @@ def query(
                 output.line()
     if counts := graph.statistics():
         console.info(output.counts(counts))
+
+
+def _sparql(form: Form, kb: KnowledgeBase) -> str:
+    if text := kb.native_queries(form).get("sparql"):
+        return text
+    raise InputError("this graph is not queried in SPARQL. Leave out --sparql.")
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """schema.yaml: the description of a graph that `kbqa init` writes and its owner may edit."""
 
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,10 @@ from kbqa.config.document import Node, dump_yaml, parse_yaml
 from kbqa.config.options import Settings
 from kbqa.errors import FormError, InputError, suggest
 from kbqa.files import read_text
-from kbqa.forms import Dialect
+from kbqa.rdf import Dialect
 from kbqa.schema import RelationInfo, Schema, included_steps
+
+__all__ = ["SchemaFile", "drafted"]
 
 SCHEMA_FILE = "schema.yaml"
 MAX_BYTES = 1 << 26
@@ -26,6 +28,7 @@ _HEADER = """\
 #   hidden   never use this item          guessed  the keys that the graph does not declare
 #   value    integer, float, date, duration, time, boolean or text, if it leads to values
 #   units    of its numbers               uses     [class of subject, class of object] pairs
+#   cardinality   subjects to objects; where facts show "many", that holds
 #   parents  have this item's instances or facts too
 #   inverse, symmetric   its facts also count the other way round, unless that is guessed
 # Delete one of the last three, on every line that has it, to turn it off.
@@ -52,6 +55,7 @@ class RelationEntry(_Entry):
     )
     units: tuple[str, ...] = ()
     uses: tuple[tuple[str | None, str | None], ...] = ()
+    cardinality: typing.Literal["", "one-to-one", "one-to-many", "many-to-one", "many-to-many"] = ""
     inverse: str | None = None
     symmetric: bool = False
 
@@ -59,7 +63,7 @@ class RelationEntry(_Entry):
 class SchemaFile(Settings):
     """Names are written as in forms, with the prefixes and namespace of the `kb` block."""
 
-    format: typing.Literal[1, 2] = 2
+    format: typing.Literal[1, 2, 3] = 3
     kb: dict[str, Any] = Field({})
     classes: dict[str, ClassEntry] = Field({})
     relations: dict[str, RelationEntry] = Field({})
@@ -96,7 +100,7 @@ class SchemaFile(Settings):
         }
         return Schema(
             {
-                n: RelationInfo(shown(e.domain), shown(e.range), e.value)
+                n: RelationInfo(shown(e.domain), shown(e.range), e.value, e.cardinality)
                 for n, e in relations.items()
             },
             {name: tuple(filter(None, map(shown, e.parents))) for name, e in classes.items()},
@@ -129,6 +133,41 @@ class SchemaFile(Settings):
             entries = self.lines(section)
             lines += [f"{section}:{'' if entries else ' {}'}", *(f"  {line}" for line in entries)]
         return "\n".join(lines) + "\n"
+
+
+def drafted(
+    schema: Schema,
+    is_declared: Callable[[str, str, str], bool] = lambda item, key, other: False,
+    is_hidden: Callable[[str], bool] = lambda item: False,
+) -> SchemaFile:
+    """The file for a schema. A key is marked as guessed unless the graph itself declares it."""
+
+    def entry(item: str, **stated: str | None) -> dict[str, Any]:
+        guessed = [] if item in schema.labels else ["label"]
+        guessed += [k for k, other in stated.items() if other and not is_declared(item, k, other)]
+        return dict(label=schema.own_name(item), guessed=guessed, hidden=is_hidden(item), **stated)
+
+    relations = {}
+    for name, info in schema.relations.items():
+        is_symmetric = schema.inverses.get(name) == name
+        keys = entry(
+            name,
+            domain=info.domain,
+            range=None if info.value else info.range,
+            inverse=None if is_symmetric else schema.inverses.get(name),
+        )
+        if is_symmetric and name not in schema.includes:
+            keys["guessed"].append("symmetric")
+        relations[name] = RelationEntry(
+            **keys,
+            value=info.value,
+            units=schema.units.get(name, ()),
+            uses=schema.uses.get(name, ()),
+            parents=schema.broader.get(name, ()),
+            symmetric=is_symmetric,
+        )
+    classes = {n: ClassEntry(**entry(n), parents=above) for n, above in schema.parents.items()}
+    return SchemaFile(classes=classes, relations=relations)
 
 
 def _flow(value: object) -> str:

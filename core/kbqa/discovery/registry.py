@@ -1,30 +1,22 @@
-"""Finds installed plugins and the components that they offer."""
+"""The components that the installed plugins offer."""
 
-import importlib.metadata
 import importlib.util
 import pkgutil
 import sys
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import entrypoints
-import pluggy
 
 from kbqa import console
 from kbqa.cache import digest
 from kbqa.config.options import locate
 from kbqa.config.parts import fall_back_on
 from kbqa.errors import InputError, suggest
-from kbqa.hooks import Event, Hooks, Registration
+from kbqa.hooks import Event, Registration
 from kbqa.interfaces import KINDS, Component, ComponentOptions, Model
 from kbqa.interfaces.models import is_trained
-
-_GROUP = "kbqa"
-# A plugin that calls sys.exit while it is imported is as broken as one that raises.
-_PLUGIN_FAILURES = (Exception, SystemExit)
+from kbqa.plugin_manager import PLUGIN_FAILURES, PluginManager
 
 
 @dataclass(frozen=True)
@@ -38,33 +30,10 @@ class Entry:
         return _checked(lambda: pkgutil.resolve_name(target), self.registration.kind, label)
 
 
-def _installed_plugins() -> Iterator[tuple[str, str]]:
-    """The package and the import target of each entry point."""
-    try:
-        with warnings.catch_warnings(action="error"):
-            found = [
-                (point.distro.name, f"{point.module_name}:{point.object_name or ''}")
-                for point in entrypoints.get_group_all(_GROUP)
-            ]
-    except Exception as error:
-        console.warn(
-            f"an installed package has malformed metadata ({type(error).__name__}), "
-            "so plugins were found with importlib.metadata instead."
-        )
-        found = []
-        for package in importlib.metadata.distributions():
-            try:
-                points = package.entry_points.select(group=_GROUP)
-                found += [(package.name, f"{point.module}:{point.attr or ''}") for point in points]
-            except Exception:
-                console.warn(f"the entry points of the package {package.name} cannot be read.")
-    yield from sorted({(origin.lower().replace("_", "-"), target) for origin, target in found})
-
-
 def _checked(load: Callable[[], object], kind: str, label: str) -> type[Component]:
     try:
         found = load()
-    except _PLUGIN_FAILURES as error:
+    except PLUGIN_FAILURES as error:
         raise InputError(
             f"{label} failed to import: {type(error).__name__}: {error}. Repair or reinstall it."
         ) from error
@@ -100,36 +69,22 @@ def _class_in_file(path: Path, name: str) -> object:
 
 
 class Registry:
-    """Each plugin has a manager of its own, so a broken one cannot affect the rest."""
+    """The components and data folders of the installed plugins."""
 
     def __init__(self) -> None:
+        self._plugins = PluginManager()
         self.entries: list[Entry] = []
+        for origin, offered in self._plugins.offers("kbqa_components"):
+            if isinstance(offered, Registration) and offered.kind in KINDS:
+                self.entries.append(Entry(offered, origin))
+            else:
+                kind = str(getattr(offered, "kind", offered))
+                error = ValueError(f"no kind of component '{kind}'. {suggest(kind, KINDS)}")
+                self._plugins.report(origin, "load", error)
         self.datasets: dict[str, Path] = {}
-        self.failures: list[str] = []
-        self._managers: list[tuple[str, pluggy.PluginManager]] = []
-        for origin, target in _installed_plugins():
-            try:
-                self._add(origin, pkgutil.resolve_name(target))
-            except _PLUGIN_FAILURES as error:
-                self.failures.append(
-                    f"the plugin {origin} failed to load: {type(error).__name__}: {error}"
-                )
-                console.warn(self.failures[-1])
-
-    def _add(self, origin: str, plugin: object) -> None:
-        manager = pluggy.PluginManager("kbqa")
-        manager.add_hookspecs(Hooks)
-        manager.register(plugin, origin)
-        manager.check_pending()
-        offered = [item for items in manager.hook.kbqa_components() for item in items]
-        for registration in offered:
-            if registration.kind not in KINDS:
-                kind = registration.kind
-                raise ValueError(f"no kind of component '{kind}'. {suggest(kind, KINDS)}")
-        for datasets in manager.hook.kbqa_datasets():
-            self.datasets.update(datasets)
-        self.entries += [Entry(registration, origin) for registration in offered]
-        self._managers.append((origin, manager))
+        for _, (name, folder) in self._plugins.offers("kbqa_datasets"):
+            self.datasets.setdefault(name, folder)
+        self.failures = list(self._plugins.failures)
 
     def of_kind(self, kind: str) -> list[Entry]:
         return [entry for entry in self.entries if entry.registration.kind == kind]
@@ -173,22 +128,11 @@ class Registry:
         return None
 
     def objections(self, spec: object) -> list[str]:
-        return [
-            f"{origin}: {reason}" for origin, reason in self._call("kbqa_check_spec", spec=spec)
-        ]
+        reasons = self._plugins.offers("kbqa_check_spec", spec=spec)
+        return [f"{origin}: {reason}" for origin, reason in reasons]
 
     def announce(self, name: str, /, **details: Any) -> None:
-        self._call("kbqa_event", event=Event(name, details))
-
-    def _call(self, hook: str, **arguments: object) -> list[tuple[str, Any]]:
-        results = []
-        for origin, manager in self._managers:
-            try:
-                for items in getattr(manager.hook, hook)(**arguments):
-                    results += [(origin, item) for item in items]
-            except Exception as error:
-                console.warn(f"{hook} of the plugin {origin} failed: {error!r}")
-        return results
+        list(self._plugins.offers("kbqa_event", event=Event(name, details)))
 
 
 def clash_message(entries: list[Entry]) -> str:

@@ -110,7 +110,7 @@ def _error_kind(
 
 def function_of(form: Form) -> str:
     """That of the outermost operator."""
-    return next((_FUNCTIONS[f] for f in forms.functions_of(form)), "none")
+    return next((_FUNCTIONS.get(f, f.lower()) for f in forms.functions_of(form)), "none")
 
 
 def _grouped(results: Iterable[Result], key: Callable[[Form], str]) -> dict[str, list[Score]]:

@@ -68,12 +68,11 @@ class _Answers:
     def _named(self, text: str) -> list[str]:
         if self._kb is None:
             return []
-        dialect = self._kb.dialect
         with suppress(FormError):
-            if found := self._by_text.get(fold(dialect.answer(dialect.iri(text)))):
+            if found := self._by_text.get(fold(self._kb.answer(text))):
                 return found
         if self._by_name is None:
-            ids = {answer: dialect.answer_id(answer) for answer in self._answers[:_MOST_NAMED]}
+            ids = {answer: self._kb.answer_id(answer) for answer in self._answers[:_MOST_NAMED]}
             labels, self._by_name = self._kb.labels(list(ids.values())), {}
             for answer, name in ids.items():
                 if name in labels:

@@ -21,7 +21,7 @@ def names_of(cells: Iterable[str | None], kb: KnowledgeBase | None) -> dict[str,
     if kb is None:
         return {}
     texts = (cell for cell in dict.fromkeys(cells) if cell and " " not in cell)
-    ids = {t: kb.dialect.answer_id(t) for t in texts if ":" in t or kb.dialect.namespace}
+    ids = {t: kb.answer_id(t) for t in texts if kb.may_be_thing(t)}
     labels = kb.labels(list(ids.values()))
     return {text: labels[name] for text, name in ids.items() if name in labels}
 
@@ -41,7 +41,7 @@ def _with_names(gold: Rows, kb: KnowledgeBase | None) -> Rows:
     iris = {}
     for cell in filter(_LIKE_AN_ID.fullmatch, _cells(gold.rows + gold.ties)):
         with suppress(FormError):
-            iris[cell] = kb.dialect.answer(kb.dialect.iri(cell))
+            iris[cell] = kb.answer(cell)
     gold = _respelt(gold, iris)
     return _respelt(gold, names_of(_cells(gold.rows + gold.ties), kb))
 

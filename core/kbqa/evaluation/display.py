@@ -14,7 +14,7 @@ def short_text(form: Form, kb: KnowledgeBase) -> str:
     for token in forms.to_tokens(form):
         head, typed, datatype = token.rpartition(f"^^{XSD}")
         is_typed = typed and datatype.isalpha()
-        short = f"{head}^^xsd:{datatype}" if is_typed else kb.dialect.shortened(token)
+        short = f"{head}^^xsd:{datatype}" if is_typed else kb.shortened(token)
         pieces.append(short if previous == "(" or token == ")" else f" {short}")
         previous = token
     return "".join(pieces)
@@ -26,6 +26,6 @@ def shown_ids(listed: Iterable[Form], kb: KnowledgeBase) -> dict[str, str]:
     shown: dict[str, str] = {}
     for form in listed:
         entities += forms.entities_of(form)
-        shown |= {token: kb.dialect.shortened(token) for token in forms.to_tokens(form)}
+        shown |= {token: kb.shortened(token) for token in forms.to_tokens(form)}
     names = kb.labels(list(dict.fromkeys(entities)))
     return shown | {node: f"{name} [{shown[node]}]" for node, name in names.items()}

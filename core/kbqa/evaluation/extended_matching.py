@@ -17,7 +17,9 @@ def extended_key(form: Form, schema: Schema) -> str:
 
 
 def _flattened(form: Form, kind: type[And] | type[Or]) -> Iterator[Form]:
-    if isinstance(form, kind):
+    if isinstance(form, tree.Operator):
+        yield from _flattened(form.lowered(), kind)
+    elif isinstance(form, kind):
         for side in form.children():
             yield from _flattened(side, kind)
     else:
@@ -69,6 +71,8 @@ class _Keys:
                 | tree.Ask()
             ):
                 return self._applied(form)
+            case tree.Operator():
+                return self.of(form.lowered(), known)
             case _:
                 assert_never(form)
 

@@ -1,9 +1,7 @@
-"""Logical forms: typed trees, their text and their SPARQL."""
+"""Logical forms: their trees and their text."""
 
-from kbqa.forms.dialect import Dialect
 from kbqa.forms.hierarchy import Hierarchy
 from kbqa.forms.printing import literal_token, relation_tokens, to_text, to_tokens
-from kbqa.forms.sparql import to_sparql
 from kbqa.forms.syntax import MAX_CHARACTERS, MAX_ROWS, parse
 from kbqa.forms.traversal import (
     classes_of,
@@ -45,6 +43,7 @@ from kbqa.forms.tree import (
     Join,
     Literal,
     Minus,
+    Operator,
     Or,
     Ordered,
     Relation,
@@ -69,7 +68,6 @@ __all__ = [
     "Comparison",
     "Count",
     "DateTest",
-    "Dialect",
     "During",
     "Entity",
     "Extension",
@@ -83,6 +81,7 @@ __all__ = [
     "Join",
     "Literal",
     "Minus",
+    "Operator",
     "Or",
     "Ordered",
     "Relation",
@@ -106,7 +105,6 @@ __all__ = [
     "relation_tokens",
     "relations_of",
     "rewrite",
-    "to_sparql",
     "to_text",
     "to_tokens",
     "transform",

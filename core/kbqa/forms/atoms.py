@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import cast
 
@@ -14,7 +14,9 @@ from kbqa.forms.tree import Literal
 MAX_DEPTH = 40
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_TOKEN = re.compile(rf"[()]|(?:{_STRING}|<[^<>\s]*>|[^\s()\"])+|\"", re.DOTALL)
+# As in an answer: without angle brackets, and perhaps with a pair of parentheses in it.
+_BARE_IRI = r'[A-Za-z][\w+.-]*://(?:[^\s()"]|\([^\s()"]*\))+'
+_TOKEN = re.compile(rf"[()]|{_BARE_IRI}|(?:{_STRING}|<[^<>\s]*>|[^\s()\"])+|\"", re.DOTALL)
 _QUOTED = re.compile(rf"({_STRING})(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^(.+))?", re.DOTALL)
 _IRI_BODY = r'[^\x00-\x20<>"{}|^`\\]'
 _IRI = re.compile(rf"<[A-Za-z][\w+.-]*:{_IRI_BODY}*>")
@@ -36,7 +38,8 @@ class Item:
         return FormError(f"character {self.position + 1}: {message}")
 
 
-def nest(text: str, operators: Iterable[str]) -> Item:
+def nest(text: str, operators: Iterable[str], further: Callable[[], Iterable[str]]) -> Item:
+    """`further` operators are looked for only if the text has one that is not among the first."""
     known = {name.lower(): name for name in operators}
     top: list[Item] = []
     open_lists = [Item("", 0, top)]
@@ -53,6 +56,8 @@ def nest(text: str, operators: Iterable[str]) -> Item:
         siblings = cast(list[Item], open_lists[-1].arguments)
         if node.text == "(":
             name = head[0] if (head := next(matches, None)) else ""
+            if name.lower() not in known:
+                known |= {other.lower(): other for other in further()}
             if name.lower() not in known:
                 raise node.error(f"no operator '{name}'. {suggest(name, known.values())}")
             if len(open_lists) > MAX_DEPTH:
@@ -71,7 +76,7 @@ def nest(text: str, operators: Iterable[str]) -> Item:
 
 def leaf(node: Item, expected: type[tree.Class] | type[tree.Entity]) -> tree.Leaf:
     """An IRI alone does not say whether it names a class, so its place decides."""
-    text = node.text
+    text = f"<{node.text}>" if re.fullmatch(_BARE_IRI, node.text) else node.text
     if quoted := _QUOTED.fullmatch(text):
         try:
             value = json.loads(quoted[1], strict=False)

@@ -58,7 +58,7 @@ COMPUTED_DIGITS = 13
 A long one still keeps four decimal places.
 """
 NOW = "2015-08-10"
-"""The day that `NOW` stands for in WebQSP, and so on Freebase. See `Dialect.now`."""
+"""The day that `NOW` stands for in WebQSP, and so on Freebase. See `KnowledgeBase.today`."""
 _LEAST_PLACES = 4
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _DATE = re.compile(
@@ -211,7 +211,7 @@ def _interval_relations(relation: Relation) -> tuple[Relation, Relation]:
 def overlap_tests(relation: Relation, when: str, now: str = "") -> tuple[Comparison, Comparison]:
     """What the start and the end of an interval must pass for it to overlap a year, or NOW.
 
-    `now` is the graph's `Dialect.now`, and by default today.
+    `now` is the graph's `today`, and by default the clock's.
     """
     start, end = _interval_relations(relation)
     now = now or datetime.date.today().isoformat()

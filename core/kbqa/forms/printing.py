@@ -72,6 +72,10 @@ def to_tokens(form: Form) -> tuple[str, ...]:
             return ("(", form.operator, *to_tokens(form.operand), *measures, ")")
         case tree.First(count, ordered):
             return ("(", "FIRST", str(count), *to_tokens(ordered), ")")
+        case tree.Operator():
+            held = (getattr(form, name) for name in form.arguments)
+            each = (_chain_tokens(a) if isinstance(a, tuple) else to_tokens(a) for a in held)
+            return ("(", form.operator, *(token for tokens in each for token in tokens), ")")
         case _:
             assert_never(form)
 

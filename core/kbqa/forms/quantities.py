@@ -24,7 +24,7 @@ from kbqa.forms.tree import Literal
 __all__ = [
     "LONG",
     "SCALES",
-    "Reading",
+    "ValueFormat",
     "clock_kind",
     "exact_number",
     "read_clock",
@@ -51,7 +51,7 @@ DATE_PATTERN = f"[0-9][0-9][0-9][0-9]-([01][0-9]|[01]?[0-9]-[0-3]?[0-9]([T ]{TIM
 DURATION_PATTERN = "-?P([0-9]+Y)?([0-9]+M)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+([.][0-9]+)?S)?)?"
 
 
-class Reading(NamedTuple):
+class ValueFormat(NamedTuple):
     """What is known of a relation's values. With no `kind`, each is taken by its datatype."""
 
     kind: str = ""
@@ -78,8 +78,8 @@ def _quantity(units: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]
     return re.compile(quantity_pattern(units)), re.compile(NUMBER_PATTERN)
 
 
-def _digits(literal: Literal, reading: Reading) -> str | None:
-    whole, number = _quantity(reading.units)
+def _digits(literal: Literal, value_format: ValueFormat) -> str | None:
+    whole, number = _quantity(value_format.units)
     is_other_type = literal.datatype.startswith(XSD) and literal.datatype not in NUMBER_TYPES
     if literal.language or is_other_type or not whole.search(literal.text):
         return None
@@ -87,27 +87,27 @@ def _digits(literal: Literal, reading: Reading) -> str | None:
     return found[0] if found else None
 
 
-def read_number(literal: Literal, reading: Reading) -> float | None:
-    """The number that a stored value stands for, under its relation's reading."""
-    if reading.kind == "text" and not literal.datatype:
+def read_number(literal: Literal, value_format: ValueFormat) -> float | None:
+    """The number that a stored value stands for, in its relation's format."""
+    if value_format.kind == "text" and not literal.datatype:
         return None
-    if (number := as_number(literal)) is not None or not reading.is_numeric:
+    if (number := as_number(literal)) is not None or not value_format.is_numeric:
         return number
     if literal.datatype in NUMBER_TYPES and literal.text in ("INF", "+INF", "-INF"):
         return float(literal.text)
-    digits = _digits(literal, reading)
+    digits = _digits(literal, value_format)
     return None if digits is None else as_number(Literal(digits))
 
 
-def whole_number(literal: Literal, reading: Reading) -> int | None:
+def whole_number(literal: Literal, value_format: ValueFormat) -> int | None:
     """The exact value of a number that is written as an integer."""
-    digits = _digits(literal, reading) or ""
+    digits = _digits(literal, value_format) or ""
     return int(digits) if re.fullmatch(WHOLE_PATTERN, digits) and len(digits) < 1000 else None
 
 
-def exact_number(literal: Literal, reading: Reading) -> Decimal | None:
+def exact_number(literal: Literal, value_format: ValueFormat) -> Decimal | None:
     """The value of a number with all its written digits, which a float may lack."""
-    digits = _digits(literal, reading)
+    digits = _digits(literal, value_format)
     return None if digits is None else Decimal(digits)
 
 
@@ -116,9 +116,9 @@ def _padded(text: str) -> str:
     return re.sub(r"(?<![0-9.])[0-9](?![0-9])", r"0\g<0>", text)
 
 
-def read_date(literal: Literal, reading: Reading) -> Date | None:
+def read_date(literal: Literal, value_format: ValueFormat) -> Date | None:
     """The date that a stored value stands for. Under `date`, any text in ISO's order is one."""
-    if (date := as_date(literal)) or reading.kind != "date":
+    if (date := as_date(literal)) or value_format.kind != "date":
         return date
     if literal.language or not re.fullmatch(DATE_PATTERN, literal.text):
         return None
@@ -148,14 +148,14 @@ def read_clock(literal: Literal, kind: str) -> float | None:
     return None
 
 
-def sort_key(literal: Literal, reading: Reading) -> tuple[int, float | str]:
+def sort_key(literal: Literal, value_format: ValueFormat) -> tuple[int, float | str]:
     """The place of a value's scale in `SCALES`, and what orders it there."""
-    if reading.kind in ("duration", "time"):
-        if not literal.language and (seconds := read_clock(literal, reading.kind)) is not None:
-            return SCALES.index(reading.kind), seconds
-    elif (number := read_number(literal, reading)) is not None:
-        exact = whole_number(literal, reading) if abs(number) >= LONG else None
+    if value_format.kind in ("duration", "time"):
+        if not literal.language and (seconds := read_clock(literal, value_format.kind)) is not None:
+            return SCALES.index(value_format.kind), seconds
+    elif (number := read_number(literal, value_format)) is not None:
+        exact = whole_number(literal, value_format) if abs(number) >= LONG else None
         return SCALES.index("number"), exact or number
-    elif date := read_date(literal, reading):
+    elif date := read_date(literal, value_format):
         return SCALES.index("date"), date.instant
     return SCALES.index("text"), plain_text(literal).lower()

@@ -1,12 +1,14 @@
 """Parses logical forms, and checks that each part stands where its type may."""
 
 import re
+from itertools import islice
 from typing import Any, cast
 
 from kbqa.errors import FormError
 from kbqa.forms import tree
 from kbqa.forms.atoms import Item, leaf, nest
 from kbqa.forms.literals import DATE_TYPES, as_date, as_number
+from kbqa.forms.operators import installed_operators
 from kbqa.forms.quantities import clock_kind, read_clock
 from kbqa.forms.traversal import follow, walk
 from kbqa.forms.tree import Chain, Form, Literal, Relation
@@ -19,6 +21,7 @@ MAX_ROWS = 1_000_000
 MAX_SUPERLATIVES = 6
 MAX_NESTED_MEASURES = 3
 MAX_COLUMNS = 30
+MAX_PARTS = 20_000
 
 _AGGREGATES = ("SUM", "AVG", "MIN", "MAX")
 _SCALARS = ("COUNT", *_AGGREGATES)
@@ -30,6 +33,7 @@ _OUTERMOST = ("TABLE", "ROW", "ASK")
 _BINARY = ("AND", "OR", "MINUS", "JOIN", "HAVING", "FIRST", *_AGGREGATES, *_ORDERS, *_TESTS)
 _ARGUMENTS = {"COUNT": 1, "ASK": 1, "R": 1, "TC": 3}
 _ARGUMENTS |= dict.fromkeys((*_BINARY, *_TEXT_TESTS, *_DATE_TESTS), 2)
+_BUILT_IN = (*_ARGUMENTS, *tree.EXTREMES, *_OUTERMOST)
 _PERIOD = re.compile(r'"?(-?[0-9]{1,4}(-[0-9]{2}){0,2})"?(\^\^.*)?')
 
 
@@ -37,20 +41,24 @@ def parse(text: str) -> Form:
     """Parse an S-expression. Raises `FormError`, which names the place and the fault."""
     if len(text) > MAX_CHARACTERS:
         raise FormError(f"the form passes the limit of {MAX_CHARACTERS:,} characters.")
-    root = nest(text, (*_ARGUMENTS, *tree.EXTREMES, *_OUTERMOST))
+    root = nest(text, _BUILT_IN, lambda: installed_operators(_BUILT_IN))
     form = (
         _outermost(root)
         if root.text in _OUTERMOST and root.arguments is not None
         else _set(root, 0)
     )
     ranking = tree.Superlative | tree.Extremes | tree.First
-    if sum(isinstance(part, ranking) for part in walk(form)) > MAX_SUPERLATIVES:
+    # A plugin's operator may repeat an argument, and so double the form with each level.
+    parts = list(islice(walk(form, lowered=True), MAX_PARTS + 1))
+    if len(parts) > MAX_PARTS:
+        raise root.error(f"the form's operators expand past the limit of {MAX_PARTS:,} parts.")
+    if sum(isinstance(part, ranking) for part in parts) > MAX_SUPERLATIVES:
         raise root.error(f"the form passes the limit of {MAX_SUPERLATIVES} superlatives.")
     return form
 
 
-def _arguments(node: Item) -> list[Item]:
-    arguments, expected = node.arguments or [], _ARGUMENTS[node.text]
+def _arguments(node: Item, count: int | None = None) -> list[Item]:
+    arguments, expected = node.arguments or [], _ARGUMENTS[node.text] if count is None else count
     if len(arguments) != expected:
         raise node.error(f"{node.text} takes {expected} argument(s), not {len(arguments)}.")
     return arguments
@@ -91,6 +99,8 @@ def _set(
     operator: Any = node.text
     if operator in _OUTERMOST:
         raise node.error(f"{operator} can only be the outermost operator.")
+    if operator not in _BUILT_IN:
+        return _added_operator(node, depth)
     if operator in tree.EXTREMES:
         return _superlative(node, depth)
     match operator, _arguments(node):
@@ -129,11 +139,31 @@ def _set(
     raise node.error("a set is needed here, not a relation. Use (JOIN relation set).")
 
 
+def _added_operator(node: Item, depth: int) -> Form:
+    operator = installed_operators(_BUILT_IN)[node.text]
+    kinds, given = operator.arguments.values(), list[object]()
+    for kind, item in zip(kinds, _arguments(node, len(kinds)), strict=True):
+        given.append(_chain(item) if kind == Chain else _set(item, depth))
+        if isinstance(given[-1], Literal) != (kind is Literal):
+            needed = "a value" if kind is Literal else "a set"
+            raise item.error(f"{node.text} needs {needed} here, not {item.text}.")
+    form = operator(*given)
+    if isinstance(form.lowered(), tree.Table | tree.Row | tree.Ask):
+        raise node.error(f"{node.text} must lower to a set or a scalar. Repair its plugin.")
+    return form
+
+
+def _is_measure(node: Item) -> bool:
+    """Whether it is one other than a path."""
+    is_added = node.arguments is not None and node.text not in _BUILT_IN
+    return node.text == "IT" or _is(node, _SCALARS) or is_added
+
+
 def _superlative(node: Item, depth: int) -> Form:
     if len(node.arguments or ()) < 2:
         raise node.error(f"{node.text} takes a set and at least one relation.")
     operator, (operand, *steps) = cast(tree.Extreme, node.text), node.arguments or []
-    if len(steps) == 1 and (steps[0].text == "IT" or _is(steps[0], _SCALARS)):
+    if len(steps) == 1 and _is_measure(steps[0]):
         return tree.Extremes(operator, _members(operand, depth), _measure(steps[0], depth))
     return tree.Superlative(operator, _members(operand, depth), sum(map(_chain, steps), ()))
 
@@ -141,7 +171,7 @@ def _superlative(node: Item, depth: int) -> Form:
 def _measure(node: Item, depth: int) -> Form:
     if depth >= MAX_NESTED_MEASURES:
         raise node.error(f"measures are nested past the limit of {MAX_NESTED_MEASURES}.")
-    if node.text == "IT" or _is(node, _SCALARS):
+    if _is_measure(node):
         return _set(node, depth + 1)
     chain = _chain(node)
     if Relation("IT") in chain:

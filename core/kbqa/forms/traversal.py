@@ -19,6 +19,7 @@ from kbqa.forms.tree import (
     Leaf,
     Literal,
     Minus,
+    Operator,
     Ordered,
     Relation,
     Table,
@@ -26,12 +27,18 @@ from kbqa.forms.tree import (
 )
 
 
-def walk(form: Form) -> Iterator[Form]:
-    """The form and everything in it, in the order of its text."""
+def walk(form: Form, *, lowered: bool = False) -> Iterator[Form]:
+    """The form and everything in it, in the order of its text.
+
+    With `lowered`, a plugin's operator is followed by what it means, in place of its arguments.
+    """
     pending = [form]
     while pending:
         yield (part := pending.pop())
-        pending += reversed(part.children())
+        if lowered and isinstance(part, Operator):
+            pending.append(part.lowered())
+        else:
+            pending += reversed(part.children())
 
 
 def entities_of(form: Form) -> list[str]:

@@ -1,9 +1,11 @@
 """The typed tree of a logical form."""
 
 import typing
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, TypeAlias
+from dataclasses import dataclass, fields
+from string import Formatter
+from typing import ClassVar, NamedTuple, TypeAlias, dataclass_transform
 
 Comparator: TypeAlias = typing.Literal["lt", "le", "gt", "ge"]
 Test: TypeAlias = Comparator | typing.Literal["eq"]
@@ -48,10 +50,10 @@ class Node:
         """The forms directly inside this one."""
         return self.held(self.child_fields)
 
-    def held(self, fields: Iterable[str]) -> "list[Form]":
+    def held(self, names: Iterable[str]) -> "list[Form]":
         """The forms in these fields, each of which has one or a tuple."""
         found: list[Form] = []
-        for name in fields:
+        for name in names:
             held = getattr(self, name)
             found += held if isinstance(held, tuple) else (held,)
         return found
@@ -320,6 +322,38 @@ class Ask(Node):
     child_fields = ("operand",)
 
 
+@dataclass_transform(frozen_default=True)
+@dataclass(frozen=True)
+class Operator(Node, ABC):
+    """Base of an operator that a plugin adds. It stands for a set or a scalar that forms can say.
+
+    A subclass becomes a frozen dataclass. Its fields are the operator's arguments, in order, and
+    each has the type `Form` for a set, `Chain` for a path or `Literal` for a value.
+    """
+
+    operator: ClassVar[str]
+    """Its name in a form, in capitals."""
+    reading: ClassVar[str]
+    """A noun phrase, with `{field}` for each argument."""
+    arguments: ClassVar[dict[str, object]]
+
+    def __init_subclass__(cls) -> None:
+        hints = typing.get_type_hints(cls, localns={"Form": Form})
+        cls.arguments = {f.name: hints[f.name] for f in fields(dataclass(frozen=True)(cls))}
+        for name, kind in cls.arguments.items():
+            if kind not in (Form, Chain, Literal):
+                raise TypeError(f"{cls.__name__}.{name} must be a Form, a Chain or a Literal.")
+        said = {name for _, name, *_ in Formatter().parse(getattr(cls, "reading", "")) if name}
+        if said != cls.arguments.keys():
+            raise TypeError(f"{cls.__name__}.reading must have a {{field}} for each argument.")
+        cls.step_fields = tuple(name for name, kind in cls.arguments.items() if kind == Chain)
+        cls.child_fields = tuple(name for name in cls.arguments if name not in cls.step_fields)
+
+    @abstractmethod
+    def lowered(self) -> "Form":
+        """The form that it means. Backends, the type checker and exact match see only this."""
+
+
 Leaf: TypeAlias = Class | Entity | Literal
 Extension: TypeAlias = (
     It
@@ -336,6 +370,7 @@ Extension: TypeAlias = (
     | Table
     | Row
     | Ask
+    | Operator
 )
 """The nodes that GrailQA's language lacks."""
 Form: TypeAlias = Leaf | And | Join | Count | Superlative | Comparison | During | Extension

@@ -17,7 +17,8 @@ from kbqa.forms import (
     follow,
     walk,
 )
-from kbqa.forms.reading import (
+from kbqa.interfaces import KnowledgeBase
+from kbqa.reading import (
     Glossary,
     Named,
     column_headings,
@@ -26,7 +27,6 @@ from kbqa.forms.reading import (
     read,
     value_text,
 )
-from kbqa.interfaces import KnowledgeBase
 
 _REMEMBERED_ENTITIES = 10_000
 _MOST_NAMESAKES = 60
@@ -68,7 +68,7 @@ class _Words:
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
-        self.glossary = Glossary(kb.schema, kb.dialect)
+        self.glossary = Glossary(kb)
         remembered = partial(kb.env.remembered, most=_REMEMBERED_ENTITIES)
         self._label, self._classes = remembered(self._find_label), remembered(self._find_classes)
         self._bearers = remembered(self._find_bearers)
@@ -77,7 +77,9 @@ class _Words:
     def named(self, forms: Sequence[Form]) -> dict[str, Named]:
         """The entities of the forms. Only those that have namesakes are described."""
         roles = {node: frozenset[str]() for form in forms for node in entities_of(form)}
-        for part in (part for form in forms for part in walk(form)):
+        parts = [part for form in forms for part in walk(form, lowered=True)]
+        roles |= {part.id: frozenset() for part in parts if isinstance(part, Entity)}
+        for part in parts:
             if isinstance(part, Join) and isinstance(part.operand, Entity):
                 roles[part.operand.id] |= self.glossary.starts(part.relation.flipped())
         names = {}
@@ -101,12 +103,12 @@ class _Words:
         return {node: frozenset(unlisted[label] - {node}) for node, label in labels.items()}
 
     def told_apart(self, texts: dict[str, str]) -> dict[str, str]:
-        uses, short = Counter(texts.values()), self._kb.dialect.shortened
+        uses, short = Counter(texts.values()), self._kb.shortened
         return {n: text if uses[text] == 1 else f"{text} [{short(n)}]" for n, text in texts.items()}
 
     def _name(self, node: str) -> str:
         label = self._label(node)
-        return entity_name(label) if label else f"[{self._kb.dialect.shortened(node)}]"
+        return entity_name(label) if label else f"[{self._kb.shortened(node)}]"
 
     def _find_label(self, node: str) -> str:
         return self._kb.labels([node]).get(node, "")
@@ -125,7 +127,7 @@ class _Words:
         """`role` has the classes that a form takes it for, and `given` its further namesakes."""
         alike = sorted({*given, *self._bearers(self._label(node))} - {node})
         if len(alike) > _MOST_NAMESAKES:
-            return f"{self._name(node)} [{self._kb.dialect.shortened(node)}]"
+            return f"{self._name(node)} [{self._kb.shortened(node)}]"
         rivals = _union([*map(Entity, alike)]) if alike else None
         steps, own_role = self._steps(node), self._classes(node) & role
         name = self._class(own_role or self._classes(node), steps)
@@ -135,12 +137,11 @@ class _Words:
                 return f"{self._name(node)} ({introduction(self.glossary, name, step, neighbour)})"
         words = [f"the {self.glossary.noun(name).one}"] if name else []
         if rivals and not class_tells:
-            words.append(f"[{self._kb.dialect.shortened(node)}]")
+            words.append(f"[{self._kb.shortened(node)}]")
         return f"{self._name(node)} ({' '.join(words)})" if words else self._name(node)
 
     def _steps(self, node: str) -> list[Relation]:
-        dialect = self._kb.dialect
-        naming = set(map(dialect.id, (dialect.type_predicate, *dialect.name_predicates)))
+        naming = {path[0].id for path in self._kb.name_paths if not path[1:]}
         return [step for (step,) in self._kb.paths(Entity(node), 1) if step.id not in naming]
 
     def _class(self, classes: frozenset[str], steps: Sequence[Relation]) -> str | None:
@@ -176,7 +177,7 @@ class _Words:
     def _texts(self, answers: Sequence[str], step: Relation) -> dict[str, str]:
         if kind := self.glossary.kind(step):
             return {text: value_text(Literal(text)) if kind == "text" else text for text in answers}
-        ids = {answer: self._kb.dialect.answer_id(answer) for answer in answers}
+        ids = {answer: self._kb.answer_id(answer) for answer in answers}
         labels = self._kb.labels(list(ids.values()))
         return {answer: entity_name(labels[node]) for answer, node in ids.items() if node in labels}
 

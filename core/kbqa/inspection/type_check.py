@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, assert_never
 
-from kbqa import forms
-from kbqa.forms import Entity, Form, It, Literal, Relation, follow
-from kbqa.forms.quantities import SCALES, Reading, clock_kind, sort_key
-from kbqa.forms.sorts import Sort, sort_of
+from kbqa import algebra
+from kbqa.algebra import Query, Type, measure_along, type_of, value_in
+from kbqa.forms import Entity, Form, Literal, Relation, follow, is_classic
+from kbqa.forms.quantities import SCALES, ValueFormat, clock_kind, sort_key
+from kbqa.inspection.class_check import class_mismatch, superset
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import local_name
 
@@ -43,13 +44,15 @@ _DATING = _Need(frozenset({"date"}), "are not dates", "ISO dates")
 
 
 class _Use(NamedTuple):
-    """An operator's use of some values. `it` is the sort of the `IT` in each form."""
+    """An operator's use of some values. `member` is the type of the `Member` in each query."""
 
     need: _Need
-    values: Form
-    it: Sort
-    bound: Form | None = None
-    bound_it: Sort = Sort()
+    values: Query
+    member: Type
+    bound: Query | None = None
+    bound_member: Type = Type()
+    join: Form | None = None
+    """For a join, a form that has answers if the join has any."""
 
 
 class _Side(NamedTuple):
@@ -62,77 +65,84 @@ class _Side(NamedTuple):
     example: str = ""
 
 
-def _uses(form: Form, it: Sort) -> Iterator[_Use]:
-    """Those of the innermost operators first."""
-    member = sort_of(form.children()[0], it) if form.measure_fields else it
-    for name in form.child_fields:
-        for child in form.held([name]):
-            yield from _uses(child, member if name in form.measure_fields else it)
-    match form:
-        case forms.Comparison(_, chain, bound) | forms.Versus(_, chain, bound):
-            yield _Use(_COMPARING, follow(It(), chain), it, bound, it)
-        case forms.Having(_, test, measure, bound):
-            yield _Use(_EQUATING if test == "eq" else _COMPARING, measure, member, bound, it)
-        case forms.Superlative(_, _, chain):
-            yield _Use(_COMPARING, follow(It(), chain), it)
-        case forms.Extremes(_, _, measure):
-            yield _Use(_COMPARING, measure, member)
-        case forms.Ordered(_, _, measure):
-            yield _Use(_SORTING, measure, member)
-        case forms.Aggregate(operator, _, chain):
-            yield _Use(_ADDING if operator in ("SUM", "AVG") else _SORTING, follow(It(), chain), it)
-        case forms.TextTest(_, chain):
-            yield _Use(_SPELLING, follow(It(), chain), it)
-        case forms.DateTest(_, chain):
-            yield _Use(_DATING, follow(It(), chain), it)
-        case forms.Class() | Entity() | Literal() | It() | forms.Join() | forms.During():
+def _uses(query: Query, member: Type, members: Form | None) -> Iterator[_Use]:
+    """Those of the innermost operators first. `members` holds all that `Member` may stand for."""
+    for part in query.inputs():
+        yield from _uses(part, member, members)
+    if query.measures():
+        source = query.inputs()[0]
+        measured = type_of(source, member)
+        for measure in query.measures():
+            yield from _uses(measure, measured, superset(source, members))
+    match query:
+        case algebra.Follow(source, step):
+            if ends := superset(source, members):
+                back = measure_along((step.flipped(),))
+                yield _Use(_EQUATING, back, member, source, member, follow(ends, (step,)))
+        case algebra.Lookup(path, test) if test in algebra.TEXT_TESTS + algebra.DATE_TESTS:
+            yield _Use(
+                _DATING if test in algebra.DATE_TESTS else _SPELLING, measure_along(path), member
+            )
+        case algebra.Lookup(path, test, bound):
+            need = _EQUATING if test == "eq" else _COMPARING
+            yield _Use(need, measure_along(path), member, bound, member, superset(query, members))
+        case algebra.Filter(_, measure, test, bound, or_missing):
+            if not or_missing:
+                yield _Use(
+                    _EQUATING if test == "eq" else _COMPARING, measure, measured, bound, member
+                )
+        case algebra.Rank(_, measure, keep=keep):
+            yield _Use(_COMPARING if keep == "extremes" else _SORTING, measure, measured)
+        case algebra.Aggregate(function, _, measure):
+            if function != "COUNT":
+                yield _Use(_ADDING if function in ("SUM", "AVG") else _SORTING, measure, measured)
+        case algebra.Scan() | algebra.Constant() | algebra.Member() | algebra.Combine():
             pass
-        case forms.And() | forms.Or() | forms.Minus() | forms.Count() | forms.First():
-            pass
-        case forms.Table() | forms.Row() | forms.Ask():
+        case algebra.Exclude() | algebra.Project() | algebra.Exists():
             pass
         case _:
-            assert_never(form)
+            assert_never(query)
 
 
-def _scale(value: Entity | Literal, reading: Reading) -> str:
-    return _THING if isinstance(value, Entity) else SCALES[sort_key(value, reading)[0]]
+def _scale(value: Entity | Literal, value_format: ValueFormat) -> str:
+    return _THING if isinstance(value, Entity) else SCALES[sort_key(value, value_format)[0]]
 
 
-def _stated(form: Form, it: Sort, kb: KnowledgeBase) -> _Side:
-    """What the form and the schema say, without a look at any fact."""
-    if isinstance(form, Literal):
-        return _Side(form.text, frozenset({_scale(form, Reading(clock_kind(form)))}))
-    sort, dialect = sort_of(form, it), kb.dialect
-    if sort.step:
-        kind, units = dialect.reading(sort.step)
+def _stated(query: Query, member: Type, kb: KnowledgeBase) -> _Side:
+    """What the query and the schema say, without a look at any fact."""
+    if value := value_in(query):
+        return _Side(value.text, frozenset({_scale(value, ValueFormat(clock_kind(value)))}))
+    known = type_of(query, member)
+    if known.step:
+        kind, units = kb.value_format(known.step)
         if not kind and kb.env.data.ontology:
-            kind = kb.schema.value_kind(sort.step)
+            kind = kb.schema.value_kind(known.step)
         scales = frozenset({_SCALE_OF_KIND.get(kind, kind)} if kind else ())
-        return _Side(dialect.shortened(sort.step.id), scales, units, sort.step)
-    scale = {"things": _THING, "computed": "number"}.get(sort.kind, sort.kind)
-    units = dialect.reading(form.chain[-1]).units if isinstance(form, forms.Aggregate) else ()
-    return _Side(_name(form, kb), frozenset({scale} if scale else ()), units)
+        return _Side(kb.shortened(known.step.id), scales, units, known.step)
+    scale = {"things": _THING, "computed": "number"}.get(known.kind, known.kind)
+    summed = type_of(query.measure) if isinstance(query, algebra.Aggregate) else Type()
+    units = summed.value_format(kb.value_format).units
+    return _Side(_name(query, kb), frozenset({scale} if scale else ()), units)
 
 
-def _name(form: Form, kb: KnowledgeBase) -> str:
-    if isinstance(form, forms.Class | Entity):
-        return kb.dialect.shortened(form.id)
-    if isinstance(form, forms.Join) and forms.path_of(form):
-        return f"(R {kb.dialect.shortened(form.relation.id)})"
-    return "IT" if isinstance(form, It) else f"({form.function or 'JOIN'} ...)"
+def _name(query: Query, kb: KnowledgeBase) -> str:
+    if name := query.id if isinstance(query, algebra.Scan) else algebra.entity_in(query):
+        return kb.shortened(name)
+    if path := algebra.path_of(query):
+        return f"(R {kb.shortened(path[-1].id)})"
+    if isinstance(query, algebra.Aggregate):
+        return f"({query.function} ...)"
+    return "IT" if isinstance(query, algebra.Member) else "the other set"
 
 
 def _sampled(side: _Side, most: int, kb: KnowledgeBase) -> _Side:
     """With the scales that the relation's facts have, as it may hold more than its kind."""
     if side.step is None:
         return side
-    values, reading = (
-        [value for _, value in kb.facts(side.step.id, most)],
-        kb.dialect.reading(side.step),
-    )
+    values = [value for _, value in kb.facts(side.step.id, most)]
+    value_format = kb.value_format(side.step)
     example = next((value.text for value in values if isinstance(value, Literal)), "")
-    return side._replace(scales=frozenset(_scale(v, reading) for v in values), example=example)
+    return side._replace(scales=frozenset(_scale(v, value_format) for v in values), example=example)
 
 
 def _plural(scales: frozenset[str]) -> str:
@@ -159,7 +169,7 @@ def _unlike(own: _Side, other: _Side, use: _Use) -> str:
     """Text also equals a number or a date that has its spelling."""
     if not (own.scales and other.scales) or own.scales & other.scales & use.need.scales:
         return ""
-    is_written = isinstance(use.bound, Literal | Entity)
+    is_written = isinstance(use.bound, algebra.Constant)
     if use.need is _EQUATING and own.scales & _VALUES and other.scales & _VALUES:
         may_be_spelt = not is_written or other.name[:1].isdigit()
         if "text" in own.scales or ("text" in other.scales and may_be_spelt):
@@ -190,12 +200,17 @@ def _misfit(sides: Sequence[_Side], use: _Use) -> str:
     return _unfit(sides[0], use.need) or (_unlike(sides[0], sides[1], use) if sides[1:] else "")
 
 
-def _objection(sides: list[_Side], use: _Use, kb: KnowledgeBase, *, is_classic: bool) -> str:
-    """From the facts."""
+def _borne_out(sides: list[_Side], use: _Use, kb: KnowledgeBase) -> tuple[str, list[_Side]]:
+    """The misfit that the facts show, if any, and the sides as the facts have them."""
     for most in _SAMPLES:
         sides = [_sampled(side, most, kb) for side in sides]
         if not (reason := _misfit(sides, use)):
             break
+    return reason, sides
+
+
+def _objection(sides: list[_Side], use: _Use, kb: KnowledgeBase, *, is_classic: bool) -> str:
+    reason, sides = _borne_out(sides, use, kb)
     for side in sides:
         if side.step and not side.scales and (is_classic or not _is_declared(side.step.id, kb)):
             return f"the graph has no facts of {side.name} to compare. Check its name"
@@ -207,20 +222,45 @@ def _is_declared(relation: str, kb: KnowledgeBase) -> bool:
     return is_listed or bool(kb.contains([relation]))
 
 
+def _join_objection(sides: list[_Side], use: _Use, join: Form, kb: KnowledgeBase) -> str:
+    """Most joins are of things with things, and need no look at the facts."""
+
+    def presumed(side: _Side) -> _Side:
+        return side._replace(scales=side.scales or frozenset({_THING} if side.step else ()))
+
+    own, other = map(presumed, sides)
+    # A relation of numbers or dates may hold a stray "n/a".
+    is_placeholder = other.scales == {"text"} and own.scales & _VALUES
+    if is_placeholder or not _misfit([own, other], use) or kb.have_answers([join])[0]:
+        return ""
+    reason, (own, other) = _borne_out(sides, use, kb)
+    if not reason or isinstance(use.bound, algebra.Constant):
+        return reason
+    return (
+        f"{own.name} leads to {_plural(own.scales)}, and is joined to {_plural(other.scales)}. "
+        f"Join it to a set of {_plural(own.scales)}"
+    )
+
+
 def why_inapplicable(form: Form, answers: Sequence[str], kb: KnowledgeBase) -> str:
     """The reason that these answers of a form mean nothing; empty if they stand."""
-    nothing = {forms.Count: ["0"], forms.Ask: ["false"]}.get(type(form), [])
-    is_empty, is_classic = list(answers) == nothing, forms.is_classic(form)
-    for use in _uses(form, Sort()):
-        sides = [_stated(use.values, use.it, kb)]
-        if use.bound:
-            sides.append(_stated(use.bound, use.bound_it, kb))
-        if use.need is not _SPELLING and (reason := _in_different_units(sides)):
-            return reason
-        # A classic form has answers only if something passed each of its tests.
-        is_known = all(side.scales or not side.step for side in sides)
-        if not is_empty and (is_classic or (is_known and not _misfit(sides, use))):
+    query, classic = algebra.translate(form), is_classic(form)
+    nothing = ["0"] if algebra.is_count(query) else ["false"] * isinstance(query, algebra.Exists)
+    is_empty = list(answers) == nothing
+    # A classic form has answers only if something passed each of its tests and joins.
+    has_passed = classic and not is_empty
+    for use in _uses(query, Type(), None):
+        if use.join and has_passed:
             continue
-        if reason := _objection(sides, use, kb, is_classic=is_classic):
+        sides = [_stated(use.values, use.member, kb)]
+        if use.bound:
+            sides.append(_stated(use.bound, use.bound_member, kb))
+        if use.join:
+            reason = _join_objection(sides, use, use.join, kb)
+        elif use.need is _SPELLING or not (reason := _in_different_units(sides)):
+            is_known = all(side.scales or not side.step for side in sides)
+            is_sound = has_passed or (not is_empty and is_known and not _misfit(sides, use))
+            reason = "" if is_sound else _objection(sides, use, kb, is_classic=classic)
+        if reason:
             return reason
-    return ""
+    return class_mismatch(query, kb) if not has_passed and kb.has_schema else ""

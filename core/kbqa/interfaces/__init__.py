@@ -18,6 +18,7 @@ from kbqa.interfaces.graph_networks import (
 )
 from kbqa.interfaces.kb import KnowledgeBase, Paths, Texts
 from kbqa.interfaces.models import Decoder, Encoder, Model, Search
+from kbqa.interfaces.rdf import RdfKnowledgeBase
 from kbqa.interfaces.sharing import Uses
 from kbqa.interfaces.stages import (
     CandidateGenerator,
@@ -54,6 +55,7 @@ __all__ = [
     "Paths",
     "Proposer",
     "QuestionGenerator",
+    "RdfKnowledgeBase",
     "Reader",
     "ReadsGold",
     "Schedule",

@@ -1,5 +1,6 @@
 """The knowledge base interface."""
 
+import datetime
 import shutil
 import sys
 import time
@@ -13,30 +14,18 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kbqa.algebra import Query, lower
 from kbqa.config.options import ComponentOptions
+from kbqa.data.schema_file import SchemaFile, drafted
 from kbqa.errors import FormError
 from kbqa.files import PACKED_SUFFIXES
-from kbqa.forms import (
-    Chain,
-    Class,
-    Dialect,
-    Entity,
-    Form,
-    Join,
-    Literal,
-    Relation,
-    follow,
-    rewrite,
-    to_sparql,
-)
-from kbqa.forms.dialect import OWL, RDFS, blank_name, predicate_steps
-from kbqa.forms.traversal import transform
+from kbqa.forms import Chain, Class, Entity, Form, Literal, Relation, follow, rewrite
+from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Resources
 from kbqa.schema import Schema
 from kbqa.values import Cells
 
-_CLASS_MARKS = frozenset({f"<{RDFS}Class>", f"<{OWL}Class>"})
 _TIMED = (
     "execute",
     "execute_many",
@@ -91,7 +80,11 @@ class Texts(NamedTuple):
 
 
 class KnowledgeBase(Component):
-    """A graph. A failure raises `KBError`; it never returns as an empty result."""
+    """Classes, relations, things and values, in a graph or a database.
+
+    A failure raises `KBError`; it never returns as an empty result. For a store of RDF triples,
+    subclass `RdfKnowledgeBase`.
+    """
 
     kind = "kb"
     location_option: ClassVar[str] = "path"
@@ -128,11 +121,6 @@ class KnowledgeBase(Component):
     def schema(self) -> Schema:
         """The classes and relations."""
 
-    @property
-    @abstractmethod
-    def dialect(self) -> Dialect:
-        """How ids map to IRIs, and which predicates give types and names."""
-
     @abstractmethod
     def fingerprint(self) -> str:
         """Changes when the facts or the schema do, unless the graph `is_live`."""
@@ -154,19 +142,19 @@ class KnowledgeBase(Component):
 
     @abstractmethod
     def labels(self, ids: Sequence[str]) -> dict[str, str]:
-        """A display name for each node that has one."""
+        """A display name for each thing that has one."""
 
     @abstractmethod
     def contains(self, ids: Sequence[str]) -> set[str]:
-        """Those of the nodes that take part in any fact."""
+        """Those of the things that take part in any fact."""
 
     @abstractmethod
     def names(self) -> Iterator[tuple[str, str, bool]]:
-        """Every node's id, name and whether that is an alias. This reads the whole graph."""
+        """Every thing's id, name and whether that is an alias. This reads the whole graph."""
 
     @abstractmethod
-    def facts(self, predicate: str, most: int) -> list[tuple[str, Entity | Literal]]:
-        """Subjects and objects of a predicate, sorted: all of them, if there are at most `most`."""
+    def facts(self, relation: str, most: int) -> list[tuple[str, Entity | Literal]]:
+        """Subjects and objects of a relation, sorted: all of them, if there are at most `most`."""
 
     def rows(self, form: Form) -> list[Cells]:
         """The rows of a `Table` or a `Row`, in the form's order, and else by their values."""
@@ -192,13 +180,9 @@ class KnowledgeBase(Component):
         """Facts about the graph, for `kbqa check`."""
         return {}
 
-    def described_schema(self) -> Schema:
-        """The schema for `kbqa init` to write: with all that the graph's vocabulary implies."""
-        return self.schema
-
-    def suggest_options(self, relations: Sequence[str]) -> Mapping[str, Any]:
-        """Options for `kbqa init` to store in schema.yaml, where it shows these relations."""
-        return {}
+    def survey(self) -> SchemaFile:
+        """What `kbqa init` writes to schema.yaml, in ids. Its `kb` block may suggest options."""
+        return drafted(self.schema)
 
     def findings(self) -> Mapping[str, str]:
         """What else `kbqa init` should tell the graph's owner."""
@@ -237,14 +221,14 @@ class KnowledgeBase(Component):
             (relation, value.text)
             for relation in relations
             for _, value in self.facts(relation, sys.maxsize)
-            if isinstance(value, Literal) and self.dialect.speaks(value.language)
+            if isinstance(value, Literal) and self.speaks(value.language)
         ]
         return Texts(list(self.names()), strings)
 
     def confirm(
         self, ids: Collection[str], strings: Collection[str] = (), relations: Sequence[str] = ()
     ) -> Texts:
-        """For a live graph: all names of these nodes, and which relations hold these strings."""
+        """For a live graph: all names of these things, and which relations hold these strings."""
         found = self.look_up(" ".join(strings), relations)
         return Texts(
             [name for name in found.names if name[0] in ids],
@@ -258,65 +242,95 @@ class KnowledgeBase(Component):
         """Whether the graph uses each of these relations."""
         return [bool(self.facts(relation, 1)) for relation in relations]
 
-    def fans_out(self, step: Relation, most: int) -> bool:
-        """Whether a step leads from some one thing to several, or has over `most` facts."""
-        facts = self.facts(step.id, 2 * most)
-        return len(facts) > most or len({fact[step.reverse] for fact in facts}) < len(facts)
+    @property
+    def has_schema(self) -> bool:
+        """False for a graph that has no ontology, and is too large to be read for its schema."""
+        return True
 
-    def bearers(self, name: str) -> set[str]:
-        """The ids of the nodes that have exactly this name."""
-        dialect = self.dialect
-        chains = (
-            tuple(Relation(dialect.id(iri), not back) for iri, back in reversed(predicate_steps(p)))
-            for p in dialect.name_predicates
-        )
-        found = self.execute_many([follow(Literal(name), chain) for chain in chains])
-        return {dialect.answer_id(answer) for answers in found for answer in answers}
+    def fans_out(self, step: Relation) -> bool:
+        """Whether a step may lead from one thing to several: the schema says so, or facts do."""
+        return self.schema.fans_out(step) or self.has_several(step)
 
-    def shared_blank_names(self) -> frozenset[str]:
-        """The names that several blank nodes have. Each of those nodes has an id of its own."""
-        return frozenset()
+    def has_several(self, step: Relation) -> bool:
+        """Whether the step now leads from some one thing to several. This reads all its facts."""
+        facts = self.facts(step.id, sys.maxsize)
+        return len({fact[step.reverse] for fact in facts}) < len(facts)
 
     def statistics(self) -> Mapping[str, float]:
         """Counts of the work done so far, for a run's metrics."""
         return {}
 
-    def resolve(self, form: Form) -> Form:
-        """The form with prefixed names expanded, and each IRI typed as a class or an entity.
+    @property
+    def name_paths(self) -> Sequence[Chain]:
+        """The ways from a thing to its name, best first."""
+        return ()
 
-        A class stands for itself where it has a fact that none of its instances has.
-        """
-        dialect = self.dialect
+    @property
+    def alias_paths(self) -> Sequence[Chain]:
+        """The ways from a thing to its other names."""
+        return ()
+
+    def names_version(self) -> Sequence[str]:
+        """Besides the fingerprint, what `names` depends on. An index of names is kept under it."""
+        return [repr((self.name_paths, self.alias_paths))]
+
+    def bearers(self, name: str) -> set[str]:
+        """The ids of the things that have exactly this name."""
+        back = (tuple(step.flipped() for step in reversed(path)) for path in self.name_paths)
+        found = self.execute_many([follow(Literal(name), path) for path in back])
+        return {self.answer_id(answer) for answers in found for answer in answers}
+
+    def speaks(self, language: str) -> bool:
+        """Whether text with this language tag belongs in an answer."""
+        return True
+
+    def value_format(self, step: Relation) -> ValueFormat:
+        """How the values that a step leads to are read."""
+        kind = self.schema.value_kind(step)
+        return ValueFormat(kind, self.schema.units.get(step.id, ()) if kind else ())
+
+    @property
+    def today(self) -> str:
+        """The ISO date that `NOW` stands for."""
+        return datetime.date.today().isoformat()
+
+    def id(self, name: str) -> str:
+        """The id that a name in a form stands for. Raises `FormError` if it can be none."""
+        return name
+
+    def shortened(self, name: str) -> str:
+        """An id as a person would write it in a form."""
+        return name
+
+    def answer(self, name: str) -> str:
+        """A thing as it stands in an answer, from its id or its name in a form."""
+        return name
+
+    def answer_id(self, answer: str) -> str:
+        """The id of a thing that stands in an answer."""
+        return answer
+
+    def may_be_thing(self, answer: str) -> bool:
+        """False for an answer that can only be a value."""
+        return True
+
+    def resolve(self, form: Form) -> Form:
+        """The form with ids for its names, and each typed as a class or an entity."""
 
         def leaf(written: Leaf) -> Leaf:
-            if isinstance(written, Literal):
-                return written
-            name = dialect.id(dialect.iri(written.id))
-            # A dotted name says what it is, as Freebase's do.
-            if blank_name(name) or ("." in name and not name.startswith("<")):
-                return Entity(name) if blank_name(name) else type(written)(name)
-            if self.have_answers([Class(name)])[0]:
-                return Class(name)
-            is_entity = isinstance(written, Entity) or (
-                self.contains([name])
-                and name not in self.schema.parents
-                and _CLASS_MARKS.isdisjoint(self.classes(Entity(name)))
-            )
-            return Entity(name) if is_entity else Class(name)
+            return written if isinstance(written, Literal) else self._typed(written)
 
-        def punned(part: Form) -> Form:
-            if isinstance(part, Join) and isinstance(part.operand, Class):
-                own = Join(part.relation, Entity(part.operand.id))
-                if part.operand.id.startswith("<") and self.have_answers([part, own]) == [
-                    False,
-                    True,
-                ]:
-                    return own
-            return part
+        return rewrite(form, leaf, lambda step: Relation(self.id(step.id), step.reverse))
 
-        typed = rewrite(form, leaf, lambda r: Relation(dialect.id(dialect.iri(r.id)), r.reverse))
-        return transform(typed, punned)
+    def _typed(self, written: Class | Entity) -> Class | Entity:
+        if (name := self.id(written.id)) in self.schema.parents:
+            return Class(name)
+        return Entity(name) if self.contains([name]) else type(written)(name)
 
-    def sparql(self, form: Form) -> str:
-        """The query for a form."""
-        return to_sparql(form, self.dialect)
+    def lower(self, form: Form) -> Query:
+        """The query of `kbqa.algebra` that a backend runs for a form."""
+        return lower(form, self.today)
+
+    def native_queries(self, form: Form) -> Mapping[str, str]:
+        """For people: the form in the store's own languages, such as `sparql`."""
+        return {}

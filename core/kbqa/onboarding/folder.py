@@ -108,13 +108,13 @@ class _Folder:
         self._claim_questions()
         kb, settings = self._open(stored)
         copy, is_same = self._claim_graph(kb, stored)
-        if not kb.described_schema().relations:
+        found = describe(kb, settings)
+        if not found.relations:
             raise InputError(
                 f"{self.graph if 'use' not in settings else 'the endpoint'}: the graph has no "
                 "facts besides names and types, so there is nothing to ask. Give one with "
                 "relations or values."
             )
-        found = describe(kb, settings)
         if stored and not _is_same_graph(stored, found, kb.location_option):
             raise InputError(
                 f"{self.schema_file}: describes another graph. Choose another --out, or delete it."
@@ -185,7 +185,7 @@ class _Folder:
             earlier = stored.kb if stored else {}
             for key in filter(earlier.__contains__, _NAMING):
                 found.kb[key] = [*dict.fromkeys([*earlier[key], *found.kb.get(key, ())])]
-            self.outputs.write(SCHEMA_FILE, shortened(found, found.dialect).as_text(remarks))
+            self.outputs.write(SCHEMA_FILE, shortened(found, found).as_text(remarks))
             notes = {"schema": f"{file} (edit it to correct a guess)", "added": names}
         elif is_same:
             notes = {"schema": f"{file} (kept as it was)", "left out, as it lacks them": names}

@@ -31,7 +31,7 @@ def outdated(stored: SchemaFile, found: SchemaFile) -> list[str]:
 
 def with_items(text: str, path: Path, new: SchemaFile) -> str:
     """The file's text, with each new item at the top of its section."""
-    new = shortened(new, parse_schema_file(text, path).dialect)
+    new = shortened(new, parse_schema_file(text, path))
     for section in SECTIONS:
         if not (lines := new.lines(section)):
             continue

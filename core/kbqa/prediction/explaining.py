@@ -84,7 +84,7 @@ def explanation(system: System, example: Example, top: int) -> dict[str, Any]:
     ((_, outcome),) = outcomes_of(system, [example])
     prediction, best = as_prediction(example, outcome, system), outcome.result.best(top)
     symbols = outcome.vocabulary.symbols if outcome.vocabulary else ()
-    items = [kb.dialect.shortened(s.token) for s in symbols if s.kind in ("class", "relation")]
+    items = [kb.shortened(s.token) for s in symbols if s.kind in ("class", "relation")]
     said = readings([hypothesis.form for hypothesis in best], kb)
     return {
         "qid": example.question.id,

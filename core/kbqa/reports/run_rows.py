@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kbqa import forms
+from kbqa.algebra import column_types
 from kbqa.evaluation.analysis import Result, function_of
 from kbqa.evaluation.cells import names_of
 from kbqa.evaluation.difference import difference
 from kbqa.evaluation.display import shown_ids
 from kbqa.forms import Form
 from kbqa.forms.literals import XSD
-from kbqa.forms.sorts import sort_of
 from kbqa.interfaces import KnowledgeBase
 
 FILTERS = ("result", "level", "function", "cause")
@@ -64,7 +64,7 @@ def _tables(result: Result) -> tuple[Cells, Cells]:
 
 
 def _answer(rows: Cells, form: Form | None, names: Mapping[str, str]) -> str:
-    if form and sort_of(form).kind == "computed":
+    if form and all(column.kind == "computed" for column in column_types(form)):
         names = {}  # A count is no id, even where ids are numbers.
     texts = [", ".join(names.get(c, c) for c in row if c) for row in rows[:_MOST_ANSWERS]]
     rest = f" and {len(rows) - _MOST_ANSWERS:,} more" if rows[_MOST_ANSWERS:] else ""

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from kbqa import forms
+from kbqa.algebra import Type, column_types
 from kbqa.answering.answers import Answer, gives_tables, nameable
 from kbqa.answering.system import System
 from kbqa.errors import FormError, some
 from kbqa.evaluation.cells import names_of
 from kbqa.forms import Form
-from kbqa.forms.sorts import Sort, sort_of
 from kbqa.inspection.describing import descriptions, headings, readings
 from kbqa.inspection.execution import Execution, execute_all
 from kbqa.inspection.owners import owners_of
@@ -34,9 +34,9 @@ class Answered(Answer):
     """What tells apart the things in the answer that share a name."""
 
 
-def kind_of(sort: Sort, kb: KnowledgeBase) -> str:
+def kind_of(column: Type, kb: KnowledgeBase) -> str:
     """A code or a number with a unit has no kind, and so is shown as it is stored."""
-    kind = kb.schema.value_kind(sort.step) if sort.step else sort.kind
+    kind = kb.schema.value_kind(column.step) if column.step else column.kind
     if kind in ("integer", "float", "computed"):
         return "number"
     return kind if kind in ("date", "boolean") else ""
@@ -45,19 +45,16 @@ def kind_of(sort: Sort, kb: KnowledgeBase) -> str:
 def _kinds(form: Form, kb: KnowledgeBase) -> list[str]:
     if isinstance(form, forms.Ask):
         return ["boolean"]
-    if isinstance(form, forms.Table):
-        return [kind_of(sort_of(each, sort_of(form.operand)), kb) for each in form.measures]
-    columns = form.scalars if isinstance(form, forms.Row) else (form,)
-    return [kind_of(sort_of(column), kb) for column in columns]
+    return [kind_of(column, kb) for column in column_types(form)]
 
 
 def told_apart(names: dict[str, str], kb: KnowledgeBase) -> dict[str, str]:
     """Describing takes several queries a thing, so the namesakes past a limit get their ids."""
     uses = Counter(names.values())
-    ids = {kb.dialect.answer_id(cell): cell for cell, name in names.items() if uses[name] > 1}
+    ids = {kb.answer_id(cell): cell for cell, name in names.items() if uses[name] > 1}
     described = descriptions(list(ids)[:_MOST_DESCRIBED], kb)
     return {
-        cell: described.get(node) or f"{names[cell]} [{kb.dialect.shortened(node)}]"
+        cell: described.get(node) or f"{names[cell]} [{kb.shortened(node)}]"
         for node, cell in ids.items()
     }
 
@@ -92,7 +89,7 @@ def answer_form(written: Form, most: int, system: System) -> Answered:
         answer=list(kept.answers),
         names=names_of(nameable(form, kept), kb),
         logical_form=forms.to_text(form),
-        sparql=kb.sparql(form),
+        sparql=kb.native_queries(form).get("sparql", ""),
         confidence=None,
         declined=False,
         reason="",
@@ -118,6 +115,4 @@ def _refuse_unknown_ids(form: Form, kb: KnowledgeBase) -> None:
         name for name, is_used in zip(steps, kb.have_facts(steps), strict=True) if not is_used
     ]
     if unknown := unknown + sorted({*nodes} - kb.contains(nodes)):
-        raise FormError(
-            f"the graph has no {some(map(kb.dialect.shortened, unknown))}. Check the id."
-        )
+        raise FormError(f"the graph has no {some(map(kb.shortened, unknown))}. Check the id.")

@@ -53,7 +53,7 @@ class Overview:
 
 def overview(kb: KnowledgeBase, about: str = "") -> Overview:
     """With `about`, only the items that have one of its words, and those classes' relations."""
-    schema, short, wanted = kb.schema, kb.dialect.shortened, words(fold(about))
+    schema, short, wanted = kb.schema, kb.shortened, words(fold(about))
 
     def fits(item: str | None) -> bool:
         return not wanted or (item is not None and any(w in schema.text(item) for w in wanted))

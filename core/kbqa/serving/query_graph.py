@@ -152,5 +152,7 @@ class _Drawing:
                 self._say(node, "one row")
                 for number, scalar in enumerate(scalars, 1):
                     self.draw(scalar, self._branch(node, f"column {number}"))
+            case forms.Operator():
+                self.draw(part.lowered(), node)
             case _:
                 assert_never(part)

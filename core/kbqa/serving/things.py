@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from kbqa import forms
+from kbqa.algebra import column_types
 from kbqa.errors import FormError, InputError
 from kbqa.evaluation.cells import names_of
 from kbqa.forms import Entity, Relation
-from kbqa.forms.sorts import sort_of
 from kbqa.inspection.describing import descriptions
 from kbqa.interfaces import KnowledgeBase
 from kbqa.serving.answered import kind_of, told_apart
@@ -46,7 +46,7 @@ class Thing:
 
 
 def summaries(nodes: list[str], kb: KnowledgeBase) -> list[ThingSummary]:
-    short, described = kb.dialect.shortened, descriptions(nodes, kb)
+    short, described = kb.shortened, descriptions(nodes, kb)
     classes = kb.classes_many(list(map(Entity, nodes)))
     return [
         ThingSummary(short(node), described[node], list(map(short, own)))
@@ -56,7 +56,7 @@ def summaries(nodes: list[str], kb: KnowledgeBase) -> list[ThingSummary]:
 
 def _entity(cell: str, kb: KnowledgeBase) -> Entity:
     """The parser vouches for the id, which goes into queries."""
-    node = kb.dialect.answer_id(cell)
+    node = kb.answer_id(cell)
     try:
         is_id = forms.parse(node) in (Entity(node), forms.Class(node))
     except FormError:
@@ -70,7 +70,7 @@ def _facts(entity: Entity, step: Relation, kb: KnowledgeBase) -> Facts:
     form = forms.follow(entity, (step,))
     total = int(kb.execute(forms.Count(form))[0])
     values = list(kb.execute(form)[:_MOST_SHOWN]) if total <= _MOST_FETCHED else []
-    label, kind = kb.schema.own_name(step.id), kind_of(sort_of(form), kb)
+    label, kind = kb.schema.own_name(step.id), kind_of(column_types(form)[0], kb)
     return Facts(label, step.reverse, kind, total, values, forms.to_text(form))
 
 

@@ -31,7 +31,7 @@ def surveyed(
 
     def build(folder: Path) -> None:
         found = describe(env.kb, {})
-        write_text(folder / SCHEMA_FILE, shortened(found, found.dialect).as_text())
+        write_text(folder / SCHEMA_FILE, shortened(found, found).as_text())
 
     key = digest(version("kbqa"), part.name, chosen, env.kb.fingerprint() + stamp)
     file = cache.folder("survey graph", key, build) / SCHEMA_FILE

@@ -83,7 +83,7 @@ def _walk(kb: KnowledgeBase, start: Entity) -> object:
     through = [chain for chain in one_hop if not kb.schema.value_kind(chain[0])]
     two_hops = [(*a, *b) for a in through for b in kb.paths(follow(start, a), 1)]
     require(list(kb.paths(start, 2)) == two_hops, f"the two-hop paths of {start.id} are wrong")
-    neighbour = Entity(kb.dialect.answer_id(kb.execute(follow(start, through[0]))[0]))
+    neighbour = Entity(kb.answer_id(kb.execute(follow(start, through[0]))[0]))
     require(through[0] in list(kb.paths(start, 1, neighbour)), "a path to a target is missing")
     back = (*through[0], through[0][0].flipped())
     require(back in list(kb.paths(start, 2, start)), "a path to a target is missing")

@@ -43,11 +43,11 @@ class Precomputed(Linker):
         return links
 
     def link(self, question: Question) -> Links:
-        text, dialect = question.text, self.env.kb.dialect
+        text, kb = question.text, self.env.kb
         entities = [
             replace(
                 link,
-                id=link.id if link.id.startswith("<") else dialect.answer_id(link.id),
+                id=link.id if link.id.startswith("<") else kb.answer_id(link.id),
                 span=link.span
                 if link.span and text[slice(*link.span)] == link.mention
                 else find_span(text, link.mention),

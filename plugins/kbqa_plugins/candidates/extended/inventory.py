@@ -43,7 +43,7 @@ class Inventory:
     def _magnitude(self, relation: str) -> float:
         """The logarithm of the size of a typical value."""
         reading, facts = (
-            self.kb.dialect.reading(Relation(relation)),
+            self.kb.value_format(Relation(relation)),
             self.kb.facts(relation, _SAMPLED_FACTS),
         )
         numbers = [read_number(v, reading) for _, v in facts if isinstance(v, Literal)]

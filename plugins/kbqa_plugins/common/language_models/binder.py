@@ -10,7 +10,6 @@ from kbqa.forms import Class, Entity, Form, Literal, Relation
 from kbqa.inspection import why_inapplicable
 from kbqa.interfaces import Environment, Uses
 from kbqa.values import Links
-from kbqa_plugins.common.language_models.class_check import ClassCheck
 from kbqa_plugins.common.language_models.client import quoted
 from kbqa_plugins.common.language_models.item_names import ItemNames
 from kbqa_plugins.common.names.plain_words import name_key
@@ -35,12 +34,11 @@ class Binder:
     """A draft is a form with short names for classes and relations, and "names" for things."""
 
     _index = Uses(ValueIndex)
-    _check = Uses(ClassCheck)
 
     def __init__(self, env: Environment) -> None:
         self.env, self._kb = env, env.kb
         kb, schema = env.kb, env.kb.schema
-        naming = (kb.dialect.id(iri) for iri in kb.dialect.name_predicates if " " not in iri)
+        naming = (path[0].id for path in kb.name_paths if not path[1:])
         classes = [name for name in schema.parents if not name.startswith(schema.excluded_prefixes)]
         self._classes = ItemNames(kb, classes)
         self._relations = ItemNames(kb, list(dict.fromkeys((*schema.offered_relations, *naming))))
@@ -48,7 +46,7 @@ class Binder:
     def name(self, item: str) -> str:
         """A class or a relation as a draft has it."""
         short = self._relations.short.get(item) or self._classes.short.get(item)
-        return short or self._kb.dialect.shortened(item)
+        return short or self._kb.shortened(item)
 
     def draft(self, form: Form) -> str:
         """A form as a model should write it, for an example in a prompt."""
@@ -129,9 +127,6 @@ class Binder:
         return Binding(sound) if sound else Binding(problem=next(iter(problems.values())))
 
     def _problem(self, form: Form, has_answers: bool) -> str:
-        is_sure = has_answers and forms.is_classic(form)
-        if not is_sure and (problem := self._check.problem(form)):
-            return problem
         nothing = {forms.Count: ["0"], forms.Ask: ["false"]}.get(type(form), [])
         return why_inapplicable(form, ["some"] if has_answers else nothing, self._kb)
 

@@ -26,11 +26,11 @@ class ItemNames:
         self.short = {
             item: name
             if uses[name := local_name(item)] == 1 and _PLAIN.fullmatch(name)
-            else kb.dialect.shortened(item)
+            else kb.shortened(item)
             for item in items
         }
         self._exact = {name: item for item, name in self.short.items()} | {i: i for i in items}
-        self._exact |= {kb.dialect.shortened(item): item for item in items}
+        self._exact |= {kb.shortened(item): item for item in items}
         self._by_words: dict[str, list[str]] = {}
         for item in items:
             texts = (local_name(item), schema.own_name(item), *schema.wordings.get(item, ()))

@@ -17,7 +17,6 @@ from kbqa.data import find_one
 from kbqa.errors import InputError
 from kbqa.files import read_lines
 from kbqa.forms import Entity
-from kbqa.forms.dialect import blank_name
 from kbqa.interfaces import Environment, Uses
 from kbqa.text import fold, word_spans, words
 from kbqa_plugins.common.names.index_files import open_index
@@ -67,12 +66,7 @@ def facc1_files(env: Environment) -> tuple[Path, Path | None] | None:
 def surfaces_fingerprint(env: Environment) -> str:
     if files := facc1_files(env):
         return digest([env.cache.content_digest(path) for path in files if path])
-    return digest(env.kb.fingerprint(), repr(env.kb.dialect), *blank_namesakes(env))
-
-
-def blank_namesakes(env: Environment) -> list[str]:
-    """For the key of an index. That of a live graph is corrected as it is used."""
-    return [] if env.kb.is_live else sorted(env.kb.shared_blank_names())
+    return digest(env.kb.fingerprint(), *env.kb.names_version())
 
 
 class SurfaceIndex:
@@ -198,7 +192,7 @@ def _surfaces(
             node in schema.parents
             and node not in env.shared("classes with facts", lambda: _classes_with_facts(env))
         )
-        if not is_item and (blank_name(node) or not node.startswith("_:")):
+        if not is_item:
             yield (key := surface_key(name)), node, _ALIAS_WEIGHT if is_alias else 1.0
             if unaccented(key) != key:
                 yield unaccented(key), node, _ALIAS_WEIGHT

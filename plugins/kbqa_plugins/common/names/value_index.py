@@ -7,14 +7,12 @@ from typing import Any, NamedTuple
 
 from kbqa.cache import digest
 from kbqa.forms import Literal
-from kbqa.forms.dialect import blank_name
 from kbqa.interfaces import Environment, Uses
 from kbqa.schema import Schema
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names.index_files import open_index
 from kbqa_plugins.common.names.live_texts import LiveTexts, live_texts
 from kbqa_plugins.common.names.plain_words import name_key
-from kbqa_plugins.common.names.surfaces import blank_namesakes
 from kbqa_plugins.common.schemas.outline import Outline
 
 VALUE_INDEX_FORMAT = 1
@@ -45,8 +43,8 @@ class ValueIndex:
         self.env, kb, facc1 = env, env.kb, env.data.facc1
         self.relations = sorted({i.id for i in self._outline.relations if i.kind == "text"})
         """Those whose strings it holds."""
-        namesakes = [] if facc1 else blank_namesakes(env)
-        content = digest(kb.fingerprint(), repr(kb.dialect), self.relations, facc1, *namesakes)
+        rules, *more = kb.names_version()
+        content = digest(kb.fingerprint(), rules, self.relations, facc1, *([] if facc1 else more))
         key = f"v{VALUE_INDEX_FORMAT}-{content}"
         fill = partial(_build, env, self.relations)
         self._database = open_index(env.cache, "index values", key, "values.sqlite", fill)
@@ -120,7 +118,7 @@ def _rows(entries: Iterable[_Text]) -> Iterator[tuple[object, ...]]:
 def _names(names: Iterable[tuple[str, str, bool]], schema: Schema) -> Iterator[_Text]:
     for node, name, _ in names:
         is_item = node in schema.parents or node in schema.relations
-        if not is_item and (blank_name(node) or not node.startswith("_:")):
+        if not is_item:
             yield name, node, True
 
 
@@ -150,7 +148,7 @@ def _build(env: Environment, relations: list[str], database: sqlite3.Connection)
             if 2 * len(facts) > MAX_FACTS_A_RELATION:
                 sampled.append((relation,))
             values = (value for _, value in facts if isinstance(value, Literal))
-            spoken = dict.fromkeys(v.text for v in values if kb.dialect.speaks(v.language))
+            spoken = dict.fromkeys(v.text for v in values if kb.speaks(v.language))
             yield from ((text, relation, False) for text in spoken)
 
     _fill(database, texts())

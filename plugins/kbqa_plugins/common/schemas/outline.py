@@ -20,7 +20,6 @@ _YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
 _MOST_USES = 8
 _ENTITIES_KEPT = 20_000
 _SAMPLE = 300
-_MOST_FACTS_READ = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +98,7 @@ class Outline:
     @cached_property
     def naming(self) -> list[Relation]:
         """The relations that give names, best first."""
-        dialect = self.kb.dialect
-        return [Relation(dialect.id(iri)) for iri in dialect.name_predicates if " " not in iri]
+        return [path[0] for path in self.kb.name_paths if not path[1:]]
 
     def _kept_relations(self) -> Iterator[str]:
         schema = self.schema
@@ -197,13 +195,13 @@ class Outline:
             )
         if item.kind != "number":
             return Sample(has_digits=any(re.search(r"\d", text) for text in spelt))
-        reading = self.kb.dialect.reading(Relation(item.id))
+        reading = self.kb.value_format(Relation(item.id))
         read = (read_number(v, reading) or as_number(v) for v in values)
         numbers = [number for number in read if number is not None]
         return Sample(min(numbers), max(numbers)) if numbers else Sample()
 
     def _repeats(self, item: Item) -> bool:
-        """Whether things share values: exactly, where `fans_out` gives up on a large relation."""
+        """Whether things of the item's own class share a value."""
         if item.owner.startswith(ANYTHING):
             return False
         things, relation = Class(item.owner), Relation(item.id)
@@ -213,5 +211,5 @@ class Outline:
         return int(distinct) < int(holders)
 
     def _fans_out(self, step: Step) -> bool:
-        """Whether it leads from one thing to several. A sample would hide the repeats."""
-        return self.kb.fans_out(Relation(step.item.id, step.reverse), _MOST_FACTS_READ)
+        """Whether it leads from one thing to several."""
+        return self.kb.fans_out(Relation(step.item.id, step.reverse))

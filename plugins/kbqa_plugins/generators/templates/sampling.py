@@ -22,10 +22,10 @@ from kbqa.forms import (
     Relation,
     Superlative,
 )
-from kbqa.forms.dialect import blank_name
 from kbqa.forms.literals import DATE_TYPES, FLOAT, XSD, plain_text
-from kbqa.forms.quantities import Reading, read_clock, read_number
+from kbqa.forms.quantities import ValueFormat, read_clock, read_number
 from kbqa.interfaces import KnowledgeBase
+from kbqa.rdf.dialect import blank_name
 from kbqa.schema import ORDERED_KINDS
 
 _FACTS_A_RELATION = 60
@@ -214,22 +214,19 @@ class Sampler:
         kb, kind = self._kb, self._schema.value_kind(chain[-1])
         if not (answers := kb.execute(forms.follow(group.inner, chain))):
             raise DeadEnd
-        answer = _as_typed(self._chance.choice(answers), kb.dialect.reading(chain[-1]))
-        found = self._named(
-            [Literal(answer) if kind else Entity(kb.dialect.answer_id(answer))], kind
-        )
+        answer = _as_typed(self._chance.choice(answers), kb.value_format(chain[-1]))
+        found = self._named([Literal(answer) if kind else Entity(kb.answer_id(answer))], kind)
         if not found:
             raise DeadEnd
         return found[0]
 
     def narrowed(self, group: Group) -> Group:
         """By one more entity or text value, one or two relations away."""
-        dialect = self._kb.dialect
         steps = [
             step
             for step in self._steps_of(group)
             if self._schema.value_kind(step) not in ORDERED_KINDS
-            and dialect.iri(step.id) not in dialect.name_predicates
+            and (Relation(step.id),) not in self._kb.name_paths
         ]
         chain = self._crossing(group.inner, self._draw(steps))
         condition = Condition(chain, self._target(group, chain))
@@ -274,7 +271,7 @@ class Sampler:
         return replace(group, conditions=(*group.conditions, Condition(chain, target, operator)))
 
 
-def _as_typed(text: str, reading: Reading) -> str:
+def _as_typed(text: str, reading: ValueFormat) -> str:
     """A number as a question gives it, without its unit."""
     if reading.is_numeric and not re.fullmatch(r"[-\d.]+", text):
         number = read_number(Literal(text), reading)

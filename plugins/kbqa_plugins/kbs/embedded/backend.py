@@ -6,14 +6,16 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
+from kbqa.algebra import Exclude, Query, has_fast_path
 from kbqa.cache import digest
 from kbqa.errors import InputError
-from kbqa.forms import Count, Entity, Form, Literal, Relation, is_classic
+from kbqa.forms import Count, Entity, Form, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES
-from kbqa.forms.sparql import STORAGES
 from kbqa.interfaces import Paths
+from kbqa.rdf.sparql import STORAGES
 from kbqa.schema import Schema
 from kbqa.values import Cells, first_column
 from kbqa_plugins.common.schemas.namespaces import FREEBASE
@@ -21,6 +23,7 @@ from kbqa_plugins.kbs.embedded.arrays import Ints, distinct
 from kbqa_plugins.kbs.embedded.building import build_index
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import DATE, INDEX_FORMAT, GraphIndex, cut_terms
+from kbqa_plugins.kbs.embedded.pairs import owners_of, pack
 from kbqa_plugins.kbs.embedded.parsing import has_rdf_name, rdf_format, statements
 from kbqa_plugins.kbs.embedded.results import members_of, rows_of
 from kbqa_plugins.kbs.embedded.survey import survey_index
@@ -111,8 +114,8 @@ class Embedded(RdfGraph):
     def copy_into(self, folder: Path) -> Path:
         return self._database.copy_into(folder) if self._database else super().copy_into(folder)
 
-    def suggest_options(self, relations: Sequence[str]) -> dict[str, Any]:
-        options = super().suggest_options(relations)
+    def _suggested_options(self, relations: Sequence[str]) -> dict[str, Any]:
+        options = super()._suggested_options(relations)
         if not self._database:
             return options
         return options | {
@@ -150,22 +153,26 @@ class Embedded(RdfGraph):
         return survey_index(self._index, self._conventions)
 
     def execute(self, form: Form) -> tuple[str, ...]:
-        return self._executor.execute(form) if is_classic(form) else first_column(self.rows(form))
+        query = self.lower(form)
+        return self._executor.execute(query) if has_fast_path(query) else self._answers(query)
+
+    def _answers(self, query: Query) -> tuple[str, ...]:
+        return first_column(rows_of(query, self._executor, self.dialect))
 
     def rows(self, form: Form) -> list[Cells]:
-        return rows_of(form, self._executor, self.dialect)
+        return rows_of(self.lower(form), self._executor, self.dialect)
 
     def _members(self, form: Form, *, as_answers: bool = False) -> Ints:
-        if not is_classic(form):
-            return members_of(form, self._executor, self.dialect)
-        return self._executor.answers(form) if as_answers else self._executor.members(form)
+        if not isinstance(query := self.lower(form), Exclude):
+            return members_of(query, self._executor, self.dialect)
+        return self._executor.answers(query) if as_answers else self._executor.members(query.source)
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
-        return [
-            isinstance(form, Count | Entity | Literal)
-            or len(self._executor.answers(form) if is_classic(form) else self.execute(form)) > 0
-            for form in forms
-        ]
+        def has_any(query: Query) -> bool:
+            answers = self._executor.answers if isinstance(query, Exclude) else self._answers
+            return len(answers(query)) > 0
+
+        return [isinstance(f, Count | Entity | Literal) or has_any(self.lower(f)) for f in forms]
 
     def _stated_paths(self, requests: Sequence[Request]) -> list[Paths]:
         members = self._members
@@ -246,12 +253,12 @@ class Embedded(RdfGraph):
             for node, t in zip(subjects[spread].tolist(), objects[spread].tolist(), strict=True)
         ]
 
-    def fans_out(self, step: Relation, most: int) -> bool:
-        own, *included = self._executor.steps(step)
-        if included:
-            return super().fans_out(step, most)
-        starts = self._index.all_edges(own)[0]
-        return len(starts) > most or len(distinct(starts)) < len(starts)
+    def has_several(self, step: Relation) -> bool:
+        ways = [self._index.all_edges(way) for way in self._executor.steps(step)]
+        starts = ways[0][0]
+        if ways[1:]:  # They may state one fact twice.
+            starts = owners_of(distinct(np.concatenate([pack(*way) for way in ways])))
+        return len(distinct(starts)) < len(starts)
 
     def describe(self) -> Mapping[str, str]:
         index = self._index

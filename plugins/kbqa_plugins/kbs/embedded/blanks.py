@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from kbqa.forms import Dialect
-from kbqa.forms.dialect import Mark, blank_id, blank_marks, blank_name, predicate_steps
+from kbqa.rdf import Dialect
+from kbqa.rdf.dialect import Mark, blank_id, blank_marks, blank_name, predicate_steps
 from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, distinct
 from kbqa_plugins.kbs.embedded.index import GraphIndex
 from kbqa_plugins.kbs.rdf.namesakes import namesake_ids

@@ -1,13 +1,14 @@
-"""Executes a form that is not classic. A measure is computed for all members at once."""
+"""Executes a query that has no fast path. A measure is computed for all members at once."""
 
 from typing import NamedTuple, assert_never
 
 import numpy as np
 
-from kbqa import forms
+from kbqa import algebra
+from kbqa.algebra import Combine, Query, Rank, Type, is_open, type_of, value_in
 from kbqa.errors import FormError
-from kbqa.forms import Chain, Dialect, Form, Literal, is_open, literals
-from kbqa.forms.sorts import Sort, sort_of
+from kbqa.forms import Chain, Entity, literals
+from kbqa.rdf import Dialect
 from kbqa_plugins.kbs.embedded.arrays import Ints, Mask, among, distinct, run_starts
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.pairs import for_all, lookup, mapped, owners_of, pack, terms_of
@@ -17,95 +18,97 @@ from kbqa_plugins.kbs.embedded.terms import DATES, TEXTS, THINGS, Terms, Valued
 _TEXT_TESTS = {"CONTAINS": str.__contains__, "STARTS": str.startswith, "ENDS": str.endswith}
 
 
-class Scope(NamedTuple):
-    """The members that `IT` stands for. Their positions own the pairs of a form that has it."""
+class Owners(NamedTuple):
+    """The members that `Member` stands for. Their positions own the pairs of an open query."""
 
     members: Ints
-    sort: Sort
+    type: Type
 
-    def owners(self, form: Form) -> int:
-        return len(self.members) if is_open(form) else 1
+    def count_for(self, query: Query) -> int:
+        return len(self.members) if is_open(query) else 1
 
 
-OUTERMOST = Scope(np.zeros(1, dtype=np.int64), Sort())
+OUTERMOST = Owners(np.zeros(1, dtype=np.int64), Type())
 
 
 class Evaluation:
-    """Of one `simplified` form."""
+    """Computes the sets of one query, and keeps the values that it brings or computes."""
 
     def __init__(self, executor: Executor, dialect: Dialect) -> None:
         self._executor, self._dialect = executor, dialect
         self.terms = Terms(executor, dialect)
 
-    def pairs(self, form: Form, scope: Scope) -> Ints:
-        """The members: for each of the scope's if the form has an `IT`, and else as a plain set."""
-        match form:
-            case forms.Class() | forms.Comparison() | forms.Join(_, Literal()):
-                return self._executor.members(form).astype(np.int64)
-            case forms.Entity(name):
+    def pairs(self, query: Query, scope: Owners) -> Ints:
+        """The members: for each of the scope's if the query is open, and else as a plain set."""
+        match query:
+            case algebra.Scan():
+                return self._executor.members(query).astype(np.int64)
+            case algebra.Constant(Entity(name) as entity):
                 found: Ints = self._executor.node(name).astype(np.int64)
-                return found if len(found) or name.startswith("_:") else self.terms.written(form)
-            case Literal():
-                return self.terms.written(form)
-            case forms.It():
+                return found if len(found) or name.startswith("_:") else self.terms.written(entity)
+            case algebra.Constant(value):
+                return self.terms.written(value)
+            case algebra.Member():
                 if scope is OUTERMOST:
                     raise FormError("IT stands only inside a measure.")
                 return pack(np.arange(len(scope.members)), scope.members)
-            case forms.Join(relation, operand):
-                return self._follow(self.pairs(operand, scope), (relation.flipped(),))
-            case forms.And(left, right):
+            case algebra.Lookup(path, test, bound):
+                if value_in(bound) and test not in (*algebra.TEXT_TESTS, *algebra.DATE_TESTS):
+                    return self._executor.members(query).astype(np.int64)
+                back = tuple(step.flipped() for step in reversed(path))
+                return self._follow(self._passing_values(query, scope), back)
+            case algebra.Follow(source, step):
+                return self._follow(self.pairs(source, scope), (step,))
+            case Combine("intersection", left, right):
                 kept, other = (left, right) if is_open(left) else (right, left)
                 found = self.pairs(kept, scope)
                 return found[self._among(found, other, scope)]
-            case forms.Or():
-                return self._union(form, scope)
-            case forms.Minus(left, right):
-                found = self._beside(left, form, scope)
+            case Combine("union"):
+                return self._union(query, scope)
+            case Combine(_, left, right):
+                found = self._beside(left, query, scope)
                 return found[~self._among(found, right, scope)]
-            case forms.During(operand, relation, when):
-                found = self.pairs(operand, scope)
+            case algebra.Filter(source, or_missing=True):
+                found = self.pairs(source, scope)
                 members = self._stored(terms_of(found))
-                failing = np.setdiff1d(members, self._executor.during(members, relation, when))
+                failing = np.setdiff1d(members, self._executor.passing_or_missing(members, query))
                 return found[~among(terms_of(found), failing)]
-            case forms.Versus() | forms.TextTest() | forms.DateTest():
-                back = tuple(step.flipped() for step in reversed(form.chain))
-                return self._follow(self._passing_values(form, scope), back)
-            case forms.Having():
-                return self._having(form, scope)
-            case forms.Extremes():
-                return self._extremes(form, scope)
-            case forms.Ordered(_, operand):
-                return self.pairs(operand, scope)
-            case forms.First():
-                return self._first(form, scope)
-            case forms.Count(operand):
-                owners = owners_of(self.spoken(operand, scope).pairs)
-                counts = np.bincount(owners, minlength=scope.owners(form))
+            case algebra.Filter():
+                return self._filter(query, scope)
+            case Rank(source, keep=keep):
+                if isinstance(keep, int):
+                    return self._first(query, keep, scope)
+                return self.pairs(source, scope) if keep == "all" else self._extremes(query, scope)
+            case algebra.Aggregate("COUNT", source):
+                owners = owners_of(self.spoken(source, scope).pairs)
+                counts = np.bincount(owners, minlength=scope.count_for(query))
                 return pack(np.arange(len(counts)), self.terms.computed(counts.astype(float)))
-            case forms.Aggregate():
-                return self._aggregate(form, scope)
-            case forms.Superlative() | forms.Table() | forms.Row() | forms.Ask():
-                raise FormError(f"{form.operator} cannot stand inside this form.")
+            case algebra.Aggregate():
+                return self._aggregate(query, scope)
+            case algebra.Exclude():
+                return self._executor.members(query).astype(np.int64)
+            case algebra.Project() | algebra.Exists():
+                raise FormError("TABLE, ROW and ASK can only be the outermost operator.")
             case _:
-                assert_never(form)
+                assert_never(query)
 
-    def spoken(self, form: Form, scope: Scope) -> Valued:
-        reading = sort_of(form, scope.sort).reading(self._dialect)
-        return Valued(self.terms.spoken(self.pairs(form, scope)), reading)
+    def spoken(self, query: Query, scope: Owners) -> Valued:
+        value_format = type_of(query, scope.type).value_format(self._dialect.value_format)
+        return Valued(self.terms.spoken(self.pairs(query, scope)), value_format)
 
-    def measured(self, members: Ints, sort: Sort, measure: Form) -> Valued:
+    def measured(self, members: Ints, known: Type, measure: Query) -> Valued:
         """The values of each member, owned by its position."""
-        values, reading = self.spoken(measure, Scope(members, sort))
-        return Valued(values if is_open(measure) else for_all(values, len(members)), reading)
+        values, value_format = self.spoken(measure, Owners(members, known))
+        return Valued(values if is_open(measure) else for_all(values, len(members)), value_format)
 
     def _values_of(
-        self, pairs: Ints, operand: Form, measure: Form, scope: Scope
+        self, pairs: Ints, source: Query, measure: Query, scope: Owners
     ) -> tuple[Valued, Ints]:
         """The values of each pair's member, with that pair's owner; and the pair's position."""
         members, places = np.unique(terms_of(pairs), return_inverse=True)
-        table, reading = self.measured(members, sort_of(operand, scope.sort), measure)
+        table, value_format = self.measured(members, type_of(source, scope.type), measure)
         values, positions = lookup(table, places)
-        return Valued(pack(owners_of(pairs)[positions], values), reading), positions
+        return Valued(pack(owners_of(pairs)[positions], values), value_format), positions
 
     def _stored(self, terms: Ints) -> Ints:
         return distinct(terms[terms < self._executor.index.term_count])
@@ -119,59 +122,58 @@ class Evaluation:
             pairs = mapped(pairs, np.sort(np.concatenate(edges)))
         return pairs
 
-    def _beside(self, part: Form, whole: Form, scope: Scope) -> Ints:
+    def _beside(self, part: Query, whole: Query, scope: Owners) -> Ints:
         """The pairs of a part, with the owners that the whole has."""
         found = self.pairs(part, scope)
-        return found if is_open(part) else for_all(found, scope.owners(whole))
+        return found if is_open(part) else for_all(found, scope.count_for(whole))
 
-    def _among(self, pairs: Ints, form: Form, scope: Scope) -> Mask:
-        return among(pairs if is_open(form) else terms_of(pairs), self.pairs(form, scope))
+    def _among(self, pairs: Ints, query: Query, scope: Owners) -> Mask:
+        return among(pairs if is_open(query) else terms_of(pairs), self.pairs(query, scope))
 
-    def _union(self, form: forms.Or, scope: Scope) -> Ints:
-        left, right = (self._beside(side, form, scope) for side in form.children())
-        if sort_of(form, scope.sort).loose:
+    def _union(self, query: Combine, scope: Owners) -> Ints:
+        left, right = (self._beside(side, query, scope) for side in query.inputs())
+        if type_of(query, scope.type).loose:
             first, second = (
-                sort_of(side, scope.sort).reading(self._dialect) for side in form.children()
+                type_of(side, scope.type).value_format(self._dialect.value_format)
+                for side in query.inputs()
             )
             right = right[~self.terms.passing(Valued(right, second), "eq", Valued(left, first))]
         return distinct(np.concatenate([left, right]))
 
-    def _passing_values(
-        self, form: forms.Versus | forms.TextTest | forms.DateTest, scope: Scope
-    ) -> Ints:
-        index, reading = self._executor.index, self._dialect.reading(form.chain[-1])
-        ends = [index.all_edges(step)[1] for step in self._executor.steps(form.chain[-1])]
+    def _passing_values(self, query: algebra.Lookup, scope: Owners) -> Ints:
+        index, value_format = self._executor.index, self._dialect.value_format(query.path[-1])
+        ends = [index.all_edges(step)[1] for step in self._executor.steps(query.path[-1])]
         values = self.terms.spoken(distinct(np.concatenate(ends)).astype(np.int64))
-        if isinstance(form, forms.Versus):
-            values = for_all(values, scope.owners(form))
-            bound = self.spoken(form.bound, scope)
-            return values[self.terms.passing(Valued(values, reading), form.operator, bound)]
+        if not (written := value_in(query.bound)):
+            values = for_all(values, scope.count_for(query))
+            bound = self.spoken(query.bound, scope)
+            return values[self.terms.passing(Valued(values, value_format), query.test, bound)]
         values = values[values < index.literal_count]
-        if isinstance(form, forms.TextTest):
-            test, wanted = _TEXT_TESTS[form.operator], form.value.text.lower()
+        if query.test in _TEXT_TESTS:
+            test, wanted = _TEXT_TESTS[query.test], written.text.lower()
             return values[[test(v.text.lower(), wanted) for v in index.literals(values)]]
-        scales, instants, precisions = self.terms.keys(values, reading)
-        start, end, around = literals.period(form.when)
+        scales, instants, precisions = self.terms.keys(values, value_format)
+        start, end, around = literals.period(written.text)
         early, late = instants < start.instant, instants >= end.instant
-        passing = {"BEFORE": early, "WITHIN": ~early & ~late, "AFTER": late}[form.operator]
+        passing = {"BEFORE": early, "WITHIN": ~early & ~late, "AFTER": late}[query.test]
         for longer in around:
             passing &= (precisions != longer.precision) | (instants != longer.instant)
         dates: Ints = values[passing & (scales == DATES)]
         return dates
 
-    def _having(self, form: forms.Having, scope: Scope) -> Ints:
-        pairs = self.terms.spoken(self._beside(form.operand, form, scope))
-        values, positions = self._values_of(pairs, form.operand, form.measure, scope)
-        if not is_open(form.bound):
+    def _filter(self, query: algebra.Filter, scope: Owners) -> Ints:
+        pairs = self.terms.spoken(self._beside(query.source, query, scope))
+        values, positions = self._values_of(pairs, query.source, query.measure, scope)
+        if not is_open(query.bound):
             values = values._replace(pairs=terms_of(values.pairs))
-        passing = self.terms.passing(values, form.test, self.spoken(form.bound, scope))
+        passing = self.terms.passing(values, query.test, self.spoken(query.bound, scope))
         return pairs[distinct(positions[passing])]
 
-    def _extremes(self, form: forms.Extremes, scope: Scope) -> Ints:
-        pairs = self.spoken(form.operand, scope).pairs
-        values, positions = self._values_of(pairs, form.operand, form.measure, scope)
+    def _extremes(self, query: Rank, scope: Owners) -> Ints:
+        pairs = self.spoken(query.source, scope).pairs
+        values, positions = self._values_of(pairs, query.source, query.measure, scope)
         scales, numbers, _ = self.terms.comparable([values], None)[0]
-        numbers = numbers if form.operator == "ARGMAX" else -numbers
+        numbers = numbers if query.descending else -numbers
         groups = owners_of(values.pairs) * (THINGS + 1) + scales
         best = np.full(groups.max(initial=0) + 1, -np.inf)
         np.maximum.at(best, groups, numbers)
@@ -184,29 +186,29 @@ class Evaluation:
         places = np.unique(pack(scales, ranks), return_inverse=True)[1]
         return np.where(scales == THINGS, -1, places)
 
-    def ranked(self, pairs: Ints, order: forms.Ordered, scope: Scope) -> tuple[Ints, Mask]:
+    def ranked(self, pairs: Ints, order: Rank, scope: Owners) -> tuple[Ints, Mask]:
         """The place of each pair's first value, and whether it has one."""
-        values, positions = self._values_of(pairs, order.operand, order.measure, scope)
-        places = self._places(values, descending=order.operator == "DESC")
+        values, positions = self._values_of(pairs, order.source, order.measure, scope)
+        places = self._places(values, descending=order.descending)
         firsts = np.full(len(pairs), len(places))
         np.minimum.at(firsts, positions[places >= 0], places[places >= 0])
         return firsts, firsts < len(places)
 
-    def _first(self, form: forms.First, scope: Scope) -> Ints:
-        pairs = self.spoken(form.operand, scope).pairs
-        places, valued = self.ranked(pairs, form.operand, scope)
+    def _first(self, query: Rank, count: int, scope: Owners) -> Ints:
+        pairs = self.spoken(query.source, scope).pairs
+        places, valued = self.ranked(pairs, query, scope)
         pairs, owners = pairs[valued], owners_of(pairs[valued])
         keys = pack(owners, places[valued])
         ahead = np.sort(keys).searchsorted(keys) - owners.searchsorted(owners)
-        return pairs[ahead < form.count]
+        return pairs[ahead < count]
 
-    def _aggregate(self, form: forms.Aggregate, scope: Scope) -> Ints:
-        measure = forms.follow(forms.It(), form.chain)
-        values = self._values_of(self.pairs(form.operand, scope), form.operand, measure, scope)[0]
+    def _aggregate(self, query: algebra.Aggregate, scope: Owners) -> Ints:
+        members = self.pairs(query.source, scope)
+        values = self._values_of(members, query.source, query.measure, scope)[0]
         owners = owners_of(values.pairs)
-        if form.operator in ("MIN", "MAX"):
-            places = self._places(values, descending=form.operator == "MAX")
+        if query.function in ("MIN", "MAX"):
+            places = self._places(values, descending=query.function == "MAX")
             rows = np.flatnonzero(places >= 0)
             rows = rows[np.argsort(pack(owners[rows], places[rows]), kind="stable")]
             return values.pairs[rows[run_starts(owners[rows])]]
-        return totals(values, self.terms, average=form.operator == "AVG")
+        return totals(values, self.terms, average=query.function == "AVG")

@@ -1,15 +1,15 @@
-"""Executes classic forms on the index."""
+"""Executes the queries that have a fast path, which are those of GrailQA's forms."""
 
 from functools import cache, lru_cache
-from typing import assert_never
 
 import numpy as np
 
-from kbqa import forms
+from kbqa import algebra
+from kbqa.algebra import Exclude, Query, entity_in, path_of, value_in
 from kbqa.errors import FormError
-from kbqa.forms import Chain, Dialect, Form, Literal, Relation, literals
-from kbqa.forms.dialect import blank_name
-from kbqa.forms.quantities import Reading, clock_kind, read_clock
+from kbqa.forms import Chain, Entity, Literal, Relation, literals
+from kbqa.forms.quantities import ValueFormat, clock_kind, read_clock
+from kbqa.rdf.dialect import Dialect, blank_name
 from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, Mask, among, distinct, intersection
 from kbqa_plugins.kbs.embedded.blanks import Blanks
 from kbqa_plugins.kbs.embedded.index import GraphIndex
@@ -33,7 +33,7 @@ class Executor:
         self._class_node = cache(self._node)
         self.steps = cache(self._steps)
         # A search grows forms from one another, and asks several things of each.
-        self._members_on = lru_cache(_REMEMBERED_SETS)(lambda _day, form: self._members(form))
+        self.members = lru_cache(_REMEMBERED_SETS)(self._members)
         self._class_members = lru_cache(_REMEMBERED_CLASSES)(self._instances_of)
 
     def _node(self, name: str) -> Ints:
@@ -60,15 +60,18 @@ class Executor:
         found = [self.index.follow(terms, step) for step in self.steps(relation)]
         return found[0] if len(found) == 1 else distinct(np.concatenate(found))
 
-    def execute(self, form: Form) -> tuple[str, ...]:
-        if isinstance(form, forms.Count):
-            is_one = isinstance(form.operand, forms.Entity) and not blank_name(form.operand.id)
-            return (str(1 if is_one else len(self.answers(form.operand))),)
-        if isinstance(form, forms.Entity) and not blank_name(form.id):
-            return (self._dialect.answer(self._dialect.iri(form.id)),)
-        if isinstance(form, Literal):
-            return (literals.plain_text(form),)
-        return tuple(sorted({self.text(term) for term in self.answers(form).tolist()}))
+    def execute(self, query: Query) -> tuple[str, ...]:
+        if isinstance(query, algebra.Aggregate):
+            return (str(1 if _constant_in(query.source) else len(self.answers(query.source))),)
+        if constant := _constant_in(query):
+            return (self.written_text(constant),)
+        return tuple(sorted({self.text(term) for term in self.answers(query).tolist()}))
+
+    def written_text(self, term: Entity | Literal) -> str:
+        """A constant as it stands in an answer, whether or not the graph has it."""
+        if isinstance(term, Literal):
+            return literals.plain_text(term)
+        return self._dialect.answer(self._dialect.iri(term.id))
 
     def text(self, term: int) -> str:
         if term < self.index.literal_count:
@@ -77,11 +80,9 @@ class Executor:
             return self.id(term)
         return self._dialect.answer(self.index.iri(term))
 
-    def answers(self, form: Form) -> Ints:
-        """The members, less named entities and literals in other languages."""
-        if isinstance(form, forms.Entity):
-            return self.members(form)
-        terms = self._unnamed_members(form)
+    def answers(self, query: Query) -> Ints:
+        """The members, less literals in other languages."""
+        terms = self.members(query)
         values = int(terms.searchsorted(self.index.literal_count))
         if not values:
             return terms
@@ -94,50 +95,38 @@ class Executor:
         spoken: Mask = self._spoken[self.index.literal_languages[values]]
         return spoken
 
-    def _unnamed_members(self, form: Form) -> Ints:
-        terms = self.members(form)
-        for name in forms.entities_of(form):
-            for node in self.node(name):
-                terms = terms[terms != node]
-        return terms
-
-    def members(self, form: Form) -> Ints:
-        """Remembered for a day, since NOW moves on under a running server."""
-        return self._members_on(self._dialect.now, form)
-
-    def _members(self, form: Form) -> Ints:
-        match form:
-            case forms.Entity(name):
-                return self.node(name)
-            case forms.Class(name):
+    def _members(self, query: Query) -> Ints:
+        match query:
+            case algebra.Follow(source, step):
+                return self._follow(self.members(source), step)
+            case algebra.Constant(term):
+                return self.node(term.id) if isinstance(term, Entity) else self._equal_to(term)
+            case algebra.Scan(name):
                 return self._class_members(name)
-            case forms.Join(relation, Literal() as value) if value.datatype:
-                return self._with_value(relation, value)
-            case forms.Join(relation, operand):
-                return self._follow(self.members(operand), relation.flipped())
-            case forms.And(left, right):
+            case algebra.Combine("intersection", left, right):
                 return intersection(self.members(left), self.members(right))
-            case Literal():
-                return self._equal_to(form)
-            case forms.Comparison(operator, chain, value):
-                return self._back(self._passing(chain[-1], operator, value), chain[:-1])
-            case forms.Superlative():
-                return self._extremes(form)
-            case forms.During(operand, relation, when):
-                return self.during(self.members(operand), relation, when)
-            case forms.Count():
-                raise FormError("COUNT is no set of things.")
-            case _ if isinstance(form, forms.Extension):
-                raise FormError(f"{form.function or 'IT'} is not one of GrailQA's operators.")
+            case Exclude(source, entities):
+                terms = self.members(source)
+                for name in entities:
+                    for node in self.node(name):
+                        terms = terms[terms != node]
+                return terms
+            case algebra.Lookup(path, test, algebra.Constant(Literal() as value)):
+                if test == "eq":
+                    return self._back(self._with_value(path[-1], value), path[:-1])
+                return self._back(self._passing(path[-1], test, value), path[:-1])
+            case algebra.Filter(source, or_missing=True):
+                return self.passing_or_missing(self.members(source), query)
+            case algebra.Rank(Exclude()):
+                return self._extremes(query)
             case _:
-                assert_never(form)
+                raise FormError(f"a query with {type(query).__name__} has no fast path.")
 
-    def during(self, terms: Ints, relation: Relation, when: str) -> Ints:
-        for test in literals.overlap_tests(relation, when, self._dialect.now):
-            steps = self.steps(test.chain[0])
-            dated = np.concatenate([self.index.edges(terms, step)[0] for step in steps])
-            terms = terms[among(terms, self.members(test)) | ~np.isin(terms, dated)]
-        return terms
+    def passing_or_missing(self, terms: Ints, query: algebra.Filter) -> Ints:
+        (step,) = path_of(query.measure) or ()
+        valued = np.concatenate([self.index.edges(terms, way)[0] for way in self.steps(step)])
+        passing = self.members(algebra.Lookup((step,), query.test, query.bound))
+        return terms[among(terms, passing) | ~np.isin(terms, valued)]
 
     def _back(self, terms: Ints, chain: Chain) -> Ints:
         for relation in reversed(chain):
@@ -145,16 +134,16 @@ class Executor:
         return terms
 
     def _passing(self, relation: Relation, operator: str, bound: Literal) -> Ints:
-        found, reading = [], self._dialect.reading(relation)
+        found, value_format = [], self._dialect.value_format(relation)
         for starts, ends in map(self.index.all_edges, self.steps(relation)):
             valued = ends < self.index.literal_count
             found.append(
-                starts[valued][self.values.passing(ends[valued], operator, bound, reading)]
+                starts[valued][self.values.passing(ends[valued], operator, bound, value_format)]
             )
         return distinct(np.concatenate(found))
 
     def _with_value(self, relation: Relation, value: Literal) -> Ints:
-        kind = self._dialect.reading(relation).kind
+        kind = value.datatype and self._dialect.value_format(relation).kind
         if kind and _is_ordered(value, kind):
             found = self._passing(relation, "eq", value)
             if kind != "text":
@@ -163,16 +152,16 @@ class Executor:
             return distinct(np.concatenate([found, spelt]))
         return self._follow(self._equal_to(value), relation.flipped())
 
-    def _extremes(self, form: forms.Superlative) -> Ints:
-        terms = reached = self._unnamed_members(form.operand)
-        for relation in form.chain:
+    def _extremes(self, query: algebra.Rank) -> Ints:
+        path = path_of(query.measure)
+        assert path
+        terms = reached = self.members(query.source)
+        for relation in path:
             reached = self._follow(reached, relation)
-        values, reading = (
-            reached[reached < self.index.literal_count],
-            self._dialect.reading(form.chain[-1]),
-        )
-        winning = self.values.extremes(values, form.operator, reading)
-        return intersection(terms, self._back(winning, form.chain))
+        values = reached[reached < self.index.literal_count]
+        value_format = self._dialect.value_format(path[-1])
+        winning = self.values.extremes(values, value_format, greatest=query.descending)
+        return intersection(terms, self._back(winning, path))
 
     def _equal_to(self, literal: Literal) -> Ints:
         index = self.index
@@ -185,7 +174,7 @@ class Executor:
         first = index.sorted_values.searchsorted(min(bounds[0].low, bounds[1].low))
         last = index.sorted_values.searchsorted(max(bounds[0].high, bounds[1].high), "right")
         near: Ints = np.sort(index.literals_by_value[first:last])
-        return near[self.values.passing(near, "eq", literal, Reading())]
+        return near[self.values.passing(near, "eq", literal, ValueFormat())]
 
     def _spelt(self, literal: Literal) -> Ints:
         index = self.index
@@ -196,6 +185,13 @@ class Executor:
             return NOTHING
         tagged: Mask = index.literal_languages[spelt] == index.languages.index(literal.language)
         return spelt[tagged]
+
+
+def _constant_in(query: Query) -> Entity | Literal | None:
+    """The one answer, if it is written out. A blank node's id may stand for several."""
+    source = query.source if isinstance(query, Exclude) else query
+    name = entity_in(source)
+    return Entity(name) if name and not blank_name(name) else value_in(source)
 
 
 def _is_ordered(value: Literal, kind: str) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 
 from kbqa.errors import InputError
 from kbqa.forms import Literal
-from kbqa.forms.dialect import predicate_steps
+from kbqa.rdf.dialect import predicate_steps
 from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, Mask, among, distinct, matches, spans
 
 INDEX_FORMAT = 1

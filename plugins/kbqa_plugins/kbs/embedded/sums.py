@@ -17,7 +17,7 @@ _DECIMAL_DIGITS = 60
 
 def totals(values: Valued, terms: Terms, *, average: bool) -> Ints:
     """For each owner that has numbers, a pair of it and their sum or average."""
-    scales, numbers, _ = terms.keys(terms_of(values.pairs), values.reading)
+    scales, numbers, _ = terms.keys(terms_of(values.pairs), values.value_format)
     pairs, numbers = values.pairs[scales == NUMBERS], numbers[scales == NUMBERS]
     starts = np.flatnonzero(run_starts(owners_of(pairs)))
     sizes = np.diff(starts, append=len(pairs))
@@ -30,7 +30,7 @@ def totals(values: Valued, terms: Terms, *, average: bool) -> Ints:
         lose_digits &= ~are_whole | (magnitudes >= _LARGEST_WHOLE)
     lose_digits &= np.isfinite(magnitudes)
     if lose_digits.any():
-        summands = terms.decimals(terms_of(pairs)[lose_digits.repeat(sizes)], values.reading)
+        summands = terms.decimals(terms_of(pairs)[lose_digits.repeat(sizes)], values.value_format)
         counts = sizes[lose_digits]
         with decimal.localcontext(prec=_DECIMAL_DIGITS):
             exact = np.add.reduceat(summands, counts.cumsum() - counts)

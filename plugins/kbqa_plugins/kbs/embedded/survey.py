@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kbqa.forms import Dialect
+from kbqa.rdf import Dialect
 from kbqa_plugins.kbs.embedded.arrays import Ints, among, spans
 from kbqa_plugins.kbs.embedded.index import GraphIndex
 from kbqa_plugins.kbs.rdf.survey import ClassPair, Survey, Usage

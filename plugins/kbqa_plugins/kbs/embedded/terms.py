@@ -7,16 +7,17 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from kbqa.forms import Dialect, Entity, Literal, literals
+from kbqa.forms import Entity, Literal, literals
 from kbqa.forms.quantities import (
     LONG,
     SCALES,
-    Reading,
+    ValueFormat,
     clock_kind,
     exact_number,
     sort_key,
     whole_number,
 )
+from kbqa.rdf import Dialect
 from kbqa_plugins.kbs.embedded.arrays import Ints, Mask, among, distinct
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import DATE, NUMBER, SINGLE
@@ -35,7 +36,7 @@ class Valued(NamedTuple):
     """Pairs, and how their terms are read."""
 
     pairs: Ints
-    reading: Reading
+    value_format: ValueFormat
 
 
 class Keys(NamedTuple):
@@ -82,15 +83,15 @@ class Terms:
         self._exact_texts.update(enumerate(texts.tolist(), first))
         return first + places
 
-    def decimals(self, terms: Ints, reading: Reading) -> NDArray[np.object_]:
+    def decimals(self, terms: Ints, value_format: ValueFormat) -> NDArray[np.object_]:
         """The values of terms that are numbers. A long one is read again from its text."""
         listed, places = np.unique(terms, return_inverse=True)
-        numbers = self.keys(listed, reading).numbers
+        numbers = self.keys(listed, value_format).numbers
         found = np.array([Decimal(repr(number)) for number in numbers.tolist()], dtype=object)
         for place in np.flatnonzero(np.abs(numbers) >= _SHORTEST_REREAD):
             literal = self._literal(listed.item(place))
             if literal.datatype != literals.FLOAT:
-                found[place] = exact_number(literal, reading) or found[place]
+                found[place] = exact_number(literal, value_format) or found[place]
         return found[places]
 
     def written(self, leaf: Entity | Literal) -> Ints:
@@ -109,7 +110,7 @@ class Terms:
         if term < self._index.term_count:
             return self._executor.text(term)
         if leaf := self._written.get(term):
-            return self._executor.execute(leaf)[0]
+            return self._executor.written_text(leaf)
         if term in self._exact_texts:
             return self._exact_texts[term]
         return literals.number_text(self._computed.item(term - self._index.term_count))
@@ -141,14 +142,14 @@ class Terms:
         kept[~kept] = self._executor.speaks(terms[~kept])
         return pairs[kept]
 
-    def keys(self, terms: Ints, reading: Reading) -> Keys:
+    def keys(self, terms: Ints, value_format: ValueFormat) -> Keys:
         """Text and things have no number here."""
         index, size = self._index, len(terms)
         keys = Keys(np.full(size, THINGS), np.zeros(size), np.zeros(size, dtype=np.int64))
         stored, added = terms < index.literal_count, terms >= index.term_count
-        kinds, numbers = self._executor.values.read(terms[stored], reading)
+        kinds, numbers = self._executor.values.read(terms[stored], value_format)
         is_number = (kinds == NUMBER) | (kinds == SINGLE)
-        clock = SCALES.index(reading.kind) if reading.kind in SCALES else TEXTS
+        clock = SCALES.index(value_format.kind) if value_format.kind in SCALES else TEXTS
         scales = np.select(
             [is_number, kinds >= DATE, kinds == CLOCK], [NUMBERS, DATES, clock], TEXTS
         )
@@ -167,17 +168,18 @@ class Terms:
         """Keys that are exact for long integers, and that order text if it has a `spelling`."""
         listed = [np.unique(terms_of(side.pairs), return_inverse=True) for side in sides]
         found = [
-            self.keys(terms, side.reading) for side, (terms, _) in zip(sides, listed, strict=True)
+            self.keys(terms, side.value_format)
+            for side, (terms, _) in zip(sides, listed, strict=True)
         ]
         terms = np.concatenate([terms for terms, _ in listed])
         scales, numbers, precisions = map(np.concatenate, zip(*found, strict=True))
         starts = np.cumsum([0, *(len(terms) for terms, _ in listed)])
         if (np.abs(numbers[scales == NUMBERS]) >= LONG).any():
             places = np.flatnonzero(scales == NUMBERS)
-            readings = (sides[n - 1].reading for n in starts.searchsorted(places, "right"))
+            formats = (sides[n - 1].value_format for n in starts.searchsorted(places, "right"))
             exact = (
                 whole_number(self._literal(terms.item(p)), r)
-                for p, r in zip(places, readings, strict=True)
+                for p, r in zip(places, formats, strict=True)
             )
             numbers[places] = _ranks(
                 [e or n for e, n in zip(exact, numbers[places].tolist(), strict=True)]
@@ -236,6 +238,6 @@ def _as_written(singles: Floats) -> Floats:
 def _key_of(leaf: Entity | Literal) -> tuple[int, float, int]:
     if isinstance(leaf, Entity):
         return THINGS, 0, 0
-    scale, key = sort_key(leaf, Reading(clock_kind(leaf) or "text"))
+    scale, key = sort_key(leaf, ValueFormat(clock_kind(leaf) or "text"))
     date = literals.as_date(leaf)
     return scale, 0 if isinstance(key, str) else key, date.precision if date else 0

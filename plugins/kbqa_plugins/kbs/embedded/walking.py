@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kbqa.forms import Dialect, Relation
+from kbqa.forms import Relation
 from kbqa.interfaces import Paths
+from kbqa.rdf import Dialect
 from kbqa.schema import Schema
 from kbqa_plugins.kbs.embedded.arrays import Ints, distinct, matches, run_starts, spans
 from kbqa_plugins.kbs.embedded.index import GraphIndex

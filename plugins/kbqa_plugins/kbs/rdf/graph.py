@@ -14,15 +14,17 @@ from pydantic import Field, PositiveInt, TypeAdapter
 
 from kbqa.cache import digest
 from kbqa.data import read_ontology
-from kbqa.forms import Dialect, Entity, Form, Hierarchy, Literal, Relation
-from kbqa.forms.dialect import OWL, RDF, RDFS, SKOS, blank_id, blank_name
+from kbqa.data.schema_file import SchemaFile, drafted
+from kbqa.forms import Entity, Form, Hierarchy, Literal, Relation
 from kbqa.forms.literals import NOW, XSD, ZONE_PATTERN
-from kbqa.forms.quantities import Reading
-from kbqa.forms.sparql import STORAGES
-from kbqa.interfaces import ComponentOptions, KnowledgeBase, Paths
+from kbqa.forms.quantities import ValueFormat
+from kbqa.interfaces import ComponentOptions, Paths, RdfKnowledgeBase
+from kbqa.rdf.dialect import OWL, RDF, RDFS, SKOS, Dialect, blank_id, blank_name
+from kbqa.rdf.sparql import STORAGES
 from kbqa.schema import Schema, local_name
 from kbqa.text import name_words
 from kbqa_plugins.common.schemas.namespaces import FREEBASE
+from kbqa_plugins.kbs.rdf.annotations import Annotations
 from kbqa_plugins.kbs.rdf.implied import ImpliedPaths
 from kbqa_plugins.kbs.rdf.inference import Inference
 from kbqa_plugins.kbs.rdf.naming import naming_predicates
@@ -77,7 +79,7 @@ class GraphOptions(ComponentOptions):
     )
 
 
-class RdfGraph(KnowledgeBase):
+class RdfGraph(RdfKnowledgeBase):
     options: GraphOptions
 
     @abstractmethod
@@ -131,9 +133,9 @@ class RdfGraph(KnowledgeBase):
     def _implied(self) -> ImpliedPaths:
         return ImpliedPaths(self.schema)
 
-    def facts(self, predicate: str, most: int) -> list[Fact]:
+    def facts(self, relation: str, most: int) -> list[Fact]:
         found: set[Fact] = set()
-        for way in self.dialect.ways(Relation(predicate)):
+        for way in self.dialect.ways(Relation(relation)):
             for subject, other in self._stated_facts(self.dialect.iri(way.id), most):
                 if not way.reverse:
                     found.add((subject, other))
@@ -185,8 +187,18 @@ class RdfGraph(KnowledgeBase):
         )
         return names, aliases
 
-    def suggest_options(self, relations: Sequence[str]) -> dict[str, Any]:
-        names, codes = naming_predicates(self, self.described_schema(), relations)
+    def survey(self) -> SchemaFile:
+        dialect, said = self.dialect, Annotations(self, self._full_schema)
+        found = drafted(self._full_schema, said.is_declared, said.is_hidden)
+        used = {dialect.shortened(n).partition(":")[0] for n in (*found.classes, *found.relations)}
+        prefixes = {p: iri for p, iri in sorted(dialect.prefixes.items()) if p in used}
+        own = {"namespace": dialect.namespace, "prefixes": prefixes}
+        shown = [name for name, entry in found.relations.items() if not entry.hidden]
+        block = {key: value for key, value in own.items() if value} | self._suggested_options(shown)
+        return found.model_copy(update={"kb": block})
+
+    def _suggested_options(self, relations: Sequence[str]) -> dict[str, Any]:
+        names, codes = naming_predicates(self, self._full_schema, relations)
         dialect, (more_names, more_aliases) = self.dialect, self._further_names
         options = {
             "type_predicate": dialect.type_predicate,
@@ -243,7 +255,7 @@ class RdfGraph(KnowledgeBase):
             self._conventions,
             subclasses=Hierarchy(self.schema.parents) if self.options.subclasses else {},
             includes=known.includes if known else {},
-            values=self.env.remembered(lambda relation: self._reading(relation, known)),
+            values=self.env.remembered(lambda relation: self._value_format(relation, known)),
             storage=self.env.remembered(self._storage),
             today=str(self.options.today or (NOW if is_freebase else "")),
         )
@@ -258,13 +270,13 @@ class RdfGraph(KnowledgeBase):
         possible = likely if sample else ["things"]
         return next((s for s in possible if all(self._all_fit(p, s) for p in stated)), "")
 
-    def _reading(self, relation: str, known: Schema | None) -> Reading:
+    def _value_format(self, relation: str, known: Schema | None) -> ValueFormat:
         """GrailQA's ontology leaves each value to its datatype, as the official scorer does."""
         ontology = self.env.data.ontology
         if (ontology and ontology.is_dir()) or not (ontology or self._decides_values):
-            return Reading()
+            return ValueFormat()
         if known and relation in known.relations:
-            return Reading(known.relations[relation].value, known.units.get(relation, ()))
+            return ValueFormat(known.relations[relation].value, known.units.get(relation, ()))
         iri = self._conventions.iri(relation)
         return self._decided(iri, [iri])
 
@@ -272,7 +284,7 @@ class RdfGraph(KnowledgeBase):
     def _decides_values(self) -> bool:
         return self._conventions.namespace != FREEBASE
 
-    def _decided(self, iri: str, predicates: Sequence[str]) -> Reading:
+    def _decided(self, iri: str, predicates: Sequence[str]) -> ValueFormat:
         values = [value for predicate in predicates for value in self._values(predicate)]
         return decide(values, Schema().own_name(f"<{iri}>"))
 
@@ -289,11 +301,10 @@ class RdfGraph(KnowledgeBase):
             excluded = _FREEBASE_HOUSEKEEPING if self._conventions.namespace == FREEBASE else ()
         return replace(schema, excluded_prefixes=excluded)
 
-    def described_schema(self) -> Schema:
-        schema: Schema = self.env.shared(
-            "described schema", lambda: self._inferred_schema(reasoning=True)
-        )
-        return schema
+    @cached_property
+    def _full_schema(self) -> Schema:
+        """With all that the graph's vocabulary implies."""
+        return self._inferred_schema(reasoning=True)
 
     def _inferred_schema(self, *, reasoning: bool) -> Schema:
         dialect, stored = self._conventions, TypeAdapter(Schema)

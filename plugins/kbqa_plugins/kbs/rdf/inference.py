@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from kbqa.forms import Dialect, Hierarchy, Relation
-from kbqa.forms.dialect import OWL, RDFS
-from kbqa.forms.quantities import Reading
+from kbqa.forms import Hierarchy, Relation
+from kbqa.forms.quantities import ValueFormat
+from kbqa.rdf import Dialect
+from kbqa.rdf.dialect import OWL, RDFS
 from kbqa.schema import RelationInfo, Schema, included_steps
 from kbqa_plugins.kbs.rdf.survey import ClassPair, Survey, Usage
 from kbqa_plugins.kbs.rdf.vocabulary import Pairs, Vocabulary, is_ordinary
@@ -130,7 +131,7 @@ class Inference:
                 found |= {first: second, second: first}
         return list(found.items())
 
-    def schema(self, read: Callable[[str, list[str]], Reading]) -> Schema:
+    def schema(self, read: Callable[[str, list[str]], ValueFormat]) -> Schema:
         """`read` decides the values of a relation, which has those of these predicates."""
         dialect, survey, name = self._dialect, self._survey, self._dialect.id
         naming = {dialect.type_predicate, *dialect.name_predicates, *dialect.alias_predicates}
@@ -141,12 +142,12 @@ class Inference:
         )
         relations, uses, units = {}, {}, {}
         for iri in listed:
-            usage, reading = self._usage(iri), Reading()
+            usage, value_format = self._usage(iri), ValueFormat()
             if 2 * usage.values > usage.facts:
-                reading = read(iri, [way.id for way in self._ways(iri) if not way.reverse])
+                value_format = read(iri, [way.id for way in self._ways(iri) if not way.reverse])
             ends, pairs = self._ends(iri, usage)
-            relations[name(iri)] = replace(RelationInfo(*self._ids(ends)), value=reading.kind)
-            uses[name(iri)], units[name(iri)] = tuple(map(self._ids, pairs)), reading.units
+            relations[name(iri)] = replace(RelationInfo(*self._ids(ends)), value=value_format.kind)
+            uses[name(iri)], units[name(iri)] = tuple(map(self._ids, pairs)), value_format.units
         classes = {*filter(is_ordinary, survey.class_sizes), *self._parents, *self._hierarchy}
         shown = set(listed)
         broader = {

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Set
 from typing import TypeVar
 
-from kbqa.forms.dialect import Mark, blank_id
+from kbqa.rdf.dialect import Mark, blank_id
 
 _LONGEST_MARK = 200  # characters
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kbqa.forms import Literal
-from kbqa.interfaces import KnowledgeBase
+from kbqa.interfaces import RdfKnowledgeBase
 from kbqa.schema import Schema
 
 _SAMPLE = 200
@@ -14,7 +14,7 @@ _CODE_WORDS = frozenset({"id", "identifier", "code", "sku", "isbn", "abbreviatio
 
 
 def naming_predicates(
-    kb: KnowledgeBase, schema: Schema, relations: Sequence[str]
+    kb: RdfKnowledgeBase, schema: Schema, relations: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The IRIs of those that seem to give names, and codes that people use as names."""
     names, codes = [], []
@@ -31,6 +31,6 @@ def naming_predicates(
     return names, codes
 
 
-def _is_unique(kb: KnowledgeBase, relation: str) -> bool:
+def _is_unique(kb: RdfKnowledgeBase, relation: str) -> bool:
     texts = [value.text for _, value in kb.facts(relation, _SAMPLE) if isinstance(value, Literal)]
     return len(set(texts)) >= _NEARLY_ALL * len(texts)

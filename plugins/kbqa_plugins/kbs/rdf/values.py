@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from kbqa.forms import Literal
 from kbqa.forms.literals import BOOLEAN, INTEGER_TYPES, NUMBER_TYPES, XSD, as_date, as_number
 from kbqa.forms.quantities import (
-    Reading,
+    ValueFormat,
     clock_kind,
     read_clock,
     read_date,
@@ -50,14 +50,14 @@ def _written_unit(values: Sequence[Literal]) -> tuple[str, ...]:
     return tuple(found) if len(found) == 1 and not re.fullmatch("[A-Z]", min(found)) else ()
 
 
-def _kind(value: Literal, numbers: Reading) -> str:
+def _kind(value: Literal, numbers: ValueFormat) -> str:
     if value.language:
         return "text"
     if value.datatype == BOOLEAN:
         return "boolean"
     if kind := clock_kind(value):
         return kind
-    if as_date(value) or read_date(value, Reading("date")):
+    if as_date(value) or read_date(value, ValueFormat("date")):
         return "date"
     if value.datatype in NUMBER_TYPES:
         return "integer" if value.datatype in INTEGER_TYPES else "float"
@@ -66,21 +66,21 @@ def _kind(value: Literal, numbers: Reading) -> str:
     return next((k for k in ("time", "duration") if read_clock(value, k) is not None), "text")
 
 
-def decide(values: Sequence[Literal], name: str) -> Reading:
+def decide(values: Sequence[Literal], name: str) -> ValueFormat:
     """The kind that most of the values have. `name` is the relation's, in words."""
     if not values:
-        return Reading()
-    numbers = Reading("float", _written_unit(values))
+        return ValueFormat()
+    numbers = ValueFormat("float", _written_unit(values))
     spelt = [value.text for value in values if not value.datatype and as_number(value) is not None]
     if spelt and _spells_codes(spelt, name):
-        numbers = Reading("text")
+        numbers = ValueFormat("text")
     listed = [_kind(value, numbers) for value in values]
     kinds = Counter(listed)
     if kinds["float"]:
         kinds["float"] += kinds.pop("integer", 0)
-    reading = Reading(max(sorted(kinds), key=kinds.__getitem__))
-    if not reading.is_numeric:
-        return reading
+    value_format = ValueFormat(max(sorted(kinds), key=kinds.__getitem__))
+    if not value_format.is_numeric:
+        return value_format
     of_numbers = (v for v, k in zip(values, listed, strict=True) if k in ("integer", "float"))
     datatypes = {v.datatype for v in of_numbers if v.datatype and not v.datatype.startswith(XSD)}
-    return reading._replace(units=numbers.units or tuple(sorted(datatypes)))
+    return value_format._replace(units=numbers.units or tuple(sorted(datatypes)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kbqa.forms.dialect import OWL, RDF, RDFS
+from kbqa.rdf.dialect import OWL, RDF, RDFS
 from kbqa_plugins.kbs.rdf.survey import Survey
 
 WIKIDATA = "http://www.wikidata.org/prop/direct/"

@@ -9,23 +9,12 @@ import pyoxigraph
 from pydantic import Field, PositiveInt
 
 from kbqa import console
+from kbqa.algebra import ONE_ROW, Aggregate, Project, Query, has_fast_path
 from kbqa.cache import digest
-from kbqa.forms import (
-    Ask,
-    Count,
-    Dialect,
-    Entity,
-    Form,
-    Literal,
-    Relation,
-    Row,
-    Table,
-    is_classic,
-    relations_of,
-)
-from kbqa.forms.dialect import blank_id, blank_name
-from kbqa.forms.sparql import STORAGES, Patterns, iri_term
+from kbqa.forms import Ask, Count, Entity, Form, Literal, Relation, Row, Table, relations_of
 from kbqa.interfaces import Paths, Texts
+from kbqa.rdf.dialect import Dialect, blank_id, blank_name
+from kbqa.rdf.sparql import STORAGES, Patterns, iri_term
 from kbqa.values import Cells, first_column
 from kbqa_plugins.kbs.rdf.graph import Fact, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
@@ -45,6 +34,7 @@ _UNNAMED = "unnamed"  # the snapshot that earlier releases kept results under by
 _NUMBERS = ("integer", "float")
 _NODES_A_QUERY = 100
 _FIRST_FACTS = 20
+_FACTS_COUNTED_FIRST = 10_000
 _LARGEST_CAP_SOUGHT = 25_000
 _DATE_RELATIONS_TRIED = 60
 _W3_VOCABULARIES = tuple(
@@ -185,12 +175,22 @@ class Sparql(RdfGraph):
         found = self._results.select_many(queries)
         return {iri for iri, rows in zip(predicates, found, strict=True) if rows}
 
+    @cached_property
+    def _is_small(self) -> bool:
+        first = f"SELECT ?s WHERE {{ ?s ?p ?o }} LIMIT {self.options.max_scan + 1}"
+        size = self._results.select(Select("?n", f"SELECT (COUNT(*) AS ?n) WHERE {{ {first} }}"))
+        return int(size[0][0][0]) <= self.options.max_scan
+
+    @property
+    def has_schema(self) -> bool:
+        try:
+            return self._ontology is not None or self._is_small
+        except TimedOut:
+            return False
+
     def _require_small(self, remedy: str) -> None:
         most = self.options.max_scan
-        text = (
-            f"SELECT (COUNT(*) AS ?n) WHERE {{ SELECT ?s WHERE {{ ?s ?p ?o }} LIMIT {most + 1} }}"
-        )
-        if int(self._results.select(Select("?n", text))[0][0][0]) > most:
+        if not self._is_small:
             raise self._results.client.error(
                 f"the graph passes kb.max_scan ({most:,} triples), so it is not read whole. "
                 f"Add {remedy} to the data folder.",
@@ -216,31 +216,36 @@ class Sparql(RdfGraph):
         console.info("There is no ontology, so the whole graph is read once for its schema.")
         return survey_endpoint(self._results, self._conventions)
 
-    def _answers_pattern(self, form: Form) -> str:
-        return " ".join(Patterns(self._patterns_dialect).answers(form, "?x"))
+    def _answers_pattern(self, query: Query) -> str:
+        return " ".join(Patterns(self._patterns_dialect).answers(query, "?x"))
 
-    def _execution(self, form: Form) -> Select:
-        if isinstance(form, Count):
-            pattern = self._answers_pattern(form.operand)
+    def _some_answers(self, form: Form, most: int) -> Select:
+        return Select.distinct("?x", self._answers_pattern(self.lower(form)), most)
+
+    def _execution(self, query: Query) -> Select:
+        if isinstance(query, Aggregate):
+            pattern = self._answers_pattern(query.source)
             return Select("?n", f"SELECT (COUNT(DISTINCT ?x) AS ?n) WHERE {{ {pattern} }}")
-        return with_digits(["?x"], Select.distinct("?x", self._answers_pattern(form)), ["?digits"])
+        return with_digits(["?x"], Select.distinct("?x", self._answers_pattern(query)), ["?digits"])
 
     def execute(self, form: Form) -> tuple[str, ...]:
         return self.execute_many([form])[0]
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
-        classic = list(filter(is_classic, forms))
-        queries, found = [self._execution(form) for form in classic], {}
-        for form, query, rows in zip(
-            classic, queries, self._results.select_many(queries), strict=True
-        ):
-            named = self._blanks.with_ids(query, rows, 1)
-            found[form] = tuple(sorted({text_in(self.dialect, *row) for row in named}))
-        return [found[form] if form in found else first_column(self.rows(form)) for form in forms]
+        queries, found = list(map(self.lower, forms)), {}
+        selects = {query: self._execution(query) for query in queries if has_fast_path(query)}
+        replies = self._results.select_many(list(selects.values()))
+        for (query, select), rows in zip(selects.items(), replies, strict=True):
+            named = self._blanks.with_ids(select, rows, 1)
+            found[query] = tuple(sorted({text_in(self.dialect, *row) for row in named}))
+        return [found[q] if q in found else first_column(self._rows(q)) for q in queries]
 
     def rows(self, form: Form) -> list[Cells]:
-        query = RowQuery(form, self.dialect)
-        if isinstance(form, Table):
+        return self._rows(self.lower(form))
+
+    def _rows(self, lowered: Query) -> list[Cells]:
+        query = RowQuery(lowered, self.dialect)
+        if isinstance(lowered, Project) and lowered.source != ONE_ROW:
             query.require_few(self._results.select(query.size))
         reply = self._results.select(query.select)
         return query.rows(self._blanks.with_ids(query.select, reply, len(query.variables)))
@@ -256,7 +261,7 @@ class Sparql(RdfGraph):
         # Their patterns would each ask this alone.
         steps = (Relation(step.id) for form in sets for step in relations_of(form))
         self._all_numbers([s.id for s in steps if self.schema.value_kind(s) in _NUMBERS])
-        queries = [Select.distinct("?x", self._answers_pattern(form), 1) for form in sets]
+        queries = [self._some_answers(form, 1) for form in sets]
         # One that timed out may have answers, and fails loudly if it is executed.
         found.update(zip(sets, (rows != [] for rows in self._listings(queries)), strict=True))
         return [found.get(form, True) for form in forms]
@@ -284,7 +289,7 @@ class Sparql(RdfGraph):
     def classes_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         typed = f"?x {iri_term(self.dialect.type_predicate)} ?c FILTER(!isLiteral(?c))"
         most = self.options.max_neighbours
-        members = (Select.distinct("?x", self._answers_pattern(form), most) for form in forms)
+        members = (self._some_answers(form, most) for form in forms)
         queries = [Select.distinct("?c", f"{{ {each.text} }} {typed}") for each in members]
         return [
             self.dialect.with_superclasses(self.dialect.id(name) for (name,) in rows or ())
@@ -334,7 +339,7 @@ class Sparql(RdfGraph):
 
     def contains(self, ids: Sequence[str]) -> set[str]:
         blanks = [node for node in ids if blank_name(node)]
-        queries = [Select.distinct("?x", self._answers_pattern(Entity(node)), 1) for node in blanks]
+        queries = [self._some_answers(Entity(node), 1) for node in blanks]
         found = set(itertools.compress(blanks, self._results.select_many(queries)))
         for pattern in ("?s ?p ?o", "?o ?p ?s"):
             rows = self._about([name for name in ids if name not in found], "?s", pattern)
@@ -377,17 +382,20 @@ class Sparql(RdfGraph):
             names += [(node, name, False) for node in sorted(self.bearers(name)) if node in ids]
         return Texts(names, found.strings)
 
-    def fans_out(self, step: Relation, most: int) -> bool:
-        """A live graph is asked anew for each question, so the server does the counting."""
-        if not self.is_live or len(self.dialect.ways(step)) > 1:
-            return super().fans_out(step, most)
-        facts = Select.distinct("?s ?o", f"?s {iri_term(self.dialect.iri(step.id))} ?o", most + 1)
-        counts = f"(COUNT(*) AS ?all) (COUNT(DISTINCT {'?o' if step.reverse else '?s'}) AS ?starts)"
-        text = f"SELECT {counts} WHERE {{ {{ {facts.text} }} }}"
-        total, starts = (
-            int(cell[0]) for cell in self._results.select(Select("?all ?starts", text))[0]
-        )
-        return total > most or starts < total
+    def has_several(self, step: Relation) -> bool:
+        """The server counts. The first facts usually show it. After a time-out, a step may."""
+        edge = Patterns(self.dialect).edge("?s", step, "?o")
+        for most in (_FACTS_COUNTED_FIRST, None):
+            facts = Select.distinct("?s ?o", edge, most).text
+            counts = "(COUNT(*) AS ?all) (COUNT(DISTINCT ?s) AS ?starts)"
+            text = f"SELECT {counts} WHERE {{ {{ {facts} }} }}"
+            (rows,) = self._listings([Select("?all ?starts", text)])
+            if rows is None:
+                return True
+            total, starts = (int(cell[0]) for cell in rows[0])
+            if starts < total or total < _FACTS_COUNTED_FIRST:
+                break
+        return starts < total
 
     def _nodes(self) -> Iterator[str]:
         pattern = "{ ?s ?p ?o } UNION { ?o ?p ?s } FILTER(isIRI(?s))"

@@ -9,9 +9,9 @@ from collections.abc import Collection, Mapping
 
 import pyoxigraph
 
-from kbqa.forms import Dialect
-from kbqa.forms.dialect import Mark, blank_id
-from kbqa.forms.sparql import Patterns
+from kbqa.rdf import Dialect
+from kbqa.rdf.dialect import Mark, blank_id
+from kbqa.rdf.sparql import Patterns
 from kbqa_plugins.kbs.rdf.namesakes import namesake_ids
 from kbqa_plugins.kbs.sparql.client import Rows
 from kbqa_plugins.kbs.sparql.results import Results, Select

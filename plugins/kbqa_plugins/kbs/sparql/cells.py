@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kbqa.forms import Dialect, Literal, literals
+from kbqa.forms import Literal, literals
 from kbqa.forms.quantities import clock_kind
+from kbqa.rdf import Dialect
 from kbqa_plugins.kbs.sparql.client import Cell
 from kbqa_plugins.kbs.sparql.results import Select
 

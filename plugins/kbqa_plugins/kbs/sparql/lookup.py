@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import pyoxigraph
 
-from kbqa.forms import Dialect, Relation
-from kbqa.forms.sparql import Patterns, iri_term
+from kbqa.forms import Relation
+from kbqa.rdf import Dialect
+from kbqa.rdf.sparql import Patterns, iri_term
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.kbs.sparql.client import Rows
 from kbqa_plugins.kbs.sparql.results import NO_LIMIT, Results, Select

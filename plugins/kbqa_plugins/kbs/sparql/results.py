@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from kbqa import console
-from kbqa.forms.sparql import PROLOGUE
+from kbqa.rdf.sparql import PROLOGUE
 from kbqa_plugins.kbs.sparql.client import Cell, Client, QueryFailed, Reply, Rows, TimedOut
 from kbqa_plugins.kbs.sparql.store import Memory, Store
 

@@ -1,15 +1,15 @@
-"""Fetches the rows of a form that is not classic. They are sorted here, as paging loses order."""
+"""Fetches the rows of a query with no fast path. They are sorted here, as paging loses order."""
 
 from decimal import Decimal
 from typing import Any
 
-from kbqa import forms
+from kbqa.algebra import ONE_ROW, Exists, Project, Query, Type, order_of, type_of
 from kbqa.errors import FormError
-from kbqa.forms import MAX_ROWS, Dialect, Form
+from kbqa.forms import MAX_ROWS
 from kbqa.forms.literals import XSD, number_text
 from kbqa.forms.quantities import SCALES, sort_key
-from kbqa.forms.sorts import Sort, sort_of
-from kbqa.forms.sparql import selection
+from kbqa.rdf import Dialect
+from kbqa.rdf.sparql import selection
 from kbqa.values import Cells
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import Cell, Rows
@@ -31,16 +31,16 @@ def _computed(cell: Cell, digits: Cell) -> float | Decimal:
 
 
 class RowQuery:
-    def __init__(self, form: Form, dialect: Dialect) -> None:
-        self._form, self._dialect, self._found = form, dialect, selection(form, dialect)
-        found, self._order = self._found, forms.order_of(form)
+    def __init__(self, query: Query, dialect: Dialect) -> None:
+        self._query, self._dialect, self._found = query, dialect, selection(query, dialect)
+        found, self._order = self._found, order_of(query)
         self._identity = [*dict.fromkeys(filter(None, (found.member, *found.columns)))]
         self.variables = [*dict.fromkeys(filter(None, (*self._identity, found.order)))]
         self._pattern = " ".join(found.lines)
 
     @property
     def select(self) -> Select:
-        limit = 1 if isinstance(self._form, forms.Ask) else None
+        limit = 1 if isinstance(self._query, Exists) else None
         rows = Select.distinct(" ".join(self.variables), self._pattern, limit)
         return with_digits(self.variables, rows, [f"{name}_digits" for name in self.variables])
 
@@ -53,57 +53,57 @@ class RowQuery:
         if int(size[0][0][0]) > MAX_ROWS:
             raise FormError(f"the table passes the limit of {MAX_ROWS:,} rows. Narrow its set.")
 
-    def _sorts(self) -> list[Sort]:
-        form = self._form
-        if isinstance(form, forms.Table):
-            return [sort_of(measure, sort_of(form.operand)) for measure in form.measures]
-        return [sort_of(each) for each in (form.scalars if isinstance(form, forms.Row) else [form])]
+    def _types(self) -> list[Type]:
+        if isinstance(query := self._query, Project):
+            return [type_of(column, type_of(query.source)) for column in query.columns]
+        return [type_of(query)]
 
-    def _text(self, cell: Cell, digits: Cell, sort: Sort) -> str | None:
+    def _text(self, cell: Cell, digits: Cell, known: Type) -> str | None:
         if cell is None:
             return None
-        if sort.kind == "computed":
+        if known.kind == "computed":
             return number_text(_computed(cell, digits))
         return text_in(self._dialect, cell, digits)
 
-    def _value(self, cell: Cell, digits: Cell, sort: Sort) -> tuple[int, Any] | None:
+    def _value(self, cell: Cell, digits: Cell, known: Type) -> tuple[int, Any] | None:
         if cell is None or isinstance(cell, str):
             return None
-        if sort.kind == "computed":
-            return 0, Decimal(self._text(cell, digits, sort) or 0)
-        return sort_key(literal_in(cell, digits), sort.reading(self._dialect))
+        if known.kind == "computed":
+            return 0, Decimal(self._text(cell, digits, known) or 0)
+        return sort_key(literal_in(cell, digits), known.value_format(self._dialect.value_format))
 
     def _key(self, cell: Cell, digits: Cell) -> tuple[int, Any] | None:
-        """By which the form's own order places a row."""
+        """By which the query's own order places a row."""
         if self._order is None:
             return None
-        return self._value(cell, digits, sort_of(self._order.measure, sort_of(self._order.operand)))
+        return self._value(cell, digits, type_of(self._order.measure, type_of(self._order.source)))
 
-    def _rank(self, cell: Cell, digits: Cell, sort: Sort) -> tuple[int, Any]:
-        """Where the form leaves the order open, a table's numbers and dates go by value."""
+    def _rank(self, cell: Cell, digits: Cell, known: Type) -> tuple[int, Any]:
+        """Where the query leaves the order open, a table's numbers and dates go by value."""
         if cell is None:
             return -1, 0
-        value = self._value(cell, digits, sort) if isinstance(self._form, forms.Table) else None
+        value = self._value(cell, digits, known) if isinstance(self._query, Project) else None
         return value if value and value[0] < _TEXTS else (_TEXTS, 0)
 
     def rows(self, reply: Rows) -> list[Cells]:
-        if isinstance(self._form, forms.Ask):
+        if isinstance(self._query, Exists):
             return [("true" if reply else "false",)]
-        found, sorts, width = self._found, self._sorts(), len(self.variables)
+        found, types, width = self._found, self._types(), len(self.variables)
         cells: dict[str, Cells] = {}
         ranks: dict[str, list[tuple[int, Any]]] = {}
         keys: dict[str, set[tuple[int, Any]]] = {}
-        for row in reply or [[None] * 2 * width] * isinstance(self._form, forms.Row):
+        is_one_row = isinstance(self._query, Project) and self._query.source == ONE_ROW
+        for row in reply or [[None] * 2 * width] * is_one_row:
             named = dict(
                 zip(self.variables, zip(row[:width], row[width:], strict=True), strict=True)
             )
             identity = repr([named[name] for name in self._identity])
-            listed = list(zip(found.columns, sorts, strict=True))
-            ranks[identity] = [self._rank(*named[name], sort) for name, sort in listed]
-            cells[identity] = tuple(self._text(*named[name], sort) for name, sort in listed)
+            listed = list(zip(found.columns, types, strict=True))
+            ranks[identity] = [self._rank(*named[name], known) for name, known in listed]
+            cells[identity] = tuple(self._text(*named[name], known) for name, known in listed)
             if found.order and (key := self._key(*named[found.order])):
                 keys.setdefault(identity, set()).add(key)
-        descending = bool(self._order and self._order.operator == "DESC")
+        descending = bool(self._order and self._order.descending)
         ordered = sorted({key for held in keys.values() for key in held}, reverse=descending)
         places = {key: n for n, key in enumerate(sorted(ordered, key=lambda key: key[0]))}
 

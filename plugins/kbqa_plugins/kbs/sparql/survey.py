@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kbqa.cache import digest
-from kbqa.forms import Dialect
-from kbqa.forms.dialect import OWL, RDFS
-from kbqa.forms.sparql import Patterns, iri_term
+from kbqa.rdf import Dialect
+from kbqa.rdf.dialect import OWL, RDFS
+from kbqa.rdf.sparql import Patterns, iri_term
 from kbqa_plugins.kbs.rdf.survey import ClassPair, Survey, Usage
 from kbqa_plugins.kbs.rdf.vocabulary import WIKIDATA
 from kbqa_plugins.kbs.sparql.client import Rows

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kbqa.forms.sparql import iri_term
+from kbqa.rdf.sparql import iri_term
 from kbqa_plugins.kbs.sparql.results import Results, Select
 
 _LEAST_ROWS_READ = 50_000

@@ -7,10 +7,11 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from kbqa.forms import Chain, Dialect, Entity, Form, Literal, Relation
-from kbqa.forms.dialect import blank_name
-from kbqa.forms.sparql import Patterns, iri_term
+from kbqa.forms import Chain, Entity, Form, Literal, Relation
 from kbqa.interfaces import Paths
+from kbqa.rdf import Dialect
+from kbqa.rdf.dialect import blank_name
+from kbqa.rdf.sparql import Patterns, iri_term
 from kbqa.schema import Schema
 from kbqa_plugins.kbs.rdf.graph import Request
 from kbqa_plugins.kbs.sparql.results import Results, Select

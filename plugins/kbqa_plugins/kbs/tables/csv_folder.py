@@ -86,9 +86,9 @@ def _respelt(texts: set[str], place: str, notes: list[str]) -> dict[str, str | N
         return found | plain
     if all(map(_DAY.fullmatch, rest)):
         orders = [True] if all("." in text[:3] for text in rest) else [False, True]
-        readings = [dates for first in orders if (dates := _dates(rest, day_first=first))]
-        if readings and readings[0] == readings[-1]:
-            return found | readings[0]
+        formats = [dates for first in orders if (dates := _dates(rest, day_first=first))]
+        if formats and formats[0] == formats[-1]:
+            return found | formats[0]
         notes.append(
             f"{place}: dates such as {min(rest)} could start with the day or the month, so they "
             "stay text. Write them as 2024-01-31."

@@ -10,8 +10,8 @@ from pathlib import Path
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kbqa.errors import InputError
-from kbqa.forms.dialect import RDF, RDFS
 from kbqa.forms.literals import XSD
+from kbqa.rdf.dialect import RDF, RDFS
 from kbqa_plugins.kbs.tables import sqlite
 from kbqa_plugins.kbs.tables.csv_folder import csv_files, read_csv_folder
 from kbqa_plugins.kbs.tables.links import find_links, name_key, parse_key

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from kbqa.forms.quantities import Reading
+from kbqa.forms.quantities import ValueFormat
 from kbqa.schema import RelationInfo, Schema
 from kbqa_plugins.kbs.tables.database import SCHEMA
 
 
 def reconciled(
-    schema: Schema, links: Mapping[str, str], decide: Callable[[str, Sequence[str]], Reading]
+    schema: Schema, links: Mapping[str, str], decide: Callable[[str, Sequence[str]], ValueFormat]
 ) -> Schema:
     ranges = {}
     for source, key in links.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from kbqa.forms import Literal
+from kbqa.forms import Literal, Relation
 from kbqa.interfaces import Environment, KnowledgeBase, Uses
 from kbqa.text import name_words
 from kbqa_plugins.common.names.live_texts import LiveTexts, live_texts
@@ -14,11 +14,11 @@ MAX_CHARACTERS = 60
 
 def text_relations(kb: KnowledgeBase) -> list[str]:
     """Names and aliases are left out: they stand for their nodes."""
-    naming = {*kb.dialect.name_predicates, *kb.dialect.alias_predicates}
+    naming = {*kb.name_paths, *kb.alias_paths}
     return [
         relation
         for relation in kb.schema.offered_relations
-        if kb.schema.relations[relation].value == "text" and kb.dialect.iri(relation) not in naming
+        if kb.schema.relations[relation].value == "text" and (Relation(relation),) not in naming
     ]
 
 
@@ -28,7 +28,7 @@ def _stated(env: Environment) -> Iterator[str]:
         if 2 * len(facts) > MAX_FACTS_A_RELATION:
             env.notice(f"{relation} has so many values that the linker may not know them all.")
         values = (value for _, value in facts if isinstance(value, Literal))
-        yield from (value.text for value in values if env.kb.dialect.speaks(value.language))
+        yield from (value.text for value in values if env.kb.speaks(value.language))
 
 
 def _by_key(texts: Iterable[str]) -> dict[str, list[str]]:

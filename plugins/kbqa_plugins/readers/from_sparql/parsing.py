@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 from kbqa.errors import FormError
-from kbqa.forms import MAX_CHARACTERS, Dialect, Entity, Literal
-from kbqa.forms.dialect import RDF
+from kbqa.forms import MAX_CHARACTERS, Entity, Literal
 from kbqa.forms.literals import XSD
+from kbqa.rdf import Dialect
+from kbqa.rdf.dialect import RDF
 from kbqa_plugins.common.schemas.namespaces import FREEBASE
 
 IDS = Dialect(FREEBASE)

@@ -69,7 +69,7 @@ def _is_right(rows: Sequence[Cells], gold: Rows, kb: KnowledgeBase) -> bool:
         return True
     if not rows or not gold.rows or len(rows[0]) > len(gold.rows[0]) + _MOST_EXTRA_COLUMNS:
         return False
-    ids = {cell: kb.dialect.answer_id(cell) for row in rows for cell in row if cell and ":" in cell}
+    ids = {cell: kb.answer_id(cell) for row in rows for cell in row if cell and ":" in cell}
     labels = kb.labels(list(ids.values()))
     names = {cell: labels.get(name, cell) for cell, name in ids.items()}
     choices = combinations(zip(*rows, strict=True), len(gold.rows[0]))

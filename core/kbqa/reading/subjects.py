@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias, assert_never
 
 from kbqa.forms import tree
-from kbqa.forms.reading.english import Label, Word
-from kbqa.forms.reading.glossary import THING, VALUE, Classes, Glossary, Named
 from kbqa.forms.tree import And, Chain, Class, During, Form, Having, Join, Or
+from kbqa.reading.english import Label, Word
+from kbqa.reading.glossary import THING, VALUE, Classes, Glossary, Named
 
 Test: TypeAlias = tree.Comparison | tree.Versus | tree.TextTest | tree.DateTest
 Plain: TypeAlias = Class | And | Join | Test | Having | During
@@ -65,6 +65,8 @@ class Subjects:
             case Having() | During():
                 parts = operands(without_filters(form)[0], And)
                 return self._of_all(parts, it)._replace(is_single=False)
+            case tree.Operator():
+                return self.of(form.lowered(), it)
             case Or():
                 return (
                     self._of_all([form], it) if self.is_condition(form) else self._of_any(form, it)

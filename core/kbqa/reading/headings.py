@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 
 from kbqa.forms import tree
-from kbqa.forms.reading.glossary import THING, Glossary, Named
-from kbqa.forms.reading.phrases import Phrases
-from kbqa.forms.reading.said import THE
-from kbqa.forms.reading.subjects import Subject, Subjects
 from kbqa.forms.traversal import path_of
 from kbqa.forms.tree import Form, Row, Table
+from kbqa.reading.glossary import THING, Glossary, Named
+from kbqa.reading.phrases import Phrases
+from kbqa.reading.said import THE
+from kbqa.reading.subjects import Subject, Subjects
 
 
 def column_headings(

@@ -4,15 +4,15 @@ from typing import assert_never
 
 from kbqa.errors import FormError
 from kbqa.forms import tree
-from kbqa.forms.reading import degrees
-from kbqa.forms.reading.clauses import About, Clauses
-from kbqa.forms.reading.english import listing, spelt
-from kbqa.forms.reading.glossary import Classes
-from kbqa.forms.reading.naming import value_text
-from kbqa.forms.reading.said import BARE, ONE, THE, Said, Style, joined, open_ended, plain
-from kbqa.forms.reading.subjects import Plain, Subject, operands, without_filters
 from kbqa.forms.traversal import follow, path_of
 from kbqa.forms.tree import Aggregate, And, Class, Form, It, Join, Minus, Or, Ordered
+from kbqa.reading import degrees
+from kbqa.reading.clauses import About, Clauses
+from kbqa.reading.english import listing, spelt
+from kbqa.reading.glossary import Classes
+from kbqa.reading.naming import value_text
+from kbqa.reading.said import BARE, ONE, THE, Said, Style, joined, open_ended, plain
+from kbqa.reading.subjects import Plain, Subject, operands, without_filters
 
 
 class Phrases(Clauses):
@@ -48,12 +48,27 @@ class Phrases(Clauses):
                 return best.after("one of ") if style == ONE else best
             case Ordered(_, operand):
                 return plain(f"({self.phrase(operand, style, it).text}, {self.order(form, it)})")
+            case tree.Operator():
+                return self._added_operator(form, style, it)
             case tree.Table() | tree.Row() | tree.Ask():
                 raise FormError(f"{form.operator} cannot stand inside another operator.")
             case _ if isinstance(form, Plain | Or):
                 return self._noun_with_clauses(form, style, it, known)
             case _:
                 assert_never(form)
+
+    def _added_operator(self, form: tree.Operator, style: Style, it: Subject) -> Said:
+        """Its paths start from its first set. If the reading opens with a set, that is its noun."""
+        sets = [each for each in form.children() if not isinstance(each, tree.Literal)]
+        subject, words = self.subjects.of(sets[0] if sets else form, it), {}
+        for name in form.arguments:
+            held, is_noun = getattr(form, name), form.reading.startswith(f"{{{name}}}")
+            if isinstance(held, tuple):
+                said = self.measure(follow(It(), held), subject)
+            else:
+                said = self.phrase(held, style if is_noun else THE, it)
+            words[name] = said.text if form.reading.endswith(f"{{{name}}}") else said.closed
+        return open_ended(form.reading.format(**words))
 
     def order(self, form: Ordered, it: Subject) -> str:
         subject, more = self.subjects.of(form.operand, it), form.operator == "DESC"

@@ -5,13 +5,13 @@ import re
 from typing import NamedTuple
 
 from kbqa.forms import literals, quantities
-from kbqa.forms.dialect import RDF
 from kbqa.forms.literals import DATE_TYPES, FLOAT, INTEGER_TYPES, XSD
-from kbqa.forms.quantities import Reading
-from kbqa.forms.sparql import values
-from kbqa.forms.sparql.dates import real_date
-from kbqa.forms.sparql.values import SIGNS, Scale, string
+from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Literal
+from kbqa.rdf.dialect import RDF
+from kbqa.rdf.sparql import values
+from kbqa.rdf.sparql.dates import real_date
+from kbqa.rdf.sparql.values import SIGNS, Scale, string
 
 _DAY = "[1-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
 _CALENDAR_REFORM = "^1582-10"
@@ -66,7 +66,7 @@ class Value(NamedTuple):
 
     name: str
     storage: str
-    reading: Reading
+    value_format: ValueFormat
     casts_dates: bool
 
     @property
@@ -76,7 +76,7 @@ class Value(NamedTuple):
     @property
     def plain_scale(self) -> Scale | None:
         """The one that every value lies on. Its `holds` is empty."""
-        kind, storage = self.reading.kind, self.storage
+        kind, storage = self.value_format.kind, self.storage
         if kind in ("duration", "time"):
             return None
         if storage in ("number", "float"):
@@ -95,7 +95,7 @@ class Value(NamedTuple):
             return []
         if (only := self.plain_scale) and (plain or only.name != "date"):
             return [only]
-        ordered = values.scales(self.name, self.reading, cast=self.casts_dates, written=True)
+        ordered = values.scales(self.name, self.value_format, cast=self.casts_dates, written=True)
         if only:
             return [ordered[-1]._replace(holds="")]
         unordered = f"isLiteral({self.name}) && !({' || '.join(s.holds for s in ordered)})"
@@ -104,7 +104,7 @@ class Value(NamedTuple):
     def summands(self) -> list[Scale]:
         """Its scale of numbers, if it has one, with a key that adds up exactly where it can."""
         numbers = [scale for scale in self.scales() if scale.name == "number"]
-        if self.storage in ("number", "numeral") and self.reading.kind == "integer":
+        if self.storage in ("number", "numeral") and self.value_format.kind == "integer":
             # Doubles lose digits past 2^53, and Virtuoso's integers wrap round at 2^63.
             return [numbers[0]._replace(key=f"xsd:decimal({self.name})")]
         return numbers
@@ -147,9 +147,11 @@ def period_test(value: Value, operator: str, when: str) -> str:
     start, end = (_moment(date, value.storage) for date in period[:2])
     guards = []
     if not (scale and scale.name == "date" and start and end):
-        if value.reading.kind in ("duration", "time"):
+        if value.value_format.kind in ("duration", "time"):
             return "false"
-        scale = values.scales(value.name, value.reading, cast=value.casts_dates, written=True)[-1]
+        scale = values.scales(value.name, value.value_format, cast=value.casts_dates, written=True)[
+            -1
+        ]
         start, end = (values.instant(date, cast=value.casts_dates) for date in period[:2])
         guards = [scale.holds, *(f"!{values.is_date(value.name, d)}" for d in period.around)]
     tests = {

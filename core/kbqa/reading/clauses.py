@@ -7,14 +7,14 @@ from typing import NamedTuple, assert_never
 
 from kbqa.forms import tree
 from kbqa.forms.literals import NUMBER_TYPES
-from kbqa.forms.reading import degrees
-from kbqa.forms.reading.english import BE, Word, indefinite
-from kbqa.forms.reading.glossary import Classes
-from kbqa.forms.reading.naming import value_text
-from kbqa.forms.reading.said import BARE, ONE, THE, Said, Style, joined, open_ended, plain
-from kbqa.forms.reading.subjects import Subject, Subjects, Test, operands
 from kbqa.forms.traversal import follow, is_open, path_of, walk
 from kbqa.forms.tree import And, Chain, Count, During, Form, Having, It, Join, Literal, Or
+from kbqa.reading import degrees
+from kbqa.reading.english import BE, Word, indefinite
+from kbqa.reading.glossary import Classes
+from kbqa.reading.naming import value_text
+from kbqa.reading.said import BARE, ONE, THE, Said, Style, joined, open_ended, plain
+from kbqa.reading.subjects import Subject, Subjects, Test, operands
 
 _TEXT_TESTS = {
     "CONTAINS": Word("contains", "contain"),

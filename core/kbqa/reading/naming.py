@@ -4,8 +4,8 @@ import json
 import re
 
 from kbqa.forms.literals import BOOLEAN, XSD, as_date, as_number, plain_text
-from kbqa.forms.reading.glossary import THING, Glossary
 from kbqa.forms.tree import Literal, Relation
+from kbqa.reading.glossary import THING, Glossary
 
 _OWN_WORDS = re.compile(
     r"""[()\[\]",;:]|\s\s|\s$| (and|or|that|whose|with|where|which|among|by|than|is|are) """

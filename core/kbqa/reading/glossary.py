@@ -1,12 +1,13 @@
 """The words for one graph's classes and relations, told apart where their labels collide."""
 
-from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from kbqa.forms.dialect import RDFS, Dialect
 from kbqa.forms.hierarchy import reached
-from kbqa.forms.reading.english import (
+from kbqa.forms.tree import Relation
+from kbqa.interfaces import KnowledgeBase
+from kbqa.rdf.dialect import RDFS
+from kbqa.reading.english import (
     Label,
     Word,
     as_count,
@@ -15,28 +16,12 @@ from kbqa.forms.reading.english import (
     sound,
     without_key,
 )
-from kbqa.forms.tree import Relation
 
 Classes: TypeAlias = frozenset[str]
 """What is known of some things: classes that they have, with all above those."""
 
 THING, VALUE = Word("thing", "things"), Word("value", "values")
 _REMEMBERED = 10_000
-
-
-class Vocabulary(Protocol):
-    """What a reading needs of a `Schema`."""
-
-    @property
-    def relations(self) -> Iterable[str]: ...
-    @property
-    def parents(self) -> Mapping[str, tuple[str, ...]]: ...
-    @property
-    def domains(self) -> Mapping[str, str]: ...
-    def own_name(self, item: str) -> str: ...
-    def start_class(self, step: Relation) -> str | None: ...
-    def start_classes(self, step: Relation) -> tuple[str, ...]: ...
-    def value_kind(self, step: Relation) -> str: ...
 
 
 class Named(NamedTuple):
@@ -51,9 +36,9 @@ class Named(NamedTuple):
 class Glossary:
     """The words for a graph's classes and relations. Keep one a graph, as it remembers them."""
 
-    def __init__(self, schema: Vocabulary, dialect: Dialect) -> None:
-        self._schema, self._dialect = schema, dialect
-        self._label = dialect.id(RDFS + "label")
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb, self._schema = kb, kb.schema
+        self._label = f"<{RDFS}label>"
         self.noun = lru_cache(_REMEMBERED)(self._noun)
         self.label = lru_cache(_REMEMBERED)(self._label_between)
         self.plain_label = lru_cache(_REMEMBERED)(self._plain_label)
@@ -63,7 +48,7 @@ class Glossary:
     @property
     def now(self) -> str:
         """The day that `NOW` stands for."""
-        return self._dialect.now
+        return self._kb.today
 
     def kind(self, step: Relation) -> str:
         """The kind of value that a step leads to; empty if it leads to things."""
@@ -108,7 +93,7 @@ class Glossary:
             return noun
         area = name.rpartition(".")[0]
         is_telling = is_dotted and all(other.rpartition(".")[0] != area for other in rivals)
-        note = area if area and is_telling and name in alike else self._dialect.shortened(name)
+        note = area if area and is_telling and name in alike else self._kb.shortened(name)
         return noun.around("", f" [{note}]")
 
     def _relation_text(self, relation: str) -> str:
@@ -144,7 +129,7 @@ class Glossary:
         """Of the relations that sound alike, the one that best fits the classes needs no note."""
         label, alike = self.plain_label(step.id), self._relations_by_sound.get(self._sound(step.id))
         if not alike or step.id not in alike:
-            return label.qualified(f" [{self._dialect.shortened(step.id)}]")
+            return label.qualified(f" [{self._kb.shortened(step.id)}]")
         rivals = [Relation(other, step.reverse) for other in alike if other != step.id]
         fit = self._fit(step, start, end)
         if all(self._fit(rival, start, end) < fit for rival in rivals):
@@ -152,4 +137,4 @@ class Glossary:
         owner, *others = (self._schema.start_class(Relation(way.id)) for way in (step, *rivals))
         if owner and owner not in others:
             return label.qualified(f" [of {self.noun(owner).many}]")
-        return label.qualified(f" [{self._dialect.shortened(step.id)}]")
+        return label.qualified(f" [{self._kb.shortened(step.id)}]")

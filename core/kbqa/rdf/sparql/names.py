@@ -4,8 +4,8 @@ import itertools
 import re
 
 from kbqa.errors import FormError
-from kbqa.forms.dialect import OWL, RDF, RDFS, SKOS, Dialect
 from kbqa.forms.literals import XSD
+from kbqa.rdf.dialect import OWL, RDF, RDFS, SKOS, Dialect
 
 PROLOGUE = f"PREFIX xsd: <{XSD}>\n"
 """The prefixes that patterns rely on."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from kbqa.forms import literals, quantities
 from kbqa.forms.literals import NUMBER_PATTERN, XSD, ZONE_PATTERN
-from kbqa.forms.quantities import Reading
-from kbqa.forms.sparql import dates
+from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Literal
+from kbqa.rdf.sparql import dates
 
 SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
 _ROUGHLY, _LARGEST_ROUGH = 1e-6, 1e30  # within single precision
@@ -46,41 +46,41 @@ def _untagged(value: str) -> str:
     return f'isLiteral({value}) && LANG({value}) = ""'
 
 
-def _digits(value: str, reading: Reading) -> str:
+def _digits(value: str, value_format: ValueFormat) -> str:
     """The number in a value's text. Virtuoso fails a whole query on one bad cast, so else 0."""
     bare = f'REPLACE(REPLACE(STR({value}), ",", ""), "^[^0-9.+-]*({NUMBER_PATTERN}).*$", "$1")'
-    return f'IF({_matches(value, quantities.quantity_pattern(reading.units))}, {bare}, "0")'
+    return f'IF({_matches(value, quantities.quantity_pattern(value_format.units))}, {bare}, "0")'
 
 
-def _numbers(value: str, reading: Reading, *, written: bool = False) -> Scale:
+def _numbers(value: str, value_format: ValueFormat, *, written: bool = False) -> Scale:
     number = f"STR({value})" if written else value
     typed = f"(isNumeric({value}) && DATATYPE({value}) != xsd:boolean)"
-    if not reading.is_numeric:
+    if not value_format.is_numeric:
         spelt = f"(DATATYPE({value}) = xsd:string && {_matches(value, f'^{NUMBER_PATTERN}$')})"
-        holds = typed if reading.kind == "text" else f"({typed} || {spelt})"
-        if written or reading.kind:
+        holds = typed if value_format.kind == "text" else f"({typed} || {spelt})"
+        if written or value_format.kind:
             number = f"IF({holds}, {number}, 0)"
         return Scale("number", holds, f"xsd:double({number})")
     other_type = f'REGEX(STR(DATATYPE({value})), "^{XSD}(gYear|boolean|hexBinary|anyURI|token)")'
-    is_quantity = _matches(value, quantities.quantity_pattern(reading.units))
+    is_quantity = _matches(value, quantities.quantity_pattern(value_format.units))
     spelt = f"({_untagged(value)} && !{other_type} && {is_quantity})"
     # To Virtuoso, infinity is no number.
     endless = f'(DATATYPE({value}) IN (xsd:double, xsd:float) && STRENDS(STR({value}), "INF"))'
     holds = f'(({typed} && LCASE(STR({value})) != "nan") || {spelt} || {endless})'
-    finite = f"xsd:double(IF(isNumeric({value}), {number}, {_digits(value, reading)}))"
+    finite = f"xsd:double(IF(isNumeric({value}), {number}, {_digits(value, value_format)}))"
     key = f'IF({endless}, IF(STRSTARTS(STR({value}), "-"), -1.7e308, 1.7e308), {finite})'
     return Scale("number", holds, key)
 
 
-def _exact(value: str, reading: Reading) -> tuple[str, str]:
+def _exact(value: str, value_format: ValueFormat) -> tuple[str, str]:
     """The test that a number is written as an integer, and its exact value if so."""
-    digits = _digits(value, reading)
+    digits = _digits(value, value_format)
     is_whole = f'REGEX({digits}, "^{quantities.WHOLE_PATTERN}$") && !CONTAINS(STR({value}), "INF")'
     return is_whole, f'xsd:decimal(IF({is_whole}, {digits}, "0"))'
 
 
-def _date_text(value: str, reading: Reading) -> str:
-    if reading.kind != "date":
+def _date_text(value: str, value_format: ValueFormat) -> str:
+    if value_format.kind != "date":
         return f"STR({value})"
     # Pads the day, the month and the hour. A replacement may not go on after "$1".
     text = f'REPLACE(STR({value}), " ", "T")'
@@ -98,28 +98,28 @@ def instant(date: literals.Date, *, cast: bool) -> str:
     return f'"{date.timestamp}"^^xsd:dateTime' if cast else dates.key_of(date)
 
 
-def _dates(value: str, reading: Reading, *, cast: bool, guarded: bool = False) -> Scale:
+def _dates(value: str, value_format: ValueFormat, *, cast: bool, guarded: bool = False) -> Scale:
     """SPARQL cannot order dates of different precisions, so each becomes a number or a dateTime.
 
     The `cast` to a dateTime is the easier to read, but Virtuoso fails on odd dates with it.
     """
-    holds, text = f"DATATYPE({value}) IN ({_DATE_TYPES})", _date_text(value, reading)
-    if reading.kind == "date":
+    holds, text = f"DATATYPE({value}) IN ({_DATE_TYPES})", _date_text(value, value_format)
+    if value_format.kind == "date":
         spelt = _matches(value, f"^{quantities.DATE_PATTERN}$")
         holds = f"({holds} || ({_untagged(value)} && {spelt}))"
     if not cast:
-        exists = _matches(value, dates.real_date(padded=reading.kind != "date"))
+        exists = _matches(value, dates.real_date(padded=value_format.kind != "date"))
         return Scale(
             "date", f"({holds} && {exists})", f"IF({exists}, {dates.stored_key(value)}, 0)"
         )
-    if guarded or reading.kind:
+    if guarded or value_format.kind:
         # Virtuoso fails a whole query on one bad cast.
         text = f'IF({holds}, {text}, "2000")'
     padded = f'CONCAT(REPLACE({text}, "{ZONE_PATTERN}$", ""), "-01-01")'
     # Nothing follows "$1" in a replacement: some engines would take it for part of the name.
     day = f'CONCAT(REPLACE({padded}, "^(-?[0-9]+-[0-9][0-9]-[0-9][0-9]).*$", "$1"), "T00:00:00Z")'
     zoned = f'CONCAT({text}, IF(REGEX({text}, "{ZONE_PATTERN}$"), "", "Z"))'
-    if reading.kind == "date":
+    if value_format.kind == "date":
         zoned = f'IF(REGEX({text}, "T..:..$"), CONCAT({text}, ":00Z"), {zoned})'
     return Scale("date", holds, f'xsd:dateTime(IF(CONTAINS({text}, "T"), {zoned}, {day}))')
 
@@ -147,42 +147,44 @@ def _clock(value: str, kind: str) -> Scale:
     return Scale(kind, f"({spelt} || {counted})", key)
 
 
-def scales(value: str, reading: Reading, *, cast: bool, written: bool = False) -> list[Scale]:
+def scales(
+    value: str, value_format: ValueFormat, *, cast: bool, written: bool = False
+) -> list[Scale]:
     """Those that a relation's values may lie on. If `written`, a float is the decimal it spells."""
-    if reading.kind in ("duration", "time"):
-        return [_clock(value, reading.kind)]
-    numbers = _numbers(value, reading, written=written)
-    if reading.kind == "integer":
-        is_whole, exact = _exact(value, reading)
+    if value_format.kind in ("duration", "time"):
+        return [_clock(value, value_format.kind)]
+    numbers = _numbers(value, value_format, written=written)
+    if value_format.kind == "integer":
+        is_whole, exact = _exact(value, value_format)
         numbers = numbers._replace(key=f"IF({is_whole}, {exact}, xsd:decimal({numbers.key}))")
-    return [numbers, _dates(value, reading, cast=cast, guarded=written)]
+    return [numbers, _dates(value, value_format, cast=cast, guarded=written)]
 
 
 def ordered_test(
-    value: str, operator: str, bound: Literal, reading: Reading, *, cast: bool
+    value: str, operator: str, bound: Literal, value_format: ValueFormat, *, cast: bool
 ) -> str | None:
     """None if the bound is neither a number, a date, a duration nor a time."""
     if kind := quantities.clock_kind(bound):
-        if (seconds := quantities.read_clock(bound, kind)) is None or kind != reading.kind:
+        if (seconds := quantities.read_clock(bound, kind)) is None or kind != value_format.kind:
             return None if operator == "eq" else "false"
         scale = _clock(value, kind)
         return f"{scale.holds} && {scale.key} {SIGNS[operator]} {seconds:.16e}"
-    is_clocked = reading.kind in ("duration", "time")
+    is_clocked = value_format.kind in ("duration", "time")
     if date := literals.as_date(bound):
-        return "false" if is_clocked else _date_test(value, operator, date, reading, cast)
+        return "false" if is_clocked else _date_test(value, operator, date, value_format, cast)
     number = literals.as_number(bound)
     if number is None or (operator == "eq" and not bound.datatype):
         return None
     if is_clocked:
         return "false"
-    scale = _numbers(value, reading)
+    scale = _numbers(value, value_format)
     single, other = (
         _number_test(scale.key, operator, literals.equal_numbers(number, single=single))
         for single in (True, False)
     )
-    whole = quantities.whole_number(bound, Reading())
+    whole = quantities.whole_number(bound, ValueFormat())
     if whole is not None and abs(whole) >= quantities.LONG:
-        is_whole, exact = _exact(value, reading)
+        is_whole, exact = _exact(value, value_format)
         other = f'IF({is_whole}, {exact} {SIGNS[operator]} xsd:decimal("{whole}"), {other})'
     return f"{scale.holds} && IF(DATATYPE({value}) = xsd:float, {single}, {other})"
 
@@ -204,12 +206,14 @@ def _number_test(key: str, operator: str, equal: literals.Interval) -> str:
     return f"{key} {SIGNS[operator]} {bound:.16e}"
 
 
-def _date_test(value: str, operator: str, date: literals.Date, reading: Reading, cast: bool) -> str:
+def _date_test(
+    value: str, operator: str, date: literals.Date, value_format: ValueFormat, cast: bool
+) -> str:
     # A day, a month or a year is equal by its spelling, so it needs no key.
-    scale = _dates(value, reading, cast=cast or (operator == "eq" and date.precision < 3))
+    scale = _dates(value, value_format, cast=cast or (operator == "eq" and date.precision < 3))
     test = f"{scale.key} {SIGNS[operator]} {instant(date, cast=cast)}"
     if operator == "eq" and date.precision == 3:
-        test = f'CONTAINS({_date_text(value, reading)}, "T") && {test}'
+        test = f'CONTAINS({_date_text(value, value_format)}, "T") && {test}'
     elif operator == "eq":
         test = is_date(value, date)
     return f"{scale.holds} && {test}"

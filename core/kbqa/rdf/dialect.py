@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from kbqa.errors import FormError, suggest
 from kbqa.forms.hierarchy import Hierarchy
-from kbqa.forms.quantities import Reading
+from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Relation
 
 __all__ = [
@@ -93,10 +93,10 @@ class Dialect:
     """For a relation, the other steps whose facts count as its own."""
     shared_languages: tuple[str, ...] = field(default=(), repr=False)
     """Tags of text that belongs to every language, such as Wikidata's `mul`."""
-    values: Callable[[str], Reading] | None = field(default=None, repr=False, compare=False)
-    """Gives the reading of a relation's values."""
+    values: Callable[[str], ValueFormat] | None = field(default=None, repr=False, compare=False)
+    """Gives the format of a relation's values."""
     storage: Callable[[str], str] | None = field(default=None, repr=False, compare=False)
-    """Gives the key of `kbqa.forms.sparql.STORAGES` that all of a relation's values fit, if any."""
+    """Gives the key of `kbqa.rdf.sparql.STORAGES` that all of a relation's values fit, if any."""
     all_numbers: Callable[[str], bool] | None = field(default=None, repr=False, compare=False)
     """Tells whether the server takes each of a relation's values for a number."""
     today: str = field(default="", repr=False)
@@ -107,9 +107,9 @@ class Dialect:
         """The day that `NOW` stands for in `TC`."""
         return self.today or datetime.date.today().isoformat()
 
-    def reading(self, step: Relation) -> Reading:
+    def value_format(self, step: Relation) -> ValueFormat:
         """How the values that a step leads to are read."""
-        return self.values(step.id) if self.values and not step.reverse else Reading()
+        return self.values(step.id) if self.values and not step.reverse else ValueFormat()
 
     def ways(self, step: Relation) -> list[Relation]:
         """The step, and those whose facts count as its own."""

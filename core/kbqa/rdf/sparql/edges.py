@@ -3,14 +3,14 @@
 import itertools
 from collections.abc import Iterable
 
-from kbqa.forms import literals, tree
-from kbqa.forms.dialect import RDF, Dialect, predicate_steps
-from kbqa.forms.quantities import Reading
-from kbqa.forms.sorts import Sort
-from kbqa.forms.sparql.names import Names, ReadableNames
-from kbqa.forms.sparql.plain import Value, period_test, plain_test
-from kbqa.forms.sparql.values import ordered_test, rough_test, string
+from kbqa.algebra import Type
+from kbqa.forms import literals
+from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Chain, Literal, Relation
+from kbqa.rdf.dialect import RDF, Dialect, predicate_steps
+from kbqa.rdf.sparql.names import Names, ReadableNames
+from kbqa.rdf.sparql.plain import Value, period_test, plain_test
+from kbqa.rdf.sparql.values import ordered_test, rough_test, string
 
 _TEXT_FUNCTIONS = {"CONTAINS": "CONTAINS", "STARTS": "STRSTARTS", "ENDS": "STRENDS"}
 
@@ -63,7 +63,8 @@ class Edges:
         ways = [f"{{ {self.along(node, way, name)} }}" for way in self._dialect.name_predicates]
         return " UNION ".join(ways) or "FILTER(false)"
 
-    def _edge(self, near: str, step: Relation, far: str) -> str:
+    def edge(self, near: str, step: Relation, far: str) -> str:
+        """The pattern for a step, and for those whose facts count as its own."""
         ways = [
             f"{far} {self.term(way.id)} {near} ."
             if way.reverse
@@ -75,19 +76,17 @@ class Edges:
     def _chain(self, start: str, chain: Chain, end: str) -> list[str]:
         between = (self._variable(step.id) for step in chain[:-1])
         nodes = itertools.pairwise([start, *between, end])
-        return [self._edge(near, step, far) for step, (near, far) in zip(chain, nodes, strict=True)]
+        return [self.edge(near, step, far) for step, (near, far) in zip(chain, nodes, strict=True)]
 
-    def _value(self, name: str, sort: Sort) -> Value:
-        storage, dialect = (
-            {"things": "things", "computed": "number"}.get(sort.kind, ""),
-            self._dialect,
-        )
-        if sort.step and self._plain and dialect.storage:
-            storage = "things" if sort.step.reverse else dialect.storage(sort.step.id)
-        return Value(name, storage, sort.reading(dialect), self._is_for_people)
+    def _value(self, name: str, known: Type) -> Value:
+        dialect = self._dialect
+        storage = {"things": "things", "computed": "number"}.get(known.kind, "")
+        if known.step and self._plain and dialect.storage:
+            storage = "things" if known.step.reverse else dialect.storage(known.step.id)
+        return Value(name, storage, known.value_format(dialect.value_format), self._is_for_people)
 
     def _end_of(self, chain: Chain) -> Value:
-        return self._value(self._variable(chain[-1].id), Sort(step=chain[-1]))
+        return self._value(self._variable(chain[-1].id), Type(step=chain[-1]))
 
     def _in_language(self, value: Value) -> list[str]:
         test = f"FILTER(!isLiteral({value.name}) || {self.spoken(value.name)})"
@@ -108,25 +107,27 @@ class Edges:
         if plain := plain_test(value, operator, literal):
             return plain
         name = value.name
-        reading = Reading() if operator == "eq" and not literal.datatype else value.reading
+        value_format = (
+            ValueFormat() if operator == "eq" and not literal.datatype else value.value_format
+        )
         texts = " || ".join(f"STR({name}) = {string(s)}" for s in literals.spellings(literal))
         language = f"LCASE(LANG({name})) = {string(literal.language)}"
         wanted = language if literal.language else self.spoken(name)
         spelt = f"isLiteral({name}) && ({texts}) && {wanted}"
-        ordered = ordered_test(name, operator, literal, reading, cast=value.casts_dates)
-        if ordered and operator == "eq" and reading.kind == "text":
+        ordered = ordered_test(name, operator, literal, value_format, cast=value.casts_dates)
+        if ordered and operator == "eq" and value_format.kind == "text":
             return f"({ordered}) || ({spelt})"
         return ordered or spelt
 
-    def _text_test(self, form: tree.TextTest, node: str) -> list[str]:
-        value, wanted = self._end_of(form.chain), string(form.value.text.lower())
-        test = f"{_TEXT_FUNCTIONS[form.operator]}(LCASE(STR({value.name})), {wanted})"
+    def _text_test(self, node: str, chain: Chain, operator: str, text: str) -> list[str]:
+        value, wanted = self._end_of(chain), string(text.lower())
+        test = f"{_TEXT_FUNCTIONS[operator]}(LCASE(STR({value.name})), {wanted})"
         if value.storage in ("", "things"):
             test = f"isLiteral({value.name}) && {test}"
-        steps = self._chain(node, form.chain, value.name)
+        steps = self._chain(node, chain, value.name)
         return [*steps, f"FILTER({test})", *self._in_language(value)]
 
-    def _date_test(self, form: tree.DateTest, node: str) -> list[str]:
-        value = self._end_of(form.chain)
-        test = period_test(value, form.operator, form.when)
-        return [*self._chain(node, form.chain, value.name), f"FILTER({test})"]
+    def _date_test(self, node: str, chain: Chain, operator: str, when: str) -> list[str]:
+        value = self._end_of(chain)
+        test = period_test(value, operator, when)
+        return [*self._chain(node, chain, value.name), f"FILTER({test})"]

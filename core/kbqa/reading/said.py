@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kbqa.forms.reading.english import Word, indefinite
-from kbqa.forms.reading.glossary import THING
+from kbqa.reading.english import Word, indefinite
+from kbqa.reading.glossary import THING
 
 
 class Said(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kbqa.forms.reading.english import Label
+from kbqa.reading.english import Label
 
 _AMOUNTS = {"lt": "less than ", "le": "at most ", "gt": "more than ", "ge": "at least ", "eq": ""}
 _MOMENTS = {

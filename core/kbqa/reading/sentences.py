@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import reduce
 
 from kbqa.forms import tree
-from kbqa.forms.reading.english import listing
-from kbqa.forms.reading.glossary import Glossary, Named
-from kbqa.forms.reading.phrases import Phrases
-from kbqa.forms.reading.said import EACH, ONE, THE, Said, plain
-from kbqa.forms.reading.subjects import Plain, Subject, Subjects, operands
 from kbqa.forms.traversal import entities_of, is_classic, path_of
 from kbqa.forms.tree import Aggregate, And, Entity, Form, It, Ordered
+from kbqa.reading.english import listing
+from kbqa.reading.glossary import Glossary, Named
+from kbqa.reading.phrases import Phrases
+from kbqa.reading.said import EACH, ONE, THE, Said, plain
+from kbqa.reading.subjects import Plain, Subject, Subjects, operands
 
 _NO_IT = Subject()
 

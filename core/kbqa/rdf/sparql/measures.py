@@ -5,33 +5,31 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from kbqa.forms import tree
+from kbqa import algebra
+from kbqa.algebra import Query, Rank, Type, is_count, is_open, path_of, type_of, value_in, walk
 from kbqa.forms.quantities import SCALES
-from kbqa.forms.sorts import Sort, sort_of
-from kbqa.forms.sparql.edges import Edges, block, group
-from kbqa.forms.sparql.plain import Value, pair_test
-from kbqa.forms.sparql.values import Scale
-from kbqa.forms.traversal import is_open, path_of, walk
-from kbqa.forms.tree import Form, Literal
+from kbqa.rdf.sparql.edges import Edges, block, group
+from kbqa.rdf.sparql.plain import Value, pair_test
+from kbqa.rdf.sparql.values import Scale
 
 
 class Scope(NamedTuple):
-    """What `IT` stands for: `member`, one of `domain`, whose own `IT` is that of `outer`.
+    """What a `Member` stands for: `member`, one of `domain`, whose own is that of `outer`.
 
-    The pattern of a form with an `IT` binds `member` itself, so it may stand in a subquery.
+    The pattern of a query with a `Member` binds `member` itself, so it may stand in a subquery.
     """
 
     member: str = ""
-    domain: Form | None = None
+    domain: Query | None = None
     outer: "Scope | None" = None
 
     @property
-    def sort(self) -> Sort:
-        return sort_of(self.domain, self.outer.sort) if self.domain and self.outer else Sort()
+    def type(self) -> Type:
+        return type_of(self.domain, self.outer.type) if self.domain and self.outer else Type()
 
-    def keys(self, form: Form) -> list[str]:
-        """What a subquery about the form is grouped by."""
-        return [self.member] * is_open(form)
+    def keys(self, query: Query) -> list[str]:
+        """What a subquery about the query is grouped by."""
+        return [self.member] * is_open(query)
 
 
 class Place(NamedTuple):
@@ -85,103 +83,112 @@ def _spelling(value: Value) -> str:
     return f'CONCAT(STR({name}), " ", {tag})'
 
 
-def _widened(form: Form) -> Form:
+def _widened(query: Query) -> Query:
     """A set that holds this one, and is cheaper to repeat."""
-    narrowing = tree.Having | tree.Extremes | tree.Ordered | tree.First
-    return _widened(form.operand) if isinstance(form, narrowing) else form
+    return _widened(query.source) if isinstance(query, algebra.Filter | Rank) else query
 
 
-def binds_members(measure: Form, operand: Form) -> bool:
-    """Whether the measure's pattern has a row for each member of `operand`, and for no other."""
-    is_own_domain = not is_open(operand) and _widened(operand) is operand
-    return isinstance(measure, tree.Count) and is_open(measure) and is_own_domain
+def binds_members(measure: Query, source: Query) -> bool:
+    """Whether the measure's pattern has a row for each member of `source`, and for no other."""
+    is_own_domain = not is_open(source) and _widened(source) is source
+    return is_count(measure) and is_open(measure) and is_own_domain
 
 
-def _is_flat(count: tree.Count) -> bool:
-    """Whether the pattern of what it counts needs no grouping of its own."""
-    grouped = tree.Count | tree.Aggregate | tree.Extremes | tree.First
-    return not any(isinstance(part, grouped) for part in walk(count.operand))
+def _needs_grouping(query: Query) -> bool:
+    return any(
+        isinstance(part, algebra.Aggregate) or (isinstance(part, Rank) and part.keep != "all")
+        for part in walk(query)
+    )
+
+
+def extreme_of(rank: Rank) -> str:
+    return "MAX" if rank.descending else "MIN"
+
+
+def direction_of(rank: Rank) -> str:
+    return "DESC" if rank.descending else "ASC"
 
 
 class Measures(Edges, ABC):
     @abstractmethod
-    def _members(self, form: Form, node: str, scope: Scope) -> list[str]: ...
+    def _members(self, query: Query, node: str, scope: Scope) -> list[str]: ...
 
-    def _node(self, form: Form) -> str:
-        """A new variable, named for a form's members."""
-        for part in walk(form):
-            if isinstance(part, tree.Class):
+    def _node(self, query: Query) -> str:
+        """A new variable, named for a query's members."""
+        for part in walk(query):
+            if isinstance(part, algebra.Scan):
                 return self._variable(part.id)
-            if isinstance(part, tree.Count | tree.Aggregate):
-                return self._variable(part.operator.lower())
-            if isinstance(part, tree.Join):
-                return self._variable(part.relation.id if part.relation.reverse else "")
+            if isinstance(part, algebra.Aggregate):
+                return self._variable(part.function.lower())
+            if isinstance(part, algebra.Follow):
+                return self._variable("" if part.step.reverse else part.step.id)
+            if isinstance(part, algebra.Lookup) and part.test == "eq":
+                break
         return self._variable()
 
-    def _spoken_members(self, form: Form, node: str, scope: Scope) -> list[str]:
-        lines = self._members(form, node, scope)
+    def _spoken_members(self, query: Query, node: str, scope: Scope) -> list[str]:
+        lines = self._members(query, node, scope)
         # An aggregate has tested its values, and Virtuoso can fail on the language of its result.
-        if isinstance(form, tree.Aggregate):
+        if isinstance(query, algebra.Aggregate) and not is_count(query):
             return lines
-        return [*lines, *self._in_language(self._value(node, sort_of(form, scope.sort)))]
+        return [*lines, *self._in_language(self._value(node, type_of(query, scope.type)))]
 
     def _domain(self, scope: Scope, node: str) -> list[str]:
         assert scope.domain and scope.outer
         lines = self._members(_widened(scope.domain), node, scope.outer)
         return subquery(["DISTINCT", node], lines) if is_open(scope.domain) else lines
 
-    def _for_each(self, form: Form, node: str, scope: Scope) -> list[str]:
-        """The form's pattern, made to bind the scope's member even if it has no IT."""
-        domain = [] if is_open(form) else self._domain(scope, scope.member)
-        return [*domain, *self._members(form, node, scope)]
+    def _for_each(self, query: Query, node: str, scope: Scope) -> list[str]:
+        """The query's pattern, made to bind the scope's member even if it is not open."""
+        domain = [] if is_open(query) else self._domain(scope, scope.member)
+        return [*domain, *self._members(query, node, scope)]
 
-    def _measure(self, measure: Form, scope: Scope) -> tuple[list[str], Value]:
+    def _measure(self, measure: Query, scope: Scope) -> tuple[list[str], Value]:
         """To follow a pattern that binds the scope's member."""
         if chain := path_of(measure):
             value = self._end_of(chain)
             return [*self._chain(scope.member, chain, value.name), *self._in_language(value)], value
         name = scope.member if chain == () else self._node(measure)
-        value = self._value(name, sort_of(measure, scope.sort))
-        return self._in_language(value) if chain == () else self._members(
-            measure, name, scope
-        ), value
+        value = self._value(name, type_of(measure, scope.type))
+        if chain == ():
+            return self._in_language(value), value
+        return self._members(measure, name, scope), value
 
     def _measured(
-        self, operand: Form, measure: Form, node: str, scope: Scope
+        self, source: Query, measure: Query, node: str, scope: Scope
     ) -> tuple[list[str], Value]:
         """Binds `node` to the members, and a variable to their values."""
-        lines, value = self._measure(measure, Scope(node, operand, scope))
-        if binds_members(measure, operand):
-            return [*lines, *self._in_language(self._value(node, sort_of(operand)))], value
-        return [*self._spoken_members(operand, node, scope), *lines], value
+        lines, value = self._measure(measure, Scope(node, source, scope))
+        if binds_members(measure, source):
+            return [*lines, *self._in_language(self._value(node, type_of(source)))], value
+        return [*self._spoken_members(source, node, scope), *lines], value
 
-    def _count(self, form: tree.Count, node: str, scope: Scope) -> list[str]:
-        counted, keys = self._node(form.operand), scope.keys(form)
-        lines = self._spoken_members(form.operand, counted, scope)
+    def _count(self, query: algebra.Aggregate, node: str, scope: Scope) -> list[str]:
+        counted, keys = self._node(query.source), scope.keys(query)
+        lines = self._spoken_members(query.source, counted, scope)
         columns = [*keys, f"(COUNT(DISTINCT {counted}) AS {node})"]
         if not keys:
             return subquery(columns, lines)
         domain = self._domain(scope, scope.member)
-        if _is_flat(form):
+        if not _needs_grouping(query.source):
             return subquery(columns, [*domain, *group("OPTIONAL", lines)], keys)
         # Virtuoso would run a subquery in an OPTIONAL again for each member.
         either = [*branch("", domain, keys), *branch("UNION", lines, [*keys, counted])]
         return subquery(columns, either, keys, f"HAVING (COUNT(*) > COUNT({counted}))")
 
     def _aggregate(
-        self, form: tree.Aggregate, node: str, scope: Scope, *, or_unbound: bool = False
+        self, query: algebra.Aggregate, node: str, scope: Scope, *, or_unbound: bool = False
     ) -> list[str]:
         """With `or_unbound`, a MIN or a MAX of nothing still has a row."""
-        keys, operator, member = scope.keys(form), form.operator, self._node(form.operand)
+        keys, operator, member = scope.keys(query), query.function, self._node(query.source)
+        path = path_of(query.measure)
+        assert path
 
         def rows() -> tuple[list[str], Value]:
-            value = self._end_of(form.chain)
-            lines = self._members(form.operand, member, scope)
-            return [
-                *lines,
-                *self._chain(member, form.chain, value.name),
-                *self._in_language(value),
-            ], value
+            value = self._end_of(path)
+            lines = self._members(query.source, member, scope)
+            lines += self._chain(member, path, value.name)
+            return [*lines, *self._in_language(value)], value
 
         lines, value = rows()
         scales = value.scales()
@@ -250,12 +257,12 @@ class Measures(Edges, ABC):
             tests = [f"({place.scale} = {n} && {t})" for n, t in zip(numbers, tests, strict=True)]
         return f"FILTER({' || '.join(tests)})"
 
-    def _bounded(self, value: Value, test: str, bound: Form, scope: Scope) -> list[str]:
-        if isinstance(bound, Literal):
-            return [f"FILTER({self._test(value, test, bound)})"]
-        is_it = isinstance(bound, tree.It)
+    def _bounded(self, value: Value, test: str, bound: Query, scope: Scope) -> list[str]:
+        if literal := value_in(bound):
+            return [f"FILTER({self._test(value, test, literal)})"]
+        is_it = isinstance(bound, algebra.Member)
         other = self._value(
-            scope.member if is_it else self._node(bound), sort_of(bound, scope.sort)
+            scope.member if is_it else self._node(bound), type_of(bound, scope.type)
         )
         lines = (
             self._domain(scope, other.name)
@@ -264,19 +271,19 @@ class Measures(Edges, ABC):
         )
         return [*lines, f"FILTER({pair_test(value, test, other)})"]
 
-    def _versus(self, form: tree.Versus, node: str, scope: Scope) -> list[str]:
-        value = self._end_of(form.chain)
-        lines = [*self._chain(node, form.chain, value.name), *self._in_language(value)]
-        return [*lines, *self._bounded(value, form.operator, form.bound, scope)]
+    def _lookup_of_set(self, query: algebra.Lookup, node: str, scope: Scope) -> list[str]:
+        value = self._end_of(query.path)
+        lines = [*self._chain(node, query.path, value.name), *self._in_language(value)]
+        return [*lines, *self._bounded(value, query.test, query.bound, scope)]
 
-    def _having(self, form: tree.Having, node: str, scope: Scope) -> list[str]:
-        lines, value = self._measured(form.operand, form.measure, node, scope)
-        return [*lines, *self._bounded(value, form.test, form.bound, scope)]
+    def _filter(self, query: algebra.Filter, node: str, scope: Scope) -> list[str]:
+        lines, value = self._measured(query.source, query.measure, node, scope)
+        return [*lines, *self._bounded(value, query.test, query.bound, scope)]
 
     def _best(
         self,
         rows: Callable[[str], tuple[list[str], Value]],
-        operator: str,
+        extreme: str,
         node: str,
         rival: str,
         keys: list[str],
@@ -288,10 +295,10 @@ class Measures(Edges, ABC):
         others, scales = ([s for s in v.scales() if s.name != "text"] for v in (other, value))
         if not scales:
             return [*lines, "FILTER(false)"]
-        best, rivals = self._variable(operator[3:].lower()), [*rivals, *_on_any(others)]
-        column, groups = f"({operator[3:]}({_chosen(others, lambda s: s.key)}) AS {best})", keys
+        best, rivals = self._variable(extreme.lower()), [*rivals, *_on_any(others)]
+        column, groups = f"({extreme}({_chosen(others, lambda s: s.key)}) AS {best})", keys
         # Virtuoso joins fast on =, but beside an OPTIONAL cannot compile it between aggregates.
-        sign = {"ARGMAX": ">=", "ARGMIN": "<="}[operator] if by_scalar and not others[1:] else "="
+        sign = {"MAX": ">=", "MIN": "<="}[extreme] if by_scalar and not others[1:] else "="
         if others[1:]:
             groups = [*keys, self._variable("scale")]
             rivals.append(
@@ -304,29 +311,29 @@ class Measures(Edges, ABC):
             f"FILTER({_chosen(scales, lambda s: s.key)} {sign} {best})",
         ]
 
-    def _extremes(self, form: tree.Extremes, node: str, scope: Scope) -> list[str]:
+    def _extremes(self, query: Rank, node: str, scope: Scope) -> list[str]:
         def rows(member: str) -> tuple[list[str], Value]:
-            return self._measured(form.operand, form.measure, member, scope)
+            return self._measured(query.source, query.measure, member, scope)
 
-        rival, by_scalar = self._node(form.operand), path_of(form.measure) is None
-        return self._best(rows, form.operator, node, rival, scope.keys(form), by_scalar=by_scalar)
+        rival, by_scalar = self._node(query.source), path_of(query.measure) is None
+        return self._best(
+            rows, extreme_of(query), node, rival, scope.keys(query), by_scalar=by_scalar
+        )
 
-    def _placed(self, order: tree.Ordered, node: str, scope: Scope) -> tuple[list[str], Place]:
+    def _placed(self, order: Rank, node: str, scope: Scope) -> tuple[list[str], Place]:
         """Binds `node` once to each member that has a value, with the place of its first."""
 
         def rows() -> tuple[list[str], Value]:
-            return self._measured(order.operand, order.measure, node, scope)
+            return self._measured(order.source, order.measure, node, scope)
 
-        return self._first_place(
-            rows, [*scope.keys(order), node], descending=order.operator == "DESC"
-        )
+        return self._first_place(rows, [*scope.keys(order), node], descending=order.descending)
 
-    def _first(self, form: tree.First, node: str, scope: Scope) -> list[str]:
-        order, rival, keys = form.operand, self._node(form.operand), scope.keys(form)
+    def _first(self, order: Rank, node: str, scope: Scope) -> list[str]:
+        rival, keys = self._node(order), scope.keys(order)
         (rivals, other), (lines, own) = (self._placed(order, n, scope) for n in (rival, node))
-        sign, last = (">", "MIN") if order.operator == "DESC" else ("<", "MAX")
+        sign, last = (">", "MIN") if order.descending else ("<", "MAX")
         if not (keys or own.scale):
-            limit = f"ORDER BY {order.operator}({other.key}) LIMIT {form.count}"
+            limit = f"ORDER BY {direction_of(order)}({other.key}) LIMIT {order.keep}"
             top = [*rivals[:-1], f"{rivals[-1].removesuffix('}')}{limit} }}"]
             cut = self._variable("last")
             cutting = subquery([f"({last}({other.key}) AS {cut})"], top)
@@ -335,5 +342,5 @@ class Measures(Edges, ABC):
         ahead = f"{other.key} {sign} {own.key}"
         if own.scale:
             ahead = f"IF({other.scale} = {own.scale}, {ahead}, {other.scale} < {own.scale})"
-        few = f"HAVING (SUM(IF({ahead}, 1, 0)) < {form.count})"
+        few = f"HAVING (SUM(IF({ahead}, 1, 0)) < {order.keep})"
         return subquery([*keys, node], [*lines, *rivals], [*keys, node], few)

@@ -1,0 +1,67 @@
+"""The small algebra that forms are lowered to. Backends and the type checker read only this."""
+
+from kbqa.algebra.lowering import column_types, lower
+from kbqa.algebra.query import (
+    DATE_TESTS,
+    ONE_ROW,
+    TEXT_TESTS,
+    Aggregate,
+    Combine,
+    Constant,
+    Exclude,
+    Exists,
+    Filter,
+    Follow,
+    Lookup,
+    Member,
+    Project,
+    Query,
+    Rank,
+    Scan,
+)
+from kbqa.algebra.translation import translate
+from kbqa.algebra.traversal import (
+    entity_in,
+    has_fast_path,
+    is_count,
+    is_open,
+    measure_along,
+    order_of,
+    path_of,
+    value_in,
+    walk,
+)
+from kbqa.algebra.types import Type, type_of
+
+__all__ = [
+    "DATE_TESTS",
+    "ONE_ROW",
+    "TEXT_TESTS",
+    "Aggregate",
+    "Combine",
+    "Constant",
+    "Exclude",
+    "Exists",
+    "Filter",
+    "Follow",
+    "Lookup",
+    "Member",
+    "Project",
+    "Query",
+    "Rank",
+    "Scan",
+    "Type",
+    "column_types",
+    "entity_in",
+    "has_fast_path",
+    "is_count",
+    "is_open",
+    "lower",
+    "measure_along",
+    "order_of",
+    "path_of",
+    "translate",
+    "type_of",
+    "value_in",
+    "walk",
+]
