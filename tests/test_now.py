@@ -8,7 +8,8 @@ import pytest
 
 import kbqa
 from helpers import PREFIXES, graph, write
-from kbqa.forms import dialect, parse
+from kbqa.forms import parse
+from kbqa.rdf import dialect
 from servers import scripted
 from test_rows import listed_run
 

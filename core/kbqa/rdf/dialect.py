@@ -17,6 +17,7 @@ __all__ = [
     "RDF",
     "RDFS",
     "SKOS",
+    "Dialect",
     "Mark",
     "blank_id",
     "blank_marks",
