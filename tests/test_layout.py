@@ -12,13 +12,14 @@ import pytest
 import kbqa
 from helpers import ROOT, graph
 from kbqa import forms
+from kbqa.algebra import Query
 from kbqa.evaluation.matching import exact_match
 from kbqa.forms.tree import Node
 from kbqa.schema import Schema
 from kbqa.serving.query_graph import query_graph
 from kbqa_plugins.models.matcher.shapes import shape_of
 
-NODES = {node.__name__ for node in typing.get_args(forms.Form)}
+NODES = {node.__name__ for node in typing.get_args(forms.Form | Query)}
 
 
 def sources(folder):
@@ -80,20 +81,21 @@ def test_the_core_names_plugins_only_in_its_defaults():
     assert naming == {"defaults.py", "migration.py"}
 
 
-def test_every_match_over_forms_ends_in_assert_never():
+def is_for_a_node(case):
+    pattern = ast.unparse(case.pattern)
+    return pattern.partition("(")[0].rpartition(".")[2] in NODES
+
+
+def test_every_match_over_forms_fails_on_a_node_that_it_lacks():
     endings = {
         f"{path}:{node.lineno}": ast.unparse(node.cases[-1])
         for path, tree in (sources("core") | sources("plugins")).items()
         for node in ast.walk(tree)
-        if isinstance(node, ast.Match)
-        and any(
-            isinstance(part, ast.MatchClass) and ast.unparse(part.cls).rpartition(".")[2] in NODES
-            for case in node.cases
-            for part in ast.walk(case.pattern)
-        )
+        if isinstance(node, ast.Match) and sum(map(is_for_a_node, node.cases)) > 2
     }
     assert len(endings) > 5
-    assert not [place for place, last in endings.items() if "_:\n    assert_never(" not in last]
+    loud = ("case _:\n    assert_never(", "case _:\n    raise ")
+    assert not [place for place, last in endings.items() if not last.startswith(loud)]
 
 
 @dataclass(frozen=True)

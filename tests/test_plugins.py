@@ -11,6 +11,7 @@ import pytest
 
 import kbqa
 from helpers import PREFIXES, ROOT, process, read, reused, write
+from kbqa.discovery.registry import Registry
 from kbqa.identity import source_digest
 from kbqa.spec.loading import SpecSource
 
@@ -65,6 +66,20 @@ def test_hooks_see_events_and_refuse_specs(install, spec):
     assert (seen[0], seen[1], seen[-1]) == ("run_started", "stage_finished", "run_finished")
     with pytest.raises(kbqa.InputError, match="watcher: unlucky"):
         kbqa.run(spec, overrides={"seed": 4})
+
+
+def test_hooks_run_in_the_order_that_they_ask_for_and_a_failing_one_stops_no_other(install, capsys):
+    hook = "from kbqa.hooks import hookimpl\n@hookimpl({})\ndef kbqa_event(event): {}"
+    note = "event.details['seen'].append(__name__)"
+    install("a_last", hook.format("trylast=True", note))
+    install("b_plain", hook.format("", note))
+    install("c_failing", hook.format("", "raise RuntimeError('no luck')"))
+    install("d_plain", hook.format("", note))
+    install("e_first", hook.format("tryfirst=True", note))
+    install("f_around", hook.format("wrapper=True", f"{note}; found = yield; {note}; return found"))
+    Registry().announce("anything", seen=(seen := []))
+    assert seen == ["f_around", "e_first", "b_plain", "d_plain", "a_last", "f_around"]
+    assert "c-failing" in capsys.readouterr().err
 
 
 def test_editing_a_plugin_invalidates_its_stages(spec):

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -174,16 +175,23 @@ def run_summary(metrics: Mapping[str, Any]) -> None:
         line(f"Note: {notice}")
 
 
+def _display_names(result: Answer) -> dict[str, str]:
+    """A thing's id is shown only where another in the result has the same name."""
+    cells = {*result.answer, *(cell for row in result.rows or () for cell in row)}
+    names = {cell: name for cell, name in result.names.items() if cell in cells}
+    uses = Counter(names.values())
+    return {cell: name if uses[name] == 1 else f"{name} ({cell})" for cell, name in names.items()}
+
+
 def _found(result: Answer) -> None:
+    names = _display_names(result)
     if result.rows:
         shown = result.rows[:_MOST_ANSWERS_SHOWN]
-        rows(result.columns or (), [[c and result.names.get(c, c) for c in row] for row in shown])
+        rows(result.columns or (), [[c and names.get(c, c) for c in row] for row in shown])
     else:
         for value in result.answer[:_MOST_ANSWERS_SHOWN]:
-            if value in result.owners:
-                line(f"{some(result.owners[value])}: {value}")
-            else:
-                line(f"{result.names[value]} ({value})" if value in result.names else value)
+            owners = result.owners.get(value)
+            line(f"{some(owners)}: {value}" if owners else names.get(value, value))
     count = len(result.rows or result.answer)
     if not count:
         line("None: nothing in the graph fits.")
@@ -223,7 +231,8 @@ def answer(result: Answer) -> None:
         line(f"Form: {result.logical_form}")
         if result.confidence is not None:
             line(f"Confidence: {result.confidence:.2f}")
-        line(f"SPARQL:\n{result.sparql}")
+        if result.sparql:
+            line(f"SPARQL:\n{result.sparql}")
     if result.account:
         line(
             "\nThe question, as the closest reading has it:"

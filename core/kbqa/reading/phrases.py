@@ -19,7 +19,7 @@ class Phrases(Clauses):
     """Reads sets."""
 
     def phrase(self, form: Form, style: Style, it: Subject, known: Classes = frozenset()) -> Said:
-        if not style.lead and not isinstance(form, Plain | Or | Minus):
+        if not style.lead and not isinstance(form, Plain | Or | Minus | tree.Operator):
             return self._noun_with_clauses(form, style, it, known)
         match form:
             case tree.Entity(node):
