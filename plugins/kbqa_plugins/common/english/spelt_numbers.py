@@ -25,7 +25,7 @@ def cardinal(word: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class _Token(Token):
+class _Token(Token):  # type: ignore[misc]
     match: re.Match[str]
     ends_a_number: bool
 
