@@ -16,6 +16,7 @@ from kbqa.spec.loading import bundled_specs
 from kbqa.values import Question
 from kbqa_plugins.common.names import link_scores
 from kbqa_plugins.common.names.value_index import ValueIndex
+from kbqa_plugins.generators.templates.choosing import Chooser
 from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.derivations import decisions, derivation_of
@@ -83,10 +84,10 @@ def test_whatever_the_grammar_writes_is_a_form_that_runs(system):
 def test_nearly_every_generated_question_has_a_plan(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "scripts" / "general")
     from generate import records
-    from worlds import World
+    from worlds import SyntheticGraph
 
-    chance = random.Random(1)
-    world = World("library", chance)
+    chance = Chooser(1)
+    world = SyntheticGraph("library", chance)
     system = prepared(write("kb.nt", world.as_text()))
     labelled = [record for record in records(world, chance, "w") if "s_expression" in record]
     planned = 0

@@ -49,7 +49,7 @@ def server(tmp_path_factory):
 
 def test_generated_examples_are_whole_questions_of_several_kinds(system):
     shown = list(filter(None, example_questions(system)))
-    assert {text.split()[0] for text in shown} == {"What", "Which", "How"}
+    assert {text.split()[0] for text in shown} == {"What", "When", "Which", "How"}
     assert all(text.endswith("?") for text in shown)
 
 

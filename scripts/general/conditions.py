@@ -3,34 +3,27 @@
 import calendar
 from dataclasses import dataclass, field
 
-from english import Predicate, degrees, plural, spelt
-from worlds import backwards, choices
+from english import spelt
 
 from kbqa import forms
 from kbqa.forms import Literal
 from kbqa.forms.literals import XSD
+from kbqa_plugins.generators.templates.choosing import DeadEnd, split
+from kbqa_plugins.generators.templates.english import Predicate, degrees, plural
+from kbqa_plugins.generators.templates.idioms import COMPARISONS, TIME_COMPARISONS
+from kbqa_plugins.generators.templates.sampling import backwards
 
-COMPARISONS = {
-    "gt": "more than {}|over {}|above {}|greater than {}|more than {}|over {}|in excess of {}",
-    "lt": "less than {}|under {}|below {}|fewer than {}|less than {}|under {}",
-    "ge": "at least {}|{} or more|no less than {}|a minimum of {}",
-    "le": "at most {}|{} or less|no more than {}|up to {}|not more than {}",
-}
 DEGREES = {"gt": "higher|greater|larger|bigger|more", "lt": "lower|smaller|less"}
 _PERIODS = {
     "WITHIN": "in {}|in {}|during {}",
-    "AFTER": "after {}|later than {}",
-    "BEFORE": "before {}|prior to {}|earlier than {}",
+    "AFTER": TIME_COMPARISONS["gt"],
+    "BEFORE": TIME_COMPARISONS["lt"],
 }
 _TEXT_TESTS = {
     "CONTAINS": "have {} in the name|have a name containing {}|have a name that includes {}",
     "STARTS": "start with {}|have a name starting with {}|begin with {}",
     "ENDS": "end with {}|have a name ending in {}|end in {}",
 }
-
-
-class DeadEnd(Exception):
-    """The class has nothing of the kind that was drawn."""
 
 
 @dataclass
@@ -58,21 +51,13 @@ def count_along(link):
     return forms.Count(forms.follow(forms.It(), link.chain))
 
 
-class Conditions:
+class ConditionWriter:
     """A subclass gives `object_phrase`."""
 
-    def __init__(self, world, chance):
-        self.world, self.chance = world, chance
+    def __init__(self, graph, chance):
+        self.graph, self.chance = graph, chance
+        self.pick, self.maybe = chance.pick, chance.maybe
         self.unknown_names = 0.0
-
-    def pick(self, options):
-        options = choices(options) if isinstance(options, str) else list(options)
-        if not options:
-            raise DeadEnd
-        return self.chance.choice(options)
-
-    def maybe(self, share):
-        return self.chance.random() < share
 
     def attribute(self, kind, *keys):
         return self.pick(a for a in kind.attributes if not keys or any(k in a.entry for k in keys))
@@ -92,8 +77,8 @@ class Conditions:
     def named(self, kind):
         """A thing's form, and its name as someone might put it."""
         if self.maybe(self.unknown_names):
-            name = self.world.fresh_name(kind.name_kind)
-            return forms.Join(self.world.naming, Literal(name)), name
+            name = self.graph.fresh_name(kind.name_kind)
+            return forms.Join(self.graph.naming, Literal(name)), name
         thing, noun = self.pick(kind.members), self.pick(kind.nouns)
         name, parts = thing.name, thing.name.split()
         if kind.name_kind == "person" and self.maybe(0.2):
@@ -273,10 +258,10 @@ class Conditions:
             "STARTS": name[: self.pick((1, 3))],
             "ENDS": name[-3:],
         }[test]
-        form = forms.TextTest(test, (self.world.naming,), Literal(part))
+        form = forms.TextTest(test, (self.graph.naming,), Literal(part))
         quoted = self.pick(('"{}"', "'{}'", "{}" if len(part) > 3 else '"{}"')).format(part)
         return Condition(
-            form, [text.format(quoted) for text in choices(_TEXT_TESTS[test])], about="text"
+            form, [text.format(quoted) for text in split(_TEXT_TESTS[test])], about="text"
         )
 
     def has_value(self, kind):
@@ -350,7 +335,7 @@ class Conditions:
             self.compared: 6, self.has_link: 5, self.how_many: 4, self.flag: 5, self.text: 2,
             self.has_value: 2, self.same_as: 1,
         }  # fmt: skip
-        draw = self.chance.choices(list(weights), list(weights.values()))[0]
+        draw = self.chance.weighted(weights)
         found = draw(kind)
         found.predicates = [Predicate(text) for text in found.predicates]
         if plain or found.about == "count":

@@ -1,16 +1,16 @@
 """Draws whole questions on a world, in everyday wording."""
 
-import re
-
-from conditions import DeadEnd, count_along, leading
-from english import Predicate, degrees, listed, plural, spelt
-from phrases import restricted
-from unanswerable import Unanswerable
-from worlds import choices
-from yes_or_no import YesOrNo
+from conditions import count_along, leading
+from english import listed, spelt
+from noun_phrases import restricted
+from unanswerable import UnanswerableWriter
+from yes_or_no import YesOrNoWriter
 
 from kbqa import forms
 from kbqa.forms import It
+from kbqa_plugins.generators.templates.choosing import DeadEnd, split
+from kbqa_plugins.generators.templates.english import Predicate, degrees, plural
+from kbqa_plugins.generators.templates.idioms import COUNTS, padded
 
 _LIST = (
     "list {}|list all {}|list the {}|show {}|show me {}|show me all the {}|give me the {}|{}|"
@@ -21,24 +21,17 @@ _LIST = (
 _WHAT_IS = (
     "what is {}|what is {}|what's {}|{}|give me {}|tell me {}|show {}|i need {}|find {}|name {}"
 )
-_COUNT = (
-    "how many {} are there|how many {} are there|how many {} do we have|number of {}|count the {}|"
-    "what is the number of {}|how many {}|total number of {}|count of {}|how many {} exist"
-)
 _TOTALS = {
     "AVG": "average|average|mean|avg",
     "SUM": "total|total|combined|overall",
     "MAX": "highest|maximum|max|largest",
     "MIN": "lowest|minimum|min|smallest",
 }
-_OPENINGS = (
-    "can you tell me|please|hey,|i want to know|do you know|could you tell me|quick question:|"
-    "ok so|i wonder|hi,"
-)
-_ENDINGS = "please|for me|right now|again|at the moment|in the data|in the world|thanks|currently"
 
 
-class Questions(YesOrNo, Unanswerable):
+class QuestionWriter(YesOrNoWriter, UnanswerableWriter):
+    """Each method that `draw` lists gives a form and a question about a class of the graph."""
+
     def _who(self, kind):
         return kind.name_kind == "person" and self.maybe(0.6)
 
@@ -77,7 +70,7 @@ class Questions(YesOrNo, Unanswerable):
                 form
             ), f"how many {self.noun_phrase(kind, subject)} {self.predicate(last, True)}"
         conditions = self.conditions(kind, 0, 1, 1, 2)
-        text = self.pick(_COUNT).format(self.noun_phrase(kind, conditions))
+        text = self.pick(COUNTS).format(self.noun_phrase(kind, conditions))
         return forms.Count(restricted(kind, conditions)), text
 
     def objects(self, kind):
@@ -203,7 +196,7 @@ class Questions(YesOrNo, Unanswerable):
         noun, is_down = self.noun_for(attribute), self.maybe(0.5)
         ways = [
             f"by {noun}, {end}"
-            for end in choices("descending|highest first" if is_down else "ascending|lowest first")
+            for end in split("descending|highest first" if is_down else "ascending|lowest first")
         ]
         ways += [f"by {noun}"] * 2 * (not is_down)
         ways += [f"{degrees(a)[1]} first" for a in attribute.said("high" if is_down else "low")]
@@ -289,17 +282,8 @@ class Questions(YesOrNo, Unanswerable):
         )
         return form, f"{'who' if self._who(kind) else 'which'} is {more}, {one} or {other}"
 
-    def _dressed(self, text):
-        if self.maybe(0.07):
-            text = f"{self.pick(_OPENINGS)} {text}"
-        if self.maybe(0.05):
-            text = f"{text} {self.pick(_ENDINGS)}"
-        if self.maybe(0.06):
-            text = re.sub(r"\bthe\b", "our", text, count=1)
-        text = re.sub(
-            r"\b(the|a|our|all) the\b", "the", " ".join(text.split()), flags=re.IGNORECASE
-        )
-        text = re.sub(r"\ba (?=[aeiou])", "an ", text)
+    def _finished(self, text):
+        text = padded(text, self.chance)
         return text.lower() if self.maybe(0.55) else text[0].upper() + text[1:] + "?"
 
     def draw(self):
@@ -310,13 +294,13 @@ class Questions(YesOrNo, Unanswerable):
             self.sorted_things: 1.5, self.total: 6, self.grouped: 3, self.with_counts: 0.5,
             self.yes_or_no: 12, self.check: 3, self.choice: 1, self.unanswerable: 8,
         }  # fmt: skip
-        kind_of_question = self.chance.choices(list(weights), list(weights.values()))[0]
+        kind_of_question = self.chance.weighted(weights)
         self.unknown_names = 0.04
         for _ in range(30):
             try:
-                form, text = kind_of_question(self.pick(self.world.kinds.values()))
+                form, text = kind_of_question(self.pick(self.graph.kinds.values()))
             except DeadEnd:
                 continue
             if len(text.split()) <= self.chance.randint(12, 30):
-                return form, self._dressed(text)
+                return form, self._finished(text)
         return self.draw()

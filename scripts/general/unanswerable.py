@@ -1,8 +1,10 @@
 """Draws questions that should be declined."""
 
-from english import plural
-from phrases import Phrases
-from worlds import ATTRIBUTES, WORLDS, choices
+from noun_phrases import NounPhraseWriter
+from worlds import ATTRIBUTES, WORLDS
+
+from kbqa_plugins.generators.templates.choosing import split
+from kbqa_plugins.generators.templates.english import plural
 
 _SMALL_TALK = (
     "hello|hi there|good morning|thanks a lot|thank you|how are you|who are you|what can you do|"
@@ -28,7 +30,7 @@ _CLASS_NOUNS = [row.split(";")[0] for world in WORLDS.values() for row in world[
 _ROLE_NOUNS = [row.split(";")[5] for world in WORLDS.values() for row in world["links"]]
 
 
-class Unanswerable(Phrases):
+class UnanswerableWriter(NounPhraseWriter):
     def unanswerable(self, kind):
         name, things = self.named(kind)[1], self.noun_phrase(kind, [])
         if self.maybe(0.22):
@@ -45,7 +47,7 @@ class Unanswerable(Phrases):
             )
         if self.maybe(0.45):
             return None, self._of_another_world(name, things)
-        noun = self._foreign(entry.get("nouns") for entry in ATTRIBUTES.values())
+        noun = self._foreign(entry.get("nouns", "") for entry in ATTRIBUTES.values())
         return None, self.pick(
             f"what is the {noun} of {name}|{name}'s {noun}|list {things} with their {noun}|"
             f"which {things} have the highest {noun}"
@@ -65,9 +67,9 @@ class Unanswerable(Phrases):
     def _foreign(self, entries):
         """A noun of an entry that has no word in common with this world."""
         had = set()
-        for kind in self.world.kinds.values():
+        for kind in self.graph.kinds.values():
             texts = [*kind.nouns, *(noun for link in kind.links for noun in link.nouns)]
             texts += [text for a in kind.attributes for text in (a.label, *a.said("nouns"))]
             had.update(word for text in texts for word in text.split())
-        fitting = (e for e in entries if choices(e) and had.isdisjoint(e.replace("|", " ").split()))
+        fitting = (e for e in entries if split(e) and had.isdisjoint(e.replace("|", " ").split()))
         return self.pick(self.pick(fitting))

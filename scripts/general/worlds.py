@@ -10,13 +10,21 @@ import yaml
 from kbqa.forms import Class, Entity, Literal, Relation
 from kbqa.forms.literals import XSD
 from kbqa.rdf.dialect import OWL, RDF, RDFS
+from kbqa_plugins.generators.templates.choosing import split
+from kbqa_plugins.generators.templates.concepts import concept_of
+from kbqa_plugins.generators.templates.sampling import backwards
 
-ATTRIBUTES = yaml.safe_load(Path(__file__).with_name("attributes.yaml").read_text())
+
+def _completed(entry):
+    """With the phrases of the concept that it is `like`, where it has none of its own."""
+    concept = vars(concept_of(entry.get("like", ""))[0])
+    shared = (key for key in ("ask", "verbs", "high", "low") if concept[key])
+    return {key: "|".join(concept[key]) for key in shared} | entry
+
+
+_ENTRIES = yaml.safe_load(Path(__file__).with_name("attributes.yaml").read_text())
+ATTRIBUTES = {name: _completed(entry) for name, entry in _ENTRIES.items()}
 WORLDS = yaml.safe_load(Path(__file__).with_name("worlds.yaml").read_text())
-
-
-def choices(text):
-    return [choice.strip() for choice in (text or "").split("|") if choice.strip()]
 
 
 @dataclass(eq=False)
@@ -36,7 +44,7 @@ class Attribute:
     is_year: bool = False
 
     def said(self, key):
-        return choices(self.entry.get(key))
+        return split(self.entry.get(key, ""))
 
 
 @dataclass(eq=False)
@@ -72,26 +80,24 @@ class Kind:
         return [thing for kind in self.family for thing in kind.things]
 
 
-def backwards(chain):
-    return tuple(step.flipped() for step in reversed(chain))
+class SyntheticGraph:
+    """Its `kinds` are its classes, each with its things, attributes and links and their words."""
 
-
-class World:
     def __init__(self, key, chance):
         self._chance, self._base = chance, f"https://example.org/{key}/"
         self._triples, self._used_names, self._count = [], set(), 0
         self._relations, self._nodes = {}, {}
         self._has_prefix = chance.choice((0, 0, 0.3, 0.8))
-        self._shares_relations = chance.random() < 0.6
-        is_labelled = chance.random() < 0.75
+        self._shares_relations = chance.maybe(0.6)
+        is_labelled = chance.maybe(0.75)
         self.naming = Relation(f"<{RDFS}label>" if is_labelled else f"<{self._base}name>")
         self.kinds = {}
         rows = [[cell.strip() for cell in row.split(";")] for row in WORLDS[key]["classes"]]
         for row in rows:
             self._add_kind(*row)
         for row in rows:
-            for name in (name for name in row[2].split() if chance.random() < 0.85):
-                self._add_attribute(self.kinds[choices(row[0])[0]], ATTRIBUTES[name])
+            for name in (name for name in row[2].split() if chance.maybe(0.85)):
+                self._add_attribute(self.kinds[split(row[0])[0]], ATTRIBUTES[name])
         for row in WORLDS[key]["links"]:
             self._add_link(*(cell.strip() for cell in row.split(";")))
 
@@ -123,7 +129,7 @@ class World:
 
     def _relation(self, label, owner, *, shareable=True):
         is_noun = " " not in label and not label.endswith(("s", "ed"))
-        label = f"has {label}" if is_noun and self._chance.random() < self._has_prefix else label
+        label = f"has {label}" if is_noun and self._chance.maybe(self._has_prefix) else label
         is_shared = self._shares_relations and shareable
         iri = self._iri(label, folder="" if is_shared else f"{owner.nouns[0].split()[0]}/")
         if owner in self._relations.setdefault(iri, []):
@@ -133,14 +139,14 @@ class World:
 
     def fresh_name(self, kind):
         while (name := names.name(kind, self._chance)) in self._used_names:
-            kind = kind if self._chance.random() < 0.8 else "pet"
+            kind = kind if self._chance.maybe(0.8) else "pet"
         # A few things share a name with one of another class.
-        if self._chance.random() < 0.95:
+        if self._chance.maybe(0.95):
             self._used_names.add(name)
         return name
 
     def _add_kind(self, words, name_kind, _, parent=""):
-        nouns = choices(words)
+        nouns = split(words)
         label = self._chance.choice([nouns[0]] * 3 + nouns)
         taken = {kind.form.id for kind in self.kinds.values()}
         iri = next(
@@ -182,7 +188,7 @@ class World:
             texts = chance.choice([("true", "false")] * 3 + [("yes", "no"), ("Y", "N")])
             datatype = XSD + "boolean" if texts[0] == "true" else ""
             attribute.values = {n == 0: Literal(t, datatype) for n, t in enumerate(texts)}
-        are_things, is_typed = chance.random() < 0.45, chance.random() < 0.8
+        are_things, is_typed = chance.maybe(0.45), chance.maybe(0.8)
         kind = (
             Class(self._iri(attribute.said("nouns")[0], capital=True, folder="kinds/"))
             if "values" in entry
@@ -198,14 +204,14 @@ class World:
 
     def _add_attribute(self, kind, entry):
         chance = self._chance
-        label = chance.choice(choices(entry["labels"]))
-        attribute = Attribute(entry, label, (), is_year="year" in label or chance.random() < 0.1)
+        label = chance.choice(split(entry["labels"]))
+        attribute = Attribute(entry, label, (), is_year="year" in label or chance.maybe(0.1))
         attribute.chain = (
             self._relation(label, kind, shareable="range" in entry or "code" in entry),
         )
         self._list_values(attribute)
         holder = None
-        if "range" in entry and chance.random() < 0.08:
+        if "range" in entry and chance.maybe(0.08):
             holder = Class(self._iri(label, capital=True, folder="values/"))
             attribute.chain = (
                 self._relation(label, kind, shareable=False),
@@ -216,7 +222,7 @@ class World:
                     )
                 ),
             )
-        for thing in (thing for thing in kind.members if chance.random() < 0.92):
+        for thing in (thing for thing in kind.members if chance.maybe(0.92)):
             subject = thing.form.id
             if holder:
                 self._state(subject, attribute.chain[0], subject := self._node(holder))
@@ -226,7 +232,7 @@ class World:
 
     def _pairs(self, start, end, several):
         chance = self._chance
-        for thing in (thing for thing in start.members if chance.random() < 0.85):
+        for thing in (thing for thing in start.members if chance.maybe(0.85)):
             others = [other for other in end.members[:-1] if other is not thing]
             for other in chance.sample(others, chance.choice((1, 2, 2, 3, 4)) if several else 1):
                 yield thing.form.id, other.form.id
@@ -234,10 +240,10 @@ class World:
     def _add_link(self, ends, labels, back_labels, *words):
         chance, several, is_symmetric = self._chance, ">>" in ends, back_labels == "="
         start, end = (self.kinds[name.strip()] for name in ends.replace(">>", ">").split(">"))
-        label, style = chance.choice(choices(labels)), chance.random()
+        label, style = chance.choice(split(labels)), chance.random()
         chain, inverse, junction = (self._relation(label, start),), None, None
         if not is_symmetric and style < 0.3:
-            reverse = self._relation(chance.choice(choices(back_labels)), end, shareable=False)
+            reverse = self._relation(chance.choice(split(back_labels)), end, shareable=False)
             if style < 0.2:
                 chain = (reverse.flipped(),)
             else:
@@ -255,7 +261,7 @@ class World:
             if inverse or is_symmetric:
                 self._state(other, inverse or chain[0], subject)
         verbs, back_verbs, nouns, back_nouns, near, back_near, asks = map(
-            choices, (*words, "", "")[:7]
+            split, (*words, "", "")[:7]
         )
         link = Link(chain, end, verbs, nouns, near, asks, several)
         link.back = link

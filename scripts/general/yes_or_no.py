@@ -1,11 +1,12 @@
 """Draws questions of yes or no."""
 
-from conditions import COMPARISONS, DEGREES, integer, leading
+from conditions import DEGREES, integer, leading
 from english import spelt
-from phrases import Phrases, restricted
-from worlds import choices
+from noun_phrases import NounPhraseWriter, restricted
 
 from kbqa import forms
+from kbqa_plugins.generators.templates.choosing import split
+from kbqa_plugins.generators.templates.idioms import COMPARISONS
 
 _EXISTS = (
     "are there any {}|are there {}|do we have any {}|do we have {}|any {}|do any {} exist|"
@@ -13,12 +14,12 @@ _EXISTS = (
 )
 
 
-class YesOrNo(Phrases):
+class YesOrNoWriter(NounPhraseWriter):
     def yes_or_no(self, kind):
         (thing, name), draw = self.named(kind), self.chance.random()
         if draw < 0.22:
             conditions = self.conditions(kind, 1, 1, 2)
-            ways = [text.format(self.noun_phrase(kind, conditions)) for text in choices(_EXISTS)]
+            ways = [text.format(self.noun_phrase(kind, conditions)) for text in split(_EXISTS)]
             ways += [
                 f"is there {a} {self.noun_phrase(kind, conditions, many=False)}"
                 for a in ("a", "a", "any")
@@ -33,7 +34,7 @@ class YesOrNo(Phrases):
             form, text = self.extreme(kind) if self.maybe(0.4) else self.role(kind)
             return forms.Ask(forms.And(thing, form)), f"is {name} {text}"
         if draw < 0.43:
-            other = self.pick(self.world.kinds.values())
+            other = self.pick(self.graph.kinds.values())
             other = self.pick(kind.family) if other is not kind else kind
             return forms.Ask(forms.And(other.form, thing)), f"is {name} a {self.pick(other.nouns)}"
         condition = self.condition(kind, plain=True)

@@ -1,5 +1,6 @@
 """Forms in plain English, from a graph's labels."""
 
+from kbqa.reading.english import relation_label
 from kbqa.reading.glossary import Glossary, Named
 from kbqa.reading.headings import column_headings
 from kbqa.reading.naming import entity_name, introduction, value_text
@@ -12,5 +13,6 @@ __all__ = [
     "entity_name",
     "introduction",
     "read",
+    "relation_label",
     "value_text",
 ]

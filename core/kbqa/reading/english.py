@@ -32,7 +32,7 @@ _PARTICIPLES = _listed(
 _PAST_TENSES = _listed("bought built drew held led made sang sold taught won wrote")
 _UNCHANGING = _listed(
     "aircraft data economics electronics equipment evidence feedback furniture gas hardware lens "
-    "media music news personnel physics research sheep software spacecraft staff weather"
+    "media music news offspring personnel physics research sheep software spacecraft staff weather"
 )
 _COUNTED = _listed(
     "adults bathrooms bedrooms beds children credits employees episodes floors goals hours "
@@ -90,7 +90,7 @@ def singular(word: str) -> str:
 def _plural(word: str) -> str:
     if word in _UNCHANGING or singular(word) != word or _NO_PLURAL_ENDING.search(word):
         return word
-    if word.endswith("us"):
+    if word.endswith("us") or word in ("echo", "hero", "potato", "volcano"):
         return word + "es"
     # The library is slow, and takes "quota" for Latin and "human" for a kind of man.
     is_regular = word[-1] in "abcgklmprtw" or word in ("human", "german", "roman")
@@ -152,7 +152,7 @@ def class_noun(text: str) -> Word:
 
 
 def relation_label(text: str, kind: str) -> Label:
-    """`kind` is that of the relation's values, and empty if it leads to things."""
+    """A label as a noun or a verb. `kind` is that of the values, and empty if they are things."""
     words = text.split()
     if len(words) > 1 and words[0] == "has" and kind != "boolean":
         words = words[2:] if words[1] in ("a", "an") and len(words) > 2 else words[1:]

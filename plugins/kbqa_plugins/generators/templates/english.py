@@ -1,16 +1,11 @@
-"""Enough English to turn the name of a property into phrases."""
+"""Enough English grammar to turn the label of a class or a relation into phrases."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
 
-import yaml
+import lemminflect
 
-from kbqa.files import read_text
-
-PREPOSITIONS = frozenset("of in by to for at on with from as into about under over".split())
+from kbqa.reading import relation_label
 
 _UNITS = frozenset("g kg mm cm m km km2 mi ft lb lbs s sec min h kw usd eur gbp pct".split())
 _PERSONS = frozenset(
@@ -23,74 +18,89 @@ _NOT_AGENTS = frozenset(
     "sector motor sensor computer semester identifier diameter parameter other power floor door "
     "list major minor matter weather character neighbor border flavor error beer cluster".split()
 )
-_VERBS = frozenset(
-    "manage lead own know teach supervise employ contain include use need require produce make "
-    "supply serve cover border follow precede cite like play speak write direct publish offer "
-    "sell treat "
-    "cause eat host operate depict mention support replace attend take orbit cross feature hold "
-    "work live belong report depend flow study specialize".split()
-)
-_IRREGULAR_PARTICIPLES = frozenset("born made held known written taught built sold led won".split())
-
-
-class Adjective(NamedTuple):
-    plain: str
-    more: str
-    most: str
 
 
 @dataclass(frozen=True)
-class Concept:
-    """An entry of english.yaml."""
+class Predicate:
+    """A phrase that starts with a verb in its base form, such as "be written by Ann".
 
-    names: tuple[str, ...] = ()
-    ask: tuple[str, ...] = ()
-    have: tuple[str, ...] = ()
-    do: tuple[str, ...] = ()
-    high: tuple[Adjective, ...] = ()
-    low: tuple[Adjective, ...] = ()
+    With "was", or a verb such as "write/wrote", it is always in the past.
+    """
 
+    text: str
 
-def adjective(text: str) -> Adjective:
-    forms = [form.replace("-", " ") for form in text.split()]
-    return Adjective(*forms) if len(forms) == 3 else Adjective(text, f"more {text}", f"most {text}")
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        """The verb, its past tense if that is given, and the rest."""
+        verb, _, rest = self.text.partition(" ")
+        base, _, past = verb.partition("/")
+        return base, past, rest
+
+    def said(self, many: bool) -> str:
+        """As it follows a singular or a plural subject."""
+        base, past, rest = self.parts
+        if base in ("be", "was"):
+            return f"{self.auxiliary(many)} {rest}"
+        return f"{past or (base if many else _inflected(base, 'VBZ'))} {rest}"
+
+    def auxiliary(self, many: bool) -> str:
+        base, past, _ = self.parts
+        forms = {"be": ("is", "are"), "was": ("was", "were")}
+        return forms.get(base, ("did", "did") if past else ("does", "do"))[many]
+
+    @property
+    def bare(self) -> str:
+        """What follows the auxiliary."""
+        base, _, rest = self.parts
+        return rest if base in ("be", "was") else f"{base} {rest}"
+
+    @property
+    def complement(self) -> str:
+        """What can follow a noun without "that", if anything: "written by Ann", "costing 5"."""
+        base, past, rest = self.parts
+        if base in ("be", "was"):
+            return rest if " " in rest and not rest.startswith(("a ", "the ")) else ""
+        if base == "have":
+            return f"with {rest}"
+        return "" if past or base in ("lie", "see") else f"{_inflected(base, 'VBG')} {rest}"
 
 
 @cache
-def _concepts() -> dict[str, Concept]:
-    found: dict[str, Concept] = {}
-    for key, entry in yaml.safe_load(read_text(Path(__file__).with_suffix(".yaml"))).items():
-        lists = {name: tuple(text.split("|")) for name, text in entry.items()}
-        lists |= {end: tuple(map(adjective, lists.get(end, ()))) for end in ("high", "low")}
-        concept = Concept(tuple(key.split("|")), **lists)
-        for name in concept.names:
-            found.setdefault(name, concept)
-    return found
+def _inflected(verb: str, tag: str) -> str:
+    return next(iter(lemminflect.getInflection(verb, tag)), verb)
 
 
 @cache
-def _inflect() -> Any:
-    import inflect  # slow to import, and only `kbqa init` needs it
-
-    return inflect.engine()
-
-
-@cache
-def singular(noun: str) -> str:
-    # inflect takes any word in "s" for a plural.
-    is_singular = not re.search(r"\w\w$", noun) or noun.endswith(("is", "us", "as"))
-    return noun if is_singular else _inflect().singular_noun(noun) or noun
+def in_the_past(verb: str) -> str:
+    """From "directed", "direct/directed", as a `Predicate` writes it."""
+    first = verb.partition(" ")[0]
+    return f"{next(iter(lemminflect.getLemma(first, 'VERB')), first)}/{verb}"
 
 
 @cache
+def as_verb(label: str) -> str:
+    """The start of a `Predicate`: "work for" from "works for", and nothing from a noun."""
+    if label in ("by", "of", "with", "among"):
+        return f"be {label}"
+    verb = relation_label(label, "").verb
+    if verb is None:
+        return ""
+    if verb.one == verb.many:
+        return in_the_past(verb.one)
+    return f"be {verb.one.removeprefix('is ')}" if verb.one.startswith("is ") else verb.many
+
+
 def plural(noun: str) -> str:
-    return _inflect().plural_noun(noun) if noun.strip() and singular(noun) == noun else noun
+    return noun if as_verb(noun) else relation_label(noun, "").noun.many
 
 
-@cache
-def base_form(verb: str) -> str:
-    """The verb as it follows "they"."""
-    return str(_inflect().plural_verb(verb))
+def singular(noun: str) -> str:
+    return noun if as_verb(noun) else relation_label(noun, "").noun.one
+
+
+def degrees(adjective: str) -> list[str]:
+    """The comparative and the superlative of "cheap/cheaper/cheapest", or of "expensive"."""
+    return adjective.split("/")[1:] or [f"more {adjective}", f"most {adjective}"]
 
 
 def bare(label: str) -> str:
@@ -103,33 +113,12 @@ def bare(label: str) -> str:
     return " ".join(kept)
 
 
-def concept_of(label: str) -> tuple[Concept, str]:
-    """The concept of a label or else of its longest end or start, and the words that matched."""
-    parts, concepts = label.split(), _concepts()
-    for size in range(len(parts), 0, -1):
-        for text in (" ".join(parts[-size:]), " ".join(parts[:size])):
-            if concept := concepts.get(text) or concepts.get(singular(text)):
-                return concept, text
-    return Concept(), ""
-
-
 def agent_verb(noun: str) -> str:
-    """The stem of what a "manager" or an "editor" does; empty for other nouns."""
+    """What a "manager" or an "editor" did: "managed", "edited". Empty for other nouns."""
     last = singular(noun).rpartition(" ")[2]
     is_agent = len(last) > 4 and last.endswith(("er", "or")) and last not in _NOT_AGENTS
-    return last[:-2] if is_agent else ""
+    return f"{last[:-2]}ed" if is_agent else ""
 
 
 def is_person(noun: str) -> bool:
     return bool(agent_verb(noun)) or singular(noun).rpartition(" ")[2] in _PERSONS
-
-
-def part_of_speech(label: str) -> str:
-    """A "verb" such as "works for", a "state" such as "located in", or a "noun"."""
-    first, last = label.partition(" ")[0], label.rpartition(" ")[2]
-    if first.endswith("s") and base_form(first) in _VERBS:
-        return "verb"
-    is_participle = (len(first) > 5 and first.endswith("ed")) or first in _IRREGULAR_PARTICIPLES
-    if last in PREPOSITIONS:
-        return "state"
-    return "verb" if is_participle and first == last else "noun"

@@ -1,32 +1,19 @@
 """Draws sets of things from a graph, by walks that follow its facts."""
 
-import random
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 
 from kbqa import forms
-from kbqa.forms import (
-    COMPARATORS,
-    EXTREMES,
-    And,
-    Chain,
-    Class,
-    Comparator,
-    Entity,
-    Extreme,
-    Form,
-    Join,
-    Literal,
-    Relation,
-    Superlative,
-)
+from kbqa.forms import Chain, Comparator, Entity, Extreme, Form, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES, FLOAT, XSD, plain_text
 from kbqa.forms.quantities import ValueFormat, read_clock, read_number
 from kbqa.interfaces import KnowledgeBase
 from kbqa.rdf.dialect import blank_name
 from kbqa.schema import ORDERED_KINDS
+from kbqa_plugins.generators.templates.choosing import Chooser, DeadEnd
 
 _FACTS_A_RELATION = 60
 _LONGEST_TEXT = 60
@@ -35,12 +22,8 @@ _CLASS_NAMED = 0.75  # Of questions about a relation that several classes use.
 _DISTINCT_KINDS = 0.6  # At most this share of a relation's ends differ, if they are kinds.
 
 
-class DeadEnd(Exception):
-    """This walk cannot go on. Draw another."""
-
-
 @dataclass(frozen=True)
-class Named:
+class Constant:
     """An entity or a value, as a question would give it."""
 
     form: Entity | Literal
@@ -52,22 +35,22 @@ class Condition:
     """`chain` leads from a thing to the target. It has two steps if it crosses an unnamed node."""
 
     chain: Chain
-    target: "Named | Group"
+    target: "Constant | Group"
     operator: Comparator | None = None
 
     @property
     def form(self) -> Form:
         *before, last = self.chain
-        inner = self.target.form if isinstance(self.target, Named) else self.target.inner
-        form: Form = Join(last, inner)
+        inner = self.target.form if isinstance(self.target, Constant) else self.target.inner
+        form: Form = forms.Join(last, inner)
         if self.operator and isinstance(inner, Literal):
             form = forms.Comparison(self.operator, (last,), inner)
-        return forms.follow(form, tuple(step.flipped() for step in reversed(before)))
+        return forms.follow(form, backwards(before))
 
 
 @dataclass(frozen=True)
 class Group:
-    """It `narrows` if things of other classes meet its conditions too."""
+    """A set of things. Its class `narrows` it if things of other classes meet its conditions."""
 
     of_class: str | None
     conditions: tuple[Condition, ...] = ()
@@ -76,38 +59,32 @@ class Group:
 
     @property
     def form(self) -> Form:
-        parts: list[Form] = [Class(self.of_class)] if self.of_class else []
-        members = self._all([*parts, reduce(And, self._tests)] if self.conditions else parts)
-        return (
-            Superlative(self.ranked_by[0], members, self.ranked_by[1])
-            if self.ranked_by
-            else members
-        )
+        parts: list[Form] = [forms.Class(self.of_class)] if self.of_class else []
+        members = reduce(forms.And, [*parts, self._tests] if self.conditions else parts)
+        if self.ranked_by:
+            return forms.Superlative(self.ranked_by[0], members, self.ranked_by[1])
+        return members
 
     @property
     def inner(self) -> Form:
         """As part of a larger form, where the relations may imply the class."""
         is_needed = self.ranked_by or self.narrows or not self.conditions
-        return self.form if is_needed else self._all(self._tests)
+        return self.form if is_needed else self._tests
 
     @property
-    def _tests(self) -> list[Form]:
-        return [condition.form for condition in self.conditions]
-
-    @staticmethod
-    def _all(parts: list[Form]) -> Form:
-        return reduce(And, parts)
+    def _tests(self) -> Form:
+        return reduce(forms.And, [condition.form for condition in self.conditions])
 
 
 class Sampler:
     """`appeal` weighs the relations: people ask about some more than others."""
 
-    def __init__(self, kb: KnowledgeBase, chance: random.Random, appeal: dict[str, int]) -> None:
+    def __init__(self, kb: KnowledgeBase, chance: Chooser, appeal: dict[str, int]) -> None:
         self._kb, self._schema, self._chance, self._appeal = kb, kb.schema, chance, appeal
         self.steps_from = cache(self._steps_from)
         self.ways_from = cache(self._ways_from)
         self.classes_of = cache(lambda form: frozenset(kb.classes(form)))
-        self._starts: dict[Relation, list[Named]] = {}
+        self._starts: dict[Relation, list[Constant]] = {}
         self._hidden_ends: set[Relation] = set()
         self._from_kinds: list[Relation] = []
         for name in self._schema.offered_relations:
@@ -129,17 +106,13 @@ class Sampler:
         reached.update(name for step in self._starts for name in self._schema.start_classes(step))
         self._classes = sorted(name for name in reached if name)
 
-    def _named(self, ends: "list[Entity] | list[Entity | Literal]", kind: str) -> list[Named]:
+    def _named(self, ends: Sequence[Entity | Literal], kind: str) -> list[Constant]:
+        """Those of the ends that a question can give."""
         labels = self._kb.labels([end.id for end in ends if isinstance(end, Entity)])
-        found = [
-            _value(plain_text(end), kind)
-            if isinstance(end, Literal)
-            else Named(end, labels[end.id])
-            if end.id in labels and not is_unnamed(end.id)
-            else None
-            for end in ends
-        ]
-        return [named for named in found if named]
+        named = [node for node in labels if not is_unnamed(node)]
+        values = (_value(plain_text(end), kind) for end in ends if isinstance(end, Literal))
+        things = (end for end in ends if isinstance(end, Entity) and end.id in named)
+        return [*filter(None, values), *(Constant(end, labels[end.id]) for end in things)]
 
     def _steps_from(self, form: Form) -> list[Relation]:
         return sorted({self._schema.canonical(step) for (step,) in self._kb.paths(form, 1)})
@@ -152,10 +125,8 @@ class Sampler:
         return Counter(name for names in ends for name in names)
 
     def _draw(self, steps: list[Relation]) -> Relation:
-        if not steps:
-            raise DeadEnd
-        weights = [self._appeal[step.id] * (1 if step.reverse else 2) for step in steps]
-        return self._chance.choices(steps, weights)[0]
+        weights = {step: self._appeal[step.id] * (1 if step.reverse else 2) for step in steps}
+        return self._chance.weighted(weights)
 
     def _crossing(self, source: Form, step: Relation) -> Chain:
         if step not in self._hidden_ends:
@@ -166,14 +137,13 @@ class Sampler:
         back = self._schema.canonical(step.flipped())
         return step, self._draw([other for other in onward if other != back] or onward)
 
-    def _reached(self, target: Named | Group, chain: Chain) -> Group:
-        back = tuple(step.flipped() for step in reversed(chain))
-        group = Group(self._schema.end_class(chain[-1]), (Condition(back, target),))
+    def _reached(self, target: Constant | Group, chain: Chain) -> Group:
+        group = Group(self._schema.end_class(chain[-1]), (Condition(backwards(chain), target),))
         if possible := self._schema.end_classes(chain[-1]):
             had = self.classes_of(group.inner)
             names = [name for name in possible if name in had]
-            if names and self._chance.random() < _CLASS_NAMED:
-                return replace(group, of_class=self._chance.choice(names), narrows=len(names) > 1)
+            if names and self._chance.maybe(_CLASS_NAMED):
+                return replace(group, of_class=self._chance.pick(names), narrows=len(names) > 1)
         return group
 
     def is_value(self, group: Group) -> bool:
@@ -182,43 +152,37 @@ class Sampler:
     def related(self, steps: list[Relation] | None = None) -> Group:
         """The things related to one entity or value."""
         step = self._draw(steps or list(self._starts))
-        start = self._chance.choice(self._starts[step])
-        if isinstance(start.form, Literal) and start.form.datatype and self._chance.random() < 0.7:
+        start = self._chance.pick(self._starts[step])
+        if isinstance(start.form, Literal) and start.form.datatype and self._chance.maybe(0.7):
             raise DeadEnd
         return self._reached(start, self._crossing(start.form, step))
 
     def several(self) -> Group:
         """Things worth narrowing or ranking: often those of one category or place."""
-        by_kind = self._from_kinds and self._chance.random() < 0.5
+        by_kind = self._from_kinds and self._chance.maybe(0.5)
         group = self.related(self._from_kinds if by_kind else None)
         if len(self._kb.execute(group.form)) < 2:
             raise DeadEnd
         return group
 
     def whole_class(self) -> Group:
-        if not self._classes:
-            raise DeadEnd
-        return Group(self._chance.choice(self._classes))
+        return Group(self._chance.pick(self._classes))
 
     def further(self, group: Group) -> Group:
-        used = {condition.chain[0] for condition in group.conditions}
-        steps = [
-            step for step in self._steps_of(group) if step not in map(self._schema.canonical, used)
-        ]
+        """What one more step leads to from the group."""
+        used = {self._schema.canonical(condition.chain[0]) for condition in group.conditions}
+        steps = [step for step in self._steps_of(group) if step not in used]
         return self._reached(group, self._crossing(group.inner, self._draw(steps)))
 
     def _steps_of(self, group: Group) -> list[Relation]:
         return [] if self.is_value(group) else self.steps_from(group.inner)
 
-    def _target(self, group: Group, chain: Chain) -> Named:
+    def _target(self, group: Group, chain: Chain) -> Constant:
         kb, kind = self._kb, self._schema.value_kind(chain[-1])
-        if not (answers := kb.execute(forms.follow(group.inner, chain))):
-            raise DeadEnd
-        answer = _as_typed(self._chance.choice(answers), kb.value_format(chain[-1]))
-        found = self._named([Literal(answer) if kind else Entity(kb.answer_id(answer))], kind)
-        if not found:
-            raise DeadEnd
-        return found[0]
+        answers = kb.execute(forms.follow(group.inner, chain))
+        answer = _as_typed(self._chance.pick(answers), kb.value_format(chain[-1]))
+        end = Literal(answer) if kind else Entity(kb.answer_id(answer))
+        return self._chance.pick(self._named([end], kind))
 
     def narrowed(self, group: Group) -> Group:
         """By one more entity or text value, one or two relations away."""
@@ -230,7 +194,7 @@ class Sampler:
         ]
         chain = self._crossing(group.inner, self._draw(steps))
         condition = Condition(chain, self._target(group, chain))
-        if not self._schema.value_kind(chain[-1]) and self._chance.random() < 0.25:
+        if not self._schema.value_kind(chain[-1]) and self._chance.maybe(0.25):
             middle = self._reached(group, chain)
             onward = (self._draw(self._steps_of(middle)),)
             inner = Condition(onward, self._target(middle, onward))
@@ -246,35 +210,34 @@ class Sampler:
             is_holder = all(kind(s) or s == self._schema.canonical(step.flipped()) for s in onward)
             if is_holder or step in self._hidden_ends:
                 chains += [(step, last) for last in onward if kind(last) in ORDERED_KINDS]
-        if not chains:
-            raise DeadEnd
-        return self._chance.choices(chains, [self._appeal[chain[0].id] for chain in chains])[0]
+        return self._chance.weighted({chain: self._appeal[chain[0].id] for chain in chains})
 
     def ranked(self, group: Group) -> Group:
         if len(self._kb.execute(group.form)) < 2:
             raise DeadEnd
-        return replace(group, ranked_by=(self._chance.choice(EXTREMES), self._measure(group)))
+        return replace(group, ranked_by=(self._chance.pick(forms.EXTREMES), self._measure(group)))
 
     def compared(self, group: Group) -> Group:
         chain = self._measure(group)
-        operator = self._chance.choices(COMPARATORS, (3, 1, 3, 1))[0]
+        operator = self._chance.choices(forms.COMPARATORS, (3, 1, 3, 1))[0]
         target = self._target(group, chain)
         kind = self._schema.value_kind(chain[-1])
-        if (
-            isinstance(target.form, Literal)
-            and kind not in ("time", "duration")
-            and self._chance.random() < 0.7
-        ):
+        is_rounded = kind not in ("time", "duration") and self._chance.maybe(0.7)
+        if is_rounded and isinstance(target.form, Literal):
             is_date = target.form.datatype in DATE_TYPES
             rough = target.text[:4] if is_date else f"{float(f'{float(target.text):.2g}'):.15g}"
             target = _value(rough, kind) or target
         return replace(group, conditions=(*group.conditions, Condition(chain, target, operator)))
 
 
-def _as_typed(text: str, reading: ValueFormat) -> str:
+def backwards(chain: Sequence[Relation]) -> Chain:
+    return tuple(step.flipped() for step in reversed(chain))
+
+
+def _as_typed(text: str, written: ValueFormat) -> str:
     """A number as a question gives it, without its unit."""
-    if reading.is_numeric and not re.fullmatch(r"[-\d.]+", text):
-        number = read_number(Literal(text), reading)
+    if written.is_numeric and not re.fullmatch(r"[-\d.]+", text):
+        number = read_number(Literal(text), written)
         return text if number is None else f"{number:.15g}"
     return text
 
@@ -283,21 +246,21 @@ def is_unnamed(node: str) -> bool:
     return node.startswith("_:") and not blank_name(node)
 
 
-def _value(text: str, kind: str) -> Named | None:
+def _value(text: str, kind: str) -> Constant | None:
     """A value with the datatype that it gets when it is read from a question."""
     if kind == "date" and re.fullmatch(r"[12]\d{3}(-\d\d){0,2}", text):
-        return Named(Literal(text, DATE_TYPES[text.count("-")]), text)
+        return Constant(Literal(text, DATE_TYPES[text.count("-")]), text)
     if kind in ("integer", "float") and re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text):
         if "." in text:
-            return Named(Literal(text, FLOAT), text)
+            return Constant(Literal(text, FLOAT), text)
         whole = Literal(text, XSD + "integer") if kind == "integer" else Literal(f"{text}.0", FLOAT)
-        return Named(whole, text)
+        return Constant(whole, text)
     if kind == "time" and re.fullmatch(r"\d\d:\d\d:00", text):
-        return Named(Literal(text, XSD + "time"), text[:5])
+        return Constant(Literal(text, XSD + "time"), text[:5])
     if kind == "duration" and (seconds := read_clock(Literal(text), kind) or 0) > 0:
         size, unit = next((n, unit) for unit, n in _PERIODS.items() if seconds % n == 0 or n == 1)
         length = Literal(f"PT{seconds:.0f}S", XSD + "duration")
-        return Named(length, f"{seconds / size:.0f} {unit}")
+        return Constant(length, f"{seconds / size:.0f} {unit}")
     if kind == "text" and len(text) <= _LONGEST_TEXT and re.search(r"[^\W_]", text):
-        return Named(Literal(text), text)
+        return Constant(Literal(text), text)
     return None

@@ -1,9 +1,12 @@
 """Draws noun phrases: a set of things, or one thing."""
 
-from conditions import Conditions, DeadEnd, count_along
-from english import Predicate, degrees, plural
+from conditions import ConditionWriter, count_along
+from english import denied
 
 from kbqa import forms
+from kbqa_plugins.generators.templates.choosing import DeadEnd
+from kbqa_plugins.generators.templates.english import Predicate, degrees, plural
+from kbqa_plugins.generators.templates.idioms import HIGHEST, LOWEST
 
 _DEEPEST = 2
 
@@ -17,7 +20,7 @@ def restricted(kind, conditions):
     return form
 
 
-class Phrases(Conditions):
+class NounPhraseWriter(ConditionWriter):
     _depth = 0
 
     def conditions(self, kind, *counts):
@@ -28,7 +31,7 @@ class Phrases(Conditions):
 
     def predicate(self, condition, many):
         predicate = self.pick(condition.predicates)
-        return predicate.denied(many, self.chance) if condition.is_denied else predicate.said(many)
+        return denied(predicate, many, self.chance) if condition.is_denied else predicate.said(many)
 
     def _denial_after(self, condition):
         texts = [*condition.after, *(p.complement for p in condition.predicates)]
@@ -115,11 +118,7 @@ class Phrases(Conditions):
                 f"have the {'latest' if is_most else 'earliest'} {self.noun_for(attribute)}"
             )
         else:
-            extreme = self.pick(
-                "highest|largest|greatest|biggest|maximum"
-                if is_most
-                else "lowest|smallest|least|minimum"
-            )
+            extreme = self.pick(HIGHEST if is_most else LOWEST)
             said = [f"have the {extreme} {self.noun_for(attribute)}"] * 2
             said += [f"have {most} {counted}" for counted in attribute.said("counts")]
             said += [
