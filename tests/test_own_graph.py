@@ -8,7 +8,7 @@ from helpers import PREFIXES, process, read, write
 from kbqa.data.ontology import read_ontology
 from kbqa.forms import parse
 from kbqa.schema import RelationInfo
-from kbqa_plugins.readers.table import Table
+from kbqa_plugins.readers.table import TableReader
 
 STAFF = (
     PREFIXES
@@ -130,7 +130,7 @@ def test_a_table_may_give_forms_or_sparql():
         {"question": "d?", "sparql": "SELECT ?x { ?x <urn:p>* <urn:o> }"},
     ]
     file = write("q.jsonl", "\n".join(map(json.dumps, rows)))
-    first, second, third, fourth = Table(Table.Options(), None).read(file)
+    first, second, third, fourth = TableReader(TableReader.Options(), None).read(file)
     assert first.form == second.form == parse("(JOIN <urn:p> <urn:o>)")
     assert third.form == parse("(ASK (JOIN <urn:p> <urn:o>))")
     assert fourth.form is None and "no S-expression: it has a path with *" in fourth.gold.problem
