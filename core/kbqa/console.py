@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
 from typing import TypeVar
@@ -50,33 +50,27 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
+def _setting(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def quiet() -> AbstractContextManager[None]:
     """For a rehearsal: hide the warnings and reuse that the real run will report."""
-    token = _quiet.set(True)
-    try:
-        yield
-    finally:
-        _quiet.reset(token)
+    return _setting(_quiet, True)
 
 
-@contextmanager
-def listening(listener: StageListener) -> Iterator[None]:
+def listening(listener: StageListener) -> AbstractContextManager[None]:
     """Call `listener(stage, reused, seconds)` for each stage that ends inside the block."""
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+    return _setting(_listener, listener)
 
 
-@contextmanager
-def without_bars() -> Iterator[None]:
+def without_bars() -> AbstractContextManager[None]:
     """For work that another bar, perhaps of another process, stands for."""
-    token = _showing_bar.set(True)
-    try:
-        yield
-    finally:
-        _showing_bar.reset(token)
+    return _setting(_showing_bar, True)
 
 
 def _report(message: str) -> None:

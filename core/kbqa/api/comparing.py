@@ -19,7 +19,7 @@ from kbqa.reports.study_files import claim_study_folder, write_comparison
 from kbqa.run_folders.details import template_key
 from kbqa.run_folders.folder import RunFolder
 from kbqa.studies.comparison import compared
-from kbqa.studies.trials import Entrant, Mark, Trial, scores_in, stored_trial
+from kbqa.studies.trials import ComparedSystem, ScoredQuestion, Trial, scores_in, stored_trial
 
 _COMPARED_KEYS = ("kb", "linker", "vocabulary", "model", "search", "train")
 
@@ -72,7 +72,9 @@ def _marked(file: Path, gold: Path, labelled: list[Labelled], *, is_run: bool) -
             assert result.score and example.gold
             scores, template = result.score.as_record(), template_key(example, each.schema)
             form = result.prediction.logical_form
-            marks[example.question] = Mark(form, scores_in(scores), example.gold.level, template)
+            marks[example.question] = ScoredQuestion(
+                form, scores_in(scores), example.gold.level, template
+            )
     check_overlap(file, list(submission), gold, [question.id for question in marks])
     beside = Path(notices_name(str(file)))
     notices = [line for _, line in read_lines(beside)] if beside.is_file() else []
@@ -166,15 +168,15 @@ def compare(
         console.info(f"Scoring against {file}")
         labelled = read_gold(file, ontology, kb)
         found = [_rescored(side, file, labelled) for side in sides]
-    entrants, first = [], sides[0].spec
+    compared_systems, first = [], sides[0].spec
     names = _names([side.path for side in sides])
     for name, side, trials in zip(names, sides, _on_shared_questions(sides, found), strict=True):
         keys = _COMPARED_KEYS if first and side.spec else ()
         changes = tuple(key for key in keys if first.get(key) != side.spec.get(key))
         is_oracle = any(ORACLE_NOTICE in trial.notices for trial in trials.values())
-        entrants.append(Entrant(name, name, trials, changes, is_oracle))
+        compared_systems.append(ComparedSystem(name, name, trials, changes, is_oracle))
     title = Path(out).resolve().name if out else "comparison"
-    comparison = compared(title, entrants[0], entrants[1:], {})
+    comparison = compared(title, compared_systems[0], compared_systems[1:], {})
     if not out:
         return comparison
     write_comparison(Path(out), comparison, "compare")

@@ -87,8 +87,8 @@ def _shown(keys: Sequence[str | int], given: object) -> str:
     return HIDDEN if any(map(is_secret_name, keys)) else f"{given!r:.60}"
 
 
-def read_yaml(path: Path, max_bytes: int = MAX_BYTES) -> Node:
-    node = parse_yaml(read_text(path, max_bytes), str(path), path.parent.absolute())
+def read_yaml(path: Path) -> Node:
+    node = parse_yaml(read_text(path, MAX_BYTES), str(path), path.parent.absolute())
     if not isinstance(node.value, dict):
         raise InputError(f"{path}:1: expected lines of the form `key: value`.")
     return node

@@ -10,14 +10,12 @@ from kbqa.interfaces import KnowledgeBase
 
 def short_text(form: Form, kb: KnowledgeBase) -> str:
     """With the graph's prefixes. It resolves to the same form."""
-    pieces, previous = [], "("
-    for token in forms.to_tokens(form):
+
+    def shortened(token: str) -> str:
         head, typed, datatype = token.rpartition(f"^^{XSD}")
-        is_typed = typed and datatype.isalpha()
-        short = f"{head}^^xsd:{datatype}" if is_typed else kb.shortened(token)
-        pieces.append(short if previous == "(" or token == ")" else f" {short}")
-        previous = token
-    return "".join(pieces)
+        return f"{head}^^xsd:{datatype}" if typed and datatype.isalpha() else kb.shortened(token)
+
+    return forms.to_text(form, shortened)
 
 
 def shown_ids(listed: Iterable[Form], kb: KnowledgeBase) -> dict[str, str]:

@@ -31,18 +31,18 @@ def match_key(form: Form, schema: Schema, *, strict: bool = False) -> str:
 
 
 @dataclass(eq=False)
-class _Node:
+class _Vertex:
     constants: set[str] = field(default_factory=set)
     stated: set[str] = field(default_factory=set)
     implied: set[str] = field(default_factory=set)
     functions: list[str] = field(default_factory=list)
-    edges: list[tuple[Relation, "_Node"]] = field(default_factory=list)
+    edges: list[tuple[Relation, "_Vertex"]] = field(default_factory=list)
 
-    def link(self, step: Relation, other: "_Node") -> None:
+    def link(self, step: Relation, other: "_Vertex") -> None:
         self.edges.append((step, other))
         other.edges.append((step.flipped(), self))
 
-    def connected(self, source: "_Node | None" = None) -> list["_Node"]:
+    def connected(self, source: "_Vertex | None" = None) -> list["_Vertex"]:
         beyond = (other.connected(self) for _, other in self.edges if other is not source)
         return [self, *(node for nodes in beyond for node in nodes)]
 
@@ -52,8 +52,8 @@ class _QueryGraph:
         self._schema = schema
         self._strict = strict
 
-    def add(self, form: Form, node: _Node | None = None) -> _Node:
-        node = node or _Node()
+    def add(self, form: Form, node: _Vertex | None = None) -> _Vertex:
+        node = node or _Vertex()
         match form:
             case tree.Entity(name):
                 node.constants.add(name)
@@ -69,11 +69,11 @@ class _QueryGraph:
             case tree.Join(relation, operand):
                 self._lead(node, (relation,), self.add(operand))
             case tree.Comparison(operator, chain, value):
-                self._lead(node, chain, self.add(value, _Node(functions=[operator])))
+                self._lead(node, chain, self.add(value, _Vertex(functions=[operator])))
             case tree.Superlative(operator, operand, chain):
                 self.add(operand, node)
                 stated_or_implied = set(node.implied)
-                self._lead(node, chain, _Node({"extreme"}, functions=[operator]))
+                self._lead(node, chain, _Vertex({"extreme"}, functions=[operator]))
                 node.implied = stated_or_implied or node.implied
             case tree.Count(operand):
                 self.add(operand, node).functions.append("COUNT")
@@ -85,10 +85,10 @@ class _QueryGraph:
                 assert_never(form)
         return node
 
-    def _lead(self, start: _Node, chain: Chain, end: _Node) -> None:
+    def _lead(self, start: _Vertex, chain: Chain, end: _Vertex) -> None:
         step, rest = chain[0], chain[1:]
         if rest:
-            middle = _Node()
+            middle = _Vertex()
             self._lead(middle, rest, end)
             end = middle
         if own := self._schema.start_class(step):
@@ -98,13 +98,13 @@ class _QueryGraph:
             end.stated, end.implied = set(), {expected}
         start.link(step, end)
 
-    def _classes(self, node: _Node) -> set[str]:
+    def _classes(self, node: _Vertex) -> set[str]:
         if node.stated:
             return node.stated
         general = {p for name in node.implied for p in self._schema.parents.get(name, ())}
         return set(sorted(node.implied - general or node.implied)[:1])
 
-    def describe(self, node: _Node, source: _Node | None = None) -> str:
+    def describe(self, node: _Vertex, source: _Vertex | None = None) -> str:
         label = sorted(node.constants or self._classes(node))
         branches = sorted(
             f"{self._step(step)}{self.describe(other, node)}"

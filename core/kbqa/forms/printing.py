@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import assert_never
 
 from kbqa.forms import tree
@@ -80,10 +81,10 @@ def to_tokens(form: Form) -> tuple[str, ...]:
             assert_never(form)
 
 
-def to_text(form: Form) -> str:
-    """The S-expression that `parse` reads back as this form."""
+def to_text(form: Form, spell: Callable[[str], str] = str) -> str:
+    """The S-expression that `parse` reads back as this form. `spell` may respell each token."""
     pieces, previous = [], "("
     for token in to_tokens(form):
-        pieces.append(token if previous == "(" or token == ")" else f" {token}")
+        pieces.append(spell(token) if previous == "(" or token == ")" else f" {spell(token)}")
         previous = token
     return "".join(pieces)

@@ -23,7 +23,7 @@ Cells = Sequence[Sequence[str | None]]
 
 
 @dataclass(frozen=True)
-class Side:
+class ShownForm:
     """`pieces` are the form's tokens, each with whether the other form lacks it."""
 
     pieces: list[tuple[str, bool]]
@@ -34,8 +34,8 @@ class Side:
 class ReportRow:
     result: Result
     tags: dict[str, str]
-    given: Side
-    gold: Side | None
+    given: ShownForm
+    gold: ShownForm | None
     changes: list[str]
 
 
@@ -87,12 +87,12 @@ def _row(
     }
     answer = result.prediction.reason or _answer(given, form, names)
     if not result.error:
-        return ReportRow(result, tags, Side(_pieces(form, None, shown), answer), None, [])
+        return ReportRow(result, tags, ShownForm(_pieces(form, None, shown), answer), None, [])
     return ReportRow(
         result,
         tags,
-        Side(_pieces(form, gold, shown), answer),
-        Side(_pieces(gold, form, shown), _answer(wanted, gold, names)),
+        ShownForm(_pieces(form, gold, shown), answer),
+        ShownForm(_pieces(gold, form, shown), _answer(wanted, gold, names)),
         list(map(str, difference(form, gold, kb.schema, shown))) if form and gold else [],
     )
 

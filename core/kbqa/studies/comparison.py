@@ -7,7 +7,7 @@ from typing import Any
 
 from kbqa.evaluation.scoring import level_order
 from kbqa.studies.statistics import paired_difference
-from kbqa.studies.trials import Entrant, Mark, Trial
+from kbqa.studies.trials import ComparedSystem, ScoredQuestion, Trial
 from kbqa.values import Question
 
 COMPARISON_FORMAT = 1
@@ -32,7 +32,7 @@ def _metrics(trials: Iterable[Trial]) -> list[str]:
     return ["em", "f1", *["rows"] * has_rows]
 
 
-def _levels(marks: Mapping[Question, Mark]) -> dict[str, list[Question]]:
+def _levels(marks: Mapping[Question, ScoredQuestion]) -> dict[str, list[Question]]:
     names = sorted({mark.level for mark in marks.values() if mark.level}, key=level_order)
     by_name = {name: [q for q, mark in marks.items() if mark.level == name] for name in names}
     return {"overall": list(marks)} | by_name
@@ -48,7 +48,7 @@ def _by_level(trials: Sequence[Trial]) -> dict[str, Any]:
     }
 
 
-def _against(base: Entrant, variant: Entrant) -> dict[str, Any]:
+def _against(base: ComparedSystem, variant: ComparedSystem) -> dict[str, Any]:
     """Over the questions that both have, and over the seeds that both have if there are any."""
     seeds = sorted(base.trials.keys() & variant.trials.keys())
     before, after = ([side.trials[s] for s in seeds or side.trials] for side in (base, variant))
@@ -102,26 +102,26 @@ def _ceilings_and_costs(trials: Sequence[Trial]) -> dict[str, Any]:
 
 
 def compared(
-    name: str, base: Entrant, others: Sequence[Entrant], failures: Mapping[str, str]
+    name: str, base: ComparedSystem, others: Sequence[ComparedSystem], failures: Mapping[str, str]
 ) -> dict[str, Any]:
-    """The contents of comparison.json. An entrant may have no trial, if all its runs failed."""
+    """The contents of comparison.json. A system may have no trial, if all its runs failed."""
     variants: dict[str, Any] = {}
     notices: dict[str, list[str]] = {}
-    for entrant in (base, *others):
-        if not (trials := list(entrant.trials.values())):
+    for system in (base, *others):
+        if not (trials := list(system.trials.values())):
             continue
-        variants[entrant.name] = {
-            "title": entrant.title,
-            "changes": list(entrant.changes),
-            "oracle": entrant.oracle,
-            "seeds": list(entrant.trials),
+        variants[system.name] = {
+            "title": system.title,
+            "changes": list(system.changes),
+            "oracle": system.oracle,
+            "seeds": list(system.trials),
             "levels": _by_level(trials),
             **_ceilings_and_costs(trials),
         }
-        if entrant is not base and base.trials:
-            variants[entrant.name] |= _against(base, entrant)
+        if system is not base and base.trials:
+            variants[system.name] |= _against(base, system)
         for notice in dict.fromkeys(notice for trial in trials for notice in trial.notices):
-            notices.setdefault(notice, []).append(entrant.title)
+            notices.setdefault(notice, []).append(system.title)
     return {
         "format": COMPARISON_FORMAT,
         "study": name,

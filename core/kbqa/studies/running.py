@@ -23,7 +23,7 @@ from kbqa.running.run import questions_to_answer, run_system
 from kbqa.running.snapshots import run_snapshot
 from kbqa.studies.comparison import compared
 from kbqa.studies.study import BASE, Study, Variant, load_study
-from kbqa.studies.trials import Entrant, stored_trial
+from kbqa.studies.trials import ComparedSystem, stored_trial
 from kbqa.training.stages import Trainer
 from kbqa.workers.dispatch import workers
 
@@ -83,9 +83,9 @@ def _plan(jobs: list[_Job], failures: dict[str, str]) -> dict[str, dict[str, str
     return plan
 
 
-def _entrant(variant: Variant, study: Study) -> Entrant:
+def _compared_system(variant: Variant, study: Study) -> ComparedSystem:
     title = study.base_title if variant.name == BASE else variant.name
-    return Entrant(variant.name, title, {}, variant.changes, variant.spec.oracle)
+    return ComparedSystem(variant.name, title, {}, variant.changes, variant.spec.oracle)
 
 
 def ablate(
@@ -140,7 +140,9 @@ def _carried_out(
     if plan_only:
         return {"plan": plan, "failures": failures}
 
-    entrants = {variant.name: _entrant(variant, loaded) for variant in loaded.variants}
+    compared_systems = {
+        variant.name: _compared_system(variant, loaded) for variant in loaded.variants
+    }
     with workers(ray) as runner:
         for job in (job for job in jobs if ray and str(job) not in failures):
             with _isolated(job, failures), console.quiet():
@@ -149,8 +151,10 @@ def _carried_out(
             with _isolated(job, failures):
                 console.info(f"\nRunning {job}")
                 run_system(job.system(), folder / job.folder, limit, runner)
-                entrants[job.variant.name].trials[job.seed] = stored_trial(folder / job.folder)
-    base, *others = entrants.values()
+                compared_systems[job.variant.name].trials[job.seed] = stored_trial(
+                    folder / job.folder
+                )
+    base, *others = compared_systems.values()
     comparison = compared(loaded.name, base, others, failures) | {"plan": plan}
     write_comparison(folder, comparison)
     return comparison | {"folder": str(folder)}

@@ -1,4 +1,4 @@
-"""What a comparison knows of one system: a mark for each question, in each of its runs."""
+"""What a comparison knows of one system: the scores of each question, in each of its runs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from kbqa.values import Question
 
 
 @dataclass(frozen=True)
-class Mark:
+class ScoredQuestion:
     """`scores` are between 0 and 1. A run of the first release stored no `template` or `level`."""
 
     form: str
@@ -26,13 +26,13 @@ class Mark:
 class Trial:
     """`metrics` are a run's own, if they are about these very questions."""
 
-    marks: Mapping[Question, Mark]
+    marks: Mapping[Question, ScoredQuestion]
     metrics: Mapping[str, Any] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Entrant:
+class ComparedSystem:
     """`trials` are by seed. `title` is the name for a table."""
 
     name: str
@@ -59,7 +59,7 @@ def stored_details(run: Path) -> list[dict[str, Any]]:
 
 def stored_trial(run: Path) -> Trial:
     marks = {
-        Question(record["qid"], record["question"]): Mark(
+        Question(record["qid"], record["question"]): ScoredQuestion(
             record["logical_form"],
             scores_in(record),
             *map(record.get, ("level", "template", "gold_form")),

@@ -11,7 +11,7 @@ _HEADS = 4
 
 
 @dataclass(frozen=True)
-class _Memory:
+class _Attended:
     space: ActionSpace
     nodes: Array
     actions: Array  # [batch, actions, width]
@@ -32,7 +32,7 @@ class Pointer(ActionDecoder):
 
     def begin(
         self, layers: Layers, nodes: Array, padding: Array, space: ActionSpace
-    ) -> tuple[_Memory, list[Array]]:
+    ) -> tuple[_Attended, list[Array]]:
         batch, count, width = nodes.shape
         own = layers.linear("decoder/own", nodes, 2 * width).reshape(batch, count, 2, width)
         far = layers.linear("decoder/far", nodes, width)
@@ -45,11 +45,11 @@ class Pointer(ActionDecoder):
             both = both.reshape(batch, count, 2 * _HEADS, each).swapaxes(1, 2)
             attended.append((both[:, :_HEADS].swapaxes(2, 3), both[:, _HEADS:]))
         first = layers.table("decoder/first", (2 * self.options.layers, 1, self.options.size), 0.1)
-        memory = _Memory(space, nodes, layers.joined(actions, 1), attended, padding)
+        memory = _Attended(space, nodes, layers.joined(actions, 1), attended, padding)
         return memory, [row[np.zeros(batch, int)] for row in first]
 
     def advance(
-        self, layers: Layers, memory: _Memory, steps: StepBatch, state: list[Array]
+        self, layers: Layers, memory: _Attended, steps: StepBatch, state: list[Array]
     ) -> tuple[Array, list[Array]]:
         space, width, share = memory.space, memory.nodes.shape[-1], self.options.dropout
         rows = np.arange(len(memory.nodes))[:, None]
@@ -73,7 +73,7 @@ class Pointer(ActionDecoder):
         return logits * (2 * width**-0.5) + by_mark, following
 
     def _attend(
-        self, layers: Layers, number: int, asking: Array, memory: _Memory, steps: StepBatch
+        self, layers: Layers, number: int, asking: Array, memory: _Attended, steps: StepBatch
     ) -> Array:
         keys, values = memory.attended[number]
         (batch, count, _), each = asking.shape, values.shape[-1]

@@ -72,7 +72,7 @@ class Precomputed(Model, Scorer, Proposer):
             raise InputError(f"{place}: {error} Keep each form as it was exported.") from None
 
     def scoring(self, context: Context) -> Scoring:
-        return _Lookup(self._scores(context.question), self)
+        return _StoredScores(self._scores(context.question), self)
 
     def propose(self, context: Context, count: int) -> SearchResult:
         scores = self._scores(context.question)
@@ -84,7 +84,7 @@ class Precomputed(Model, Scorer, Proposer):
         )
 
 
-class _Lookup(Scoring):
+class _StoredScores(Scoring):
     def __init__(self, scores: dict[Form, float], model: Precomputed) -> None:
         self._scores, self._model = scores, model
 

@@ -55,14 +55,7 @@ class Binder:
         for value in forms.literals_of(form):
             bare = value.text if value.datatype and _is_bare(value.text) else None
             texts[forms.literal_token(value)] = bare or quoted(value.text)
-        tokens = forms.to_tokens(form)
-        spaced = (
-            "" if a == "(" or b == ")" else " " for a, b in itertools.pairwise(("(", *tokens))
-        )
-        return "".join(
-            gap + (texts.get(token) or self.name(token))
-            for gap, token in zip(spaced, tokens, strict=True)
-        )
+        return forms.to_text(form, lambda token: texts.get(token) or self.name(token))
 
     def bind(self, draft: str, links: Links) -> Binding:
         """Only ids of the graph reach the result. `links` settle what the names mean first."""
