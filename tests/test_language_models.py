@@ -124,7 +124,7 @@ def test_the_chooser_answers_nothing_unless_one_reading_is_chosen(run, chat, rep
 
 def test_an_ill_typed_draft_is_repaired_once(run, chat):
     def at_first_wrong(messages):
-        is_told = "price leads from Loaf" in messages[-1]["content"]
+        is_told = "price leads from things of class" in messages[-1]["content"]
         return knowing(messages) if is_told else '(JOIN (R price) "Marlow")'
 
     chat.respond = at_first_wrong
