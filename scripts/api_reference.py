@@ -14,7 +14,7 @@ DESCRIBED = {
     "kbqa": "",
     "kbqa.interfaces": "",
     "kbqa.values": "",
-    "kbqa.forms": "Form Relation parse to_text to_tokens follow walk rewrite transform is_classic",
+    "kbqa.forms": "Form Operator Relation parse to_text to_tokens follow walk rewrite transform",
     "kbqa.text": "",
     "kbqa.hooks": "",
     "kbqa.testing": "",
