@@ -13,9 +13,9 @@ from kbqa_plugins.common.english.cues import cued_functions
 from kbqa_plugins.models.matcher.agreement import agreement
 from kbqa_plugins.models.matcher.ensemble import Ensemble
 from kbqa_plugins.models.matcher.examples import RankingExample
-from kbqa_plugins.models.matcher.memory import Memory
+from kbqa_plugins.models.matcher.memory import QuestionMemory
 from kbqa_plugins.models.matcher.objective import Objective
-from kbqa_plugins.models.matcher.scoring import Calibration
+from kbqa_plugins.models.matcher.scoring import PlattScaling
 
 FILMS = """
 :m.1 a :f.film; rdfs:label "Dune"; :f.director :m.3; :f.runtime 155; :f.country :m.5 .
@@ -110,7 +110,7 @@ def test_mistakes_for_training_change_a_chance_repeatably(joint):
 
 def test_calibration_corrects_overconfidence():
     chance = np.random.default_rng(0)
-    calibration = Calibration.fitted([(0.99, chance.random() < 0.7) for _ in range(500)])
+    calibration = PlattScaling.fitted([(0.99, chance.random() < 0.7) for _ in range(500)])
     assert calibration(0.99) == pytest.approx(0.7, abs=0.05)
 
 
@@ -149,7 +149,7 @@ def test_a_large_memory_finds_the_nearest_questions_in_a_part_of_it():
     chance = np.random.default_rng(0)
     vectors = chance.normal(size=(300, 32)).repeat(100, 0) + 0.3 * chance.normal(size=(30_000, 32))
     vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-    memory = Memory(vectors, [[str(number)] for number in range(len(vectors))])
+    memory = QuestionMemory(vectors, [[str(number)] for number in range(len(vectors))])
     for vector in vectors[::3001]:
         nearest = set(map(str, np.argsort(-(vectors @ vector))[:20]))
         assert nearest <= memory.recall(vector).keys() and len(memory._searched(vector)[0]) < 4000

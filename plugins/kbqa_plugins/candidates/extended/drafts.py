@@ -45,7 +45,7 @@ class Draft(NamedTuple):
         return Count(self.answers) if self.counted else self.answers
 
 
-class Pool:
+class DraftPool:
     """Distinct drafts, each with the guide's opinion. Without a guide, earlier ones rank higher."""
 
     def __init__(self, guide: Scoring | None, budget: int) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from kbqa.interfaces import CandidateGenerator, Scoring
 from kbqa.values import Candidates, Context
-from kbqa_plugins.candidates.extended.drafts import Pool
+from kbqa_plugins.candidates.extended.drafts import DraftPool
 from kbqa_plugins.candidates.extended.inventory import Inventory
 from kbqa_plugins.candidates.extended.moves import Moves
 from kbqa_plugins.common.embeddings.uses_lexicon import LexiconOptions, UsesLexicon
@@ -47,7 +47,7 @@ class Extended(UsesLexicon, CandidateGenerator):
     def generate(self, context: Context, guide: Scoring | None = None) -> Candidates:
         options, links = self.options, context.links
         topic = self.lexicon.topic(context)
-        moves, pool = Moves(self._inventory, topic, links), Pool(guide, options.max_candidates)
+        moves, pool = Moves(self._inventory, topic, links), DraftPool(guide, options.max_candidates)
         pool.add(moves.one_hop())
         first_hops = len(pool.drafts)
         pool.add(moves.bridges(options.longest_bridge))
@@ -69,7 +69,7 @@ class Extended(UsesLexicon, CandidateGenerator):
         pool.truncated |= moves.truncated
         return pool.candidates()
 
-    def _grow(self, pool: Pool, moves: Moves) -> None:
+    def _grow(self, pool: DraftPool, moves: Moves) -> None:
         beam = self.options.beam
         for depth in range(self.options.rounds):
             if self._is_settled(pool):
@@ -80,7 +80,7 @@ class Extended(UsesLexicon, CandidateGenerator):
             self._vary(pool, moves, order[:beam])
         self._vary(pool, moves, pool.by_promise()[:beam])
 
-    def _extend(self, pool: Pool, moves: Moves, order: list[int], depth: int) -> None:
+    def _extend(self, pool: DraftPool, moves: Moves, order: list[int], depth: int) -> None:
         """Adds a constraint or a hop to the first few forms that have not yet had one."""
         fresh = (number for number in order if number not in pool.grown)
         beam = self._having_answers(pool, fresh, max(1, self.options.beam // (1 + depth)))
@@ -88,13 +88,13 @@ class Extended(UsesLexicon, CandidateGenerator):
         pool.add(moves.constraints([pool.drafts[number] for number in beam]))
         pool.add(moves.hops([pool.drafts[number] for number in beam if number not in pool.hopped]))
 
-    def _is_settled(self, pool: Pool) -> bool:
+    def _is_settled(self, pool: DraftPool) -> bool:
         least, best = self.options.good_enough, pool.by_promise()[:1]
         if least is None or not best or pool.score(best[0]) < least:
             return False
         return bool(self._having_answers(pool, best, 1))
 
-    def _vary(self, pool: Pool, moves: Moves, numbers: list[int]) -> None:
+    def _vary(self, pool: DraftPool, moves: Moves, numbers: list[int]) -> None:
         """Tries these forms with other classes, and with COUNT. Those grow no further."""
         drafts = [pool.drafts[number] for number in numbers if number not in pool.varied]
         first = len(pool.drafts)
@@ -105,7 +105,7 @@ class Extended(UsesLexicon, CandidateGenerator):
         pool.varied.update(numbers)
         pool.final.update(range(first, len(pool.drafts)))
 
-    def _having_answers(self, pool: Pool, order: Iterable[int], count: int) -> list[int]:
+    def _having_answers(self, pool: DraftPool, order: Iterable[int], count: int) -> list[int]:
         """The first few that have answers. Those found to have none leave the pool."""
         found: list[int] = []
         waiting = itertools.islice(order, _MOST_CHECKED)

@@ -1,6 +1,6 @@
 """The `extended_v1` candidate generator. Old run folders need it to predict as they did."""
 
-from kbqa_plugins.candidates.extended.drafts import Pool
+from kbqa_plugins.candidates.extended.drafts import DraftPool
 from kbqa_plugins.candidates.extended.generator import Extended
 from kbqa_plugins.candidates.extended.moves import Moves
 
@@ -8,7 +8,7 @@ from kbqa_plugins.candidates.extended.moves import Moves
 class ExtendedV1(Extended):
     """Grows any form again, and tries more classes and counts, all at the end."""
 
-    def _grow(self, pool: Pool, moves: Moves) -> None:
+    def _grow(self, pool: DraftPool, moves: Moves) -> None:
         for depth in range(self.options.rounds):
             if self._is_settled(pool):
                 break

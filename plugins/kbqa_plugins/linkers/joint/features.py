@@ -16,7 +16,9 @@ from kbqa_plugins.linkers.joint.near_names import NearMatch
 
 
 @dataclass
-class Proposal:
+class CandidateSpan:
+    """Words that may be a mention. `senses` has a weight for each thing that they may name."""
+
     span: Span
     senses: dict[str | Literal, float]
     exact: bool = False
@@ -63,13 +65,13 @@ NAMES = {"vectors": SpanVectors._fields, "spans": SpanFeatures._fields}
 
 
 @dataclass(frozen=True)
-class Spans:
+class SpanTables:
     vectors: np.ndarray  # [spans, SpanVectors, width]
     features: np.ndarray  # [spans, SpanFeatures]
     overlaps: np.ndarray  # [spans, spans]
 
 
-def describe(sentence: Sentence, proposals: list[Proposal]) -> Spans:
+def describe(sentence: Sentence, proposals: list[CandidateSpan]) -> SpanTables:
     padded = np.zeros((len(sentence.words) + 2, len(sentence.vector)), np.float32)
     padded[1:-1] = sentence.in_context
     values = [value.span for value in find_values(sentence.text)]
@@ -84,14 +86,14 @@ def describe(sentence: Sentence, proposals: list[Proposal]) -> Spans:
         )
         rivals = [other for other, met in zip(proposals, meets, strict=True) if met]
         features.append(_features(sentence, proposal, inside, rivals, values))
-    return Spans(np.array(vectors), np.array(features, np.float32), overlaps)
+    return SpanTables(np.array(vectors), np.array(features, np.float32), overlaps)
 
 
 def _features(
     sentence: Sentence,
-    proposal: Proposal,
+    proposal: CandidateSpan,
     inside: np.ndarray,
-    rivals: list[Proposal],
+    rivals: list[CandidateSpan],
     values: list[Span | None],
 ) -> SpanFeatures:
     first, last, (start, end) = inside[0], inside[-1], proposal.span

@@ -20,7 +20,7 @@ from kbqa_plugins.common.english.values_in_text import find_clock_values
 from kbqa_plugins.common.names.mentions import find_span, overlap
 from kbqa_plugins.common.names.surface_linker import SurfaceLinker, links_with_values
 from kbqa_plugins.common.names.surfaces import Span, surface_key
-from kbqa_plugins.linkers.joint.features import NAMES, Proposal, describe
+from kbqa_plugins.linkers.joint.features import NAMES, CandidateSpan, describe
 from kbqa_plugins.linkers.joint.near_names import NearNames
 from kbqa_plugins.linkers.joint.text_values import TextValues, text_relations
 from kbqa_plugins.networks.example_store import Arrays, ExampleStore
@@ -89,17 +89,17 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
         """FACC1 also lists Freebase's own classes. The graph's names hold only things."""
         return node.startswith("<") or node not in self.lexicon.items
 
-    def _proposals(self, question: Question) -> list[Proposal]:
+    def _proposals(self, question: Question) -> list[CandidateSpan]:
         text, found = question.text, {}
         for span, senses in self.surfaces.matches(text, _MOST_SENSES):
             things = [sense for sense in senses if self._is_thing(sense.id)]
             if things and name_words(text[slice(*span)]):
                 chances: dict[str | Literal, float] = {s.id: s.probability for s in things}
-                found[span] = Proposal(span, chances, True, things[0].popularity)
+                found[span] = CandidateSpan(span, chances, True, things[0].popularity)
         if self._near_names:
             self._near_names.add([*self.surfaces.live_keys(), *self._texts.live_keys()])
         for span, matches in self._near_names.matches(question) if self._near_names else ():
-            proposal = found.setdefault(span, Proposal(span, {}, match=matches[0]))
+            proposal = found.setdefault(span, CandidateSpan(span, {}, match=matches[0]))
             has_whole = any(match.is_whole for match in matches)
             for match in matches:
                 weight = _NEAR_MISS_WEIGHT * (match.share * match.spelling) ** 2
@@ -180,7 +180,7 @@ class Joint(UsesLexicon, SurfaceLinker, Trainable):
     def _misjudge(
         self,
         sentence: Sentence,
-        proposals: list[Proposal],
+        proposals: list[CandidateSpan],
         chances: list[float],
         dice: random.Random,
     ) -> None:

@@ -59,7 +59,7 @@ class NearNames:
         rarity = math.log(1 + len(self._keys) / len(self._with_stem.get(root, "1")))
         return rarity / 5 if root in STOP_WORDS or len(root) == 1 else rarity
 
-    def _readings(self, word: str) -> dict[str, float]:
+    def _stems_for(self, word: str) -> dict[str, float]:
         """The stems that a word may stand for, with how well each is spelt."""
         found: dict[str, float] = {}
         if word.isalpha() and len(word) >= _SHORTEST_WITH_TYPO and word not in STOP_WORDS:
@@ -83,34 +83,34 @@ class NearNames:
             if w.isalnum()
         ]
         acronyms = acronyms_in(question) | (STOP_WORDS - stop_words)
-        readings = [self._readings(word) or self._readings(unaccented(word)) for word, _ in tokens]
+        stems = [self._stems_for(word) or self._stems_for(unaccented(word)) for word, _ in tokens]
         for first, (opening, (start, _)) in enumerate(tokens):
             spelt_out = self._by_initials.get(opening, []) if opening in acronyms else []
-            if spelt_out and not readings[first]:
+            if spelt_out and not stems[first]:
                 fits = (NearMatch(key, 1.0, 0.9, len(spelt_out)) for key in spelt_out[:_MOST_NAMES])
                 yield tokens[first][1], list(fits)
             names: set[int] | None = None
             for last in range(first, min(first + _LONGEST_MENTION, len(tokens))):
                 if opening in stop_words:
                     break
-                having = [self._with_stem[root] for root in readings[last]]
+                having = [self._with_stem[root] for root in stems[last]]
                 names = set().union(*(having if names is None else (names & h for h in having)))
                 if not names:
                     break
                 if tokens[last][0] not in stop_words:
                     yield (
                         (start, tokens[last][1][1]),
-                        self._ranked(names, readings[first : last + 1]),
+                        self._ranked(names, stems[first : last + 1]),
                     )
 
-    def _ranked(self, names: set[int], readings: list[dict[str, float]]) -> list[NearMatch]:
+    def _ranked(self, names: set[int], stems: list[dict[str, float]]) -> list[NearMatch]:
         found = []
         for number in sorted(names, key=lambda n: (len(self._keys[n]), n))[: 4 * _MOST_NAMES]:
             key = self._keys[number]
             weights = {
                 root: self._weight(root) for root in map(stem, filter(str.isalnum, key.split()))
             }
-            typed = sum(w for root, w in weights.items() if any(root in r for r in readings))
-            spelling = math.prod(max(r.get(root, 0.0) for root in weights) for r in readings)
+            typed = sum(w for root, w in weights.items() if any(root in r for r in stems))
+            spelling = math.prod(max(r.get(root, 0.0) for root in weights) for r in stems)
             found.append(NearMatch(key, typed / sum(weights.values()), spelling, len(names)))
         return sorted(found, key=lambda match: -match.share * match.spelling)[:_MOST_NAMES]

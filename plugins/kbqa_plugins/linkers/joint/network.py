@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from kbqa_plugins.linkers.joint.features import SpanFeatures, Spans, SpanVectors
+from kbqa_plugins.linkers.joint.features import SpanFeatures, SpanTables, SpanVectors
 
 _TOKEN_SIZE = 24
 _HIDDEN_SIZE = 96
@@ -28,7 +28,7 @@ class SpanScorer(nn.Module):
             nn.Linear(_HIDDEN_SIZE, 1),
         )
 
-    def forward(self, questions: Sequence[Spans]) -> torch.Tensor:
+    def forward(self, questions: Sequence[SpanTables]) -> torch.Tensor:
         tokens = torch.from_numpy(np.concatenate([q.vectors for q in questions])).float()
         if self.training:  # so that it learns more than the names that it has seen
             tokens[torch.rand(len(tokens)) < _NAMES_HIDDEN, _OWN_WORDS] = 0
@@ -45,15 +45,17 @@ class SpanScorer(nn.Module):
         return logits[:, 0]
 
     def loss(self, batch: list[dict[str, np.ndarray]]) -> torch.Tensor:
-        """Each has the fields of `Spans`, and `is_gold`."""
-        logits = self.forward([Spans(x["vectors"], x["features"], x["overlaps"]) for x in batch])
+        """Each has the fields of `SpanTables`, and `is_gold`."""
+        logits = self.forward(
+            [SpanTables(x["vectors"], x["features"], x["overlaps"]) for x in batch]
+        )
         targets = torch.from_numpy(np.concatenate([x["is_gold"] for x in batch])).float()
         return nn.functional.binary_cross_entropy_with_logits(
             logits, targets, reduction="sum"
         ) / len(batch)
 
     @torch.inference_mode()
-    def chances(self, spans: Spans) -> list[float]:
+    def chances(self, spans: SpanTables) -> list[float]:
         """On one thread: with a core busy, waiting for a second takes longer than the question."""
         threads = torch.get_num_threads()
         torch.set_num_threads(1)

@@ -45,7 +45,7 @@ def _live_by_key(live: LiveTexts) -> dict[str, list[str]]:
 
 
 class TextValues:
-    """By surface key."""
+    """The graph's short strings, looked up by their surface key."""
 
     _live = Uses(live_texts)
 

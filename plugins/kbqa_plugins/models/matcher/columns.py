@@ -22,7 +22,7 @@ def table_of(parts: list[bytes], rows: int) -> np.ndarray:
 
 
 class WordFlags(NamedTuple):
-    """Of a question's words. Each is [words]."""
+    """What is known of a question's words before any form is seen. Each is [words]."""
 
     mentioned: np.ndarray
     is_value: np.ndarray

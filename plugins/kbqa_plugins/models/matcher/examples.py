@@ -1,4 +1,4 @@
-"""Runs the real search on a training question, and keeps the wrong forms that are the hardest."""
+"""Runs the real search on a training question, and keeps the hardest wrong forms."""
 
 import random
 from dataclasses import dataclass

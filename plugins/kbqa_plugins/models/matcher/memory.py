@@ -35,14 +35,14 @@ def keys_of(shape: Shape) -> list[str]:
     ]
 
 
-class Memory:
+class QuestionMemory:
     """A large one is divided into cells, of which a question searches only the nearest."""
 
     def __init__(self, vectors: np.ndarray, keys: Sequence[Sequence[str]]) -> None:
         self.vectors, self.keys = vectors, keys
 
     @classmethod
-    def load(cls, folder: Path) -> "Memory":
+    def load(cls, folder: Path) -> "QuestionMemory":
         vectors = load_file(folder / "memory.safetensors")["vectors"]
         return cls(vectors, json.loads((folder / "memory.json").read_text()))
 
@@ -86,7 +86,7 @@ class Memory:
 class Forgetting:
     """Hides part of the memory from a training question, as if its schema or form were new."""
 
-    def __init__(self, memory: Memory, schema: Schema, share: float) -> None:
+    def __init__(self, memory: QuestionMemory, schema: Schema, share: float) -> None:
         self._schema, self._share = schema, share
         held = [(keys[0], *self._relations(keys), *self._areas(keys)) for keys in memory.keys]
         self._numbers: dict[str, int] = {}

@@ -28,9 +28,9 @@ class Matcher(UsesLexicon, Model, Scorer):
         return self._trained.scoring(context, self._descriptions, self.options)
 
     def fit(self, training: Training) -> None:
-        from kbqa_plugins.models.matcher.trainer import Trainer
+        from kbqa_plugins.models.matcher.trainer import MatcherTrainer
 
-        trainer = Trainer.of(self, training)
+        trainer = MatcherTrainer.of(self, training)
         self._trained = trainer.run() if training.schedule.epochs else trainer.start
 
     def save(self, folder: Path) -> None:

@@ -22,7 +22,7 @@ _PRIOR_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
-class Calibration:
+class PlattScaling:
     """Platt scaling, of the share that a form takes among the candidates and "no form"."""
 
     slope: float = 1.0
@@ -32,7 +32,7 @@ class Calibration:
         return 1 / (1 + math.exp(-self.slope * _logit(share) - self.shift))
 
     @classmethod
-    def fitted(cls, outcomes: Sequence[tuple[float, bool]]) -> "Calibration":
+    def fitted(cls, outcomes: Sequence[tuple[float, bool]]) -> "PlattScaling":
         """Newton's method, with a prior that keeps a few outcomes from moving it far."""
         inputs = np.array([[_logit(share), 1.0] for share, _ in outcomes]).reshape(-1, 2)
         exact, start = np.array([right for _, right in outcomes]), np.array([1.0, 0.0])
@@ -70,7 +70,7 @@ class MatcherScoring(Scoring):
         ensembles: Sequence[Ensemble],
         featurizer: Featurizer,
         schema: Schema,
-        calibration: Calibration,
+        calibration: PlattScaling,
         plausible: float,
     ) -> None:
         self.featurizer, self._schema, self._calibration = featurizer, schema, calibration

@@ -14,10 +14,10 @@ from kbqa_plugins.models.matcher.columns import NAMES
 from kbqa_plugins.models.matcher.descriptions import Descriptions
 from kbqa_plugins.models.matcher.ensemble import Ensemble
 from kbqa_plugins.models.matcher.features import Featurizer
-from kbqa_plugins.models.matcher.memory import Hidden, Memory
+from kbqa_plugins.models.matcher.memory import Hidden, QuestionMemory
 from kbqa_plugins.models.matcher.migration import Weights, added_since, from_format_1, widen
 from kbqa_plugins.models.matcher.options import MatcherOptions
-from kbqa_plugins.models.matcher.scoring import Calibration, MatcherScoring
+from kbqa_plugins.models.matcher.scoring import MatcherScoring, PlattScaling
 from kbqa_plugins.networks.feature_names import check_features, save_features, stored_features
 from kbqa_plugins.networks.numpy_layers import read_weights
 
@@ -34,8 +34,8 @@ class TrainedMatcher:
 
     common_words: list[str]
     weights: Weights
-    memory: Memory
-    calibration: Calibration = field(default_factory=Calibration)
+    memory: QuestionMemory
+    calibration: PlattScaling = field(default_factory=PlattScaling)
     folder: Path | None = None
 
     @property
@@ -93,5 +93,7 @@ class TrainedMatcher:
                 widen(weights, added)
         except KeyError as error:
             raise InputError(f"{folder}: the weights lack {error}. Train them again.") from None
-        calibration = Calibration(**stored["calibration"])
-        return cls(stored["common_words"], weights, Memory.load(folder), calibration, folder)
+        calibration = PlattScaling(**stored["calibration"])
+        return cls(
+            stored["common_words"], weights, QuestionMemory.load(folder), calibration, folder
+        )

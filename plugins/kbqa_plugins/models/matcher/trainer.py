@@ -25,15 +25,16 @@ from kbqa_plugins.common.embeddings.uses_lexicon import UsesLexicon
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.models.matcher.descriptions import Descriptions
 from kbqa_plugins.models.matcher.examples import RankingExample, example_for
-from kbqa_plugins.models.matcher.memory import Forgetting, Memory, keys_of
+from kbqa_plugins.models.matcher.memory import Forgetting, QuestionMemory, keys_of
 from kbqa_plugins.models.matcher.objective import Objective
-from kbqa_plugins.models.matcher.scoring import Calibration, MatcherScoring
+from kbqa_plugins.models.matcher.scoring import MatcherScoring, PlattScaling
 from kbqa_plugins.models.matcher.shapes import shape_of
 from kbqa_plugins.models.matcher.trained import TrainedMatcher
 from kbqa_plugins.networks.example_store import Arrays, ExampleStore, StoredExample, spread
 from kbqa_plugins.networks.numpy_layers import read_weights
 from kbqa_plugins.networks.training_loop import WEIGHTS_FILE, Task, train
 
+Stored = Sequence[StoredExample]
 Names = tuple[str, ...]
 """Of networks in the checkpoints. With none, the starting weights are meant."""
 
@@ -44,22 +45,16 @@ _WEIGHT_DECAY = 0.15
 _TOPICS = "Linking"
 
 
-def _step(
-    method: Callable[..., Any],
-    given: tuple[Any, ...],
-    matcher: UsesLexicon,
-    training: Training,
-    *more: Any,
-) -> Any:
-    return method(Trainer.of(matcher, training), *given, *more)
+def _call(name: str, given: Any, matcher: UsesLexicon, training: Training, *more: Any) -> Any:
+    return getattr(MatcherTrainer.of(matcher, training), name)(*given, *more)
 
 
 def _portable(method: Callable[..., Any], *given: Any) -> Callable[..., Any]:
-    """A method of `Trainer`, as a task that another process can do."""
-    return partial(_step, method, given)
+    """A trainer's method, as a task that another process can do with a trainer of its own."""
+    return partial(_call, method.__name__, given)
 
 
-class Trainer:
+class MatcherTrainer:
     """Questions are numbered: those with forms, then the unanswerable, then the held-out."""
 
     def __init__(self, matcher: UsesLexicon, training: Training) -> None:
@@ -77,9 +72,9 @@ class Trainer:
         self._descriptions = Descriptions(matcher.lexicon, self._schema)
 
     @classmethod
-    def of(cls, matcher: UsesLexicon, training: Training) -> "Trainer":
+    def of(cls, matcher: UsesLexicon, training: Training) -> "MatcherTrainer":
         name = f"matcher trainer {id(training.examples)} {training.checkpoints}"
-        trainer: Trainer = matcher.env.shared(name, partial(cls, matcher, training))
+        trainer: MatcherTrainer = matcher.env.shared(name, partial(cls, matcher, training))
         return trainer
 
     @cached_property
@@ -87,30 +82,31 @@ class Trainer:
         if self._training.start_from:
             return TrainedMatcher.load(self._training.start_from)
         common, width = _common_words(self._training), self._matcher.lexicon.encoder.width
-        return TrainedMatcher(common, {}, Memory(np.zeros((0, width), np.float32), []))
+        return TrainedMatcher(common, {}, QuestionMemory(np.zeros((0, width), np.float32), []))
 
     def run(self) -> TrainedMatcher:
         training, matcher = self._training, self._matcher
-        passes = matcher.options.searches + (not training.start_from) or 1
+        # With no network to start from, a short unguided search comes first.
+        passes = matcher.options.searches + (not self.start.members) or 1
         guides: Names = ()
         examples: list[StoredExample] = []
         with ExampleStore(training) as store:
-            store.build(_TOPICS, range(len(training.examples)), _portable(Trainer._topic), matcher)
+            store.build(_TOPICS, range(len(training.examples)), _portable(self._topic), matcher)
             for number in range(1, passes + 1):
-                is_warm_up = number == 1 < passes and not training.start_from
+                is_warm_up = number == 1 < passes and not self.start.members
                 count = min(len(self._fitted), _WARM_UP_QUESTIONS) if is_warm_up else None
-                make = _portable(Trainer._example, number, guides)
+                make = _portable(self._example, number, guides)
                 new = store.build(f"Search {number}", self._fitted[:count], make, matcher)
                 held_out = store.build(f"Search {number}, held out", self._held_out, make, matcher)
                 members = range(matcher.options.members if number == passes else 1)
                 guides = self._trained(number, members, [*examples, *new], held_out)
                 examples += () if is_warm_up else new
-            make = _portable(Trainer._outcome, guides)
+            make = _portable(self._outcome, guides)
             entries = store.build("Calibrating", self._held_out, make, matcher)
             outcomes = [store.read(entry)["outcome"].tolist() for entry in entries]
         if not outcomes:
             matcher.env.notice("No question was held out, so the confidence is not calibrated.")
-        return replace(self._checkpoint(guides), calibration=Calibration.fitted(outcomes))
+        return replace(self._checkpoint(guides), calibration=PlattScaling.fitted(outcomes))
 
     def _gold(self, number: int) -> Form | None:
         form = self._asked[number][1]
@@ -121,11 +117,11 @@ class Trainer:
         return {"vector": self._matcher.lexicon.topic(context).vector}
 
     @cached_property
-    def _memory(self) -> Memory:
+    def _memory(self) -> QuestionMemory:
         with ExampleStore(self._training) as store:
             vectors = np.array([store.read(entry)["vector"] for entry in store.entries(_TOPICS)])
         golds = filter(None, map(self._gold, range(len(vectors))))
-        return Memory(vectors, [keys_of(shape_of(gold, self._schema)) for gold in golds])
+        return QuestionMemory(vectors, [keys_of(shape_of(gold, self._schema)) for gold in golds])
 
     @cached_property
     def _forgetting(self) -> Forgetting:
@@ -142,9 +138,8 @@ class Trainer:
         context, gold = self._training.context(self._asked[number][0]), self._gold(number)
         shape = shape_of(gold, self._schema) if gold else None
         hidden = self._forgetting.hidden(shape, number, chance) if shape else None
-        return context, self._checkpoint(guides).scoring(
-            context, self._descriptions, self._matcher.options, hidden
-        )
+        trained, options = self._checkpoint(guides), self._matcher.options
+        return context, trained.scoring(context, self._descriptions, options, hidden)
 
     def _example(self, search: int, guides: Names, number: int) -> Arrays | None:
         generator = self._training.candidates
@@ -166,34 +161,22 @@ class Trainer:
             return {"outcome": np.array([best.confidence or 0.0, is_right])}
         return None
 
-    def _trained(
-        self,
-        search: int,
-        members: range,
-        examples: Sequence[StoredExample],
-        held_out: Sequence[StoredExample],
-    ) -> Names:
+    def _trained(self, search: int, members: range, examples: Stored, held_out: Stored) -> Names:
         if not examples:
             raise InputError(
                 "no training question has a candidate. Check the data with `kbqa check`."
             )
-        tasks = [_portable(Trainer._train, search, m, examples, held_out) for m in members]
+        tasks = [_portable(self._train, search, m, examples, held_out) for m in members]
         return tuple(spread(self._matcher, self._training, tasks))
 
-    def _train(
-        self,
-        search: int,
-        member: int,
-        examples: Sequence[StoredExample],
-        held_out: Sequence[StoredExample],
-    ) -> str:
+    def _train(self, search: int, member: int, examples: Stored, held_out: Stored) -> str:
         training, name = self._training, f"{search}-{member}"
         seed = random.Random(f"{training.seed} {name}").getrandbits(31)
         start = self.start.weights_of(member % (self.start.members or 1))
         make_folder(folder := training.checkpoints / name)
         with ExampleStore(training) as store:
 
-            def read(entries: Iterable[StoredExample]) -> Iterable[RankingExample]:
+            def read(entries: Stored) -> Iterable[RankingExample]:
                 return (RankingExample.of(store.read(entry)) for entry in entries)
 
             torch.manual_seed(seed)
@@ -216,7 +199,10 @@ def _uses(questions: Iterable[Question]) -> Counter[str]:
 
 
 def _common_words(training: Training) -> list[str]:
-    """Those that carry grammar; then, as one entry, those such as "average" that no form says."""
+    """The words that carry grammar, for the network to have vectors of.
+
+    Words such as "average", which mark the questions that have no form, share one last entry.
+    """
     uses, beyond = _uses(e.question for e in training.examples), _uses(training.unanswerable)
     grammar = [
         word

@@ -12,7 +12,7 @@ _LONGEST = 128
 
 
 @dataclass(frozen=True)
-class Contest:
+class Shortlist:
     """A question's best forms in words, and the place of the right one."""
 
     question: str
@@ -27,11 +27,11 @@ class CrossEncoder(nn.Module):
         self.head = nn.Linear(transformer.config.hidden_size, 1)
         self.weight = nn.Buffer(torch.zeros(()))  # of its opinion, beside the model's
 
-    def forward(self, contest: Contest) -> torch.Tensor:
+    def forward(self, shortlist: Shortlist) -> torch.Tensor:
         """[forms]"""
         pairs = self.tokenizer(
-            [contest.question] * len(contest.forms),
-            list(contest.forms),
+            [shortlist.question] * len(shortlist.forms),
+            list(shortlist.forms),
             padding=True,
             truncation=True,
             max_length=_LONGEST,
@@ -41,5 +41,5 @@ class CrossEncoder(nn.Module):
         scores: torch.Tensor = self.head(self.transformer(**pairs).last_hidden_state[:, 0])
         return scores[:, 0]
 
-    def loss(self, contests: list[Contest], _: random.Random) -> torch.Tensor:
-        return -torch.stack([self(each).log_softmax(0)[each.right] for each in contests]).mean()
+    def loss(self, shortlists: list[Shortlist], _: random.Random) -> torch.Tensor:
+        return -torch.stack([self(each).log_softmax(0)[each.right] for each in shortlists]).mean()

@@ -21,7 +21,7 @@ from kbqa_plugins.searches.ranking import Ranking
 from kbqa_plugins.searches.rescoring import rescored
 
 if TYPE_CHECKING:
-    from kbqa_plugins.searches.reranking.network import Contest
+    from kbqa_plugins.searches.reranking.network import Shortlist
 
 _WEIGHTS_TRIED = (0.0, 0.25, 0.5, 1.0, 2.0)
 _OPERATORS = {
@@ -53,8 +53,10 @@ class Reranking(UsesPretrained, Ranking, Trainable):
         network = CrossEncoder(load_tokenizer(source), load_encoder(source, weights=weights))
         self._network = network.to(choose_device(self.env.device)).eval()
 
-    def _contest(self, context: Context, found: Sequence[Hypothesis], right: int = 0) -> "Contest":
-        from kbqa_plugins.searches.reranking.network import Contest
+    def _shortlist(
+        self, context: Context, found: Sequence[Hypothesis], right: int = 0
+    ) -> "Shortlist":
+        from kbqa_plugins.searches.reranking.network import Shortlist
 
         said = _OPERATORS | {link.id: link.mention for link in context.links.entities}
 
@@ -63,14 +65,14 @@ class Reranking(UsesPretrained, Ranking, Trainable):
             texts = (known.get(t, self.env.kb.schema.text(t)) for t in forms.to_tokens(form))
             return " ; ".join(filter(None, texts))
 
-        return Contest(context.question.text, [in_words(h.form) for h in found], right)
+        return Shortlist(context.question.text, [in_words(h.form) for h in found], right)
 
-    def _contests(
+    def _shortlists(
         self, examples: Sequence[Example], training: Training
-    ) -> "list[tuple[Contest, np.ndarray]]":
-        """Of the questions whose gold form is among the best few, with the model's scores."""
+    ) -> "list[tuple[Shortlist, np.ndarray]]":
+        """For each question whose gold form is among the best few: those, and their scores."""
         assert isinstance(training.model, Model)
-        contests, schema = [], self.env.kb.schema
+        shortlists, schema = [], self.env.kb.schema
         for example in console.track(examples, "Ranking"):
             assert example.form is not None
             context = training.context(example.question)
@@ -78,14 +80,14 @@ class Reranking(UsesPretrained, Ranking, Trainable):
             exact = [exact_match(h.form, example.form, schema) for h in found]
             if any(exact):
                 scores = np.array([hypothesis.score for hypothesis in found])
-                contests.append((self._contest(context, found, exact.index(True)), scores))
-        return contests
+                shortlists.append((self._shortlist(context, found, exact.index(True)), scores))
+        return shortlists
 
-    def _opinion(self, contest: "Contest") -> np.ndarray:
+    def _opinion(self, shortlist: "Shortlist") -> np.ndarray:
         import torch
 
         with torch.inference_mode():
-            return np.asarray(self._network(contest).cpu().numpy())
+            return np.asarray(self._network(shortlist).cpu().numpy())
 
     def fit(self, training: Training) -> None:
         import torch
@@ -97,17 +99,17 @@ class Reranking(UsesPretrained, Ranking, Trainable):
         if not training.schedule.epochs:
             return
         network = self._network
-        if lessons := [
-            c for c, _ in self._contests(training.examples[: self.options.questions], training)
+        if fitted := [
+            c for c, _ in self._shortlists(training.examples[: self.options.questions], training)
         ]:
-            task = Task(lessons, network.loss, pretrained=list(network.transformer.parameters()))
+            task = Task(fitted, network.loss, pretrained=list(network.transformer.parameters()))
             schedule = Schedule(
                 epochs=self.options.epochs, batch_size=4, pretrained_learning_rate=5e-5
             )
             train(network, task, schedule, training.seed, training.checkpoints)
         held_out = [
-            (contest.right, scores, self._opinion(contest))
-            for contest, scores in self._contests(training.validation, training)
+            (shortlist.right, scores, self._opinion(shortlist))
+            for shortlist, scores in self._shortlists(training.validation, training)
         ]
 
         def likelihood(weight: float) -> float:
@@ -135,5 +137,5 @@ class Reranking(UsesPretrained, Ranking, Trainable):
         result, weight = super().search(context, model), self._network.weight.item()
         if not (weight and (found := result.hypotheses)):
             return result
-        opinions = self._opinion(self._contest(context, found))
+        opinions = self._opinion(self._shortlist(context, found))
         return replace(result, hypotheses=tuple(rescored(found, weight * opinions)))
