@@ -1,5 +1,5 @@
 # `best`, with the general parser's opinion on its close calls: slower, and more accurate.
-# It also searches further, along longer bridges and with no `good_enough`.
+# It also searches further: it has a greater `longest_bridge`, and no `good_enough`.
 extends: best
 search:
   use: second_opinion
