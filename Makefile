@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, which would each compile the sources again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint install
 
@@ -11,7 +13,7 @@ run: install
 	$(BIN)/kbqa ask demo --brief < examples/demo-questions.txt
 
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from matplotlib.figure import Figure
 
 from helpers import write
 from kbqa.cli import main
@@ -29,11 +31,39 @@ os.environ["KBQA_OFFLINE"] = "1"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 # The tests run two at a time, and threads that wait for a busy core make torch crawl.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# With torch and the rest imported, a full collection takes a good part of a second.
+gc.set_threshold(50_000, 20, 20)
+
+# Workers take the files in order, so these must not be left to the end.
+SLOWEST = "asking virtuoso added_words damage paper contracts graphs_on_endpoints best".split()
+RENDER = Figure.savefig
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}.py": place for place, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_cache(tmp_path_factory):
-    os.environ["KBQA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """One for all the workers, so that nothing is indexed or trained twice."""
+    own = tmp_path_factory.getbasetemp()
+    common = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ["KBQA_CACHE"] = str(common / "cache")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def unrendered_charts():
+    """Each run's charts are still put together. To render them takes longer than most runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Figure, "savefig", lambda *_, **__: None)
+        yield
+
+
+@pytest.fixture
+def charts(monkeypatch):
+    """For a test that looks at a report."""
+    monkeypatch.setattr(Figure, "savefig", RENDER)
 
 
 @pytest.fixture(autouse=True)

@@ -39,9 +39,7 @@ def training(request, spec, empty_cache):
     return lambda: kbqa.run(chosen, data="d", overrides=overrides, out="run")
 
 
-def test_any_file_of_a_cache_may_be_cut(training, empty_cache, monkeypatch):
-    # Rendering each run's charts, which nothing here reads, would be half of the time.
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+def test_any_file_of_a_cache_may_be_cut(training, empty_cache):
     expected, cut = read(training().path / "predictions.json"), set()
     for path in cut_in_turn(empty_cache):
         assert read(training().path / "predictions.json") == expected, path

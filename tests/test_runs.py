@@ -131,7 +131,7 @@ def test_a_dev_set_without_levels_gets_them(data):
     assert kbqa.run(data / "spec.yaml").metrics["levels"]["i.i.d."]["n"] == 5
 
 
-def test_an_oracle_marks_every_output_and_answers_no_new_question(spec):
+def test_an_oracle_marks_every_output_and_answers_no_new_question(spec, charts):
     run = kbqa.run(spec, overrides={"linker.use": "gold", "oracle": True}, limit=2)
     for name in ("spec.yaml", "metrics.json", "report.html", "predictions.json"):
         assert "oracle" in (run.path / name).read_text().lower()
@@ -189,7 +189,7 @@ def test_the_prompt_answers_until_the_input_ends(spec):
     assert done.returncode == 1 and "1,000 characters" in done.stderr
 
 
-def test_the_report_keeps_markup_as_text_and_can_be_searched(data, page):
+def test_the_report_keeps_markup_as_text_and_can_be_searched(data, page, charts):
     dev = read(data / "dev.json")
     dev[0]["question"] += ' <img src=x onerror="document.title=1">'
     write(data / "dev.json", dev)

@@ -52,7 +52,7 @@ def test_a_variant_may_change_only_one_component(study):
     assert len(planned["plan"]) == 2 and not Path("runs").exists()
 
 
-def test_a_failed_variant_loses_no_others_work(study, cli):
+def test_a_failed_variant_loses_no_others_work(study, cli, charts):
     write(
         "bad.py",
         "from kbqa.interfaces import Linker\nclass Bad(Linker):\n    link = lambda self, q: 1 / 0",

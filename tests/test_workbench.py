@@ -40,7 +40,7 @@ def details(run):
     return lines(run.path / "details.jsonl")
 
 
-def test_a_model_that_raises_keeps_its_links_its_traceback_and_its_secret(run, spec, cli):
+def test_a_model_that_raises_keeps_its_links_its_traceback_and_its_secret(run, spec, cli, charts):
     write("raising.py", RAISING)
     model = "model={use: 'raising.py:Raising', api_key: hush-hush-123}"
     done = cli("run", spec, "--set", model, "--out", "failed")
@@ -117,7 +117,7 @@ def compiled(table):
     return Path(table).read_text()
 
 
-def test_compare_takes_runs_and_any_systems_predictions(run, small, cli):
+def test_compare_takes_runs_and_any_systems_predictions(run, small, cli, charts):
     gold = read(small / "dev.json")
     answers = {r["qid"]: {"logical_form": r["s_expression"], "answer": []} for r in gold}
     perfect = write("100% sure_#1.json", answers)
@@ -165,7 +165,7 @@ def test_loading_warns_of_changed_plugins_and_data(spec, data, cli):
     assert "the source has changed" in warnings and "the data differs (train)" in warnings
 
 
-def test_the_example_sends_each_epoch_to_tensorboard(spec, install):
+def test_the_example_sends_each_epoch_to_tensorboard(spec, install, charts):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
     source = (ROOT / "examples/kbqa-tensorboard/kbqa_tensorboard.py").read_text()
@@ -179,7 +179,7 @@ def test_the_example_sends_each_epoch_to_tensorboard(spec, install):
         assert "Loss" in (run.path / "report.html").read_text()
 
 
-def test_the_report_filters_explains_and_fits_a_phone(spec, data, page):
+def test_the_report_filters_explains_and_fits_a_phone(spec, data, page, charts):
     records = read(data / "dev.json")
     records[0]["question"] += f" {MARKUP}"
     write(data / "dev.json", records)

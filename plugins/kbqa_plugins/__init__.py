@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).parent
 def kbqa_components() -> list[Registration]:
     in_wheel = _PACKAGE / "registry.yaml"
     path = in_wheel if in_wheel.exists() else _PACKAGE.parents[1] / "registry.yaml"
-    return [Registration(**entry) for entry in yaml.safe_load(path.read_text(encoding="utf-8"))]
+    return [Registration(**entry) for entry in yaml.load(path.read_bytes(), yaml.CSafeLoader)]
 
 
 @hookimpl

@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 COLOURS = ("#2f6db5", "#e08a2e", "#3d9970", "#a3568f", "#777777")
@@ -14,7 +15,9 @@ def figure(value: float | None, digits: int = 2) -> str:
     return "-" if value is None else f"{value:,.{digits}f}"
 
 
-def render(template: str, **values: Any) -> str:
+@cache
+def _engine() -> Any:
+    """It keeps the templates that it has compiled."""
     import jinja2
 
     engine = jinja2.Environment(
@@ -25,7 +28,12 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     engine.filters["figure"] = figure
-    return engine.get_template(template).render(**values)
+    return engine
+
+
+def render(template: str, **values: Any) -> str:
+    page: str = _engine().get_template(template).render(**values)
+    return page
 
 
 class Plot:

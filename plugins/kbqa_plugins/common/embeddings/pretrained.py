@@ -78,6 +78,7 @@ def load_encoder(
 ) -> Any:
     import torch
     from transformers import AutoConfig, AutoModel
+    from transformers.initialization import no_init_weights
 
     config = _load(AutoConfig, name, revision=revision)
     for key, value in config.to_dict().items():
@@ -85,7 +86,8 @@ def load_encoder(
             setattr(config, key, dropout)
     if weights:
         return _load(AutoModel, name, config=config, dtype=torch.float32, revision=revision)
-    return AutoModel.from_config(config, dtype=torch.float32)
+    with no_init_weights():  # The caller loads them, and to draw random ones takes seconds.
+        return AutoModel.from_config(config, dtype=torch.float32)
 
 
 def length_limit(tokenizer: Any, encoder: Any) -> int:
