@@ -4,18 +4,24 @@ import os
 import shutil
 import sys
 import zlib
+from contextlib import nullcontext
+from functools import cache, lru_cache
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
+import entrypoints
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from matplotlib.figure import Figure
 
-from helpers import write
+import kbqa
+from helpers import PREFIXES, QUICK_BEST, library, write
 from kbqa.cli import main
+from kbqa.reports.pages import Plot
 from kbqa.testing import demo_folder
 from kbqa.text import fold, words
+from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoder
 from servers import program
 
 settings.register_profile(
@@ -36,7 +42,7 @@ gc.set_threshold(50_000, 20, 20)
 
 # Workers take the files in order, so these must not be left to the end.
 SLOWEST = "asking virtuoso added_words damage paper contracts graphs_on_endpoints best".split()
-RENDER = Figure.savefig
+DRAWING = Plot.drawing
 
 
 def pytest_collection_modifyitems(items):
@@ -53,17 +59,28 @@ def shared_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def unrendered_charts():
-    """Each run's charts are still put together. To render them takes longer than most runs."""
+def remembered_results():
+    """Of two slow functions that thousands of calls give the same arguments."""
+    scan, encode = entrypoints.get_group_all, lru_cache(10_000)(OnnxEncoder._states)
+    scanned = cache(lambda group, path: scan(group, list(path)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Figure, "savefig", lambda *_, **__: None)
+        patch.setattr(entrypoints, "get_group_all", lambda group: scanned(group, tuple(sys.path)))
+        patch.setattr(OnnxEncoder, "_states", lambda self, words: encode(self, tuple(words)))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_charts():
+    """To draw a report's charts takes longer than most runs do."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Plot, "drawing", lambda *_: nullcontext(MagicMock()))
         yield
 
 
 @pytest.fixture
 def charts(monkeypatch):
-    """For a test that looks at a report."""
-    monkeypatch.setattr(Figure, "savefig", RENDER)
+    """For a test that looks at a report, or whose run has unusual figures to draw."""
+    monkeypatch.setattr(Plot, "drawing", DRAWING)
 
 
 @pytest.fixture(autouse=True)
@@ -109,6 +126,16 @@ def small(tmp_path_factory):
 @pytest.fixture(scope="session")
 def spec(small):
     return small / "spec.yaml"
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """Holds `data`, with generated questions about the library, and a `run` of `best` on it."""
+    folder = tmp_path_factory.mktemp("library")
+    books = write(folder / "books.ttl", PREFIXES + "\n".join(library()))
+    kbqa.init(books, folder / "data", questions=400)
+    kbqa.run("best", data=folder / "data", overrides=QUICK_BEST, out=folder / "run")
+    return folder
 
 
 @pytest.fixture

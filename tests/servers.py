@@ -2,16 +2,20 @@
 
 import json
 import os
+import random
 import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs
+
+PATIENCE = 900
+"""Seconds. It only ends a test that hangs, however busy the machine."""
 
 
 def program(name):
@@ -26,12 +30,15 @@ def program(name):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below those that the system hands out, which another test could get while a server starts."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_for(port, process):
-    deadline = time.monotonic() + 180
+    deadline = time.monotonic() + PATIENCE
     while True:
         assert process.poll() is None and time.monotonic() < deadline, "the server did not start"
         with socket.socket() as probe:
@@ -61,7 +68,9 @@ class Virtuoso:
             "TransactionFile=virtuoso.trx\nTempStorage=TempDatabase\n"
             "[TempDatabase]\nDatabaseFile=temp.db\nTransactionFile=temp.trx\n"
             f"[Parameters]\nServerPort=127.0.0.1:{self._sql}\nDisableUnixSocket=1\nDirsAllowed=.\n"
-            "NumberOfBuffers=100000\nMaxDirtyBuffers=75000\n"
+            "NumberOfBuffers=100000\nMaxDirtyBuffers=75000\nMaxQueryMem=2G\nThreadsPerQuery=1\n"
+            # Else it samples the data for a set time, and a busy machine gets other query plans.
+            "[Flags]\ndbf_no_sample_timeout=1\n"
             f"[HTTPServer]\nServerPort=127.0.0.1:{self._http}\nServerThreads=10\n"
             f"MaxClientConnections=10\n[SPARQL]\nResultSetMaxRows={max_rows}\n"
             f"MaxQueryExecutionTime={max_seconds}\n"
@@ -85,9 +94,15 @@ class Virtuoso:
     def load(self, file, graph):
         name = f"{graph.replace(':', '-')}{''.join(file.suffixes)}"
         shutil.copy(file, self._folder / name)
-        script = f"exec=ld_dir('.', '{name}', '{graph}'); rdf_loader_run(); checkpoint;"
-        command = [program("isql-vt"), f"127.0.0.1:{self._sql}", "dba", "dba", script]
-        subprocess.run(command, check=True, capture_output=True)
+        self.sql(f"ld_dir('.', '{name}', '{graph}'); rdf_loader_run(); checkpoint")
+        outcome = f"SELECT coalesce(ll_error, 'loaded') FROM load_list WHERE ll_file = './{name}'"
+        assert "\nloaded" in (said := self.sql(outcome)), said
+
+    def sql(self, script):
+        command = [program("isql-vt"), f"127.0.0.1:{self._sql}", "dba", "dba", f"exec={script};"]
+        done = subprocess.run(command, check=True, capture_output=True, text=True)
+        assert "Error" not in done.stdout + done.stderr, done.stdout + done.stderr
+        return done.stdout
 
 
 @contextmanager

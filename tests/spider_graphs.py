@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from kbqa import forms
+from servers import PATIENCE
 
 
 @cache
@@ -43,7 +44,7 @@ def shown_rows(url, graph, query):
     """What a user gets who pastes a query into a server."""
     body = urlencode({"query": query, "default-graph-uri": graph}).encode()
     request = Request(url, body, {"Accept": "application/sparql-results+json"})
-    with urlopen(request, timeout=60) as reply:
+    with urlopen(request, timeout=PATIENCE) as reply:
         found = json.load(reply)
     if "boolean" in found:
         return [(str(found["boolean"]).lower(),)]

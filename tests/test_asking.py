@@ -32,8 +32,8 @@ def facts():
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("asking")
-    kbqa.init(write(folder / "g.ttl", "\n".join(facts())), folder / "d", questions=1200)
-    overrides = {"model.members": 1, "model.searches": 1}
+    kbqa.init(write(folder / "g.ttl", "\n".join(facts())), folder / "d", questions=600)
+    overrides = {"model.members": 1, "model.searches": 0, "train.epochs": 8}
     return kbqa.run("best", data=folder / "d", overrides=overrides, out=folder / "run", limit=1)
 
 

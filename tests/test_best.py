@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import kbqa
-from helpers import PREFIXES, library, read, write
+from helpers import PREFIXES, QUICK_BEST, library, read, write
 
 BOOKS = PREFIXES + "\n".join(library())
-QUICK = {"model.members": 1, "model.searches": 0, "train.epochs": 6}
+BRIEF = QUICK_BEST | {"train.share": 0.2}
 SHIPS = "".join(
     f''':ship{n} a :Vessel; rdfs:label "{name}"; :tonnage {500 + n}; :mooredAt :quay{n % 2} .
     :quay{n % 2} a :Quay .'''
@@ -30,14 +30,6 @@ ASKED = {
     "what is the price of Copper Moon?": {"14.5"},
     "how many books were written by Ravi Menon?": {"2"},
 }
-
-
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("best")
-    kbqa.init(write(folder / "books.ttl", BOOKS), folder / "data", questions=400)
-    kbqa.run("best", data=folder / "data", overrides=QUICK, out=folder / "run")
-    return folder
 
 
 def answers(run, turtle):
@@ -67,13 +59,15 @@ def test_unrelated_facts_change_no_answer(trained, more):
     assert answers(trained / "run", BOOKS + more)[0] == ASKED
 
 
-def test_training_and_predictions_do_not_see_the_labels_of_dev(trained, empty_cache):
+def test_training_and_predictions_do_not_see_the_labels_of_dev(trained, monkeypatch):
+    labelled = kbqa.run("best", data=trained / "data", overrides=BRIEF, out="labelled")
+    monkeypatch.setenv("KBQA_CACHE", str(Path("another").resolve()))
     data = Path(shutil.copytree(trained / "data", "data"))
     bare = [{key: r[key] for key in ("qid", "question")} for r in read(data / "dev.json")]
     write(data / "dev.json", bare)
-    run = kbqa.run("best", data=data, overrides=QUICK)
+    run = kbqa.run("best", data=data, overrides=BRIEF)
     assert "overall" not in run.metrics
-    assert read(run.path / "predictions.json") == read(trained / "run" / "predictions.json")
+    assert read(run.path / "predictions.json") == read(labelled.path / "predictions.json")
 
 
 def test_no_epochs_train_nothing_and_need_no_training_file(trained, small, cli):
@@ -98,7 +92,7 @@ def test_no_epochs_and_no_weights_is_reported(trained, linker, cli):
 
 def test_patience_and_the_metric_are_followed(trained, cli):
     def held_out_scores(*changes):
-        settings = [f"{key}={value}" for key, value in QUICK.items()] + [*changes]
+        settings = [f"{key}={value}" for key, value in BRIEF.items()] + [*changes]
         flags = [part for setting in settings for part in ("--set", setting)]
         done = cli("run", "best", "--data", trained / "data", *flags, "--limit", 1)
         return list(map(float, re.findall(r"held-out score (\S+)", done.err)))
@@ -122,7 +116,7 @@ def test_weights_for_other_features_are_refused(trained, place, table):
 
 
 def test_a_second_opinion_changes_close_calls_and_keeps_the_answers(trained):
-    changes = QUICK | {"search.margin": 20}
+    changes = QUICK_BEST | {"search.margin": 20}
     judged = kbqa.run("best_judged", data=trained / "data", overrides=changes, limit=1, out="run")
     assert answers("run", BOOKS)[0] == ASKED
     question = "which books were written by Helena Duarte?"

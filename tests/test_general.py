@@ -150,7 +150,7 @@ def test_what_cannot_be_opened_is_named(cli, arguments, message):
     assert done.status == 2 and message in done.err
 
 
-def test_own_examples_are_learnt_and_the_changes_reported(cli):
+def test_own_examples_are_learnt_and_the_changes_reported(cli, charts):
     write("data/kb.ttl", bakeries())
     pairs = [
         (f"what is the vintage of {name}?", f"(JOIN (R :opened) :{name.replace(' ', '')})")

@@ -23,7 +23,7 @@ def calls():
     return module.calls
 
 
-def test_a_model_that_proposes_forms_needs_no_training_and_no_training_file(data, calls):
+def test_a_model_that_proposes_forms_needs_no_training_and_no_training_file(data, calls, charts):
     (data / "train.json").unlink()
     write(data / "dev.json", [{"question": "the capital of Peru?", "answer": "Lima"}])
     spec = {"data": "data", "vocabulary": None, "model": f"{UNTRAINED}:Named", "search": "proposal"}

@@ -10,13 +10,13 @@ import psutil
 import kbqa
 from helpers import KBQA, PREFIXES, library, read, write
 
-SETTINGS = ["model.members=2", "model.searches=0", "model.negatives=8", "train.epochs=1"]
+SETTINGS = ["model.members=2", "model.searches=1", "model.negatives=8", "train.epochs=1"]
 
 
 def test_a_killed_run_resumes_and_ends_as_one_in_a_single_process_does(
     cli, empty_cache, monkeypatch
 ):
-    kbqa.init(write("books.ttl", PREFIXES + "\n".join(library())), data := "data", questions=200)
+    kbqa.init(write("books.ttl", PREFIXES + "\n".join(library())), data := "data", questions=100)
     flags = [part for each in (*SETTINGS, "processes=2") for part in ("--set", each)]
     command, log = ["run", "best", "--data", data, *flags, "--out", "shared"], Path("log")
     with log.open("w") as stream:

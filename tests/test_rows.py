@@ -152,7 +152,7 @@ def listed_run(data, forms, **overrides):
     return kbqa.run(path, data=data, overrides=overrides)
 
 
-def test_a_run_is_scored_by_rows_and_its_submission_scores_alike(books, cli):
+def test_a_run_is_scored_by_rows_and_its_submission_scores_alike(books, cli, charts):
     given = (
         "(JOIN (R rdfs:label) (JOIN (R :writtenBy) :b2))",
         "(TABLE (FIRST 2 (ASC :Book :price)) :price IT)",

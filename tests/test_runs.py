@@ -92,7 +92,7 @@ def test_the_cache_follows_content_and_not_names(spec, data):
     assert not reused(kbqa.run(data / "spec.yaml"))["train model"]
 
 
-def test_questions_that_go_wrong_get_a_reason_and_stay_in_the_mean(data):
+def test_questions_that_go_wrong_get_a_reason_and_stay_in_the_mean(data, charts):
     dev = read(data / "dev.json")[:4]
     dev[0]["question"], dev[1]["question"] = "what is it?", "explode"
     write(data / "dev.json", dev)
@@ -109,7 +109,7 @@ def test_questions_that_go_wrong_get_a_reason_and_stay_in_the_mean(data):
     assert run.metrics["overall"]["n"] == 4
 
 
-def test_bad_gold_is_counted_and_named(data, cli):
+def test_bad_gold_is_counted_and_named(data, cli, charts):
     dev = read(data / "dev.json")[:4]
     dev[0]["s_expression"], dev[1]["s_expression"] = None, "(AND (JOIN"
     dev[2]["answer"] = [{"answer_argument": "not in the graph"}]

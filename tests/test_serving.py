@@ -10,18 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import kbqa
-from helpers import PREFIXES, TITLES, library, write
+from helpers import TITLES
 from served import post, serving
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("library")
-    kbqa.init(
-        write(folder / "books.ttl", PREFIXES + "\n".join(library())), folder / "d", questions=600
-    )
-    overrides = {"model.members": 1, "model.searches": 0}
-    return kbqa.run("specs/best.yaml", data=folder / "d", overrides=overrides, out=folder / "run")
+def run(trained):
+    return kbqa.load(trained / "run")
 
 
 @pytest.fixture(scope="module")

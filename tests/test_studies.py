@@ -17,7 +17,7 @@ def study(spec):
     )
 
 
-def test_a_spec_compared_with_itself_differs_by_zero(study):
+def test_a_spec_compared_with_itself_differs_by_zero(study, charts):
     comparison = kbqa.ablate(study({"same": {}}, seeds=[13, 14]), out="out")
     same = comparison["variants"]["same"]
     assert (

@@ -1,6 +1,6 @@
+import gzip
 import json
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -17,7 +17,7 @@ from kbqa.prediction.batches import Journal
 from kbqa.surveying.opening import open_kb
 from kbqa.testing import check_component, demo_folder
 from served import post, serving
-from servers import Virtuoso, program
+from servers import Virtuoso
 from spider_graphs import shown_rows
 
 VALUES = """
@@ -197,10 +197,7 @@ def test_a_parser_trains_and_answers_on_the_endpoint_as_on_the_file(server, smal
 
 
 def update(server, change):
-    script = f"exec=SPARQL PREFIX : <{EXAMPLE}> WITH <urn:shop> {change};"
-    command = [program("isql-vt"), f"127.0.0.1:{server._sql}", "dba", "dba", script]
-    done = subprocess.run(command, check=True, capture_output=True, text=True)
-    assert "Error" not in done.stdout + done.stderr
+    server.sql(f"SPARQL PREFIX : <{EXAMPLE}> WITH <urn:shop> {change}")
 
 
 def test_a_running_server_answers_from_the_data_as_it_is_now(server):
@@ -301,14 +298,25 @@ def one_of_each_kind(records):
     return list(kinds.values())
 
 
+def facts_for(forms, graph):
+    """All types, and all facts of the relations in the forms. The rest would only slow the load."""
+    names = {"type.object.type", *re.findall(r"[\w.]+", forms.read_text())}
+    wanted = {f"<http://rdf.freebase.com/ns/{name}>".encode() for name in names}
+    lines = gzip.decompress(graph.read_bytes()).splitlines(keepends=True)
+    with (kept := Path("facts.nt")).open("wb") as stream:
+        stream.writelines(line for line in lines if line.split(b" ", 2)[1] in wanted)
+    return kept
+
+
 def test_each_kind_of_dev_form_gives_its_answers_under_a_cap_of_50_rows(server, real_data, cli):
     records = one_of_each_kind(read(real_data / "grailqa" / "dev.json"))
     listed = write("forms.txt", "\n".join(record["s_expression"] for record in records))
     expected = [sorted({a["answer_argument"] for a in record["answer"]}) for record in records]
-    server.load(real_data / "grailqa" / "kb.nt.gz", "urn:freebase")
+    server.load(facts_for(listed, real_data / "grailqa" / "kb.nt.gz"), "urn:freebase")
     options = ("--set", "kb.graph=urn:freebase", "--set", "kb.cache=false")
     server.start(max_rows=50)
     done = cli("query", "--kb", server.url, "--file", listed, "--json", *options)
+    assert done.status == 0, done.err
     assert list(map(json.loads, done.out.splitlines())) == expected
 
     kb = open_kb(real_data / "grailqa" / "kb.nt.gz", Registry())

@@ -1,5 +1,6 @@
 """The built-in components. They load through the same hooks as any other plugin."""
 
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -11,11 +12,16 @@ __all__: list[str] = []
 _PACKAGE = Path(__file__).parent
 
 
-@hookimpl
-def kbqa_components() -> list[Registration]:
+@cache
+def _registrations() -> list[Registration]:
     in_wheel = _PACKAGE / "registry.yaml"
     path = in_wheel if in_wheel.exists() else _PACKAGE.parents[1] / "registry.yaml"
     return [Registration(**entry) for entry in yaml.load(path.read_bytes(), yaml.CSafeLoader)]
+
+
+@hookimpl
+def kbqa_components() -> list[Registration]:
+    return _registrations()
 
 
 @hookimpl
