@@ -182,11 +182,11 @@ def _save(
     progress: _Progress,
     best: Weights,
 ) -> None:
-    sections = {"now": network.state_dict(), "best": best}
+    sections = {"now": _copied(network.state_dict()), "best": best}
     sections |= {str(number): state for number, state in optimizer.state_dict()["state"].items()}
-    flat = {f"{part}/{key}": value for part in sections for key, value in sections[part].items()}
+    flat = {f"{part}/{k}": v.contiguous() for part in sections for k, v in sections[part].items()}
     temporary = path.with_suffix(".tmp")
-    save_file(_copied(flat), temporary, {"progress": json.dumps(asdict(progress))})
+    save_file(flat, temporary, {"progress": json.dumps(asdict(progress))})
     temporary.replace(path)
 
 
