@@ -126,6 +126,7 @@ def page() -> tuple[str, list[str]]:
     described = [loader.modules_collection[path] for path in DESCRIBED]
     others = [module for module in public_modules(core) if module.path not in DESCRIBED]
     on_page = {item.path for module in described for item in exported(module)}
+    on_page.add("kbqa.forms.tree.Node")  # its members serve the core, not an operator's author
     parts = [
         INTRODUCTION.strip(),
         *(part for module in described for part in module_section(module, on_page)),

@@ -54,7 +54,12 @@ def recorded(release, unpacked, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("release", "name"), [(r, name) for r in RUNS for name in RUNS[r]])
 def test_a_stored_run_gives_its_recorded_predictions(recorded, name):
     run = kbqa.load(f"runs/{name}", data="data")
-    assert run.predict("data/dev.json") == read(f"runs/{name}/predictions.json")
+    predicted = run.predict("data/dev.json")
+    for entry in predicted.values():
+        # These releases gave an ill-typed form no answers, and did not mark it.
+        if not entry["answer"]:
+            entry.pop("declined", None)
+    assert predicted == read(f"runs/{name}/predictions.json")
     assert run.metrics["overall"]["n"] == len(read("data/dev.json"))
     for expected in recorded["answers"][name]:
         answer = run.ask(expected["question"])
