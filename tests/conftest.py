@@ -133,7 +133,7 @@ def trained(tmp_path_factory):
     """Holds `data`, with generated questions about the library, and a `run` of `best` on it."""
     folder = tmp_path_factory.mktemp("library")
     books = write(folder / "books.ttl", PREFIXES + "\n".join(library()))
-    kbqa.init(books, folder / "data", questions=400)
+    kbqa.init(books, folder / "data", questions=600)
     kbqa.run("best", data=folder / "data", overrides=QUICK_BEST, out=folder / "run")
     return folder
 

@@ -1,6 +1,7 @@
 """Random graphs, and random forms with every operator."""
 
 from functools import cache
+from typing import get_args
 
 from hypothesis import strategies as st
 
@@ -8,6 +9,8 @@ from kbqa import forms
 from kbqa.forms import COMPARATORS, EXTREMES, It, Literal, Relation, follow
 from kbqa.forms.literals import XSD
 
+# test_operators.py has those that plugins add.
+NODES = set(get_args(forms.Form)) - {forms.Operator}
 NUMBERS = [
     ("1", "integer"),
     ("2", "integer"),

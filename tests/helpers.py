@@ -25,7 +25,7 @@ TITLES = (
     "Hollow Crown|Amber Tide|Silent Atlas"
 ).split("|")
 GENRES = ("Mystery", "Romance", "Thriller")
-QUICK_BEST = {"model.members": 1, "model.searches": 0, "train.epochs": 6}
+QUICK_BEST = {"model.members": 1, "model.searches": 0}
 
 
 def library():

@@ -11,7 +11,7 @@ import kbqa
 from helpers import PREFIXES, QUICK_BEST, library, read, write
 
 BOOKS = PREFIXES + "\n".join(library())
-BRIEF = QUICK_BEST | {"train.share": 0.2}
+BRIEF = QUICK_BEST | {"train.share": 0.15, "train.epochs": 6}
 SHIPS = "".join(
     f''':ship{n} a :Vessel; rdfs:label "{name}"; :tonnage {500 + n}; :mooredAt :quay{n % 2} .
     :quay{n % 2} a :Quay .'''

@@ -1,6 +1,5 @@
 """The embedded executor and the generated SPARQL are two implementations of one language."""
 
-import typing
 from collections import Counter
 
 import pyoxigraph
@@ -112,7 +111,7 @@ def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
         "COUNT SUM AVG MIN MAX OR MINUS lt le gt ge CONTAINS STARTS ENDS WITHIN BEFORE AFTER "
         "HAVING ARGMAX ARGMIN ASC DESC FIRST TABLE TC"
     ).split()
-    assert not [name for name in (*operators, *typing.get_args(forms.Form)) if not answered[name]]
+    assert not [name for name in (*operators, *form_strategies.NODES) if not answered[name]]
     assert not [name for name in operators if not empty[name]]
     assert all(hard.values()), hard
 

@@ -29,7 +29,7 @@ def test_init_finds_what_is_declared_and_guesses_the_rest(cli):
     assert done.status == 0 and "guessed: " in done.out and "fullName" in done.out
     schema = read_ontology(Path("d/schema.yaml"))
     assert schema.relations[HR("amount")].value == "integer"
-    assert schema.relations[HR("pay")] == RelationInfo(HR("Worker"))
+    assert schema.relations[HR("pay")] == RelationInfo(HR("Worker"), cardinality="one-to-one")
     assert schema.text(HR("reportsTo")) == "manager"
     assert schema.text("<http://example.org/basedIn>") == "based in"
     assert kbqa.query("d/kb.ttl", "(COUNT hr:Worker)") == ["3"]

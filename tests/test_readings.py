@@ -149,9 +149,7 @@ def test_random_forms_read_differently_and_say_every_part(names, typed):
         seen.extend(asked)
 
     collect()
-    assert len({type(part) for form in seen for part in forms.walk(form)}) == len(
-        forms.Form.__args__
-    )
+    assert {type(part) for form in seen for part in forms.walk(form)} == form_strategies.NODES
     assert not collisions(seen, kb)
     for form, text in zip(seen, readings(seen, kb), strict=True):
         words = [f"Node{node[-1]}" for node in forms.entities_of(form)]

@@ -14,6 +14,7 @@ import openpyxl
 import pytest
 
 import kbqa
+from form_strategies import NODES
 from helpers import MARKUP, PREFIXES, graph, library, read, reused, write
 from kbqa.api.evaluating import read_labelled
 from kbqa.data.records import as_record
@@ -203,7 +204,7 @@ def test_a_gold_form_gives_its_rows_and_their_order(books):
 def test_a_query_gives_rows_in_their_order(books, cli):
     kb, dearest = books / "kb.ttl", "(FIRST 2 (DESC :Book :price))"
     table, ids = (
-        f"(TABLE {dearest} rdfs:label :homeCity)",
+        f"(TABLE {dearest} rdfs:label (MAX (MINUS IT IT) :price))",
         [f"http://example.org/b{n}" for n in "98"],
     )
     found, rows = kbqa.query(kb, table), [["Silent Atlas", None], ["Amber Tide", None]]
@@ -290,7 +291,7 @@ def test_qald_results_with_several_variables_are_rows():
 
 
 def test_the_page_shows_a_table_and_the_reading(books, page):
-    form = "(TABLE :Author IT (COUNT (JOIN :writtenBy IT)) :price)"
+    form = "(TABLE :Author IT (COUNT (JOIN :writtenBy IT)) (MAX (MINUS IT IT) :homeCity))"
     run = listed_run(books, {asked[0]: form for asked in ASKED} | {"genres": ":Genre"})
     with serving(run.path) as server:
         page.goto(server.url)
@@ -313,7 +314,8 @@ def test_every_operator_is_drawn_as_one_tree_in_depth_first_order():
         f"(ROW (COUNT (gt :price (AVG :Book :price))) (COUNT (ARGMAX :Author {count})))",
     ]
     forms = [kb.resolve(parse(text)) for text in texts]
-    assert set(get_args(Extension)) <= {type(part) for form in forms for part in walk(form)}
+    drawn = {type(part) for form in forms for part in walk(form)}
+    assert NODES & set(get_args(Extension)) <= drawn
     words = []
     for drawn in (query_graph(form, kb) for form in forms):
         depths = [node.depth for node in drawn.nodes]

@@ -53,7 +53,8 @@ def identity(
         return sorted(map(str, value))
     if isinstance(value, Path):
         return None if absorbed else env.cache.content_digest(value)
-    return value
+    # A default of 4 is 4.0 once the spec has been written out and read by another process.
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def source_digest(component: type) -> str:
