@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
+from typing import ClassVar
 
 import numpy as np
 from safetensors import SafetensorError
@@ -30,7 +32,7 @@ class NumpyLayers(Layers):
     member then reads its own row of the batch.
     """
 
-    xp = np
+    xp: ClassVar[ModuleType] = np
 
     def __init__(self, weights: Mapping[str, np.ndarray], source: object) -> None:
         self._source = source

@@ -1,6 +1,8 @@
 """Layers in torch, for training."""
 
 from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -14,7 +16,7 @@ _WIDE = 64
 class TorchLayers(torch.nn.Module, Layers):
     """Weights that `start` lacks are made when they are first used."""
 
-    xp = torch
+    xp: ClassVar[ModuleType] = torch
 
     def __init__(self, start: Mapping[str, np.ndarray], device: torch.device) -> None:
         super().__init__()

@@ -107,7 +107,7 @@ def _encode_units(layers: Layers, question: EncodedQuestion, x: Features) -> tup
     """[batch, units, _UNIT]: each unit's vector. [batch, units, words]: what it explains."""
     # How each phrase meets each word, and what part those words play.
     meets = layers.sigmoid(layers.linear("match", x.matches, 1)[..., 0])
-    meets = meets * question.gates[:, None] * x.phrases.any(2)[..., None]
+    meets = meets * question.gates[:, None] * x.phrases.any(axis=2, keepdims=True)
     places = meets @ question.places / (meets.sum(2)[..., None] + 0.5)
     phrases = layers.relu(layers.linear("phrase", layers.joined([x.phrases, 2 * places]), _PHRASE))
 
