@@ -27,5 +27,5 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -c constraints.txt torch
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev,lm,mcp,ray,serve]'
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev,lm,mcp,postgres,ray,serve]'
 	touch $@

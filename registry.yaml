@@ -2,7 +2,11 @@
 - kind: kb
   name: embedded
   target: kbqa_plugins.kbs.embedded:Embedded
-  summary: An RDF file or a database, served from a memory-mapped index.
+  summary: An RDF file, served from a memory-mapped index.
+- kind: kb
+  name: sql
+  target: kbqa_plugins.kbs.sql:Sql
+  summary: SQLite, DuckDB, PostgreSQL, and CSV, Parquet or Excel files, queried where they are.
 - kind: kb
   name: sparql
   target: kbqa_plugins.kbs.sparql:Sparql

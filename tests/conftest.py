@@ -5,7 +5,7 @@ import shutil
 import sys
 import zlib
 from contextlib import nullcontext
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -16,13 +16,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import kbqa
+from databases import ENGINES, PASSWORD, Databases
 from helpers import PREFIXES, QUICK_BEST, library, write
 from kbqa.cli import main
 from kbqa.reports.pages import Plot
 from kbqa.testing import demo_folder
 from kbqa.text import fold, words
 from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoder
-from servers import program
+from servers import postgres, program
 
 settings.register_profile(
     "seeded",
@@ -185,3 +186,22 @@ def page():
         )
         yield browser.new_page()
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def postgres_port():
+    with postgres(PASSWORD) as port:
+        yield port
+
+
+@pytest.fixture
+def databases(request):
+    made = Databases(lambda: request.getfixturevalue("postgres_port"))
+    yield made
+    made.drop()
+
+
+@pytest.fixture(params=ENGINES)
+def database(request, databases):
+    """Makes one from a script, with each engine in turn."""
+    return partial(databases.make, request.param)

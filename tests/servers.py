@@ -1,12 +1,14 @@
-"""Real SPARQL servers, and a scripted one, on loopback."""
+"""Real SPARQL and PostgreSQL servers, and a scripted endpoint, on loopback."""
 
 import json
 import os
 import random
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -19,7 +21,9 @@ PATIENCE = 900
 
 
 def program(name):
-    found = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)
+    # Debian keeps PostgreSQL's programs off the PATH.
+    folders = (None, Path(sys.executable).parent, *Path("/usr/lib/postgresql").glob("*/bin"))
+    found = next(filter(None, (shutil.which(name, path=folder) for folder in folders)), None)
     if not found:
         import pytest
 
@@ -116,6 +120,31 @@ def oxigraph(file, folder):
             yield f"http://127.0.0.1:{port}/query"
         finally:
             process.kill()
+
+
+@contextmanager
+def postgres(password):
+    """Gives the port. The user `owner` may do anything."""
+    port, user = free_port(), "nobody" if os.geteuid() == 0 else None  # It will not run as root.
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "password").write_text(password)
+        if user:
+            shutil.chown(folder, user)
+        quiet = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
+        login = ["-U", "owner", "-A", "scram-sha-256", "--pwfile", "password"]
+        options = ["-E", "UTF8", "--locale", "C.UTF-8", "--no-sync"]
+        subprocess.run([program("initdb"), "data", *login, *options], check=True, **quiet)
+        listening = ["-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
+        command = [program("postgres"), "-D", "data", *listening]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL, **quiet) as process:
+            try:
+                wait_for(port, process)
+                ready = [program("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
+                while subprocess.run(ready).returncode and process.poll() is None:
+                    time.sleep(0.05)
+                yield port
+            finally:
+                process.send_signal(signal.SIGQUIT)
 
 
 @contextmanager

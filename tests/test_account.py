@@ -116,7 +116,7 @@ def test_any_question_is_covered_by_its_account_and_answered_only_with_nothing_l
         ("Kindly list down the customers from Ghent, thanks!", ["Joe Kemp", "Liv Nash"]),
         ("I'm making a slide: which product is the cheapest?", ["Sieve"]),
         ("Which products have a warranty of over 400 days?", ["Kettle"]),
-        ("Which orders were placed in March 2022?", ["703"]),
+        ("Which orders were placed in March 2022?", ["2022-03-15 Joe Kemp order 703 shipped"]),
         ("How many orders were cancelled?", ["1"]),
         ("Which products have a warranty days over 0.5k?", ["Kettle"]),
         ("number of orders by city", ["3 Ghent", "4 Turin"]),

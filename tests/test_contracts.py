@@ -11,7 +11,8 @@ from servers import oxigraph
 
 BUILT_IN = [(c.kind, c.name) for c in kbqa.plugins() if c.origin == "kbqa"]
 OPTIONS = {"bert": {"pretrained": MINILM}, "ner_facc1": {"epochs": 4, "learning_rate": 5e-4}}
-SERVED = ("sparql", "lm_chooser", "lm_writer")
+# The demo is no database. test_databases.py holds `sql` to the contract.
+SERVED = ("sparql", "sql", "lm_chooser", "lm_writer")
 PROPOSER = {"model": {"use": f"{ROOT}/tests/plugins/untrained.py:Named"}}
 AROUND = {"proposal": PROPOSER, "checked": PROPOSER}
 SAMPLES = {

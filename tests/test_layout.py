@@ -70,7 +70,7 @@ def test_a_private_name_is_noticed():
 def test_the_core_names_plugins_only_in_its_defaults():
     # The rest are also ordinary words, or the names of fields.
     names = {c.name for c in kbqa.plugins()} - set(
-        "gold graphs sparql table templates values".split()
+        "gold graphs sparql sql table templates values".split()
     )
     naming = {
         path.name

@@ -180,10 +180,12 @@ class Cache:
         key: str,
         build: Callable[[Path], None],
         check: Callable[[Path], Path | None] | None = None,
+        owner: str = "",
     ) -> Path:
         """The folder for `key`, which `build` fills unless a whole one is there already.
 
-        `check` names a damaged file, in a folder that was stored without its files' sizes.
+        `check` names a damaged file, in a folder that was stored without its files' sizes. Of the
+        folders with one `owner`, such as the indexes of one file, only the newest is kept.
         """
         folder = self.path(stage, key)
         if not folder.exists() or _damage(folder, check):
@@ -193,6 +195,8 @@ class Cache:
                     console.warn(f"{damaged}: damaged, so its folder is built again.")
                 if damaged or not folder.exists():
                     self._build(stage, folder, build)
+                    if owner:
+                        self._replace_earlier(folder, owner)
                     return folder
         try:
             seconds = float((folder / _SECONDS).read_text())
@@ -200,6 +204,14 @@ class Cache:
             seconds = 0.0  # It only feeds the report of times.
         console.reused(stage, seconds)
         return folder
+
+    def _replace_earlier(self, folder: Path, owner: str) -> None:
+        marker = self.path("newest", digest(folder.parent.name, owner))
+        with suppress(OSError):
+            if (earlier := folder.with_name(marker.read_text())) != folder:
+                shutil.rmtree(earlier)
+                earlier.with_name(f"{earlier.name}.lock").unlink()
+        write_text(marker, folder.name)
 
     def _build(self, stage: str, folder: Path, build: Callable[[Path], None]) -> None:
         for abandoned in folder.parent.glob(f".{glob.escape(folder.name)}.*.tmp"):

@@ -96,6 +96,12 @@ class Outputs:
         written = self._written()
         return not any(self._objection(path, written) for path in files_under(self.folder / name))
 
+    def vouches_for(self, name: str) -> bool:
+        """Whether the command wrote it, and it is unchanged since."""
+        written = self._written()
+        files = [self._name(path) for path in files_under(self.folder / name)]
+        return bool(files) and all(map(written.get, files)) and self.is_untouched(name)
+
     def claim(self, *names: str, folders: Iterable[str] = ()) -> None:
         """Before any work: refuse unless all of these files and folders may be replaced."""
         make_folder(self.folder)

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from kbqa import console
@@ -10,7 +11,10 @@ from kbqa.config.parts import Part
 from kbqa.discovery.registry import Registry
 from kbqa.errors import FormError, InputError, some
 from kbqa.files import read_start
+from kbqa.forms import Literal, rewrite
+from kbqa.forms.tree import Leaf
 from kbqa.interfaces import Environment, KnowledgeBase, Reader
+from kbqa.outputs import Outputs
 from kbqa.spec import defaults
 from kbqa.values import Example, Gold
 
@@ -48,17 +52,52 @@ def read_examples(
     return examples
 
 
+def is_a_copy(kb: KnowledgeBase) -> bool:
+    """Whether the data is as `kbqa init` copied it, when it generated the folder's questions."""
+    file = Path(kb.origin)
+    return kb.follows_changes and Outputs(file.parent, "init").vouches_for(file.name)
+
+
+def _migrated(gold: Gold, question: str, kb: KnowledgeBase, is_unchanged: bool) -> Gold:
+    def thing(name: str) -> str:
+        return kb.migrated_id(name, question, is_unchanged=is_unchanged)
+
+    def leaf(written: Leaf) -> Leaf:
+        return written if isinstance(written, Literal) else replace(written, id=thing(written.id))
+
+    def answer(text: str) -> str:
+        return kb.answer(thing(kb.answer_id(text))) if kb.may_be_thing(text) else text
+
+    gold = replace(gold, form=gold.form and rewrite(gold.form, leaf))
+    try:
+        answers = gold.answers and tuple(map(answer, gold.answers))
+        return (
+            gold if answers == gold.answers else replace(gold, answers=tuple(sorted(answers or ())))
+        )
+    except FormError:
+        if gold.form is None:
+            raise
+        return replace(gold, answers=kb.execute(kb.resolve(gold.form)))
+
+
 def resolved(examples: list[Example], kb: KnowledgeBase) -> list[Example]:
     """The examples with their gold forms in the graph's own ids."""
+    is_unchanged = cache(partial(is_a_copy, kb))
 
-    def resolve(gold: Gold) -> Gold:
-        gold = replace(gold, alternatives=tuple(map(resolve, gold.alternatives)))
+    def resolve(gold: Gold, question: str) -> Gold:
+        others = tuple(resolve(other, question) for other in gold.alternatives)
+        gold = replace(gold, alternatives=others)
         try:
+            if kb.follows_changes:
+                gold = _migrated(gold, question, kb, gold.generated and is_unchanged())
             return replace(gold, form=kb.resolve(gold.form)) if gold.form else gold
         except FormError as error:
             return replace(gold, form=None, problem=str(error))
 
-    return [replace(e, gold=resolve(e.gold)) if e.gold else e for e in examples]
+    with kb.consistent():
+        return [
+            replace(e, gold=resolve(e.gold, e.question.original)) if e.gold else e for e in examples
+        ]
 
 
 def report_problems(path: Path, examples: list[Example]) -> dict[str, str]:

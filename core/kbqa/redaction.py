@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
-__all__ = ["HIDDEN", "redacted", "remember", "split_login"]
+__all__ = ["HIDDEN", "redacted", "remember", "split_login", "without_secrets"]
 
 HIDDEN = "[secret]"
 """What a message or a stored URL has in place of a secret."""
@@ -19,7 +19,7 @@ _SECRET_NAME = re.compile(
 _OPEN_PARAMETERS = frozenset(
     "default-graph-uri named-graph-uri graph namespace dataset database db repository infer "
     "includeinferred reasoning sameas timeout format output lang language version api-version "
-    "model".split()
+    "model user host port sslmode sslrootcert sslcert application_name".split()
 )
 _KEY_PARAMETER = r"[\w.-]*(?:key|token|secret|passw(?:or)?d|pwd|auth|sig|signature|credentials?)"
 _KEY_IN_TEXT = re.compile(rf"([?&]{_KEY_PARAMETER}=)[^\s&#'\"<>]*[^\s&#'\"<>.,:;)]", re.I)
@@ -109,10 +109,11 @@ def without_secrets(url: str) -> str:
 
 def remember_url(url: str) -> None:
     address, login = split_login(url)
-    # With no password, the user's name is the key.
+    # With no password, the user's name is the key, except to a database.
     user, _, password = login.partition(":")
-    remember(password or user)
-    remember(unquote(password or user))
+    secret = password or user * (not address.lower().startswith("postgres"))
+    remember(secret)
+    remember(unquote(secret))
     for name, value in _parameters(address):
         if not _is_secret_parameter(name, value) or value == HIDDEN:
             continue

@@ -86,6 +86,10 @@ class Schema:
     """For a relation, those that it is directly a kind of."""
     includes: Mapping[str, tuple[Relation, ...]] = field(default_factory=dict)
     """For a relation, the other steps whose facts count as its own. See `included_steps`."""
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    """What an item means, in its owner's words, such as the comment on a column."""
+    derived: tuple[str, ...] = ()
+    """The classes that repeat facts of others, as views do. A question must call for them."""
 
     def offers(self, relation: str) -> bool:
         """Whether a parser may propose the relation. Any relation can be executed."""

@@ -56,6 +56,8 @@ class Answer:
     """For a value in `answer`, the names of the things that have it."""
     account: list[Phrase] = field(default_factory=list)
     """What each part of the question became in the form, or if `declined` in the best guess."""
+    sql: str = ""
+    """On a database or on files of tables, this takes the place of `sparql`."""
 
 
 def gives_tables(kb: KnowledgeBase) -> bool:
@@ -97,6 +99,15 @@ def answer_question(system: System, text: str) -> Answer:
     if not 0 < len(question.text) <= MAX_QUESTION_CHARACTERS:
         raise InputError(f"a question must have 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
     system.prepare(system.spec.inference_parts())
+    with system.env.kb.consistent():
+        return _answer(system, question, is_mangled=question.original != text)
+
+
+def remarks_on(form: Form, kb: KnowledgeBase) -> list[str]:
+    return [f"{caveat.text}." for caveat in kb.caveats(form)]
+
+
+def _answer(system: System, question: Question, *, is_mangled: bool) -> Answer:
     kb, outcome = system.env.kb, system.answer(question)
     if outcome.failure:
         raise KbqaError(f"the question {outcome.reason}")
@@ -109,20 +120,23 @@ def answer_question(system: System, text: str) -> Answer:
     linked = {kb.answer(link.id): link.mention for link in links}
     guesses = zip(hypotheses, readings([h.form for h in hypotheses], kb), strict=True)
     alternatives = [Alternative(to_text(h.form), h.score, h.confidence, r) for h, r in guesses]
+    native = kb.native_queries(form) if form else {}
     return Answer(
         question=question.original,
         answer=answers,
         names=names_of([*(nameable(form, outcome) if form else ()), *linked], kb),
         logical_form=to_text(form) if form else "",
-        sparql=kb.native_queries(form).get("sparql", "") if form else "",
+        sparql=native.get("sparql", ""),
+        sql=native.get("sql", ""),
         confidence=confidence,
         declined=form is None,
         reason=reason,
         entities=linked,
         alternatives=alternatives[bool(form) :],
         notices=[
-            *[_NOT_TEXT] * (question.original != text),
+            *[_NOT_TEXT] * is_mangled,
             *system.env.notices,
+            *(remarks_on(form, kb) if form else ()),
             *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks),
             *(f for f in outcome.flags if f != "no entity"),
         ],

@@ -12,9 +12,9 @@ from kbqa.outputs import files_under
 
 def _file_stamps(system: System) -> dict[Path, tuple[int, int, int]]:
     data, stamps = system.env.data, {}
-    graph = getattr(system.env.kb.options, "path", None) or data.kb
-    # SQLite keeps recent changes in a log beside its file. Reading may leave an empty one.
-    for root in filter(None, (graph, graph and f"{graph}-wal", data.ontology)):
+    kb = system.env.kb
+    graph = None if kb.follows_changes else getattr(kb.options, "path", None) or data.kb
+    for root in filter(None, (graph, None if system.infers_schema else data.ontology)):
         for path in files_under(Path(root).resolve()):
             with suppress(OSError):
                 if (status := path.stat()).st_size:

@@ -81,9 +81,9 @@ class System:
         name = spec.data.folder
         folder = None if name is None else registry.datasets.get(name, Path(name))
         data, kb, cache = folders.in_folder(folder, **files), spec.kb, cache or Cache()
-        self._infers_schema = data.ontology is None
+        self.infers_schema = data.ontology is None
         self.surveyed_stamp = ""
-        if spec.data.survey and self._infers_schema:
+        if spec.data.survey and self.infers_schema:
             data, kb, self.surveyed_stamp = surveyed(data, kb, registry, cache, snapshot)
         self.env = Environment(data, kb, cache, spec.seed, spec.device, self.labelled, snapshot)
         self.trained: dict[str, Path] = {}
@@ -100,7 +100,7 @@ class System:
 
     def schema_stamp(self) -> str:
         """It is empty if the schema is a file of the user's."""
-        return self.env.kb.schema_stamp() if self._infers_schema else ""
+        return self.env.kb.schema_stamp() if self.infers_schema else ""
 
     def check(self) -> None:
         """Every quick check, so that nothing slow starts before a fault is named."""
@@ -182,7 +182,7 @@ class System:
         fresh = [question.afresh() for question in questions]
         reached = [Outcome(usage=question.usage) for question in fresh]
         try:
-            with one_blas_thread(), collection_deferred():
+            with one_blas_thread(), collection_deferred(), self.env.kb.consistent():
                 return self._answer(fresh, reached)
         except (KBError, InputError, ServiceError, MemoryError):
             raise

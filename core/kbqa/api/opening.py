@@ -14,6 +14,7 @@ from kbqa.config.secrets import how_to_give
 from kbqa.data.folders import graph_in, ontology_in
 from kbqa.errors import InputError
 from kbqa.files import PathLike
+from kbqa.question_files import is_a_copy
 from kbqa.redaction import HIDDEN
 from kbqa.run_folders.folder import RunFolder
 from kbqa.run_folders.provenance import differences, provenance
@@ -62,6 +63,11 @@ def _system(stored: SpecSource, source: SpecSource, weights: RunFolder | None) -
     system = System(spec, source.registry)
     system.trained = trained
     system.env.kb.check()
+    if is_a_copy(system.env.kb):
+        system.env.notice(
+            f"{system.env.kb.origin} is a copy that an earlier `kbqa init` made. To answer from "
+            "the data as it is now, repeat that command."
+        )
     for notice in weights.manifest()["notices"]:
         system.env.notice(notice)
     return system
@@ -90,7 +96,7 @@ def _on_graph(
     if not path.exists() and not is_like_a_url(target):
         raise InputError(
             f"{target}: not a run folder or a graph: it does not exist. Give a folder that "
-            "`kbqa run` or `kbqa init` wrote, an RDF file, a database or a URL."
+            "`kbqa run` or `kbqa init` wrote, an RDF file, a database, tables or a URL."
         )
     source = _beside(stored, target).overridden(kb=target).overridden(data, kb, overrides)
     try:

@@ -41,7 +41,7 @@ RunFolder = Annotated[
 Data = Annotated[str | None, typer.Option("--data", metavar="DIR", help="A data folder.")]
 Kb = Annotated[
     str | None,
-    typer.Option("--kb", metavar="FILE|URL", help="RDF, SQLite, a folder of CSV, or a URL."),
+    typer.Option("--kb", metavar="FILE|URL", help="RDF, a database, files of tables, or a URL."),
 ]
 Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="Change a key.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]

@@ -67,13 +67,13 @@ def ask(
     question: Annotated[str | None, typer.Argument(metavar="[QUESTION]")] = None,
     json: Json = False,
     brief: Annotated[
-        bool, typer.Option("--brief", help="Leave out the form, SPARQL and alternatives.")
+        bool, typer.Option("--brief", help="Leave out the form, query and alternatives.")
     ] = False,
     data: Data = None,
     kb: Kb = None,
     sets: Sets = None,
 ) -> None:
-    """Answer a question, with its reading, form and SPARQL. With no question, open a prompt."""
+    """Answer a question, with its reading, form and query. With no question, open a prompt."""
     loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or ())
 
     def respond(text: str) -> None:
@@ -116,23 +116,27 @@ def mcp(run: RunFolder, data: Data = None, kb: Kb = None, sets: Sets = None) -> 
 def query(
     kb: Annotated[
         str,
-        typer.Option("--kb", metavar="FILE|URL", help="RDF, SQLite, a folder of CSV, or a URL."),
+        typer.Option(
+            "--kb", metavar="FILE|URL", help="RDF, a database, files of tables, or a URL."
+        ),
     ],
     form: Annotated[str | None, typer.Argument(metavar="[FORM]")] = None,
     file: Annotated[Path | None, typer.Option(metavar="FORMS", help="One form a line.")] = None,
     json: Annotated[
         bool, typer.Option("--json", help="One array a line: of answers, or of rows.")
     ] = False,
-    sparql: Annotated[bool, typer.Option("--sparql", help="Print the query instead.")] = False,
+    sparql: Annotated[bool, typer.Option("--sparql", help="Print the SPARQL instead.")] = False,
+    sql: Annotated[bool, typer.Option("--sql", help="Print the SQL instead.")] = False,
     reading: Annotated[
         bool, typer.Option("--reading", help="Print it in English instead.")
     ] = False,
     sets: Sets = None,
 ) -> None:
     """Execute logical forms."""
-    if (form is None) == (file is None) or json + sparql + reading > 1:
+    if (form is None) == (file is None) or json + sparql + sql + reading > 1:
         raise InputError(
-            "give either a FORM or --file, and at most one of --json, --sparql and --reading."
+            "give either a FORM or --file, and at most one of --json, --sparql, --sql and "
+            "--reading."
         )
     texts = [(f"{file}:{n}", text) for n, text in read_lines(file)] if file else []
     texts = texts if file else [("the form", form or "")]
@@ -141,8 +145,11 @@ def query(
     for start in range(0, len(forms), _FORMS_AT_ONCE):
         batch = forms[start : start + _FORMS_AT_ONCE]
         places = [place for place, _ in texts[start : start + _FORMS_AT_ONCE]]
-        if sparql or reading:
-            said = readings(batch, graph) if reading else [_sparql(f, graph) for f in batch]
+        if sparql or sql or reading:
+            language = "sql" if sql else "sparql"
+            said = (
+                readings(batch, graph) if reading else [_native(f, language, graph) for f in batch]
+            )
             results = [Results([text]) for text in said]
         else:
             results = executed(batch, places, graph)
@@ -157,10 +164,12 @@ def query(
         console.info(output.counts(counts))
 
 
-def _sparql(form: Form, kb: KnowledgeBase) -> str:
-    if text := kb.native_queries(form).get("sparql"):
-        return text
-    raise InputError("this graph is not queried in SPARQL. Leave out --sparql.")
+def _native(form: Form, language: str, kb: KnowledgeBase) -> str:
+    known = kb.native_queries(form)
+    if language in known:
+        return known[language]
+    remedy = f"Give --{min(known)}" if known else f"Leave out --{language}"
+    raise InputError(f"this graph is not queried in {language.upper()}. {remedy}.")
 
 
 @app.command()
@@ -213,11 +222,14 @@ def split(
 @app.command()
 def init(
     graph: Annotated[
-        str, typer.Argument(metavar="GRAPH", help="RDF, SQLite, a folder of CSV, or a URL.")
+        str, typer.Argument(metavar="GRAPH", help="RDF, a database, files of tables, or a URL.")
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The data folder to write.")],
     sets: Sets = None,
-    questions: Annotated[int, typer.Option(metavar="N", help="How many to generate.")] = 2500,
+    questions: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="How many to generate: 2,500, fewer on a large database."),
+    ] = None,
     seed: int = 13,
 ) -> None:
     """Set up a data folder for your own graph, with generated questions to train on."""

@@ -231,8 +231,8 @@ def answer(result: Answer) -> None:
         line(f"Form: {result.logical_form}")
         if result.confidence is not None:
             line(f"Confidence: {result.confidence:.2f}")
-        if result.sparql:
-            line(f"SPARQL:\n{result.sparql}")
+        if result.sql or result.sparql:
+            line(f"SQL:\n{result.sql}" if result.sql else f"SPARQL:\n{result.sparql}")
     if result.account:
         line(
             "\nThe question, as the closest reading has it:"

@@ -38,13 +38,14 @@ _HEADER = """\
 class _Entry(Settings):
     label: str = ""
     also: tuple[str, ...] = ()
+    description: str = ""
     hidden: bool = False
     guessed: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
 
 
 class ClassEntry(_Entry):
-    """A class has no keys of its own."""
+    derived: bool = False
 
 
 class RelationEntry(_Entry):
@@ -113,6 +114,8 @@ class SchemaFile(Settings):
                 if entry.uses
             },
             units={name: entry.units for name, entry in relations.items() if entry.units},
+            descriptions={name: entry.description for name, entry in items if entry.description},
+            derived=tuple(name for name, entry in classes.items() if entry.derived),
             broader=broader,
             includes=included_steps(broader, self._opposites(guessed=False)),
         )
@@ -145,7 +148,13 @@ def drafted(
     def entry(item: str, **stated: str | None) -> dict[str, Any]:
         guessed = [] if item in schema.labels else ["label"]
         guessed += [k for k, other in stated.items() if other and not is_declared(item, k, other)]
-        return dict(label=schema.own_name(item), guessed=guessed, hidden=is_hidden(item), **stated)
+        said = {
+            "also": schema.wordings.get(item, ()),
+            "description": schema.descriptions.get(item, ""),
+        }
+        return dict(
+            label=schema.own_name(item), guessed=guessed, hidden=is_hidden(item), **said, **stated
+        )
 
     relations = {}
     for name, info in schema.relations.items():
@@ -156,17 +165,22 @@ def drafted(
             range=None if info.value else info.range,
             inverse=None if is_symmetric else schema.inverses.get(name),
         )
+        keys["guessed"] += ["cardinality"] * bool(info.cardinality)
         if is_symmetric and name not in schema.includes:
             keys["guessed"].append("symmetric")
         relations[name] = RelationEntry(
             **keys,
             value=info.value,
+            cardinality=info.cardinality,
             units=schema.units.get(name, ()),
             uses=schema.uses.get(name, ()),
             parents=schema.broader.get(name, ()),
             symmetric=is_symmetric,
         )
-    classes = {n: ClassEntry(**entry(n), parents=above) for n, above in schema.parents.items()}
+    classes = {
+        n: ClassEntry(**entry(n), parents=above, derived=n in schema.derived)
+        for n, above in schema.parents.items()
+    }
     return SchemaFile(classes=classes, relations=relations)
 
 

@@ -244,6 +244,8 @@ def _join_objection(sides: list[_Side], use: _Use, join: Form, kb: KnowledgeBase
 
 def why_inapplicable(form: Form, answers: Sequence[str], kb: KnowledgeBase) -> str:
     """The reason that these answers of a form mean nothing; empty if they stand."""
+    if reason := next((caveat.text for caveat in kb.caveats(form) if caveat.voids), ""):
+        return reason
     query, classic = algebra.translate(form), is_classic(form)
     nothing = ["0"] if algebra.is_count(query) else ["false"] * isinstance(query, algebra.Exists)
     is_empty = list(answers) == nothing

@@ -4,7 +4,7 @@ from kbqa.config.options import ComponentOptions, NameOrPath
 from kbqa.config.parts import Part, use
 from kbqa.data.folders import DataFiles
 from kbqa.interfaces.abilities import Decoding, Proposer, Scorer, Scoring, Stepper
-from kbqa.interfaces.component import Component, ReadsGold
+from kbqa.interfaces.component import Component, ReadsGold, Resources
 from kbqa.interfaces.environment import Environment, GraphComponent
 from kbqa.interfaces.epochs import record_epoch
 from kbqa.interfaces.graph_networks import (
@@ -16,7 +16,7 @@ from kbqa.interfaces.graph_networks import (
     NodeBatch,
     StepBatch,
 )
-from kbqa.interfaces.kb import KnowledgeBase, Paths, Texts
+from kbqa.interfaces.kb import Caveat, Glimpse, KnowledgeBase, Paths, Texts
 from kbqa.interfaces.models import Decoder, Encoder, Model, Search
 from kbqa.interfaces.rdf import RdfKnowledgeBase
 from kbqa.interfaces.sharing import Uses
@@ -35,6 +35,7 @@ __all__ = [
     "ActionSpace",
     "Array",
     "CandidateGenerator",
+    "Caveat",
     "Component",
     "ComponentOptions",
     "Corpus",
@@ -43,6 +44,7 @@ __all__ = [
     "Decoding",
     "Encoder",
     "Environment",
+    "Glimpse",
     "GraphComponent",
     "GraphEncoder",
     "KnowledgeBase",
@@ -58,6 +60,7 @@ __all__ = [
     "RdfKnowledgeBase",
     "Reader",
     "ReadsGold",
+    "Resources",
     "Schedule",
     "Scorer",
     "Scoring",

@@ -115,6 +115,11 @@ class Resources:
         self._forgetters.append(remembering.cache_clear)
         return remembering
 
+    def forget(self) -> None:
+        """Drop all that was `remembered`, as the graph may have changed."""
+        for forget in self._forgetters:
+            forget()
+
     def notice(self, message: str) -> None:
         """Warn of a fallback. The message is repeated in every output of the run."""
         if (message := redacted(message)) not in self.notices:

@@ -49,8 +49,7 @@ class Environment(Resources):
     def refresh(self) -> None:
         """Forget what was `remembered` of a live graph. The pipeline does so before a question."""
         if self.kb.is_live:
-            for forget in self._forgetters:
-                forget()
+            self.forget()
 
 
 class GraphComponent(Component):

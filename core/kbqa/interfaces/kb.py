@@ -6,6 +6,7 @@ import sys
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -19,7 +20,7 @@ from kbqa.config.options import ComponentOptions
 from kbqa.data.schema_file import SchemaFile, drafted
 from kbqa.errors import FormError
 from kbqa.files import PACKED_SUFFIXES
-from kbqa.forms import Chain, Class, Entity, Form, Literal, Relation, follow, rewrite
+from kbqa.forms import Chain, Class, Entity, Form, Literal, Relation, Row, Table, follow, rewrite
 from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Resources
@@ -31,6 +32,7 @@ _TIMED = (
     "execute_many",
     "have_facts",
     "rows",
+    "glimpse",
     "have_answers",
     "paths",
     "paths_many",
@@ -79,6 +81,22 @@ class Texts(NamedTuple):
     """Each after the relation that holds it."""
 
 
+class Glimpse(NamedTuple):
+    """The first rows of a result, and how many it has. A set has a row for each member."""
+
+    rows: Sequence[Cells]
+    total: int
+    """A backend may stop counting at some tens of thousands."""
+
+
+class Caveat(NamedTuple):
+    """Something about the data that an answer depends on, in a sentence with no full stop."""
+
+    text: str
+    voids: bool = False
+    """Whether the answer may be wrong for it, and so is not given."""
+
+
 class KnowledgeBase(Component):
     """Classes, relations, things and values, in a graph or a database.
 
@@ -89,6 +107,11 @@ class KnowledgeBase(Component):
     kind = "kb"
     location_option: ClassVar[str] = "path"
     """The option that `--kb` fills: `path` for a file, and any other for a service."""
+    url_option: ClassVar[str] = ""
+    """For a backend that takes files and URLs: the option that a URL fills."""
+    follows_changes: ClassVar[bool] = False
+    """Whether it notices changes itself, and then calls `env.forget`. It is never reopened for
+    them, so an index of its names is only a hint, which `look_up` and `confirm` complete."""
 
     @classmethod
     def recognises(cls, location: str) -> bool:
@@ -160,6 +183,36 @@ class KnowledgeBase(Component):
         """The rows of a `Table` or a `Row`, in the form's order, and else by their values."""
         raise FormError(f"the backend {type(self).__name__} gives no tables. Ask for one column.")
 
+    def glimpse(self, form: Form, most: int) -> Glimpse:
+        """For a form that is only tried. A backend may leave out the rows past `most`."""
+        is_table = isinstance(form, Table | Row)
+        rows = self.rows(form) if is_table else [(answer,) for answer in self.execute(form)]
+        return Glimpse(rows, len(rows))
+
+    def caveats(self, form: Form) -> Sequence[Caveat]:
+        """What must be said with the form's result, such as that some cells are not numbers."""
+        return ()
+
+    def consistent(self) -> AbstractContextManager[None]:
+        """Within it, every result is of the data at one moment, if the store can do that."""
+        return nullcontext()
+
+    def strings(self, relation: str, most: int) -> tuple[list[str], bool]:
+        """For an index: a relation's distinct strings, and whether they are only a sample."""
+        facts = self.facts(relation, 2 * most)
+        values = (value for _, value in facts if isinstance(value, Literal))
+        spoken = dict.fromkeys(value.text for value in values if self.speaks(value.language))
+        return list(spoken), len(facts) > most
+
+    @property
+    def origin(self) -> str:
+        """Where the data lies, if an index of it should replace the one of its earlier state."""
+        return ""
+
+    def index_owner(self) -> str:
+        """For `Cache.folder`."""
+        return self.origin and f"{self.origin} {self.env.data.folder} {self.env.data.facc1}"
+
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         """`execute` for each. A backend may work on them at once."""
         return [self.execute(form) for form in forms]
@@ -188,8 +241,11 @@ class KnowledgeBase(Component):
         """What else `kbqa init` should tell the graph's owner."""
         return {}
 
-    def copy_into(self, folder: Path) -> Path:
-        """For `kbqa init`: copy the graph's `path` into an empty folder, under the name `kb.*`."""
+    def copy_into(self, folder: Path) -> Path | None:
+        """For `kbqa init`: copy the graph's `path` into an empty folder, under the name `kb.*`.
+
+        With None, schema.yaml points to the source instead.
+        """
         source: Path = self.options.path
         is_packed = source.suffix in PACKED_SUFFIXES
         target = folder / f"kb{''.join(source.suffixes[-1 - is_packed :])}"
@@ -212,10 +268,18 @@ class KnowledgeBase(Component):
         """For a live graph: a text that changes when a survey would find another schema."""
         return ""
 
-    def look_up(self, text: str, relations: Sequence[str] = (), *, exact: bool = False) -> Texts:
+    def look_up(
+        self,
+        text: str,
+        relations: Sequence[str] = (),
+        *,
+        exact: bool = False,
+        known: Collection[str] = (),
+    ) -> Texts:
         """For a live graph: names, and strings of these relations, that a text may mention.
 
         It may give others too. With `exact`, whole phrases of the text suffice, in its own case.
+        The strings in `known` have been found already.
         """
         strings = [
             (relation, value.text)
@@ -270,6 +334,14 @@ class KnowledgeBase(Component):
         """The ways from a thing to its other names."""
         return ()
 
+    def main_relations(self, name: str) -> Sequence[Relation]:
+        """For a class whose things have no names: a few relations to list them with."""
+        return ()
+
+    def own_names(self, ids: Sequence[str]) -> dict[str, str]:
+        """`labels`, less those that are only for display, and that no linker would know."""
+        return self.labels(ids)
+
     def names_version(self) -> Sequence[str]:
         """Besides the fingerprint, what `names` depends on. An index of names is kept under it."""
         return [repr((self.name_paths, self.alias_paths))]
@@ -313,6 +385,13 @@ class KnowledgeBase(Component):
     def may_be_thing(self, answer: str) -> bool:
         """False for an answer that can only be a value."""
         return True
+
+    def migrated_id(self, name: str, question: str, *, is_unchanged: bool) -> str:
+        """Today's id for one that an earlier release stored with this question.
+
+        Raises `FormError` unless it surely is the same thing. The data may have changed since.
+        """
+        return name
 
     def resolve(self, form: Form) -> Form:
         """The form with ids for its names, and each typed as a class or an entity."""

@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import math
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,16 +21,17 @@ from kbqa.files import PathLike, read_json_values, read_text, write_text
 from kbqa.interfaces import KnowledgeBase
 from kbqa.onboarding.questions import Generating, generated, train_and_dev
 from kbqa.onboarding.summary import summary
-from kbqa.onboarding.updating import missing_from, outdated, with_items
+from kbqa.onboarding.updating import missing_from, outdated, with_items, with_settings
 from kbqa.outputs import Outputs, files_under
 from kbqa.redaction import is_secret_name, without_secrets
 from kbqa.schema import local_name
-from kbqa.spec.backends import kb_block
+from kbqa.spec.backends import is_like_a_url, kb_block, taken_over
 from kbqa.surveying.findings import describe, shortened
 from kbqa.surveying.opening import open_kb
 from kbqa.values import Example
 
-_FEWEST_QUESTIONS = 10
+_QUESTIONS, _FEWEST_QUESTIONS = 2500, 10
+_SECONDS = 20
 _QUESTION_FILES = ("train.json", "dev.json")
 _NAMING = ("name_predicates", "alias_predicates")
 
@@ -39,7 +41,7 @@ def init(
     out: PathLike,
     *,
     overrides: Overrides = (),
-    questions: int = 2500,
+    questions: int | None = None,
     seed: int = 13,
 ) -> dict[str, str]:
     """Describe a graph, a database or an endpoint in `out`, and generate questions to train on.
@@ -47,6 +49,7 @@ def init(
     `overrides` sets keys under `kb` and `generator`. Edits to a schema.yaml that is there already
     are kept and used. Returns what was found.
     """
+    is_by_default, questions = questions is None, _QUESTIONS if questions is None else questions
     if questions < _FEWEST_QUESTIONS:
         raise InputError(f"--questions {questions}: give {_FEWEST_QUESTIONS} or more.")
     registry, changes = Registry(), overriding(overrides)
@@ -62,7 +65,9 @@ def init(
     generator.check()
     generator.prepare()
     found = summary(read_schema_file(folder.schema_file), kb)
-    examples = generated(generator, questions, seed)
+    # Each question takes a few queries, which on a large database add up to many minutes.
+    seconds = _SECONDS if is_by_default and kb.follows_changes else math.inf
+    examples = generated(generator, questions, seed, seconds)
     if sum(e.form is not None for e in examples) < min(_FEWEST_QUESTIONS, questions / 2):
         raise InputError(
             f"{folder.schema_file}: too few questions can be made, since hardly any related node "
@@ -72,6 +77,8 @@ def init(
     for name, listed in zip(_QUESTION_FILES, (train, dev), strict=True):
         folder.outputs.write(name, _records(listed))
     counts = f"{len(train):,} to train on, {len(dev):,} for dev"
+    if len(examples) < questions and kb.seconds > seconds:
+        counts += ". The database is large; for more, give --questions"
     return found | notes | {"generated questions": counts}
 
 
@@ -108,14 +115,16 @@ class _Folder:
         self._claim_questions()
         kb, settings = self._open(stored)
         copy, is_same = self._claim_graph(kb, stored)
-        found = describe(kb, settings)
+        place = self._place(kb, is_copied=bool(copy))
+        with kb.consistent():
+            found = describe(kb, place | settings)
         if not found.relations:
             raise InputError(
-                f"{self.graph if 'use' not in settings else 'the endpoint'}: the graph has no "
+                f"{'the endpoint' if is_like_a_url(self.graph) else self.graph}: the graph has no "
                 "facts besides names and types, so there is nothing to ask. Give one with "
                 "relations or values."
             )
-        if stored and not _is_same_graph(stored, found, kb.location_option):
+        if stored and not _is_same_graph(stored, found, place):
             raise InputError(
                 f"{self.schema_file}: describes another graph. Choose another --out, or delete it."
             )
@@ -123,6 +132,8 @@ class _Folder:
             self.outputs.copy(copy.name, copy)
         remarks = [how_to_give(key) for key, _ in secrets_in(kb.options, "kb")]
         notes = self._write_schema(stored, found, is_same, remarks)
+        if stored and "path" in place:
+            notes |= self._point_to_the_source(place)
         return notes | ({"secrets": " ".join(remarks)} if remarks else {})
 
     def _claim_questions(self) -> None:
@@ -141,31 +152,51 @@ class _Folder:
         """The graph with no schema, and the options that schema.yaml is to hold."""
         block, changes = kb_block(self.graph, self.registry).plain(), self.changes
         if stored:
-            if stored.kb.get("use") != (None if "path" in block else block["use"]):
+            if stored.kb.get("use") not in (block["use"], *[None] * ("path" in block)):
                 raise InputError(
                     f"{self.schema_file}: describes another graph. Choose another --out."
                 )
             # A relation that was found to give names stays a relation, as in the first survey.
             dropped = (*_NAMING, *block, "subclasses")
             kept = {key: value for key, value in stored.kb.items() if key not in dropped}
-            changes = Node.of({"kb": kept}, str(self.schema_file))
+            place = str(self.schema_file)
+            known = taken_over(Node.of(kept, place).value, Node(block["use"], place), self.registry)
+            changes = Node({"kb": Node(known, place)}, place)
         given = merged(changes, self.secrets)
         kb = open_kb(self.graph, self.registry, changes=given, find_ontology=False)
         options = dumped(kb.options)
         settings = {key: options[key] for key in changes.plain().get("kb", {}) if key in options}
-        if "path" not in block:
-            settings |= {"use": block["use"], kb.location_option: options[kb.location_option]}
         return kb, settings
+
+    def _place(self, kb: KnowledgeBase, *, is_copied: bool) -> dict[str, Any]:
+        """The keys of schema.yaml that point to a source which the folder does not hold."""
+        block, present = kb_block(self.graph, self.registry).plain(), graph_in(self.outputs.folder)
+        if is_copied or (present and "path" in block and present.samefile(self.graph)):
+            return {}
+        (option,) = block.keys() - {"use"}
+        return {"use": block["use"], option: dumped(kb.options)[option]}
+
+    def _point_to_the_source(self, place: dict[str, Any]) -> dict[str, str]:
+        """The source may have moved, or an earlier release may have copied it."""
+        if not place.items() <= read_schema_file(self.schema_file).kb.items():
+            write_text(
+                self.schema_file,
+                with_settings(read_text(self.schema_file), self.schema_file, place),
+            )
+        copy = graph_in(self.outputs.folder)
+        return {"no longer read": f"{copy}, which you can delete"} if copy else {}
 
     def _claim_graph(
         self, kb: KnowledgeBase, stored: SchemaFile | None
     ) -> tuple[Path | None, bool]:
         """The copy to make, if any, and whether the folder is known to hold just that already."""
-        present, is_file = graph_in(self.outputs.folder), kb.location_option == "path"
+        present, is_file = graph_in(self.outputs.folder), not is_like_a_url(self.graph)
         if present and is_file and present.samefile(self.graph):
             self.outputs.disown(present.name)
             return None, False
         copy = kb.copy_into(self.scratch) if is_file else None
+        if present and is_file and not copy and stored:
+            return None, False  # An earlier release copied tables.
         if present and (copy is None or present.name != copy.name):
             raise InputError(f"{present}: this folder holds another graph. Choose another --out.")
         if present and copy and _are_equal(present, copy):
@@ -201,12 +232,14 @@ class _Folder:
         return {key: text for key, text in notes.items() if text}
 
 
-def _is_same_graph(stored: SchemaFile, found: SchemaFile, address: str) -> bool:
+def _is_same_graph(stored: SchemaFile, found: SchemaFile, place: dict[str, Any]) -> bool:
     """At the same address, and with most of the relations that it had."""
     known = set(map(stored.id, stored.relations))
     is_alike = 2 * len(known & found.relations.keys()) >= len(known)
-    before, now = (without_secrets(str(each.kb.get(address))) for each in (stored, found))
-    return is_alike and before == now
+    addresses = ((stored.kb.get(key, now), now) for key, now in place.items() if key != "path")
+    return is_alike and all(
+        without_secrets(str(a)) == without_secrets(str(b)) for a, b in addresses
+    )
 
 
 def _are_equal(first: Path, second: Path) -> bool:

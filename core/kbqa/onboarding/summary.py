@@ -73,8 +73,8 @@ def summary(stored: SchemaFile, kb: KnowledgeBase) -> dict[str, str]:
         "relations": f"{len(schema.relations):,}, of which {kinds.total():,} lead to values "
         f"and {len(schema.inverses):,} have an inverse",
         **{key: text for key, text in noted.items() if text},
-        **kb.findings(),
         "names from": ", ".join([*named_by, "or else the IRIs"]),
+        **kb.findings(),
         "guessed": ", ".join(f"{key} of {count:,}" for key, count in guesses.items()) or "nothing",
         "hidden": some(map(local_name, hidden), 20) or "nothing",
     }

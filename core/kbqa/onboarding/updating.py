@@ -1,8 +1,10 @@
 """Brings a schema.yaml that its owner may have edited up to date, by adding lines alone."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
+from kbqa.config.document import dump_yaml
 from kbqa.data.schema_file import SECTIONS, SchemaFile, parse_schema_file
 from kbqa.errors import InputError
 from kbqa.schema import local_name
@@ -27,6 +29,19 @@ def outdated(stored: SchemaFile, found: SchemaFile) -> list[str]:
             if [*ends, entry.value] != [now.domain, now.range, now.value]:
                 differing.append(local_name(stored.id(name)))
     return differing
+
+
+def with_settings(text: str, path: Path, settings: Mapping[str, object]) -> str:
+    """The file's text, with these keys at the top of its `kb` block."""
+    lines = dump_yaml(dict(settings)).splitlines()
+    block = re.search(r"^kb: *(?:#.*)?\n(( +).*\n(?:(?: .*|#.*|)\n)*)", text, re.M)
+    if block is None:
+        raise InputError(f"{path}: add these under kb: {'; '.join(lines)}")
+    kept = re.sub(rf"(?m)^{block[2]}({'|'.join(settings)}):.*\n", "", block[1])
+    added = "".join(f"{block[2]}{line}\n" for line in lines)
+    text = f"{text[: block.start(1)]}{added}{kept}{text[block.end(1) :]}"
+    parse_schema_file(text, path)
+    return text
 
 
 def with_items(text: str, path: Path, new: SchemaFile) -> str:

@@ -100,6 +100,8 @@ class Dialect:
     """Gives the key of `kbqa.rdf.sparql.STORAGES` that all of a relation's values fit, if any."""
     all_numbers: Callable[[str], bool] | None = field(default=None, repr=False, compare=False)
     """Tells whether the server takes each of a relation's values for a number."""
+    lists: frozenset[str] = field(default=frozenset(), repr=False)
+    """The relations that have an rdf:List for a value, and so lead to its members."""
     today: str = field(default="", repr=False)
     """The ISO date that the clock is pinned to, if it is."""
 

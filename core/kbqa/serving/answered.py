@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kbqa import forms
 from kbqa.algebra import Type, column_types
-from kbqa.answering.answers import Answer, gives_tables, nameable
+from kbqa.answering.answers import Answer, gives_tables, nameable, remarks_on
 from kbqa.answering.system import System
 from kbqa.errors import FormError, some
 from kbqa.evaluation.cells import names_of
@@ -75,8 +75,11 @@ def for_display(answer: Answer, kb: KnowledgeBase, total: int | None = None) -> 
 
 def answer_form(written: Form, most: int, system: System) -> Answered:
     system.env.refresh()  # This process has a system of its own.
-    kb = system.env.kb
-    form = kb.resolve(written)
+    with system.env.kb.consistent():
+        return _answered(system.env.kb.resolve(written), most, system.env.kb)
+
+
+def _answered(form: Form, most: int, kb: KnowledgeBase) -> Answered:
     (whole,) = execute_all([form], kb)
     if reason := whole.refusal or why_inapplicable(form, whole.answers, kb):
         raise FormError(f"{reason}.")
@@ -84,18 +87,21 @@ def answer_form(written: Form, most: int, system: System) -> Answered:
     if not total or whole.answers in (("0",), ("false",)):
         _refuse_unknown_ids(form, kb)
     kept = Execution(whole.answers[:most] if rows is None else first_column(rows), rows)
+    native = kb.native_queries(form)
+    cut = [f"Only the first {most:,} of {total:,} are given."] * (total > most)
     answer = Answer(
         question="",
         answer=list(kept.answers),
         names=names_of(nameable(form, kept), kb),
         logical_form=forms.to_text(form),
-        sparql=kb.native_queries(form).get("sparql", ""),
+        sparql=native.get("sparql", ""),
+        sql=native.get("sql", ""),
         confidence=None,
         declined=False,
         reason="",
         entities={},
         alternatives=[],
-        notices=[f"Only the first {most:,} of {total:,} are given."] * (total > most),
+        notices=[*remarks_on(form, kb), *cut],
         rows=None if rows is None else list(map(list, rows)),
         columns=headings(form, kb),
         reading=readings([form], kb)[0],

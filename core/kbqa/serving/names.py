@@ -60,7 +60,7 @@ class NameSearch:
     def _current(self, text: str, phrases: list[str], most: int) -> _Index:
         """On a live graph: the present names of what the index finds, and what it may lack."""
         kb = self._kb
-        if not kb.is_live:
+        if not (kb.is_live or kb.follows_changes):
             return self._index
         known = {node for phrase in phrases for node in self._index.matching("node", phrase, most)}
         return _Index([*kb.confirm(known).names, *kb.look_up(text).names], kb.schema)

@@ -32,6 +32,7 @@ class RelationSummary:
     label: str
     to: str
     """A class or a kind of value; empty if it is not known."""
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class ClassSummary:
     label: str
     count: int
     relations: list[RelationSummary]
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Overview:
 def overview(kb: KnowledgeBase, about: str = "") -> Overview:
     """With `about`, only the items that have one of its words, and those classes' relations."""
     schema, short, wanted = kb.schema, kb.shortened, words(fold(about))
+    said = schema.descriptions.get
 
     def fits(item: str | None) -> bool:
         return not wanted or (item is not None and any(w in schema.text(item) for w in wanted))
@@ -66,13 +69,19 @@ def overview(kb: KnowledgeBase, about: str = "") -> Overview:
             if fits(name) or fits(start):
                 ends = schema.end_classes(step, start) or filter(None, [info.range])
                 to = info.value or " or ".join(map(short, ends))
-                summary = RelationSummary(short(name), schema.own_name(name), to)
+                summary = RelationSummary(short(name), schema.own_name(name), to, said(name, ""))
                 owned.setdefault(start, []).append(summary)
     ranked = sorted(filter(None, owned), key=lambda name: (-len(owned[name]), name))
     chosen = ranked[:_MOST_CLASSES]
     counts = kb.execute_many([forms.Count(forms.Class(name)) for name in chosen])
     found = [
-        ClassSummary(short(name), schema.own_name(name), int(count), owned[name][:_MOST_RELATIONS])
+        ClassSummary(
+            short(name),
+            schema.own_name(name),
+            int(count),
+            owned[name][:_MOST_RELATIONS],
+            said(name, ""),
+        )
         for name, (count,) in zip(chosen, counts, strict=True)
         if int(count) or owned[name]
     ]

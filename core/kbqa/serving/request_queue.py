@@ -54,7 +54,8 @@ class ServedSystem:
         return True
 
     def ask(self, question: str) -> Answered:
-        return for_display(answer_question(self.system, question), self.kb)
+        with self.kb.consistent():
+            return for_display(answer_question(self.system, question), self.kb)
 
     def run(self, form: str, most: int = FORM_ROWS) -> Answered:
         """In another process, as nothing else stops a form on any backend."""

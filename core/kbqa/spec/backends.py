@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kbqa.config.document import Node
 from kbqa.config.merging import merged
+from kbqa.config.options import locate
 from kbqa.data.schema_file import schema_document
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError
@@ -47,12 +48,16 @@ def kb_block(location: PathLike, registry: Registry, before: Node | None = None)
         if not recognised:
             raise InputError(
                 f"{without_secrets(str(location))}: no such file, and no URL that kbqa can open. "
-                "An endpoint's URL starts with http:// or https://."
+                "An endpoint's URL starts with http:// or https://, and a database's with "
+                "postgresql://."
             )
     name = Node(recognised or defaults.KB, "--kb")
     kept = _known_to(name, before, registry) if before and isinstance(before.value, dict) else {}
     backend = _backend(name, registry)
-    option, fields = backend.location_option, backend.Options.model_fields
+    fields, option = backend.Options.model_fields, backend.location_option
+    if backend.url_option:
+        other, option = (option, backend.url_option)[:: 1 if is_like_a_url(location) else -1]
+        kept |= {other: Node(None, "--kb")} if other in kept else {}
     if option in kept and _address(kept[option].value) != _address(location):
         # One server's secrets are not for another. Null, as this block is laid over `before`.
         secrets = (key for key in kept if is_secret_name(key) and fields[key].default is None)
@@ -60,17 +65,64 @@ def kb_block(location: PathLike, registry: Registry, before: Node | None = None)
     return Node(kept | {"use": name, option: Node(str(location), "--kb")}, "--kb")
 
 
-def with_graph_settings(document: Node, ontology: Path | None, registry: Registry) -> Node:
-    """Adds the `kb` block of a schema.yaml. What the document says itself takes precedence."""
-    stored = schema_document(ontology).get("kb") if ontology and ontology.is_file() else None
-    own = merged(document.get("kb"), Node({}, "kb"))
-    if stored is None or not isinstance(stored.value, dict):
+def with_known_keys(document: Node, registry: Registry) -> Node:
+    """Without the keys under `kb` that the default backend lacks, if that is the one chosen."""
+    own = document.get("kb")
+    if (
+        not (own and isinstance(own.value, dict))
+        or own.plain().get("use", defaults.KB) != defaults.KB
+    ):
         return document
+    name = Node(defaults.KB, own.place)
+    block = Node(_known_to(name, own, registry) | {"use": name}, own.place)
+    return replace(document, value=document.value | {"kb": block})
+
+
+def taken_over(block: dict[str, Node], name: Node, registry: Registry) -> dict[str, Node]:
+    """Without the default backend's own keys. One that neither knows stays, to be refused."""
+    default, chosen = (
+        _backend(n, registry).Options.model_fields for n in (Node(defaults.KB, ""), name)
+    )
+    return {key: node for key, node in block.items() if key in chosen or key not in default}
+
+
+def _for_its_file(document: Node, graph: Path | None, registry: Registry) -> Node:
+    """The default backend gives way to one that recognises the file, such as a database."""
+    own = merged(document.get("kb"), Node({}, "kb"))
+    use, path = own.get("use"), own.get("path")
+    file = locate(path.value, Path(path.value)) if path and isinstance(path.value, str) else graph
+    if file is None or not isinstance(own.value, dict) or (use and use.value != defaults.KB):
+        return document
+    name = Node(registry.recognising("kb", str(file)) or defaults.KB, own.place)
+    if name.value == defaults.KB:
+        return document
+    block = taken_over(own.value, name, registry) | {"use": name}
+    return replace(document, value=document.value | {"kb": Node(block, own.place)})
+
+
+def with_graph_settings(
+    document: Node, ontology: Path | None, registry: Registry, graph: Path | None = None
+) -> Node:
+    """Adds the `kb` block of a schema.yaml. What the document says itself takes precedence.
+
+    `graph` is the file that the data folder holds.
+    """
+    stored = schema_document(ontology).get("kb") if ontology and ontology.is_file() else None
+    if stored is None or not isinstance(stored.value, dict):
+        return _for_its_file(document, graph, registry)
+    document = _for_its_file(document, None if stored.get("use") else graph, registry)
+    own = merged(document.get("kb"), Node({}, "kb"))
     said = {key: node for key, node in own.value.items() if node.value not in (None, {})}
     default = Node(defaults.KB, own.place)
     backend = said.get("use", default)
     if backend.value == default.value and _backend(default, registry).location_option not in said:
         backend = stored.get("use") or default
-        said = _known_to(backend, replace(own, value=said), registry)
-    block = _known_to(backend, stored, registry) | said | {"use": backend}
-    return replace(document, value=document.value | {"kb": Node(block, own.place)})
+        said = taken_over(said, backend, registry)
+    chosen = _backend(backend, registry)
+    places = {chosen.location_option, chosen.url_option}
+    kept = _known_to(backend, stored, registry)
+    if not places.isdisjoint(said):
+        kept = {key: node for key, node in kept.items() if key not in places}
+    return replace(
+        document, value=document.value | {"kb": Node(kept | said | {"use": backend}, own.place)}
+    )

@@ -7,11 +7,11 @@ from pathlib import Path
 from kbqa.config.document import Node, read_yaml
 from kbqa.config.merging import Overrides, merged, overriding
 from kbqa.config.parts import settings_in
-from kbqa.data.folders import ontology_in
+from kbqa.data.folders import graph_in, ontology_in
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, suggest
 from kbqa.files import PathLike
-from kbqa.spec.backends import kb_block, with_graph_settings
+from kbqa.spec.backends import kb_block, with_graph_settings, with_known_keys
 from kbqa.spec.migration import migrated
 from kbqa.spec.model import Spec
 
@@ -102,7 +102,12 @@ class SpecSource:
 
     def _has_unasked_data(self, spec: Spec) -> bool:
         """Whether a bundled data set, such as the demo, would serve another graph by default."""
-        option = spec.kb.component.location_option
+        backend = spec.kb.component
+        option = (
+            backend.url_option
+            if getattr(spec.kb.options, backend.url_option, None)
+            else backend.location_option
+        )
         has_own_graph = spec.data.kb or getattr(spec.kb.options, option, None)
         if not has_own_graph or spec.data.folder not in self.registry.datasets:
             return False
@@ -116,16 +121,16 @@ class SpecSource:
 
     def validated(self, *, check_files: bool = True) -> Spec:
         context = {"registry": self.registry}
-        spec = self.document.validated(Spec, context)
+        # The data may call for another backend, with other keys.
+        spec = with_known_keys(self.document, self.registry).validated(Spec, context)
         if self._has_unasked_data(spec):
             own = self.overridden(overrides={"data.folder": None})
             return own.validated(check_files=check_files)
-        ontology, folder = spec.data.ontology, spec.data.folder
-        if folder and not ontology:
-            ontology = ontology_in(self.registry.datasets.get(folder, Path(folder)))
-        if ontology and ontology.is_file():
-            document = with_graph_settings(self.document, ontology, self.registry)
-            spec = document.validated(Spec, context)
+        ontology, graph, name = spec.data.ontology, spec.data.kb, spec.data.folder
+        if name and (folder := self.registry.datasets.get(name, Path(name))).is_dir():
+            ontology, graph = ontology or ontology_in(folder), graph or graph_in(folder)
+        document = with_graph_settings(self.document, ontology, self.registry, graph)
+        spec = document.validated(Spec, context)
         problems = list(spec.misfits())
         if check_files:
             problems += [

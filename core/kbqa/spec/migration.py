@@ -13,6 +13,7 @@ _ALWAYS_STORED = {
     *("seed", "oracle", "device", "data", "kb", "linker", "vocabulary", "model", "search"),
     *("train", "min_confidence", "published"),
 }
+_OF_TABLES = ("links", "name_columns")
 
 
 def migrated(document: Node) -> Node:
@@ -25,6 +26,11 @@ def _migrated(block: Node) -> Node:
         return block
     keys = {key: _migrated(node) for key, node in block.value.items()}
     component = keys["use"].value if "use" in keys else None
+    if component == "embedded":  # It used to read tables too.
+        given = {key: keys.pop(key) for key in _OF_TABLES if key in keys}
+        if any(node.value is not None for node in given.values()):
+            kept = {key: keys[key] for key in ("path", "today") if key in keys}
+            keys = {"use": Node("sql", block.place), **kept, **given}
     if component == "matcher":
         keys.setdefault("plausible", Node(-7, block.place))
     if component == "extended":

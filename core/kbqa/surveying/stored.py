@@ -30,10 +30,12 @@ def surveyed(
     chosen = dumped(part.options, secrets=True, exclude_defaults=True)
 
     def build(folder: Path) -> None:
-        found = describe(env.kb, {})
+        with env.kb.consistent():
+            found = describe(env.kb, {})
         write_text(folder / SCHEMA_FILE, shortened(found, found).as_text())
 
     key = digest(version("kbqa"), part.name, chosen, env.kb.fingerprint() + stamp)
-    file = cache.folder("survey graph", key, build) / SCHEMA_FILE
+    owner = env.kb.origin and digest(env.kb.origin, chosen)
+    file = cache.folder("survey graph", key, build, owner=owner) / SCHEMA_FILE
     document = Node.of({"kb": {"use": part.name, **chosen}}, "kb")
     return replace(data, ontology=file), kb_part(document, file, registry), stamp

@@ -15,6 +15,7 @@ from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.common.schemas.outline import Item, Outline
 from kbqa_plugins.common.schemas.symbols import Symbols
+from kbqa_plugins.vocabularies.derived import uncalled_for
 
 _SMALL = 600  # items. Above it, words alone find too much, and the mentions must lead.
 _MOST_ENTITIES = 8
@@ -40,6 +41,8 @@ class Relevant(UsesOnnxEncoder, VocabularyBuilder):
             if link.score >= INFLECTED and " " in link.mention:
                 weights[wording.within(link.span)] = _OF_A_NAME
         scores = self._scores(labels.outline, labels.relevance(wording, weights), links)
+        if views := uncalled_for(labels.outline, wording.stems):
+            scores = {i: score for i, score in scores.items() if views.isdisjoint((i.owner, i.end))}
         chosen: dict[Item, None] = {}
         for item in heapq.nlargest(3 * self.options.size, scores, key=scores.__getitem__):
             ends = [labels.outline.classes[name] for name in (item.owner, item.end) if name]

@@ -63,13 +63,24 @@ class Edges:
         ways = [f"{{ {self.along(node, way, name)} }}" for way in self._dialect.name_predicates]
         return " UNION ".join(ways) or "FILTER(false)"
 
+    def _facts(self, subject: str, relation: str, value: str) -> list[str]:
+        stated = f"{subject} {self.term(relation)}"
+        if relation not in self._dialect.lists:
+            return [f"{stated} {value} ."]
+        first, rest, nil = (self._names.term(RDF + name) for name in ("first", "rest", "nil"))
+        head, cell, item = (self._variable(hint) for hint in ("list", "cell", "item"))
+        is_no_list = f"FILTER({value} != {nil}) FILTER NOT EXISTS {{ {value} {first} {item} }}"
+        members = f"{stated} {head} . {head} {rest}* {cell} . {cell} {first} {value} ."
+        return [members, f"{stated} {value} . {is_no_list}"]
+
     def edge(self, near: str, step: Relation, far: str) -> str:
         """The pattern for a step, and for those whose facts count as its own."""
         ways = [
-            f"{far} {self.term(way.id)} {near} ."
-            if way.reverse
-            else f"{near} {self.term(way.id)} {far} ."
+            pattern
             for way in self._dialect.ways(step)
+            for pattern in self._facts(
+                *((far, way.id, near) if way.reverse else (near, way.id, far))
+            )
         ]
         return ways[0] if len(ways) == 1 else " UNION ".join(f"{{ {way} }}" for way in ways)
 

@@ -35,9 +35,10 @@ function folded(result) {
   const svg = diagram(result.graph, result.reading);
   const fold = (title, name, content, text) => element("details", {},
     element("summary", {}, title), element("div", { class: "scrolls", tabindex: 0 }, content), copyButton(name, text));
+  const [language, query] = result.sql ? ["SQL", result.sql] : ["SPARQL", result.sparql];
   return element("section", {},
     fold("Logical form", "form", element("pre", { id: "form" }, result.logical_form), () => result.logical_form),
-    fold("SPARQL", "SPARQL", element("pre", { id: "sparql" }, result.sparql), () => result.sparql),
+    fold(language, language, element("pre", { id: language.toLowerCase() }, query), () => query),
     fold("Diagram", "diagram", svg, () => new XMLSerializer().serializeToString(svg)));
 }
 

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from kbqa.cache import Cache
+from kbqa.interfaces import Environment
 
 Fill = Callable[[sqlite3.Connection], None]
 
 
-def open_index(cache: Cache, stage: str, key: str, file: str, fill: Fill) -> sqlite3.Connection:
+def open_index(env: Environment, stage: str, key: str, file: str, fill: Fill) -> sqlite3.Connection:
     """For reading. If the cache has nothing under the key, `fill` first writes the tables."""
 
     def build(folder: Path) -> None:
@@ -24,5 +24,6 @@ def open_index(cache: Cache, stage: str, key: str, file: str, fill: Fill) -> sql
             fill(database)
             database.commit()
 
-    uri = f"{(cache.folder(stage, key, build) / file).as_uri()}?mode=ro&immutable=1"
+    folder = env.cache.folder(stage, key, build, owner=env.kb.index_owner())
+    uri = f"{(folder / file).as_uri()}?mode=ro&immutable=1"
     return sqlite3.connect(uri, uri=True, check_same_thread=False)

@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from kbqa.interfaces import Environment, Linker, Texts, Uses
 from kbqa.values import Links, Question
+from kbqa_plugins.common.names.link_scores import EXACT
 
 T = TypeVar("T")
 
@@ -16,6 +17,9 @@ class LiveTexts:
     """On any other graph it stays empty, and doubts nothing."""
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self.names: dict[tuple[str, str, bool], None] = {}
         self.strings: dict[tuple[str, str], None] = {}
         self.confirmed_nodes: set[str] = set()
@@ -62,8 +66,11 @@ class IndexLinker(Linker):
         return ()
 
     def link_many(self, questions: Sequence[Question]) -> list[Links]:
-        if not self.env.kb.is_live:
+        kb = self.env.kb
+        if not (kb.is_live or kb.follows_changes):
             return super().link_many(questions)
+        if kb.follows_changes:
+            self._live().clear()
         return list(map(self._link_live, questions))
 
     def _link_live(self, question: Question) -> Links:
@@ -71,14 +78,19 @@ class IndexLinker(Linker):
         # A surface map stands for the names of a graph that is too large to read through. It
         # also has names that the graph never had, so the graph cannot refute it.
         has_map = self.env.data.facc1 is not None
-        live.add(kb.look_up(question.original, relations, exact=has_map))
+        # To search a large table takes long, so what the index knows is not sought there.
+        links = self.link(question) if kb.follows_changes else None
+        known = [k.value.text for k in links.literals if k.score >= EXACT] if links else []
+        found = kb.look_up(question.original, relations, exact=has_map, known=known)
+        live.add(found)
+        links = self.link(question) if links is None or any(found) else links
         while True:
-            links = self.link(question)
             nodes = set() if has_map else {link.id for link in links.entities}
-            values = (link.value for link in links.literals if relations)
+            values = (link.value for link in links.literals if relations and kb.is_live)
             strings = {value.text for value in values if not value.datatype}
             nodes -= live.confirmed_nodes
             strings -= live.confirmed_strings
             if not (nodes or strings):
                 return links
             live.add(kb.confirm(nodes, strings, relations), nodes, strings)
+            links = self.link(question)

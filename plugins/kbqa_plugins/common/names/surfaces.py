@@ -78,7 +78,7 @@ class SurfaceIndex:
         self.env = env
         key = f"v{SURFACE_FORMAT}-{surfaces_fingerprint(env)}"
         fill = partial(_build, env)
-        self._database = open_index(env.cache, "index names", key, "surfaces.sqlite", fill)
+        self._database = open_index(env, "index names", key, "surfaces.sqlite", fill)
 
     def senses(self, key: str, most: int = _MOST_SENSES) -> list[Sense]:
         """The entities that a `surface_key` can mean, likeliest first."""

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from kbqa.cache import digest
-from kbqa.forms import Literal
 from kbqa.interfaces import Environment, Uses
 from kbqa.schema import Schema
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
@@ -16,7 +15,7 @@ from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.schemas.outline import Outline
 
 VALUE_INDEX_FORMAT = 1
-MAX_FACTS_A_RELATION = 200_000
+MAX_STRINGS_A_RELATION = 100_000
 MAX_CHARACTERS = 200
 
 _COLUMNS = "key, text, target, is_name"
@@ -47,7 +46,7 @@ class ValueIndex:
         content = digest(kb.fingerprint(), rules, self.relations, facc1, *([] if facc1 else more))
         key = f"v{VALUE_INDEX_FORMAT}-{content}"
         fill = partial(_build, env, self.relations)
-        self._database = open_index(env.cache, "index values", key, "values.sqlite", fill)
+        self._database = open_index(env, "index values", key, "values.sqlite", fill)
         for (relation,) in self._database.execute("SELECT relation FROM sampled"):
             env.notice(f"{relation} has so many values that only some are known by name.")
 
@@ -144,12 +143,9 @@ def _build(env: Environment, relations: list[str], database: sqlite3.Connection)
         if env.data.facc1 is None:  # Its surface map stands for the names.
             yield from dict.fromkeys(_names(kb.names(), kb.schema))
         for relation in relations:
-            facts = kb.facts(relation, MAX_FACTS_A_RELATION)
-            if 2 * len(facts) > MAX_FACTS_A_RELATION:
-                sampled.append((relation,))
-            values = (value for _, value in facts if isinstance(value, Literal))
-            spoken = dict.fromkeys(v.text for v in values if kb.speaks(v.language))
-            yield from ((text, relation, False) for text in spoken)
+            strings, is_sample = kb.strings(relation, MAX_STRINGS_A_RELATION)
+            sampled.extend([(relation,)] * is_sample)
+            yield from ((text, relation, False) for text in strings)
 
     _fill(database, texts())
     database.executemany("INSERT INTO sampled VALUES (?)", sampled)

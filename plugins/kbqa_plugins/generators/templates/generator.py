@@ -102,7 +102,7 @@ class _Examples:
         if self._wording.maybe(_UNANSWERABLE):
             return Example(self._finished(self._unanswerable(writer)), Gold(answerable=False))
         group = self._group()
-        form, answers = group.form, self._kb.execute(group.form)
+        form, answers = group.form, self._sampler.answers(group.form)
         if not answers or any(map(is_unnamed, answers)):
             raise DeadEnd
         if self._plain and not _reads_well(group, len(answers)):

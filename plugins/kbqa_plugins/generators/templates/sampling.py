@@ -13,11 +13,13 @@ from kbqa.forms.quantities import ValueFormat, read_clock, read_number
 from kbqa.interfaces import KnowledgeBase
 from kbqa.rdf.dialect import blank_name
 from kbqa.schema import ORDERED_KINDS
+from kbqa.values import first_column
 from kbqa_plugins.generators.templates.choosing import Chooser, DeadEnd
 
 _FACTS_A_RELATION = 60
 _LONGEST_TEXT = 60
 _PERIODS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+_ENOUGH_ANSWERS = 200
 _CLASS_NAMED = 0.75  # Of questions about a relation that several classes use.
 _DISTINCT_KINDS = 0.6  # At most this share of a relation's ends differ, if they are kinds.
 
@@ -108,11 +110,15 @@ class Sampler:
 
     def _named(self, ends: Sequence[Entity | Literal], kind: str) -> list[Constant]:
         """Those of the ends that a question can give."""
-        labels = self._kb.labels([end.id for end in ends if isinstance(end, Entity)])
+        labels = self._kb.own_names([end.id for end in ends if isinstance(end, Entity)])
         named = [node for node in labels if not is_unnamed(node)]
         values = (_value(plain_text(end), kind) for end in ends if isinstance(end, Literal))
         things = (end for end in ends if isinstance(end, Entity) and end.id in named)
         return [*filter(None, values), *(Constant(end, labels[end.id]) for end in things)]
+
+    def answers(self, form: Form) -> tuple[str, ...]:
+        """Enough of them to draw from, and to tell that there are many."""
+        return first_column(self._kb.glimpse(form, _ENOUGH_ANSWERS).rows)
 
     def _steps_from(self, form: Form) -> list[Relation]:
         return sorted({self._schema.canonical(step) for (step,) in self._kb.paths(form, 1)})
@@ -161,7 +167,7 @@ class Sampler:
         """Things worth narrowing or ranking: often those of one category or place."""
         by_kind = self._from_kinds and self._chance.maybe(0.5)
         group = self.related(self._from_kinds if by_kind else None)
-        if len(self._kb.execute(group.form)) < 2:
+        if len(self.answers(group.form)) < 2:
             raise DeadEnd
         return group
 
@@ -179,7 +185,7 @@ class Sampler:
 
     def _target(self, group: Group, chain: Chain) -> Constant:
         kb, kind = self._kb, self._schema.value_kind(chain[-1])
-        answers = kb.execute(forms.follow(group.inner, chain))
+        answers = self.answers(forms.follow(group.inner, chain))
         answer = _as_typed(self._chance.pick(answers), kb.value_format(chain[-1]))
         end = Literal(answer) if kind else Entity(kb.answer_id(answer))
         return self._chance.pick(self._named([end], kind))
@@ -213,7 +219,7 @@ class Sampler:
         return self._chance.weighted({chain: self._appeal[chain[0].id] for chain in chains})
 
     def ranked(self, group: Group) -> Group:
-        if len(self._kb.execute(group.form)) < 2:
+        if len(self.answers(group.form)) < 2:
             raise DeadEnd
         return replace(group, ranked_by=(self._chance.pick(forms.EXTREMES), self._measure(group)))
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -15,8 +14,8 @@ from kbqa.errors import InputError
 from kbqa.forms import Count, Entity, Form, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES
 from kbqa.interfaces import Paths
+from kbqa.rdf.dialect import RDF
 from kbqa.rdf.sparql import STORAGES
-from kbqa.schema import Schema
 from kbqa.values import Cells, first_column
 from kbqa_plugins.common.schemas.namespaces import FREEBASE
 from kbqa_plugins.kbs.embedded.arrays import Ints, distinct
@@ -31,22 +30,14 @@ from kbqa_plugins.kbs.embedded.walking import Walker
 from kbqa_plugins.kbs.rdf.graph import Fact, GraphOptions, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
-from kbqa_plugins.kbs.tables.database import MAPPING_FORMAT, Database, is_database
-from kbqa_plugins.kbs.tables.reconciling import reconciled
 
 
 class Embedded(RdfGraph):
-    """An RDF file, a SQLite file or a folder of CSV files, served from an index built once."""
+    """An RDF file, served from an index built once."""
 
     class Options(GraphOptions):
         path: Path | None = Field(None, description="The file. By default the data's kb.*.")
         lenient: bool = Field(False, description="Accept invalid IRIs and language tags.")
-        links: dict[str, str] | None = Field(
-            None, description="Of tables: from table.column to the one it refers to. Detected."
-        )
-        name_columns: tuple[str, ...] | None = Field(
-            None, description="Of tables: each table.column that names its rows. Detected."
-        )
 
         # The fingerprint covers the file, however it was found.
         inference_only = frozenset({"path"})
@@ -55,9 +46,7 @@ class Embedded(RdfGraph):
 
     @classmethod
     def recognises(cls, location: str) -> bool:
-        return not is_url(location) and (
-            has_rdf_name(Path(location)) or is_database(Path(location))
-        )
+        return not is_url(location) and has_rdf_name(Path(location))
 
     @property
     def _source(self) -> Path:
@@ -69,63 +58,33 @@ class Embedded(RdfGraph):
             )
         return path
 
-    @cached_property
-    def _database(self) -> Database | None:
-        options = self.options
-        is_tables = is_database(self._source)
-        return Database(self._source, options.links, options.name_columns) if is_tables else None
+    @property
+    def origin(self) -> str:
+        return str(self._source.resolve())
 
     def check(self) -> None:
-        if not (self._database and self._database.files):
-            rdf_format(self._source)
+        rdf_format(self._source)
 
     def prepare(self) -> None:
         self._walker  # noqa: B018
 
     def _content(self) -> str:
         content, options = self.env.cache.content_digest, self.options
-        if self._database:
-            files = [(self._source.is_dir() and f.name, content(f)) for f in self._database.files]
-            return digest(MAPPING_FORMAT, files, options.links, options.name_columns)
         return digest(content(self._source), rdf_format(self._source).name, options.lenient)
 
     @cached_property
     def _index(self) -> GraphIndex:
         def build(folder: Path) -> None:
-            if self._database:
-                build_index(self._database, self._source, folder, self._database.notes)
-                return
             with statements(self._source, lenient=self.options.lenient) as parser:
                 build_index(parser, self._source, folder)
 
         key = f"v{INDEX_FORMAT}-{self._content()}"
-        index = GraphIndex(self.env.cache.folder("index graph", key, build, cut_terms))
+        index = GraphIndex(self.env.cache.folder("index graph", key, build, cut_terms, self.origin))
+        if index.lists is None and RDF + "first" in index.predicate_numbers:
+            index = GraphIndex(self.env.cache.folder("index graph", f"{key}-lists", build))
         for note in index.notes:
             self.env.notice(note)
         return index
-
-    @cached_property
-    def _ontology(self) -> Schema | None:
-        stated = super()._ontology
-        if stated and self._database and self.options.links is not None:
-            return reconciled(stated, self.options.links, self._decided)
-        return stated
-
-    def copy_into(self, folder: Path) -> Path:
-        return self._database.copy_into(folder) if self._database else super().copy_into(folder)
-
-    def _suggested_options(self, relations: Sequence[str]) -> dict[str, Any]:
-        options = super()._suggested_options(relations)
-        if not self._database:
-            return options
-        return options | {
-            "names_from_iris": False,
-            "links": {str(source): str(key) for source, key in self._database.links.items()},
-            "name_columns": list(map(str, self._database.names)),
-        }
-
-    def findings(self) -> Mapping[str, str]:
-        return self._database.findings() if self._database else {}
 
     @cached_property
     def _executor(self) -> Executor:
@@ -145,6 +104,9 @@ class Embedded(RdfGraph):
 
     def _has_shared_language(self, conventions: set[str]) -> bool:
         return "mul" in self._index.languages
+
+    def _list_predicates(self) -> Collection[str]:
+        return self._index.lists or ()
 
     def _declared_prefixes(self) -> dict[str, str]:
         return self._index.prefixes

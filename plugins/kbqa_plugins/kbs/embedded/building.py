@@ -4,7 +4,7 @@ import itertools
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,9 +14,12 @@ import pyoxigraph
 from kbqa import console
 from kbqa.errors import InputError
 from kbqa.forms.literals import FLOAT, XSD, as_date, stored_number
+from kbqa.rdf.dialect import RDF
 from kbqa_plugins.kbs.embedded import index
 from kbqa_plugins.kbs.embedded.arrays import Ints, distinct, run_starts
+from kbqa_plugins.kbs.embedded.lists import with_members
 
+_NIL = index.node_key(RDF + "nil")
 _BATCH = 100_000
 _ROWS_SORTED_AT_ONCE = 2_000_000
 
@@ -30,9 +33,11 @@ class Statements(Protocol):
     def prefixes(self) -> dict[str, str]: ...
 
 
-def build_index(source: Statements, name: Path, folder: Path, notes: Sequence[str] = ()) -> None:
-    """`notes` say what the source left out. They may grow while it is read."""
-    keys, predicates, own_notes, (subjects, steps, objects) = _read(source, name)
+def build_index(source: Statements, name: Path, folder: Path) -> None:
+    keys, predicates, notes, triples = _read(source, name)
+    nil = keys.index(_NIL) if _NIL in keys else -1
+    (subjects, steps, objects), lists = with_members(triples, predicates, nil)
+    del triples
     term_count = len(keys)
     term_numbers = _sort(keys)
     subjects, objects = term_numbers[subjects], term_numbers[objects]
@@ -52,7 +57,8 @@ def build_index(source: Statements, name: Path, folder: Path, notes: Sequence[st
         "predicates": predicates,
         "prefixes": dict(source.prefixes),
         "languages": languages,
-        "notes": [*notes, *own_notes],
+        "notes": notes,
+        "lists": lists,
     }
     (folder / "index.json").write_text(json.dumps({"format": index.INDEX_FORMAT, **meta}))
 

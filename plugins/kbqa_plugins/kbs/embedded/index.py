@@ -69,6 +69,8 @@ class GraphIndex:
         self.prefixes: dict[str, str] = meta["prefixes"]
         self.languages: list[str] = meta["languages"]
         self.notes: list[str] = meta.get("notes", [])
+        self.lists: list[str] | None = meta.get("lists")
+        """The predicates whose lists were replaced by their members. Earlier releases did not."""
         self.predicate_numbers = {iri: number for number, iri in enumerate(self.predicates)}
         with (folder / "terms.bin").open("rb") as stream:
             self._terms = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)

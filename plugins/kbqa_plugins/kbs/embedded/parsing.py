@@ -9,6 +9,7 @@ from pathlib import Path
 import pyoxigraph
 from pyoxigraph import RdfFormat
 
+from kbqa import console
 from kbqa.errors import InputError
 from kbqa.files import open_text, read_start
 
@@ -19,7 +20,7 @@ _FORMATS = {
     ".nquads": RdfFormat.N_QUADS,
     ".ttl": RdfFormat.TURTLE,
     ".turtle": RdfFormat.TURTLE,
-    ".n3": RdfFormat.TURTLE,
+    ".n3": RdfFormat.N3,
     ".trig": RdfFormat.TRIG,
     ".rdf": RdfFormat.RDF_XML,
     ".rdfs": RdfFormat.RDF_XML,
@@ -36,6 +37,9 @@ _NOT_RDF = {
 }
 _OTHER_SUFFIXES = (".owx", ".ofn", ".omn", ".obo")
 _XML_DECLARATION = re.compile(r"<\?xml[^>]*encoding *= *[\"']([\w.-]+)[\"'][^>]*>")
+# .owl and .rdf files often hold Turtle or N-Triples. The first tag of RDF/XML has a space in it.
+_LIKE_TURTLE = re.compile(r"\s*(@prefix|@base|prefix|base|#|_:|<[^\s<>?!]*>)", re.I)
+_N3_LOGIC = "http://www.w3.org/2000/10/swap/log#"
 _HEAD_CHARACTERS = 1 << 20
 MAX_XML_ENTITY_BYTES = 10_000
 
@@ -52,8 +56,8 @@ def rdf_format(path: Path) -> RdfFormat:
         _refuse_other_syntaxes(path, read_start(path, _HEAD_CHARACTERS))
     raise InputError(
         f"{path}: the name does not tell the format. End it in .nt, .ttl, .rdf, .nq or .jsonld, "
-        "and then .gz, .bz2 or .xz if it is packed. Tables are read from a SQLite file, or from "
-        "a folder of CSV files."
+        "and then .gz, .bz2 or .xz if it is packed. Tables are read from SQLite, DuckDB, CSV, "
+        "Parquet and Excel files."
     )
 
 
@@ -96,8 +100,8 @@ def _parser(path: Path, lenient: bool) -> Iterator[tuple[pyoxigraph.QuadParser, 
     if syntax == RdfFormat.RDF_XML:
         _refuse_other_syntaxes(path, head)
         _refuse_entity_bombs(path, head)
-        if head.lstrip().lower().startswith(("@prefix", "@base", "prefix", "#")):
-            syntax = RdfFormat.TURTLE  # .owl and .rdf files often hold Turtle
+        if _LIKE_TURTLE.match(head):
+            syntax = RdfFormat.TURTLE
     declaration = _XML_DECLARATION.match(head)
     with open_text(path, _declared_encoding(declaration, path), newline="") as source:
         source.read(declaration.end() if declaration else 0)  # the parser takes UTF-8 alone
@@ -126,16 +130,47 @@ def _advice(path: Path, syntax: RdfFormat, error: SyntaxError, lenient: bool) ->
     fault = f"not valid {syntax.name}: {error.msg.rstrip('.')}."
     if not lenient and _leniency_helps(path, error):
         return f"{fault} Correct it, or set kb.lenient=true."
-    is_turtle = syntax in (RdfFormat.TURTLE, RdfFormat.N_TRIPLES)
+    is_turtle = syntax in (RdfFormat.TURTLE, RdfFormat.N_TRIPLES, RdfFormat.N3)
     return f"{fault} Correct it{'' if is_turtle else ', or save the graph as Turtle'}."
 
 
+class _N3Facts:
+    """What stands in braces is part of a rule or a quotation, and is no fact."""
+
+    def __init__(self, parser: pyoxigraph.QuadParser, path: Path) -> None:
+        self._parser, self._path = parser, path
+
+    @property
+    def prefixes(self) -> dict[str, str]:
+        return self._parser.prefixes
+
+    def __iter__(self) -> Iterator[pyoxigraph.Quad]:
+        formulas, has_rules = set[object](), False
+        while True:
+            try:
+                quad = next(self._parser)
+            except StopIteration:
+                break
+            except SyntaxError as error:
+                if "variables are not allowed" not in error.msg:
+                    raise
+                continue
+            if not isinstance(quad.graph_name, pyoxigraph.DefaultGraph):
+                formulas.add(quad.graph_name)
+            elif quad.predicate.value.startswith(_N3_LOGIC):
+                has_rules = True
+            elif formulas.isdisjoint((quad.subject, quad.object)):
+                yield quad
+        if has_rules or formulas:
+            console.warn(f"{self._path}: N3's rules and quotations are left out.")
+
+
 @contextmanager
-def statements(path: Path, *, lenient: bool) -> Iterator[pyoxigraph.QuadParser]:
+def statements(path: Path, *, lenient: bool) -> Iterator[pyoxigraph.QuadParser | _N3Facts]:
     """A parser whose syntax errors become messages that name the line."""
     with _parser(path, lenient) as (parser, syntax):
         try:
-            yield parser
+            yield _N3Facts(parser, path) if syntax == RdfFormat.N3 else parser
         except SyntaxError as error:
             place = f"{path}:{error.lineno}" if error.lineno else str(path)
             raise InputError(f"{place}: {_advice(path, syntax, error, lenient)}") from None

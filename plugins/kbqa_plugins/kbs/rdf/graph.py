@@ -211,6 +211,10 @@ class RdfGraph(RdfKnowledgeBase):
         }
         return {key: value for key, value in options.items() if value}
 
+    @abstractmethod
+    def _list_predicates(self) -> Collection[str]:
+        """The IRIs of those that lead to the members of an rdf:List."""
+
     def _declared_prefixes(self) -> dict[str, str]:
         return {}
 
@@ -257,6 +261,7 @@ class RdfGraph(RdfKnowledgeBase):
             includes=known.includes if known else {},
             values=self.env.remembered(lambda relation: self._value_format(relation, known)),
             storage=self.env.remembered(self._storage),
+            lists=frozenset(map(self._conventions.id, self._list_predicates())),
             today=str(self.options.today or (NOW if is_freebase else "")),
         )
 

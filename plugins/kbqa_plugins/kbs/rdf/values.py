@@ -14,6 +14,7 @@ from kbqa.forms.quantities import (
     read_number,
     whole_number,
 )
+from kbqa_plugins.kbs.codes import spells_codes
 
 # Below the row cap of most endpoints.
 SAMPLED_VALUES = 9000
@@ -21,27 +22,6 @@ SAMPLED_VALUES = 9000
 _UNIT = re.compile(
     r" *([$€£¥]) ?[-+.\d].*| *[-+.,\d]*\d ?([$€£¥%]|°?[^\W\d_]{1,8}(/[a-z]+|[23²³])?) *"
 )
-_CODE_NAMES = frozenset(
-    "version release zip zipcode postcode postal code phone telephone fax isbn issn ean sku serial "
-    "iban pin".split()
-)
-_AMOUNT_NAMES = frozenset(
-    "price cost amount total salary fee rate rating score weight height length width".split()
-)
-
-
-def _spells_codes(texts: Sequence[str], name: str) -> bool:
-    """Whether strings that look like numbers would lose something as numbers."""
-    if any(re.match(r"0\d|\+\d{4,}$", text) for text in texts):
-        return True
-    if not _AMOUNT_NAMES.isdisjoint(name.split()):
-        return False
-    # 1.10 beside 1.9 is a version, where 1.10 beside 1.90 is an amount.
-    decimals = {text.partition(".")[2] for text in texts if re.fullmatch(r"\d+\.\d+", text)}
-    is_versions = any(re.fullmatch(r"[1-9]0", d) for d in decimals) and 1 in map(len, decimals)
-    has_letter = any(re.fullmatch(r"\d+[eE]\d+", text) for text in texts)
-    head = name.removesuffix(" number").removesuffix(" no").rpartition(" ")[2]
-    return is_versions or has_letter or head in _CODE_NAMES
 
 
 def _written_unit(values: Sequence[Literal]) -> tuple[str, ...]:
@@ -72,7 +52,7 @@ def decide(values: Sequence[Literal], name: str) -> ValueFormat:
         return ValueFormat()
     numbers = ValueFormat("float", _written_unit(values))
     spelt = [value.text for value in values if not value.datatype and as_number(value) is not None]
-    if spelt and _spells_codes(spelt, name):
+    if spelt and spells_codes(spelt, name):
         numbers = ValueFormat("text")
     listed = [_kind(value, numbers) for value in values]
     kinds = Counter(listed)

@@ -54,3 +54,10 @@ class Vocabulary:
         typed = self._survey.links(RDF + "type")
         own = sorted((name, name) for name, kind in typed if kind == OWL + "SymmetricProperty")
         return self.pairs(OWL + "inverseOf") + own
+
+
+def keeps_its_lists(predicate: str) -> bool:
+    """In RDF's, OWL's and SHACL's own vocabulary, a list is one thing, as a union of classes is."""
+    return predicate.startswith(
+        (RDF, OWL, "http://www.w3.org/ns/shacl#", "http://www.w3.org/2003/11/swrl#")
+    )

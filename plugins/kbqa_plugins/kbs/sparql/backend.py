@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import pyoxigraph
 from pydantic import Field, PositiveInt
@@ -13,12 +14,13 @@ from kbqa.algebra import ONE_ROW, Aggregate, Project, Query, has_fast_path
 from kbqa.cache import digest
 from kbqa.forms import Ask, Count, Entity, Form, Literal, Relation, Row, Table, relations_of
 from kbqa.interfaces import Paths, Texts
-from kbqa.rdf.dialect import Dialect, blank_id, blank_name
+from kbqa.rdf.dialect import RDF, Dialect, blank_id, blank_name
 from kbqa.rdf.sparql import STORAGES, Patterns, iri_term
 from kbqa.values import Cells, first_column
 from kbqa_plugins.kbs.rdf.graph import Fact, RdfGraph, Request, describe_dates, is_url
 from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
+from kbqa_plugins.kbs.rdf.vocabulary import keeps_its_lists
 from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
@@ -53,6 +55,9 @@ class Sparql(RdfGraph):
         cache: bool = Field(True, description="Keep a snapshot's results on disk.")
         max_scan: PositiveInt = Field(
             10_000_000, description="The most triples to read for a missing schema or names."
+        )
+        list_predicates: tuple[str, ...] = Field(
+            (), description="Those that lead to the members of an rdf:List. A survey finds them."
         )
 
         # The fingerprint covers the snapshot, whether the user named it or a run did.
@@ -124,6 +129,15 @@ class Sparql(RdfGraph):
         pattern = f"VALUES ?p {{ {terms} }} FILTER EXISTS {{ ?s ?p ?o {condition} }}"
         (rows,) = self._listings([Select.distinct("?p", pattern)])
         return [rows is None or any(iri in own for (iri,) in rows) for own in ways]
+
+    def _list_predicates(self) -> Collection[str]:
+        return self.options.list_predicates
+
+    def _suggested_options(self, relations: Sequence[str]) -> dict[str, Any]:
+        pattern = f"?list <{RDF}first> ?item . ?s ?p ?list"
+        (rows,) = self._listings([Select.distinct("?p", pattern)])
+        found = sorted(iri for (iri,) in rows or () if not keeps_its_lists(iri))
+        return super()._suggested_options(relations) | ({"list_predicates": found} if found else {})
 
     def have_facts(self, relations: Sequence[str]) -> list[bool]:
         return self._have_facts(relations)
@@ -357,7 +371,14 @@ class Sparql(RdfGraph):
                 if not node.startswith(SERVER_NAMESPACES):
                     yield dialect.id(node), name[0], predicate in dialect.alias_predicates
 
-    def look_up(self, text: str, relations: Sequence[str] = (), *, exact: bool = False) -> Texts:
+    def look_up(
+        self,
+        text: str,
+        relations: Sequence[str] = (),
+        *,
+        exact: bool = False,
+        known: Collection[str] = (),
+    ) -> Texts:
         try:
             found = (self._lookup.phrases_of if exact else self._lookup.like)(text, relations)
         except TimedOut:

@@ -1,9 +1,7 @@
 """Finds the header of a table of questions, and what each column means."""
 
-import itertools
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from kbqa.errors import InputError
@@ -64,14 +62,6 @@ def header_of(rows: list[grids.Row]) -> tuple[int, int]:
 
 
 def delimited(path: Path) -> tuple[str, list[grids.Row]]:
-    """The separator that gives the likeliest header, and the rows."""
-    text, delimiters = grids.delimited_text(path)
-
-    def fit(delimiter: str) -> int:
-        top: list[grids.Row] = []
-        with suppress(grids.QuoteError):
-            top += itertools.islice(grids.delimited_rows(text, delimiter, path), _MOST_TITLE_ROWS)
-        return header_of(top)[0]
-
-    best = max(delimiters, key=fit)
-    return best, grids.all_rows(text, best, path)
+    """The separator and the rows. A file of one column gets commas."""
+    text = grids.delimited(path)
+    return text.delimiter.replace(grids.NO_DELIMITER, ","), list(text.rows())

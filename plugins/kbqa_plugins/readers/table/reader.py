@@ -67,7 +67,7 @@ class TableReader(Reader):
 
 def _rows(path: Path) -> Iterator[tuple[str, Record]]:
     if path.suffix.lower() in grids.WORKBOOKS:
-        tables = [rows for rows in grids.sheets(path) if header_of(rows)[0]]
+        tables = [rows for _, rows in grids.sheets(path) if header_of(rows)[0]]
         if len(tables) > 1:
             raise InputError(f"{path}: {len(tables)} sheets have questions. Keep one a file.")
         return _under_header(tables[0] if tables else [], path)

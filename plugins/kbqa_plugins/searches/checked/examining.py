@@ -19,6 +19,7 @@ from kbqa_plugins.searches.checked.account.rewording import Span, without
 from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.cases import Case, best_of, case_of
 from kbqa_plugins.searches.checked.evidence import evidence
+from kbqa_plugins.searches.checked.listing import rows_meant
 from kbqa_plugins.searches.checked.mending import mended
 from kbqa_plugins.searches.checked.oddities import OddityFinder
 from kbqa_plugins.searches.checked.tidying import tidied
@@ -42,6 +43,11 @@ class Examined(NamedTuple):
 def _cases(proposed: SearchResult, matches: Matches, links: Links) -> list[Case]:
     shown = [replace(each, form=tidied(each.form, matches)) for each in proposed.hypotheses]
     found = [case_of(trial, matches) for trial in trials(shown, links, matches.outline)]
+    for number, case in enumerate(found):
+        if (rows := rows_meant(case)) and (
+            runs := tried(rows, case.trial.score, links, matches.outline)
+        ):
+            found[number] = case_of(runs[0], matches)
     for case in found[:_MOST_MENDED]:
         for form in mended(case):
             if all(form != other.trial.form for other in found):

@@ -76,7 +76,9 @@ def _nameless_result(case: Case) -> bool:
     shown, meanings = case.account.parts.shown, case.account.matches.meanings
     classes = [item for item in shown if item.kind == "class"]
     is_listed = classes and not case.account.parts.counted
-    return bool(is_listed) and not any(meanings.has_names(item.id) for item in classes)
+    return bool(is_listed) and not any(
+        meanings.has_names(c.id) or meanings.is_listable(c.id) for c in classes
+    )
 
 
 def share_named(item: Item, account: Account) -> float:

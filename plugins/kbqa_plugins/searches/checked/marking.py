@@ -10,7 +10,7 @@ import numpy as np
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.evaluation.rows import has_right_rows
-from kbqa.forms import Literal
+from kbqa.forms import MAX_ROWS, Literal
 from kbqa.interfaces import Corpus, KnowledgeBase
 from kbqa.values import Cells, Context, Example, Question, Rows
 from kbqa_plugins.common.names.link_scores import ABSENT
@@ -18,7 +18,6 @@ from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked.calibration import Marked
 from kbqa_plugins.searches.checked.examining import Examined
-from kbqa_plugins.searches.checked.trials import rows_of
 
 _OF_GENERATED = 0.1  # They are many, and easier than people's.
 _OF_DAMAGED = 0.3
@@ -45,7 +44,7 @@ class Marker:
         gold, form, kb = example.gold, example.form, self.corpus.env.kb
         assert gold is not None
         try:
-            wanted = gold.rows or (Rows(tuple(rows_of(form, kb))) if form else None)
+            wanted = gold.rows or (Rows(tuple(kb.glimpse(form, MAX_ROWS).rows)) if form else None)
         except FormError:
             return
         context, weight = (

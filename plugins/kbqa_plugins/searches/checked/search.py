@@ -34,6 +34,7 @@ from kbqa_plugins.searches.checked.calibration import Marked, chances, first_wei
 from kbqa_plugins.searches.checked.cases import pooled
 from kbqa_plugins.searches.checked.examining import Examined, examined
 from kbqa_plugins.searches.checked.fallback import with_fallback
+from kbqa_plugins.searches.checked.listing import as_listed
 from kbqa_plugins.searches.checked.marking import Marker
 
 _FEWEST_TO_CALIBRATE = 200
@@ -111,7 +112,7 @@ class Checked(UsesOnnxEncoder, Search, Trainable):
         unsure = "no reading fits well enough" if unfit > self.options.max_unfit else ""
         hypotheses = [
             Hypothesis(
-                case.trial.form,
+                as_listed(case),
                 case.trial.score,
                 chance,
                 remarks.doubts(case),

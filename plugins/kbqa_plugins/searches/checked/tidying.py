@@ -13,6 +13,7 @@ from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import classes_of_members
 from kbqa_plugins.searches.checked.account.terms import WordSense
+from kbqa_plugins.searches.checked.flags import with_flags_set
 
 _IN_COMMON = frozenset("both same common share shares shared all".split())
 _PARTS_OF_A_NAME = WordSense("details", "first_name"), WordSense("details", "last_name")
@@ -94,25 +95,6 @@ def _with_either(form: Form, matches: Matches) -> Form:
     is_a_list = "and" in matches.texts and matches.texts.isdisjoint(_IN_COMMON)
     is_asked = is_a_list and not isinstance(form, forms.Ask)
     return forms.transform(form, partial(_either, matches.outline)) if is_asked else form
-
-
-def _as_a_yes(outline: Outline, form: Form) -> Form:
-    if not (isinstance(form, forms.Join) and isinstance(values := form.operand, forms.Join)):
-        return form
-    is_any_value = values.relation == form.relation.flipped() and isinstance(
-        values.operand, forms.Class
-    )
-    flags = [outline.sample(step.item).flags for step in outline.steps(form.relation)]
-    return (
-        forms.Join(form.relation, flags[0][True])
-        if is_any_value and flags and True in flags[0]
-        else form
-    )
-
-
-def _with_flags_set(form: Form, matches: Matches) -> Form:
-    """Active staff are those whose flag says yes, and not all who have the flag."""
-    return forms.transform(form, partial(_as_a_yes, matches.outline))
 
 
 def _with_whole_names(form: Form, matches: Matches) -> Form:
@@ -219,7 +201,7 @@ def _with_things_told(form: Form, matches: Matches) -> Form:
 _RULES = (
     _with_every_match,
     _with_either,
-    _with_flags_set,
+    with_flags_set,
     _with_a_row_a_group,
     _with_groups_tested,
     _with_whole_names,

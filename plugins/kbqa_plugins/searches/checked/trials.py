@@ -13,6 +13,7 @@ from kbqa_plugins.common.schemas.outline import ANYTHING, Outline
 
 _WORTH_RUNNING = 4.0  # nats behind the best
 _MOST_VARIANTS = 12
+_MOST_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,14 @@ class Trial:
     """A log-probability."""
     rows: Sequence[Cells]
     is_mended: bool = False
+    total: int = 0
+    """How many rows there are, with those that were not fetched."""
 
     @property
     def is_empty(self) -> bool:
         """A count of 0 is as empty as no rows. "No" to a question of yes or no is not."""
         nothing = (None, "0") if isinstance(self.form, forms.Count | forms.Row) else (None,)
         return all(cell in nothing for row in self.rows for cell in row)
-
-
-def rows_of(form: Form, kb: KnowledgeBase) -> Sequence[Cells]:
-    if isinstance(form, forms.Table | forms.Row):
-        return kb.rows(form)
-    return [(answer,) for answer in kb.execute(form)]
 
 
 def _namesakes(entity: str, links: Links, outline: Outline) -> list[str]:
@@ -73,9 +70,10 @@ def tried(form: Form, score: float, links: Links, outline: Outline) -> list[Tria
     """Of namesakes, those that the rest of the question fits share its probability."""
     try:
         variants = _variants(_with_untyped(form, outline.kb), links, outline)
-        found = [Trial(each, score, rows_of(each, outline.kb)) for each in variants]
+        glimpses = {each: outline.kb.glimpse(each, _MOST_ROWS) for each in variants}
     except FormError:
         return []
+    found = [Trial(each, score, rows, total=total) for each, (rows, total) in glimpses.items()]
     found = [trial for trial in found if not trial.is_empty] or found
     return [replace(trial, score=score - math.log(len(found))) for trial in found]
 
@@ -86,7 +84,12 @@ def meaning(trial: Trial) -> object:
     rows = [tuple(sorted(map(str, row))) for row in trial.rows]
     result = tuple(rows) if is_ordered else frozenset(rows)
     is_weak = trial.is_empty or isinstance(trial.form, forms.Ask)
-    return result, is_weak and frozenset(map(repr, forms.literals_of(trial.form)))
+    is_cut = trial.total > len(trial.rows)
+    return (
+        result,
+        is_cut and trial.total,
+        is_weak and frozenset(map(repr, forms.literals_of(trial.form))),
+    )
 
 
 def trials(hypotheses: Sequence[Hypothesis], links: Links, outline: Outline) -> list[Trial]:

@@ -155,6 +155,10 @@ class Meanings:
         uses = (i for r in self.outline.naming for i in self.outline.by_relation.get(r.id, ()))
         return self.outline.has_names(name) or any(self.outline.meet(i.owner, name) for i in uses)
 
+    def is_listable(self, name: str) -> bool:
+        """Whether its things have no names, and are listed with their main columns instead."""
+        return not self.has_names(name) and bool(self.outline.kb.main_relations(name))
+
     def _telling_column(self, name: str) -> Item | None:
         """For a class whose things have no names: a column that names them, or else their key."""
         if self.has_names(name):

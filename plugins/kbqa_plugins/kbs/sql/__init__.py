@@ -1,0 +1,1 @@
+from kbqa_plugins.kbs.sql.backend import Sql as Sql

@@ -1,0 +1,1 @@
+"""Turns a query of `kbqa.algebra` into SQL, as a sqlglot tree."""

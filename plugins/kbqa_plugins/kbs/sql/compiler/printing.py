@@ -1,0 +1,212 @@
+"""The SQL that people see. It gives names in place of ids, and runs as it stands."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+import sqlglot
+from sqlglot import exp
+
+from kbqa_plugins.kbs.sql.catalog import Table
+from kbqa_plugins.kbs.sql.compiler.grouping import signature
+from kbqa_plugins.kbs.sql.compiler.statements import Output, Statement
+from kbqa_plugins.kbs.sql.engines.differences import Differences
+from kbqa_plugins.kbs.sql.expressions import Expression, name, rebuilt, sql
+from kbqa_plugins.kbs.sql.rows import Rows
+from kbqa_plugins.kbs.sql.selects import (
+    giving,
+    ordered,
+    outer_aliases,
+    sources_of,
+)
+from kbqa_plugins.kbs.sql.storage import as_text
+
+_WIDTH = 100
+# Besides those that sqlglot knows as keywords.
+_RESERVED = (
+    "add analyse analyze asymmetric authorization autoincrement both cast check column "
+    "concurrently constraint current_catalog current_role current_schema current_user "
+    "deferrable do foreign freeze grant initially isnull leading localtime localtimestamp nothing "
+    "notnull only placing primary raise session_user symmetric system_user to trailing "
+    "transaction user variadic verbose"
+)
+
+
+@cache
+def _keywords(dialect: str) -> frozenset[str]:
+    known = sqlglot.Dialect.get_or_raise(dialect)
+    phrases = (*known.tokenizer_class.KEYWORDS, *known.generator_class.RESERVED_KEYWORDS, _RESERVED)
+    return frozenset(word for phrase in phrases for word in phrase.lower().split())
+
+
+def with_groups_once(select: Expression) -> Expression:
+    """A grouping that stands twice is computed once, so that its sums are surely equal."""
+    groups = [
+        node
+        for node in select.walk()
+        if isinstance(node, exp.Subquery) and node.alias and node.this.args.get("group")
+    ]
+    closed = [node for node in groups if not outer_aliases(node.this)] if groups[1:] else []
+    signatures = {id(node): signature(node.this) for node in closed}
+    repeated = {text for text, count in Counter(signatures.values()).items() if count > 1}
+    shared: dict[str, exp.CTE] = {}
+
+    def lifted(node: Expression) -> Expression | None:
+        if (text := signatures.get(id(node))) not in repeated:
+            return None
+        if text not in shared:
+            query = rebuilt(node.this, lifted)
+            title = exp.TableAlias(this=name(f"grouped_{len(shared) + 1}"))
+            shared[text] = exp.CTE(this=query, alias=title)
+        return exp.Table(this=name(shared[text].alias), alias=node.args["alias"])
+
+    if not repeated:
+        return select
+    found = rebuilt(select, lifted)
+    found.set("with_", exp.With(expressions=list(shared.values())))
+    return found
+
+
+def _shown(output: Output, rows: Rows) -> list[Expression]:
+    """A thing's name; or else its key; or else all its values."""
+    if not isinstance(table := output.of, Table):
+        return output.values[:1]
+    values = dict(zip(rows.columns(table), output.values, strict=False))
+    if not (names := rows.name_columns(table)):
+        return [values[column] for column in rows.key(table) or table.columns]
+    found = values[names[0]]
+    for column in names[1:]:
+        found = sql("COALESCE(_0 || ' ' || _1, _0, _1)", found, values[column])
+    return [found]
+
+
+def _as_one(values: Sequence[Expression], template: str) -> Expression:
+    found = as_text(values[0]) if values else exp.null()
+    for value in values[1:]:
+        found = sql(template, found, as_text(value))
+    return found
+
+
+def _select(statement: Statement, rows: Rows, *, as_texts: bool) -> exp.Select:
+    columns: list[Expression] = []
+    for outputs in statement.columns:
+        shown = [_shown(output, rows) for output in outputs]
+        if len(shown) == 1 and not as_texts:
+            columns += shown[0]
+        else:
+            each = [
+                _as_one(values, "_0 || ', ' || _1") if values[1:] else values[0] for values in shown
+            ]
+            columns.append(_as_one(each, "COALESCE(_0, _1)"))
+    select = giving(exp.Select(**statement.select.args), *columns)
+    if statement.place and not as_texts:
+        ordered(select, statement.place.value, descending=statement.descending)
+    return select
+
+
+def _unwrapped(select: Expression) -> Expression:
+    """Without an outer SELECT that only passes on a scalar, or the rows of a grouping."""
+    if not isinstance(select, exp.Select):
+        return select
+    sources = sources_of(select)
+    if (
+        not sources
+        and len(select.expressions) == 1
+        and isinstance(select.expressions[0], exp.Subquery)
+    ):
+        inner: Expression = select.expressions[0].this
+        return inner
+    group = sources[0].this if len(sources) == 1 else None
+    if not isinstance(group, exp.Select) or not (
+        group.args.get("group") or group.args.get("distinct")
+    ):
+        return select
+    outer: Expression = exp.Select(**select.args | {"from_": None})
+    if any(isinstance(node, exp.Select) for node in outer.walk() if node is not outer):
+        return select
+    values = {value.alias_or_name: value.unalias() for value in group.expressions}
+    outer = rebuilt(outer, lambda node: values[node.name] if isinstance(node, exp.Column) else None)
+    having = outer.args.get("where") and exp.Having(this=outer.args["where"].this)
+    changes = {"expressions": outer.expressions, "having": having, "order": outer.args.get("order")}
+    if group.args.get("distinct") and (
+        having
+        or changes["order"]
+        or outer.expressions[1:]
+        or not isinstance(select.expressions[0], exp.Column)
+    ):
+        changes |= {"distinct": None, "group": exp.Group(expressions=[*values.values()])}
+    return exp.Select(**group.args | changes)
+
+
+def _with_short_aliases(tree: Expression) -> None:
+    """A table that is alone in its SELECT, and is not mentioned inside a subquery, needs none."""
+    initials, short = Counter[str](), dict[str, str]()
+    for select in list(tree.find_all(exp.Select)):
+        sources = sources_of(select)
+        for source in sources:
+            columns = [c for c in select.find_all(exp.Column) if c.table == source.alias]
+            is_alone = len(sources) == 1 and all(c.parent_select is select for c in columns)
+            if is_alone:
+                for column in columns:
+                    column.set("table", None)
+            if is_alone and isinstance(source, exp.Table):
+                source.set("alias", None)
+                continue
+            if source.alias not in short:
+                title = source.name if isinstance(source, exp.Table) else ""
+                letter = (*re.findall("[a-z]", title.lower()), "x")[0]
+                initials[letter] += 1
+                short[source.alias] = f"{letter}{initials[letter] if initials[letter] > 1 else ''}"
+            for column in () if is_alone else columns:
+                column.set("table", name(short[source.alias]))
+            source.args["alias"].set("this", name(short[source.alias]))
+
+
+def _laid_out(tree: Expression, dialect: str) -> str:
+    """On one line if it is short, and else with a line for each clause."""
+    text = tree.sql(dialect)
+    if len(text) <= _WIDTH or "\n" in text:
+        return text
+    lines = tree.sql(dialect, pretty=True, max_text_width=_WIDTH)
+    return re.sub(r"(SELECT|DISTINCT|WHERE|BY|HAVING|,)\n +", r"\1 ", lines)
+
+
+def _files(tree: Expression, tables: Mapping[str, Table]) -> Iterator[str]:
+    """For each table that is a file, the query that reads the columns in use."""
+    used = {column.name for column in tree.find_all(exp.Column)}
+    for title in dict.fromkeys(source.name for source in tree.find_all(exp.Table)):
+        if (table := tables.get(title)) and table.definition:
+            columns = [c for c in table.columns if c.title in used] or table.columns[:1]
+            values = [column.definition for column in columns]
+            values += [f"ROW_NUMBER() OVER () - 1 AS {table.position}"] * (table.position in used)
+            listed = ", ".join(values)
+            query = f"  SELECT {listed}\n  FROM {table.definition}"
+            yield f"{name(title).sql('duckdb')} AS (\n{query}\n)"
+
+
+def readable_sql(
+    statements: Sequence[Statement],
+    rows: Rows,
+    tables: Mapping[str, Table],
+    differences: Differences,
+) -> str:
+    selects = [_select(each, rows, as_texts=len(statements) > 1) for each in statements]
+    tree: Expression = selects[0] if selects else sql("SELECT NULL WHERE FALSE")
+    for select in selects[1:]:
+        tree = exp.Union(this=tree, expression=select, distinct=False)
+    tree = _unwrapped(with_groups_once(_unwrapped(tree)))
+    tree, dialect = differences.adapted(tree), differences.dialect
+    tree = rebuilt(
+        tree, lambda node: node.this.copy() if isinstance(node, exp.Placeholder) else None
+    )
+    _with_short_aliases(tree)
+    plain = "[a-z_][a-z0-9_]*" if dialect == "postgres" else "[A-Za-z_][A-Za-z0-9_]*"
+    for word in tree.find_all(exp.Identifier):
+        is_plain = re.fullmatch(plain, word.name) and word.name.lower() not in _keywords(dialect)
+        word.set("quoted", not is_plain)
+    files, text = list(_files(tree, tables)), _laid_out(tree, dialect)
+    if not files:
+        return text
+    rest = f", {text.removeprefix('WITH ')}" if tree.args.get("with_") else f"\n{text}"
+    return f"WITH {', '.join(files)}{rest}"

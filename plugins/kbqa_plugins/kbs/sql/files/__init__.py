@@ -1,0 +1,1 @@
+"""CSV files, workbooks and Parquet files, as tables of DuckDB."""

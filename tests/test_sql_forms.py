@@ -1,0 +1,114 @@
+"""Random forms give the same results in every database as on the embedded backend."""
+
+import json
+import os
+import re
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from databases import ENGINES, opened
+from helpers import write
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa_plugins.kbs.sql.cells import cell_text
+from random_tables import COLUMNS, LINKS, Forms, random_rows, script
+
+FORMS = int(os.environ.get("KBQA_TEST_FORMS", 120))
+PREFIXES = "@prefix db: <urn:kbqa:schema#> . @prefix id: <urn:kbqa:id/> .\n"
+XSD = {"whole": "integer", "number": "double", "day": "date", "moment": "dateTime"}
+
+
+def as_graph(rows, sale_ids):
+    """The same facts, stated without the backend's help but for the ids of rows with no key."""
+    people, lines = {row[0] for row in rows["person"]}, []
+    ids = {"sale": iter(sale_ids)}
+    for table, listed in rows.items():
+        for row in listed:
+            key = ",".join(map(str, row[: 2 if table == "room" else 1]))
+            own = f"<{next(ids[table]) if table in ids else f'urn:kbqa:id/{table}={key}'}>"
+            facts = {"a": f"db:{table}"}
+            for (name, kind), cell in zip(
+                COLUMNS[table].items(), row[-len(COLUMNS[table]) :], strict=True
+            ):
+                text = json.dumps(str(cell).replace(" ", "T" if kind == "moment" else " "))
+                typed = text + f"^^<http://www.w3.org/2001/XMLSchema#{XSD.get(kind, 'string')}>"
+                facts[f"db:{table}.{name}"] = cell and typed
+            if table in ("team", "person"):
+                facts["<http://www.w3.org/2000/01/rdf-schema#label>"] = json.dumps(row[1])
+            if table == "person":
+                facts["db:person.team_id"] = row[2] and f"<urn:kbqa:id/team={row[2]}>"
+                boss = f"<urn:kbqa:id/person={row[3]}>" if row[3] in people else row[3]
+                facts["db:person.boss_id"] = boss
+                facts["db:person.wing"] = row[4] and f"<urn:kbqa:id/room={row[4]},{row[5]}>"
+            if table == "sale":
+                facts["db:sale.person_id"] = row[0] and f"<urn:kbqa:id/person={row[0]}>"
+            lines += (f"{own} {relation} {end} ." for relation, end in facts.items() if end)
+    return opened(write("tables.ttl", PREFIXES + "\n".join(lines)))
+
+
+def sale_ids(kb, sales):
+    person = "(JOIN db:sale.person_id db:person.id)"
+    table = f"(TABLE db:sale IT {person} db:sale.item db:sale.amount db:sale.day)"
+    by_cells = {}
+    for own, *cells in kb.rows(kb.resolve(forms.parse(table))):
+        by_cells.setdefault(tuple(cells), []).append(own)
+    return [by_cells[tuple(cell and str(cell) for cell in row)].pop(0) for row in sales]
+
+
+def result(kb, form):
+    rows = kb.glimpse(form, 10**6).rows
+    return [tuple(cell and re.sub(r"(?<=\d)T(?=\d\d:)", " ", cell) for cell in row) for row in rows]
+
+
+def plain(cell):
+    text = None if cell is None else cell_text(cell)
+    return text and (f"{float(text):.9f}" if re.fullmatch(r"-?[\d.]+(e-\d+)?", text) else text)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_random_forms_give_the_same_everywhere(seed, databases):
+    rows, writer = random_rows(seed), Forms(seed)
+    made = [databases.make(engine, script(rows)) for engine in ENGINES]
+    names = ["team.name", "person.name"]
+    kbs = [each.kb(links=LINKS, name_columns=names) for each in made]
+    graph, answered, problems = as_graph(rows, sale_ids(kbs[0], rows["sale"])), Counter(), []
+    shown = {each.engine: [] for each in made}
+    for text in (writer.form() for _ in range(FORMS)):
+        try:
+            form = kbs[0].resolve(forms.parse(text))
+        except FormError as error:
+            assert "limit" in str(error)
+            continue
+        expected = result(graph, form)
+        answered.update(forms.functions_of(form) if expected else ())
+        for each, kb in zip(made, kbs, strict=True):
+            with kb.consistent():
+                try:
+                    found = result(kb, form)
+                except FormError as error:
+                    assert "SQLite's limit" in str(error) and len(text) > 200
+                    continue
+                if found != expected:
+                    problems.append((len(text), each.engine, text, found[:200], expected[:20]))
+                else:
+                    shown[each.engine].append((text, kb.native_queries(form)["sql"], expected))
+    assert not problems, "\n".join(map(str, sorted(problems)[:8])) + str(
+        Counter(p[1] for p in problems)
+    )
+    operators = "COUNT SUM AVG MIN MAX OR MINUS lt le gt ge CONTAINS WITHIN HAVING ARGMAX ARGMIN"
+    assert all(answered[name] for name in f"{operators} ASC DESC FIRST TABLE ROW ASK".split())
+
+    for each in made:
+        with closing(each.connect()) as client:
+            for text, query, expected in shown[each.engine]:
+                found = client.execute(query).fetchall()
+                if not text.startswith(("(TABLE", "(ROW")):
+                    found = [row for row in found if any(cell is not None for cell in row)]
+                assert len(found) == len(expected), f"{text}\n{query}"
+                if not any("urn:" in str(row) for row in expected):
+                    given, wanted = (
+                        Counter(tuple(map(plain, r)) for r in x) for x in (found, expected)
+                    )
+                    assert given == wanted, f"{text}\n{query}"
