@@ -69,6 +69,11 @@ def _spellings(text: str, read: Column) -> list[Value]:
     return found if is_wrong.get(read.stored) or "\0" in text else [*found, text]
 
 
+@cache
+def _singular(title: str) -> str:
+    return inflection.singularize(label(title))
+
+
 class Rows:
     """It remembers the rows that it has seen, and so serves one snapshot."""
 
@@ -203,7 +208,7 @@ class Rows:
         cells = (found.cells[each] for each in self.key(found.table) or found.table.columns)
         values = [cell_text(cell) for cell in cells if cell not in (None, "")]
         values = values if self.key(found.table) else values[:_SHOWN_VALUES]
-        return f"{inflection.singularize(label(found.table.title))} {', '.join(values)}".strip()
+        return f"{_singular(found.table.title)} {', '.join(values)}".strip()
 
     def named(
         self, table: Table, condition: Any = None, most: int | None = None
