@@ -112,3 +112,41 @@ def test_random_forms_give_the_same_everywhere(seed, databases):
                         Counter(tuple(map(plain, r)) for r in x) for x in (found, expected)
                     )
                     assert given == wanted, f"{text}\n{query}"
+
+
+def test_duckdb_keeps_rows_whole_where_a_join_stands_twice(databases):
+    buyers = "(JOIN (R db:sale.person_id) (FIRST 3 (ASC db:sale db:sale.amount)))"
+    seats = "(JOIN (R db:room.seats) (JOIN (R db:person.wing) (JOIN (R db:person.boss_id) IT)))"
+    found = []
+    for engine in ("sqlite", "duckdb"):
+        kb = databases.make(engine, script(random_rows(1))).kb(
+            links=LINKS, name_columns=["team.name", "person.name"]
+        )
+        found.append(kb.rows(kb.resolve(forms.parse(f"(ARGMIN {buyers} (COUNT {seats}))"))))
+    assert found[0] == found[1] != []
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_sums_that_cancel_out_and_keys_that_refer_to_no_row(engine, databases):
+    kb = databases.make(
+        engine,
+        """
+        CREATE TABLE shop (id INTEGER PRIMARY KEY, name TEXT);
+        CREATE TABLE buyer (id INTEGER PRIMARY KEY, name TEXT);
+        CREATE TABLE entry (shop_id INTEGER, buyer_id INTEGER, amount DOUBLE PRECISION);
+        INSERT INTO shop VALUES (1, 'Both'), (2, 'Stray'), (3, 'None');
+        INSERT INTO buyer VALUES (7, 'Ann');
+        INSERT INTO entry VALUES (1, 7, 0.1), (1, 99, 0.2), (2, 98, -0.3);
+        """,
+    ).kb(links={"entry.shop_id": "shop.id", "entry.buyer_id": "buyer.id"})
+
+    def rows(text):
+        return set(kb.rows(kb.resolve(forms.parse(text))))
+
+    assert rows("(SUM db:entry db:entry.amount)") == {("0",)}
+    assert rows("(TABLE db:shop db:shop.name (JOIN (R db:entry.shop_id) db:entry.buyer_id))") == {
+        ("Both", "urn:kbqa:id/buyer=7"),
+        ("Both", "99"),
+        ("Stray", "98"),
+        ("None", None),
+    }

@@ -1,6 +1,7 @@
 """Runs statements, and gives their rows as text and in order."""
 
 from collections.abc import Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from kbqa_plugins.kbs.sql.engines.base import Engine, Record
 from kbqa_plugins.kbs.sql.expressions import ONE
 from kbqa_plugins.kbs.sql.rows import Rows
 from kbqa_plugins.kbs.sql.selects import giving, ordered
+from kbqa_plugins.kbs.sql.storage import Storage
 
 _TEXT = SCALES.index("text")
 
@@ -37,11 +39,21 @@ def _sortable(scale: str, key: Any) -> tuple[int, Any]:
     return SCALES.index(scale), key if scale in ("number", "duration") else str(key)
 
 
+def _computed(storage: Storage, value: Any) -> str:
+    """Where terms cancel out, as in 0.1 + 0.2 - 0.3, their noise is large beside what is left."""
+    if storage.decimals is not None and storage.places and isinstance(value, float):
+        short = round(value, storage.decimals)
+        if round(value, storage.places) == short:
+            value = short
+    return computed_text(value)
+
+
 def _cells(output: Output, records: Sequence[Record], rows: Rows, each_once: bool) -> list[_Cell]:
     if isinstance(output.of, Table):
         answers = rows.answers(output.of, records, each_once=each_once)
         return [(_TEXT, answer, answer) if answer else _MISSING for answer in answers]
-    scale, spell = output.of.scale, computed_text if output.of.is_computed else cell_text
+    scale = output.of.scale
+    spell = partial(_computed, output.of) if output.of.is_computed else cell_text
 
     def cell(value: Any, key: Any) -> _Cell:
         text = spell(value)

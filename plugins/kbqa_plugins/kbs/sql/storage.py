@@ -1,6 +1,7 @@
 """How the cells of a column become values that compare, found anew whenever the data changes."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -49,6 +50,8 @@ class Storage:
     """Whether the cells are text to the database."""
     places: int = 0
     """Of fractions: the decimal places that a sum has right, whatever the order of its terms."""
+    decimals: int | None = None
+    """How many its cells seem to have, if that is well below `places`, as it is for money."""
     is_computed: bool = False
     precision: int = 0
     """Of dates, as in `kbqa.forms.literals.Date`."""
@@ -131,15 +134,14 @@ class Inspection:
     def _numbers(self, cell: Conversion) -> Storage:
         if self._column.stored == "integer":
             return Storage("number", cell)
-        places = _places(self._sample)
         if self._has(lambda c: c != c, "CAST(_0 AS DOUBLE) = CAST('NaN' AS DOUBLE)"):
-            return Storage("number", lambda v: sql("NULLIF(_0, 'NaN')", cell(v)), places=places)
-        return Storage("number", cell, places=places)
+            return _fractions(lambda v: sql("NULLIF(_0, 'NaN')", cell(v)), self._sample)
+        return _fractions(cell, self._sample)
 
     def _of_plain_numbers(self, scale: str, cell: Conversion) -> Storage:
         plain = [each for each in self._sample if isinstance(each, int | float)]
         if scale != "date":
-            return Storage("number", cell, places=_places(plain) * (float in map(type, plain)))
+            return _fractions(cell, plain) if float in map(type, plain) else Storage("number", cell)
         is_text = self._engine.differences.dates == "text"
         if kinds.are_day_numbers(plain):
             parts = "SUBSTR(_0, 1, 4) || '-' || SUBSTR(_0, 5, 2) || '-' || SUBSTR(_0, 7, 2)"
@@ -200,7 +202,11 @@ class Inspection:
         if spelling is None:
             return self._unreadable(texts, "number", found)
         storage = replace(
-            texts, scale="number", key=spelling.value, places=0 if spelling.is_whole else 9
+            texts,
+            scale="number",
+            key=spelling.value,
+            places=0 if spelling.is_whole else 9,
+            decimals=None if any(re.search(r"\d[eE]|[.,]\d{5}", t) for t in found.texts) else 4,
         )
         fits = partial(evidence.fits, spelling=spelling, engine=self._engine)
         return self._guarded(storage, found.misfits(spelling), fits, "numbers")
@@ -234,9 +240,12 @@ class Inspection:
         return self._guarded(storage, self._evidence(texts).misfits(spelling), fits, "times")
 
 
-def _places(cells: Sequence[Any]) -> int:
-    largest = max((abs(c) for c in cells if c and math.isfinite(c)), default=1)
-    return min(max(COMPUTED_DIGITS - 1 - math.floor(math.log10(largest)), 4), 30)
+def _fractions(cell: Conversion, sample: Sequence[Any]) -> Storage:
+    finite = [float(each) for each in sample if each and math.isfinite(each)]
+    largest = max(map(abs, finite), default=1)
+    places = min(max(COMPUTED_DIGITS - 1 - math.floor(math.log10(largest)), 4), 30)
+    enough = (n for n in range(places - 1) if all(each == round(each, n) for each in finite))
+    return Storage("number", cell, places=places, decimals=next(enough, None))
 
 
 def _is_blank(cell: object) -> bool:

@@ -19,12 +19,25 @@ from kbqa_plugins.kbs.sql.expressions import (
     Expression,
     all_of,
     any_of,
+    column,
     equal,
     is_present,
+    literal,
+    negated,
     sql,
 )
 from kbqa_plugins.kbs.sql.rows import Rows
-from kbqa_plugins.kbs.sql.selects import conditions_of, giving, join, sources_of, where
+from kbqa_plugins.kbs.sql.selects import (
+    aliased,
+    conditions_of,
+    giving,
+    in_select,
+    join,
+    named,
+    sources_of,
+    union,
+    where,
+)
 from kbqa_plugins.kbs.sql.storage import TEXTS, Storage, as_it_is
 
 
@@ -63,12 +76,12 @@ class Statements:
         output = self._output(item)
         return giving(item.select, *output.values), output
 
-    def _for_every_row(self, measure: Query, member: Item) -> tuple[Detached, Output]:
+    def _for_every_row(self, measure: Query, number: int, member: Item) -> tuple[Detached, Output]:
         """Slower, but it serves however the measure refers to its row."""
         if isinstance(member, Cell):
             raise FormError("a database cannot give this column of a table of values.")
         twin = Things(member.table, lambda _: TRUE).open()
-        select, output = self._found(self._translator.parts(measure, twin)[0])
+        select, output = self._found(self._translator.parts(measure, twin)[number])
         join(twin.select, sources_of(select)[0], None)
         for other in select.args.get("joins", ()):
             twin.select.append("joins", other)
@@ -76,14 +89,38 @@ class Statements:
         inner, outer = (self._rows.identity(member.table, row.alias) for row in (twin, member))
         return Detached(twin.select, inner, outer), output
 
-    def _several(self, part: Part, measure: Query, member: Item) -> Output:
-        """A member gets a row for each of them."""
+    def _reached(
+        self, part: Part, number: int, measure: Query, member: Item
+    ) -> tuple[Detached, Output]:
         select, output = self._found(part)
-        if not (inside := beside(member, select)):
-            inside, output = self._for_every_row(measure, member)
-        table, columns = as_table(inside.select, [*inside.inner, *output.values], distinct=True)
-        join(member.select, table, all_of(map(equal, columns, inside.outer)), "LEFT")
-        return output._replace(values=columns[len(inside.inner) :])
+        inside = beside(member, select)
+        return (inside, output) if inside else self._for_every_row(measure, number, member)
+
+    def _several(self, parts: Sequence[Part], measure: Query, member: Item) -> list[Output]:
+        """A member gets a row for each of them.
+
+        A link gives a second part if some of its values refer to no row. The parts then take turns.
+        """
+        turn, outputs, are_found = None, [], []
+        if parts[1:]:
+            numbers = (named(literal(number), "turn") for number in range(len(parts)))
+            turns = aliased(union([giving(exp.Select(), number) for number in numbers]))
+            join(member.select, turns, None)
+            turn = column(turns.alias, "turn")
+        for number, part in enumerate(parts):
+            inside, output = self._reached(part, number, measure, member)
+            table, columns = as_table(inside.select, [*inside.inner, *output.values], distinct=True)
+            is_its_turn = equal(turn, literal(number)) if turn else TRUE
+            on = all_of([*map(equal, columns, inside.outer), is_its_turn])
+            join(member.select, table, on, "LEFT")
+            outputs.append(output._replace(values=columns[len(inside.inner) :]))
+            are_found.append(is_present(columns[0]))
+        if turn:
+            later = (self._reached(p, n, measure, member)[0] for n, p in enumerate(parts) if n)
+            has_others = any_of(in_select(i.outer, giving(i.select, *i.inner)) for i in later)
+            has_none = all_of([equal(turn, literal(0)), negated(has_others)])
+            where(member.select, any_of([*are_found, has_none]))
+        return outputs
 
     def _table(self, member: Item, measures: Sequence[Query]) -> Statement:
         columns, has_one_row_each = [], True
@@ -92,7 +129,7 @@ class Statements:
             if all(part.only for part in parts):
                 columns.append([self._output(part.only) for part in parts if part.only])
             else:
-                columns.append([self._several(parts[0], measure, member)])
+                columns.append(self._several(parts, measure, member))
                 has_one_row_each = False
         return Statement(member.select, columns, has_one_row_each=has_one_row_each)
 

@@ -298,7 +298,9 @@ class Translator:
 
     def _computed(self, summed: Storage) -> Storage:
         """Sums that differ only by rounding must tie."""
-        storage = Storage("number", places=summed.places, is_computed=True)
+        storage = Storage(
+            "number", places=summed.places, decimals=summed.decimals, is_computed=True
+        )
         if not summed.places:
             return storage
         write = self._differences

@@ -45,6 +45,9 @@ def _connect() -> duckdb.DuckDBPyConnection:
         config={"autoinstall_known_extensions": False, "temp_directory": ""}
     )
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    # In DuckDB 2.0.1, this step can mix the cells of different rows where a join stands twice.
+    if ("common_subplan",) in connection.execute("FROM duckdb_optimizers()").fetchall():
+        connection.execute("SET disabled_optimizers = 'common_subplan'")
     return connection
 
 
