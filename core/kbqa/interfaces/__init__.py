@@ -16,7 +16,8 @@ from kbqa.interfaces.graph_networks import (
     NodeBatch,
     StepBatch,
 )
-from kbqa.interfaces.kb import Caveat, Glimpse, KnowledgeBase, Paths, Texts
+from kbqa.interfaces.kb import KnowledgeBase
+from kbqa.interfaces.kb_results import Caveat, Glimpse, Paths, Texts
 from kbqa.interfaces.models import Decoder, Encoder, Model, Search
 from kbqa.interfaces.rdf import RdfKnowledgeBase
 from kbqa.interfaces.sharing import Uses

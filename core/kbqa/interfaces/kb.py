@@ -5,15 +5,11 @@ import shutil
 import sys
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, ClassVar
 
 from kbqa.algebra import Query, lower
 from kbqa.config.options import ComponentOptions
@@ -24,6 +20,7 @@ from kbqa.forms import Chain, Class, Entity, Form, Literal, Relation, Row, Table
 from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Resources
+from kbqa.interfaces.kb_results import Caveat, Glimpse, Paths, Texts
 from kbqa.schema import Schema
 from kbqa.values import Cells
 
@@ -43,58 +40,6 @@ _TIMED = (
     "look_up",
     "confirm",
 )
-
-
-@dataclass(frozen=True)
-class Paths:
-    """Distinct chains of one length, sorted."""
-
-    steps: Sequence[Relation]
-    rows: NDArray[np.integer[Any]]
-    """[chains, hops]: indexes into `steps`."""
-    truncated: bool = False
-    """Whether a budget may have left some out."""
-
-    @classmethod
-    def of(cls, chains: Iterable[Chain], hops: int, truncated: bool = False) -> "Paths":
-        """From chains in any order, with repeats."""
-        distinct = set(chains)
-        steps = sorted({step for chain in distinct for step in chain})
-        number = {step: index for index, step in enumerate(steps)}
-        rows = sorted([number[step] for step in chain] for chain in distinct)
-        return cls(steps, np.array(rows, dtype=np.int64).reshape(-1, hops), truncated)
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __iter__(self) -> Iterator[Chain]:
-        step = self.steps.__getitem__
-        return (tuple(map(step, row)) for row in self.rows.tolist())
-
-
-class Texts(NamedTuple):
-    """Some of the names and strings that a graph has now."""
-
-    names: list[tuple[str, str, bool]]
-    """As `KnowledgeBase.names` gives them."""
-    strings: list[tuple[str, str]]
-    """Each after the relation that holds it."""
-
-
-class Glimpse(NamedTuple):
-    """The first rows of a result, and how many it has. A set has a row for each member."""
-
-    rows: Sequence[Cells]
-    total: int
-    """A backend may stop counting at some tens of thousands."""
-
-
-class Caveat(NamedTuple):
-    """Something about the data that an answer depends on, in a sentence with no full stop."""
-
-    text: str
-    voids: bool = False
-    """Whether the answer may be wrong for it, and so is not given."""
 
 
 class KnowledgeBase(Component):

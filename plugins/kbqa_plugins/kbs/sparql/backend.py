@@ -25,6 +25,7 @@ from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
+from kbqa_plugins.kbs.sparql.emptiness import has_data
 from kbqa_plugins.kbs.sparql.lookup import Lookup, spellings
 from kbqa_plugins.kbs.sparql.results import Results, Select
 from kbqa_plugins.kbs.sparql.rows import RowQuery
@@ -35,14 +36,9 @@ from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 _UNNAMED = "unnamed"  # the snapshot that earlier releases kept results under by default
 _NUMBERS = ("integer", "float")
 _NODES_A_QUERY = 100
-_FIRST_FACTS = 20
 _FACTS_COUNTED_FIRST = 10_000
 _LARGEST_CAP_SOUGHT = 25_000
 _DATE_RELATIONS_TRIED = 60
-_W3_VOCABULARIES = tuple(
-    f"http://www.w3.org/{path}" for path in ("1999/02/", "2000/01/", "2001/XML", "2002/07/", "ns/")
-)
-_SERVERS_OWN_CLASSES = "^http://www[.](w3[.]org|openlinksw[.]com)/"
 
 
 class Sparql(RdfGraph):
@@ -152,30 +148,8 @@ class Sparql(RdfGraph):
     def bypass_cache(self) -> None:
         self._results.trust_cache = False
 
-    def _has_facts(self, *housekeeping: str) -> bool:
-        subjects = (*SERVER_NAMESPACES, *housekeeping, "http://localhost:8890/")
-        if self.is_live:  # Each command asks, and the filter can take a server seconds.
-            first = self._results.select(Select.distinct("?s ?p", "?s ?p ?o", _FIRST_FACTS))
-            if any(
-                not s.startswith((*subjects, "_:")) and not p.startswith(SERVER_NAMESPACES)
-                for s, p in first
-            ):
-                return True
-        tests = [f'!STRSTARTS(STR(?s), "{namespace}")' for namespace in subjects]
-        tests += [f'!STRSTARTS(STR(?p), "{namespace}")' for namespace in SERVER_NAMESPACES]
-        pattern = f"?s ?p ?o FILTER(isIRI(?s) && {' && '.join(tests)})"
-        return bool(self._results.select(Select.distinct("?s", pattern, 1), keep_empty=False))
-
-    def _has_unusual_facts(self) -> bool:
-        """About blank nodes alone, or about things under w3.org."""
-        typed = f'?s a ?c FILTER(isBlank(?s) && !REGEX(STR(?c), "{_SERVERS_OWN_CLASSES}"))'
-        blanks = Select.distinct("?c", typed, 1)
-        return self._has_facts(*_W3_VOCABULARIES) or bool(
-            self._results.select(blanks, keep_empty=False)
-        )
-
     def check(self) -> None:
-        if not (self._has_facts("http://www.w3.org/") or self._has_unusual_facts()):
+        if not has_data(self._results, is_live=self.is_live):
             named = (
                 f"the graph <{self.options.graph}>" if self.options.graph else "its default graph"
             )
