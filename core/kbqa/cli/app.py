@@ -39,10 +39,8 @@ RunFolder = Annotated[
     ),
 ]
 Data = Annotated[str | None, typer.Option("--data", metavar="DIR", help="A data folder.")]
-Kb = Annotated[
-    str | None,
-    typer.Option("--kb", metavar="FILE|URL", help="RDF, a database, files of tables, or a URL."),
-]
+GRAPH_HELP = "RDF, a database, files of tables, or a URL."
+Kb = Annotated[str | None, typer.Option("--kb", metavar="FILE|URL", help=GRAPH_HELP)]
 Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="Change a key.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -12,7 +12,19 @@ import kbqa
 from kbqa import console
 from kbqa.api.querying import Results, executed, parsed_forms
 from kbqa.cli import output
-from kbqa.cli.app import Data, Json, Kb, Limit, Ontology, Ray, RunFolder, Sets, SpecName, app
+from kbqa.cli.app import (
+    GRAPH_HELP,
+    Data,
+    Json,
+    Kb,
+    Limit,
+    Ontology,
+    Ray,
+    RunFolder,
+    Sets,
+    SpecName,
+    app,
+)
 from kbqa.cli.prompt import converse
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
@@ -114,12 +126,7 @@ def mcp(run: RunFolder, data: Data = None, kb: Kb = None, sets: Sets = None) -> 
 
 @app.command()
 def query(
-    kb: Annotated[
-        str,
-        typer.Option(
-            "--kb", metavar="FILE|URL", help="RDF, a database, files of tables, or a URL."
-        ),
-    ],
+    kb: Annotated[str, typer.Option("--kb", metavar="FILE|URL", help=GRAPH_HELP)],
     form: Annotated[str | None, typer.Argument(metavar="[FORM]")] = None,
     file: Annotated[Path | None, typer.Option(metavar="FORMS", help="One form a line.")] = None,
     json: Annotated[
@@ -221,9 +228,7 @@ def split(
 
 @app.command()
 def init(
-    graph: Annotated[
-        str, typer.Argument(metavar="GRAPH", help="RDF, a database, files of tables, or a URL.")
-    ],
+    graph: Annotated[str, typer.Argument(metavar="GRAPH", help=GRAPH_HELP)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The data folder to write.")],
     sets: Sets = None,
     questions: Annotated[

@@ -56,13 +56,20 @@ def kb_block(location: PathLike, registry: Registry, before: Node | None = None)
     backend = _backend(name, registry)
     fields, option = backend.Options.model_fields, backend.location_option
     if backend.url_option:
-        other, option = (option, backend.url_option)[:: 1 if is_like_a_url(location) else -1]
-        kept |= {other: Node(None, "--kb")} if other in kept else {}
+        other = backend.url_option
+        if is_like_a_url(location):
+            option, other = other, option
+        if other in kept:
+            kept[other] = Node(None, "--kb")
     if option in kept and _address(kept[option].value) != _address(location):
         # One server's secrets are not for another. Null, as this block is laid over `before`.
         secrets = (key for key in kept if is_secret_name(key) and fields[key].default is None)
         kept |= dict.fromkeys(secrets, Node(None, "--kb"))
     return Node(kept | {"use": name, option: Node(str(location), "--kb")}, "--kb")
+
+
+def _with_kb(document: Node, block: dict[str, Node], place: str) -> Node:
+    return replace(document, value=document.value | {"kb": Node(block, place)})
 
 
 def with_known_keys(document: Node, registry: Registry) -> Node:
@@ -74,8 +81,7 @@ def with_known_keys(document: Node, registry: Registry) -> Node:
     ):
         return document
     name = Node(defaults.KB, own.place)
-    block = Node(_known_to(name, own, registry) | {"use": name}, own.place)
-    return replace(document, value=document.value | {"kb": block})
+    return _with_kb(document, _known_to(name, own, registry) | {"use": name}, own.place)
 
 
 def taken_over(block: dict[str, Node], name: Node, registry: Registry) -> dict[str, Node]:
@@ -96,8 +102,7 @@ def _for_its_file(document: Node, graph: Path | None, registry: Registry) -> Nod
     name = Node(registry.recognising("kb", str(file)) or defaults.KB, own.place)
     if name.value == defaults.KB:
         return document
-    block = taken_over(own.value, name, registry) | {"use": name}
-    return replace(document, value=document.value | {"kb": Node(block, own.place)})
+    return _with_kb(document, taken_over(own.value, name, registry) | {"use": name}, own.place)
 
 
 def with_graph_settings(
@@ -123,6 +128,4 @@ def with_graph_settings(
     kept = _known_to(backend, stored, registry)
     if not places.isdisjoint(said):
         kept = {key: node for key, node in kept.items() if key not in places}
-    return replace(
-        document, value=document.value | {"kb": Node(kept | said | {"use": backend}, own.place)}
-    )
+    return _with_kb(document, kept | said | {"use": backend}, own.place)

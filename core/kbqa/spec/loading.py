@@ -103,11 +103,8 @@ class SpecSource:
     def _has_unasked_data(self, spec: Spec) -> bool:
         """Whether a bundled data set, such as the demo, would serve another graph by default."""
         backend = spec.kb.component
-        option = (
-            backend.url_option
-            if getattr(spec.kb.options, backend.url_option, None)
-            else backend.location_option
-        )
+        has_url = getattr(spec.kb.options, backend.url_option, None)
+        option = backend.url_option if has_url else backend.location_option
         has_own_graph = spec.data.kb or getattr(spec.kb.options, option, None)
         if not has_own_graph or spec.data.folder not in self.registry.datasets:
             return False

@@ -5,12 +5,13 @@ that are too large for it. Those are looked up for each question.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property, partial
 
 from kbqa.interfaces import Texts
 from kbqa.text import fold, name_words
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, name_key, root
+from kbqa_plugins.kbs.sql import facts
 from kbqa_plugins.kbs.sql.catalog import Column, Table
 from kbqa_plugins.kbs.sql.contents import LARGE
 from kbqa_plugins.kbs.sql.expressions import Expression, all_of, among, column, sql
@@ -51,11 +52,9 @@ def _shares_a_word(starts: Collection[str], text: str) -> bool:
 class Names:
     """For one version of the data."""
 
-    def __init__(
-        self, mapping: TableMapping, strings_of: Callable[[Field, int], list[str]]
-    ) -> None:
+    def __init__(self, mapping: TableMapping) -> None:
         self._mapping, self._contents = mapping, mapping.contents
-        self._strings = cache(lambda field: strings_of(field, LARGE))
+        self._strings = cache(lambda field: facts.strings(mapping, field, LARGE))
         self._names = cache(lambda table: list(Rows(mapping).named(table)))
         self.is_listed = cache(self._is_listed)
         self._starts: dict[Column, set[str] | None] = {}

@@ -36,7 +36,7 @@ class Version:
 
     def __init__(self, mapping: TableMapping, structure: str) -> None:
         self.mapping, self._structure = mapping, structure
-        self.names = Names(mapping, lambda field, most: facts.strings(mapping, field, most))
+        self.names = Names(mapping)
 
     @cached_property
     def stamp(self) -> str:
