@@ -11,7 +11,9 @@ from kbqa.forms import (
     Aggregate,
     And,
     Ask,
+    Calculation,
     Class,
+    Compared,
     Comparison,
     Count,
     DateTest,
@@ -21,23 +23,29 @@ from kbqa.forms import (
     Extremes,
     First,
     Form,
+    Group,
     Having,
     Hierarchy,
     It,
     Join,
     Literal,
     Minus,
+    Nth,
     Operator,
     Or,
     Ordered,
+    Per,
+    PeriodTest,
     Relation,
     Row,
+    Summary,
     Superlative,
     Table,
     TextTest,
     Versus,
 )
 from kbqa.forms.hierarchy import reached
+from kbqa.forms.terms import Term
 from kbqa.text import fold, name_words
 
 __all__ = ["ORDERED_KINDS", "RelationInfo", "Schema", "included_steps", "local_name"]
@@ -90,6 +98,10 @@ class Schema:
     """What an item means, in its owner's words, such as the comment on a column."""
     derived: tuple[str, ...] = ()
     """The classes that repeat facts of others, as views do. A question must call for them."""
+    terms: Mapping[str, Term] = field(default_factory=dict)
+    """What the owner has defined. A measure is among the relations too, and a set the classes."""
+    codes: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
+    """For a relation, the names of its coded values: `values` in schema.yaml."""
 
     def offers(self, relation: str) -> bool:
         """Whether a parser may propose the relation. Any relation can be executed."""
@@ -139,12 +151,14 @@ class Schema:
     def fans_out(self, step: Relation) -> bool:
         """Whether the cardinality says that a step may lead from one thing to several."""
         stated = self.relations.get(step.id, RelationInfo()).cardinality
+        if step.repeats:
+            return True
         return stated.startswith("many") if step.reverse else stated.endswith("many")
 
     def canonical(self, step: Relation) -> Relation:
         """One spelling for a step and its inverse relation, taken backwards."""
         inverse = self.inverses.get(step.id) if step.reverse else None
-        return step if inverse is None else Relation(inverse)
+        return step if inverse is None else Relation(inverse, repeats=step.repeats)
 
     def domain_of(self, item: str) -> str:
         """The subject area of an item: as declared, or else its namespace or first name part."""
@@ -169,19 +183,21 @@ class Schema:
                 return name
             case Join(step):
                 return self.start_class(step)
-            case Comparison() | Versus() | TextTest() | DateTest():
+            case Comparison() | Versus() | TextTest() | DateTest() | PeriodTest():
                 return self.start_class(form.chain[0])
             case And(left, right):
                 first, second = (right, left) if isinstance(right, Class) else (left, right)
                 return self.answer_class(first) or self.answer_class(second)
             case Count(operand) | Superlative(_, operand) | During(operand):
                 return self.answer_class(operand)
-            case Minus() | Having() | Extremes() | Ordered() | First():
+            case Minus() | Having() | Extremes() | Ordered() | First() | Compared() | Nth():
                 return self.answer_class(form.children()[0])
             case Or(left, right):
                 shared = self.answer_class(left)
                 return shared if shared == self.answer_class(right) else None
             case Entity() | Literal() | It() | Aggregate() | Table() | Row() | Ask():
+                return None
+            case Summary() | Calculation() | Group() | Per():
                 return None
             case Operator():
                 return self.answer_class(form.lowered())

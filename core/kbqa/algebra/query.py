@@ -3,7 +3,7 @@
 Every node but `Project` and `Exists` denotes a set of things or values. A *measure* is a query
 that is evaluated once for each member of a source, with `Member` standing for that member. So one
 recursive type serves for sets and for value expressions: a path, a count and a constant can each
-be filtered on, ranked by, aggregated or shown in a column.
+be filtered on, ranked by, aggregated or shown in a column. No step in a query `repeats`.
 """
 
 import typing
@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 from kbqa.forms import Chain, Comparator, Entity, Literal, Relation
+from kbqa.forms.tree import Arithmetic, DatePart, Summing
 
 TEXT_TESTS = ("CONTAINS", "STARTS", "ENDS")
 """Their bound is a constant string. They ignore letter case."""
 DATE_TESTS = ("WITHIN", "BEFORE", "AFTER")
-"""Their bound is a constant whose text is a year, a month or a day."""
+"""Their bound is a constant whose text is a period: see `kbqa.forms.literals.period`."""
 
 Comparison: TypeAlias = Comparator | typing.Literal["eq"]
 Test: TypeAlias = (
@@ -27,16 +28,22 @@ class _Node:
     __slots__ = ()
 
     input_fields: ClassVar[tuple[str, ...]] = ()
-    """The fields that hold a query with the same `Member` as this node."""
-    measure_field: ClassVar[str] = ""
-    """The field that holds one measure of `source`, or a tuple of them."""
+    """The fields that hold a query, or a tuple of them, with the same `Member` as this node."""
+    measure_fields: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold a measure of `source`, or a tuple of them."""
 
     def inputs(self) -> "list[Query]":
-        return [getattr(self, name) for name in self.input_fields]
+        return self._held(self.input_fields)
 
-    def measures(self) -> "tuple[Query, ...]":
-        held = getattr(self, self.measure_field, ())
-        return held if isinstance(held, tuple) else (held,)
+    def measures(self) -> "list[Query]":
+        return self._held(self.measure_fields)
+
+    def _held(self, names: tuple[str, ...]) -> "list[Query]":
+        found: list[Query] = []
+        for name in names:
+            held = getattr(self, name)
+            found += held if isinstance(held, tuple) else (held,)
+        return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +62,7 @@ class Constant(_Node):
 
 @dataclass(frozen=True, slots=True)
 class Member(_Node):
-    """The member that the nearest measure is evaluated for."""
+    """The member that the nearest measure is evaluated for. For a group: all of its members."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +84,64 @@ class Follow(_Node):
     step: Relation
 
     input_fields = ("source",)
+
+
+@dataclass(frozen=True, slots=True)
+class Reach(_Node):
+    """The things that one or more of `step` lead to from `source`. It ends on cycles."""
+
+    source: "Query"
+    step: Relation
+
+    input_fields = ("source",)
+
+
+@dataclass(frozen=True, slots=True)
+class Apply(_Node):
+    """The distinct values of `measure`, over all the members."""
+
+    source: "Query"
+    measure: "Query"
+
+    input_fields = ("source",)
+    measure_fields = ("measure",)
+
+
+@dataclass(frozen=True, slots=True)
+class Calculate(_Node):
+    """A value for each combination of the operands' values, where the function has one.
+
+    `ELSE` gives the numbers of the second operand only if the first has none. The second operand
+    of `ROUND` and of a shift is a whole constant. `kbqa.forms.dates` defines the date functions.
+    """
+
+    function: Arithmetic | DatePart | typing.Literal["DAYS", "YEARS", "SHIFT_DAYS", "SHIFT_MONTHS"]
+    operands: "tuple[Query, ...]"
+
+    input_fields = ("operands",)
+
+
+@dataclass(frozen=True, slots=True)
+class Groups(_Node):
+    """A group for each combination of the keys' values that some member has, missing ones too.
+
+    It has no `Member` of a measure around it. It stands only as the source of a `Filter`, a
+    `Compare`, a `Rank`, an `Aggregate` or a `Project`. Their measures then have one value at most.
+    """
+
+    source: "Query"
+    keys: "tuple[Query, ...]"
+
+    input_fields = ("source",)
+    measure_fields = ("keys",)
+
+
+@dataclass(frozen=True, slots=True)
+class Key(_Node):
+    """In a measure of a group, the value of one of its keys. `of` only tells its type."""
+
+    index: int
+    of: "Query"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +169,20 @@ class Filter(_Node):
     or_missing: bool = False
 
     input_fields = ("source", "bound")
-    measure_field = "measure"
+    measure_fields = ("measure",)
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(_Node):
+    """The members with a value of `measure` that passes `test` against one of their `other`."""
+
+    source: "Query"
+    measure: "Query"
+    test: Comparison
+    other: "Query"
+
+    input_fields = ("source",)
+    measure_fields = ("measure", "other")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,21 +196,25 @@ class Rank(_Node):
     measure: "Query"
     descending: bool
     keep: int | typing.Literal["all", "extremes"]
+    nth: bool = False
+    """Only the members whose value is the `keep`-th distinct one."""
+    per: tuple[int, ...] = ()
+    """Of groups: only those that share these keys are rivals."""
 
     input_fields = ("source",)
-    measure_field = "measure"
+    measure_fields = ("measure",)
 
 
 @dataclass(frozen=True, slots=True)
 class Aggregate(_Node):
     """One value, from each member's distinct values of `measure`. A count's is `Member()`."""
 
-    function: typing.Literal["COUNT", "SUM", "AVG", "MIN", "MAX"]
+    function: Summing | typing.Literal["COUNT"]
     source: "Query"
     measure: "Query"
 
     input_fields = ("source",)
-    measure_field = "measure"
+    measure_fields = ("measure",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +235,7 @@ class Project(_Node):
     columns: "tuple[Query, ...]"
 
     input_fields = ("source",)
-    measure_field = "columns"
+    measure_fields = ("columns",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,8 +253,14 @@ Query: TypeAlias = (
     | Member
     | Lookup
     | Follow
+    | Reach
+    | Apply
+    | Calculate
+    | Groups
+    | Key
     | Combine
     | Filter
+    | Compare
     | Rank
     | Aggregate
     | Exclude

@@ -2,7 +2,21 @@
 
 from collections.abc import Iterator
 
-from kbqa.algebra.query import Aggregate, Constant, Exclude, Follow, Member, Project, Query, Rank
+from kbqa.algebra.query import (
+    Aggregate,
+    Compare,
+    Constant,
+    Exclude,
+    Filter,
+    Follow,
+    Groups,
+    Key,
+    Member,
+    Project,
+    Query,
+    Rank,
+    Reach,
+)
 from kbqa.forms import Chain, Entity, Literal
 
 
@@ -15,8 +29,8 @@ def walk(query: Query) -> Iterator[Query]:
 
 
 def is_open(query: Query) -> bool:
-    """Whether it has a `Member` that belongs to a measure around it."""
-    return isinstance(query, Member) or any(map(is_open, query.inputs()))
+    """Whether it has a `Member` or a `Key` that belongs to a measure around it."""
+    return isinstance(query, Member | Key) or any(map(is_open, query.inputs()))
 
 
 def is_count(query: Query) -> bool:
@@ -42,12 +56,25 @@ def entity_in(query: Query) -> str:
     return query.term.id if isinstance(query, Constant) and isinstance(query.term, Entity) else ""
 
 
+def along(source: Query, path: Chain) -> Query:
+    """What a path leads to from the source."""
+    for step in path:
+        source = (
+            Reach(source, step._replace(repeats=False)) if step.repeats else Follow(source, step)
+        )
+    return source
+
+
 def measure_along(path: Chain) -> Query:
     """The measure for what a path leads to from the member."""
-    measure: Query = Member()
-    for step in path:
-        measure = Follow(measure, step)
-    return measure
+    return along(Member(), path)
+
+
+def groups_of(query: Query) -> Groups | None:
+    """If the query's members are groups, where they come from."""
+    while isinstance(query, Filter | Compare | Rank):
+        query = query.source
+    return query if isinstance(query, Groups) else None
 
 
 def path_of(measure: Query) -> Chain | None:
@@ -59,6 +86,7 @@ def path_of(measure: Query) -> Chain | None:
 
 
 def order_of(query: Query) -> Rank | None:
-    """What gives the answers or the rows an order, if anything does."""
+    """What gives the answers or the rows an order, if anything does. Its `per` keys sort first."""
     members = query.source if isinstance(query, Project) else query
-    return members if isinstance(members, Rank) and members.keep != "extremes" else None
+    is_ordered = isinstance(members, Rank) and members.keep != "extremes" and not members.nth
+    return members if isinstance(members, Rank) and is_ordered else None

@@ -5,6 +5,7 @@ from typing import NamedTuple, assert_never
 
 from kbqa.algebra import query as q
 from kbqa.forms import Literal, Relation
+from kbqa.forms.dates import PERIOD_KINDS, period_kind
 from kbqa.forms.quantities import ValueFormat, clock_kind
 
 
@@ -12,7 +13,8 @@ class Type(NamedTuple):
     """What is known of a set's members without the graph."""
 
     kind: str = ""
-    """`things`, `computed` numbers, `duration` or `time`; empty if it is not known."""
+    """`things`, `computed` numbers, a computed `date`, `duration`, `time`, or one of
+    `kbqa.forms.dates.PERIOD_KINDS`; empty if it is not known."""
     step: Relation | None = None
     """The step that leads to them all."""
     loose: bool = False
@@ -22,7 +24,8 @@ class Type(NamedTuple):
         """How those that are values are read. `of_step` is the graph's `value_format`."""
         if self.step:
             return of_step(self.step)
-        return ValueFormat(self.kind if self.kind in ("duration", "time") else "")
+        is_format = self.kind in ("date", "duration", "time", *PERIOD_KINDS)
+        return ValueFormat(self.kind if is_format else "")
 
 
 _THINGS, UNKNOWN = Type("things"), Type()
@@ -33,12 +36,26 @@ def _reached_by(step: Relation) -> Type:
 
 
 def type_of(query: q.Query, member: Type = UNKNOWN) -> Type:
-    """The type of a query's members. `member` is that of the `Member` in it."""
+    """The type of a query's members. `member` is that of the `Member` in it.
+
+    Groups have the type of their members.
+    """
     match query:
-        case q.Scan():
+        case q.Constant(Literal() as value):
+            return Type(clock_kind(value) or period_kind(value), loose=True)
+        case q.Scan() | q.Constant() | q.Reach():
             return _THINGS
-        case q.Constant(term):
-            return Type(clock_kind(term), loose=True) if isinstance(term, Literal) else _THINGS
+        case q.Key(_, measure):
+            return type_of(measure, member)
+        case q.Apply(source, measure):
+            return type_of(measure, type_of(source, member))
+        case q.Calculate("DAY" | "SHIFT_DAYS" | "SHIFT_MONTHS"):
+            return Type("date", loose=True)
+        case q.Calculate(function):
+            is_period = function.lower() in PERIOD_KINDS
+            return Type(function.lower() if is_period else "computed", loose=True)
+        case q.Groups(source) | q.Compare(source):
+            return type_of(source, member)
         case q.Member():
             return member
         case q.Follow(_, step):

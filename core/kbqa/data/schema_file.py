@@ -4,9 +4,9 @@ import typing
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from kbqa.config.document import Node, dump_yaml, parse_yaml
 from kbqa.config.options import Settings
@@ -32,12 +32,24 @@ _HEADER = """\
 #   parents  have this item's instances or facts too
 #   inverse, symmetric   its facts also count the other way round, unless that is guessed
 # Delete one of the last three, on every line that has it, to turn it off.
+#   values   names for its codes, as in {R: returned, S: [shipped, sent]}
+# Your own terms go at the end, such as
+#   revenue: {also: [sales], of: 'db:line', is: price * quantity}
+#   late order: {of: 'db:orders', where: shipped > due}
 """
+
+
+def _listed(words: Any) -> Any:
+    return () if words is None else (words,) if isinstance(words, str) else words
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
 class _Entry(Settings):
     label: str = ""
-    also: tuple[str, ...] = ()
+    also: Words = ()
     description: str = ""
     hidden: bool = False
     guessed: tuple[str, ...] = ()
@@ -54,11 +66,27 @@ class RelationEntry(_Entry):
     value: typing.Literal["", "integer", "float", "date", "duration", "time", "boolean", "text"] = (
         ""
     )
-    units: tuple[str, ...] = ()
+    units: Words = ()
     uses: tuple[tuple[str | None, str | None], ...] = ()
     cardinality: typing.Literal["", "one-to-one", "one-to-many", "many-to-one", "many-to-many"] = ""
     inverse: str | None = None
     symmetric: bool = False
+    values: dict[str, Words] = Field({})
+
+
+class TermEntry(Settings):
+    """A measure has `is`, a set has `where`, and `form` may say either."""
+
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
+
+    also: Words = ()
+    description: str = ""
+    of: str = ""
+    expression: Text = Field("", alias="is")
+    where: str = ""
+    form: str = ""
+    units: Words = ()
+    guessed: tuple[str, ...] = ()
 
 
 class SchemaFile(Settings):
@@ -68,6 +96,7 @@ class SchemaFile(Settings):
     kb: dict[str, Any] = Field({})
     classes: dict[str, ClassEntry] = Field({})
     relations: dict[str, RelationEntry] = Field({})
+    terms: dict[str, TermEntry] = Field({})
 
     @cached_property
     def dialect(self) -> Dialect:
@@ -115,13 +144,14 @@ class SchemaFile(Settings):
             },
             units={name: entry.units for name, entry in relations.items() if entry.units},
             descriptions={name: entry.description for name, entry in items if entry.description},
+            codes={name: entry.values for name, entry in relations.items() if entry.values},
             derived=tuple(name for name, entry in classes.items() if entry.derived),
             broader=broader,
             includes=included_steps(broader, self._opposites(guessed=False)),
         )
 
     def lines(self, section: str) -> list[str]:
-        """One for each class or relation, without its indentation."""
+        """One for each class, relation or term, without its indentation."""
         found = []
         for name, entry in getattr(self, section).items():
             keys = entry.model_dump(mode="json", exclude_defaults=True)
@@ -132,7 +162,7 @@ class SchemaFile(Settings):
     def as_text(self, remarks: Iterable[str] = ()) -> str:
         comments = _HEADER + "".join(f"# {remark}\n" for remark in remarks)
         lines = [comments + dump_yaml({"format": self.format, "kb": self.kb}).rstrip()]
-        for section in SECTIONS:
+        for section in (*SECTIONS, "terms"):
             entries = self.lines(section)
             lines += [f"{section}:{'' if entries else ' {}'}", *(f"  {line}" for line in entries)]
         return "\n".join(lines) + "\n"

@@ -53,14 +53,24 @@ class _Keys:
                 return self._along(chain, f"({operator} {value.text.lower()!r})")
             case tree.DateTest(operator, chain, when):
                 return self._along(chain, f"({operator} {when})")
+            case tree.PeriodTest(operator, chain, period):
+                return self._along(chain, f"({operator} {self.of(period)})")
+            case tree.Calculation("ADD" | "MUL", operands):
+                return f"({form.operator} {' '.join(sorted(map(self.of, operands)))})"
+            case tree.Calculation():
+                return self._applied(form, form.unit)
+            case tree.Compared():
+                return self._applied(form, "ITS", form.test)
+            case tree.Group(_, keys):
+                return self._applied(form, str(len(keys)))
             case tree.Superlative(_, operand, chain) | tree.Aggregate(_, operand, chain):
                 return f"({form.operator} {self.of(operand)} {self.of(follow(tree.It(), chain))})"
             case tree.During(_, step, when):
                 return self._applied(form, self._step(step), when)
             case tree.Having():
                 return self._applied(form, form.test)
-            case tree.First():
-                return self._applied(form, str(form.count))
+            case tree.First(count) | tree.Nth(count):
+                return self._applied(form, str(count))
             case (
                 tree.Count()
                 | tree.Minus()
@@ -69,6 +79,8 @@ class _Keys:
                 | tree.Table()
                 | tree.Row()
                 | tree.Ask()
+                | tree.Summary()
+                | tree.Per()
             ):
                 return self._applied(form)
             case tree.Operator():
@@ -90,4 +102,4 @@ class _Keys:
 
     def _step(self, step: Relation) -> str:
         canonical = self._schema.canonical(step)
-        return f"{'^' if canonical.reverse else ''}{canonical.id!r}"
+        return f"{'^' if canonical.reverse else ''}{canonical.id!r}{'+' * step.repeats}"

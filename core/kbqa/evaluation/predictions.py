@@ -37,7 +37,7 @@ class Prediction:
     @property
     def is_lasting(self) -> bool:
         """Whether a later run may reuse it: it rests on no failure, and not on today's date."""
-        is_dated = " NOW)" in self.logical_form
+        is_dated = " NOW)" in self.logical_form or "TODAY" in self.logical_form
         return not (self.failed or self.usage.get("failures") or is_dated)
 
     def submitted(self) -> dict[str, Any]:

@@ -28,6 +28,7 @@ __all__ = [
     "as_date",
     "as_number",
     "equal_numbers",
+    "first_day",
     "number_text",
     "overlap_tests",
     "period",
@@ -148,11 +149,24 @@ def as_date(literal: Literal) -> Date | None:
 
 
 class Period(NamedTuple):
-    """A year, month or day: its first instant, the next one's, and the longer periods around it."""
+    """Its first instant, the next period's, and the years and months that it covers in part."""
 
     start: Date
     end: Date
     around: tuple[Date, ...]
+
+
+def first_day(when: str) -> datetime.date | None:
+    """Of a quarter such as 2024-Q1, or an ISO week such as 2024-W09; else None."""
+    if not (parts := re.fullmatch(r"([0-9]{4})-(Q[1-4]|W[0-9]{2})", when)):
+        return None
+    year, number = int(parts[1]), int(parts[2][1:])
+    try:
+        if "Q" in when:
+            return datetime.date(year, 3 * number - 2, 1)
+        return datetime.date.fromisocalendar(year, number, 1)
+    except ValueError:
+        return None
 
 
 def period(when: str) -> Period:
@@ -163,10 +177,13 @@ def period(when: str) -> Period:
         assert found is not None
         return found
 
-    start = np.datetime64(when)
-    longer = "YM"[: date(start).precision]
-    around = tuple(date(start.astype(f"datetime64[{unit}]")) for unit in longer)
-    return Period(date(start), date(start + 1), around)
+    if day := first_day(when):
+        start, length = (np.datetime64(day, "M"), 3) if "Q" in when else (np.datetime64(day), 7)
+    else:
+        start, length = np.datetime64(when), 1
+    longer, ends = "YM"[: date(start).precision], (start, start + length - 1)
+    around = (date(end.astype(f"datetime64[{unit}]")) for unit in longer for end in ends)
+    return Period(date(start), date(start + length), tuple(dict.fromkeys(around)))
 
 
 def plain_text(literal: Literal) -> str:

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import assert_never
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import path_of
+from kbqa.forms.traversal import computes_with_path, path_of
 from kbqa.forms.tree import Chain, Form, Literal, Relation
 
 _UNQUOTED_VALUE = re.compile(r'[^\s()"<>^]+')
@@ -22,7 +22,9 @@ def literal_token(literal: Literal) -> str:
 
 
 def relation_tokens(relation: Relation) -> tuple[str, ...]:
-    """A step as it is written in a form: `r`, or `( R r )`."""
+    """A step as it is written in a form: `r`, `( R r )`, or either in `( PLUS ... )`."""
+    if relation.repeats:
+        return ("(", "PLUS", *relation_tokens(relation._replace(repeats=False)), ")")
     return ("(", "R", relation.id, ")") if relation.reverse else (relation.id,)
 
 
@@ -35,6 +37,18 @@ def _chain_tokens(chain: Chain) -> tuple[str, ...]:
 def _measure_tokens(measure: Form) -> tuple[str, ...]:
     chain = path_of(measure)
     return _chain_tokens(chain) if chain else to_tokens(measure)
+
+
+def _listed(measures: Iterable[Form]) -> Iterator[str]:
+    return (token for measure in measures for token in _measure_tokens(measure))
+
+
+def _other_tokens(form: tree.Compared) -> tuple[str, ...]:
+    """`ITS` is left out where no set could be meant."""
+    tokens = _measure_tokens(form.other)
+    is_one_relation = bool(path_of(form.other)) and len(tokens) == 1
+    is_plain = (is_one_relation and form.test != "eq") or computes_with_path(form.other)
+    return tokens if is_plain else ("(", "ITS", *tokens, ")")
 
 
 def to_tokens(form: Form) -> tuple[str, ...]:
@@ -55,6 +69,7 @@ def to_tokens(form: Form) -> tuple[str, ...]:
             tree.Comparison(_, chain, bound)
             | tree.Versus(_, chain, bound)
             | tree.TextTest(_, chain, bound)
+            | tree.PeriodTest(_, chain, bound)
         ):
             return ("(", form.operator, *_chain_tokens(chain), *to_tokens(bound), ")")
         case tree.During(operand, relation, when):
@@ -68,11 +83,25 @@ def to_tokens(form: Form) -> tuple[str, ...]:
         case tree.Having(operand, test, measure, bound):
             condition = ("(", test, *_measure_tokens(measure), *to_tokens(bound), ")")
             return ("(", "HAVING", *to_tokens(operand), *condition, ")")
-        case tree.Extremes() | tree.Ordered() | tree.Table():
-            measures = (t for each in form.held(form.measure_fields) for t in _measure_tokens(each))
+        case tree.Compared(operand, test, measure):
+            condition = ("(", test, *_measure_tokens(measure), *_other_tokens(form), ")")
+            return ("(", "HAVING", *to_tokens(operand), *condition, ")")
+        case tree.Extremes() | tree.Ordered() | tree.Table() | tree.Summary():
+            measures = _listed(form.held(form.measure_fields))
             return ("(", form.operator, *to_tokens(form.operand), *measures, ")")
-        case tree.First(count, ordered):
-            return ("(", "FIRST", str(count), *to_tokens(ordered), ")")
+        case tree.First(count, ordered) | tree.Nth(count, ordered):
+            return ("(", form.operator, str(count), *to_tokens(ordered), ")")
+        case tree.Calculation("TODAY"):
+            return ("TODAY",)
+        case tree.Calculation("SHIFT" | "ROUND", (value, Literal(count)), unit):
+            return ("(", form.operator, *_measure_tokens(value), count, *filter(None, [unit]), ")")
+        case tree.Calculation(function, operands):
+            return ("(", function, *_listed(operands), ")")
+        case tree.Group(operand, keys, values):
+            by = ("(", "BY", *_listed(keys), ")")
+            return ("(", "GROUP", *to_tokens(operand), *by, *_listed(values), ")")
+        case tree.Per(keys, ranking):
+            return ("(", "PER", "(", "BY", *_listed(keys), ")", *to_tokens(ranking), ")")
         case tree.Operator():
             held = (getattr(form, name) for name in form.arguments)
             each = (_chain_tokens(a) if isinstance(a, tuple) else to_tokens(a) for a in held)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import isodate
 
+from kbqa.forms.dates import PERIOD_KINDS, period_kind, period_number
 from kbqa.forms.literals import (
     DATE_TYPES,
     NUMBER_PATTERN,
@@ -55,7 +56,8 @@ class ValueFormat(NamedTuple):
     """What is known of a relation's values. With no `kind`, each is taken by its datatype."""
 
     kind: str = ""
-    """integer, float, date, duration, time, boolean or text. Under text, strings are no numbers."""
+    """integer, float, date, duration, time, boolean or text; for computed values also one of
+    `kbqa.forms.dates.PERIOD_KINDS`. Under text, strings are no numbers."""
     units: tuple[str, ...] = ()
     """Of numbers: a datatype's IRI, or the text that stands beside them."""
 
@@ -150,6 +152,9 @@ def read_clock(literal: Literal, kind: str) -> float | None:
 
 def sort_key(literal: Literal, value_format: ValueFormat) -> tuple[int, float | str]:
     """The place of a value's scale in `SCALES`, and what orders it there."""
+    kind = period_kind(literal) or value_format.kind
+    if kind in PERIOD_KINDS and (place := period_number(literal.text, kind)):
+        return SCALES.index("number"), place
     if value_format.kind in ("duration", "time"):
         if not literal.language and (seconds := read_clock(literal, value_format.kind)) is not None:
             return SCALES.index(value_format.kind), seconds

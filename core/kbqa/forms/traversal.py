@@ -6,22 +6,31 @@ from typing import Any
 
 from kbqa.forms.tree import (
     And,
+    Calculation,
     Chain,
     Class,
+    Compared,
     Comparison,
     Count,
     Entity,
     Extension,
+    Extremes,
     First,
     Form,
+    Group,
+    Having,
     It,
     Join,
     Leaf,
     Literal,
     Minus,
+    Nth,
     Operator,
     Ordered,
+    Per,
     Relation,
+    Row,
+    Superlative,
     Table,
     TextTest,
 )
@@ -119,6 +128,13 @@ def path_of(measure: Form) -> Chain | None:
     return chain if isinstance(measure, It) else None
 
 
+def computes_with_path(form: Form) -> bool:
+    """Whether it is a calculation that takes a path from the member, outside any scalar."""
+    return isinstance(form, Calculation) and any(
+        path_of(operand) or computes_with_path(operand) for operand in form.operands
+    )
+
+
 def is_open(form: Form) -> bool:
     """Whether a form has an `IT` that belongs to a measure around it."""
     outside = (name for name in form.child_fields if name not in form.measure_fields)
@@ -130,7 +146,7 @@ def is_classic(form: Form) -> bool:
     pending = [form.operand if isinstance(form, Count) else form]
     while pending:
         part = pending.pop()
-        if isinstance(part, Extension | Count):
+        if isinstance(part, Extension | Count) or any(step.repeats for step in part.steps()):
             return False
         children = part.children()
         if not isinstance(part, Join | Comparison) and Literal in map(type, children):
@@ -144,3 +160,25 @@ def order_of(form: Form) -> Ordered | None:
     while isinstance(form, Table | First):
         form = form.operand
     return form if isinstance(form, Ordered) else None
+
+
+def group_of(form: Form) -> Group | None:
+    """If the form's members are groups, where they come from."""
+    while isinstance(
+        form, Having | Compared | Ordered | First | Nth | Per | Superlative | Extremes
+    ):
+        form = form.operand
+    return form if isinstance(form, Group) else None
+
+
+def is_table(form: Form) -> bool:
+    """Whether the result has rows and headings, and not only a set of answers."""
+    return isinstance(form, Table | Row) or group_of(form) is not None
+
+
+def columns_of(form: Form) -> tuple[Form, ...]:
+    """The measures or scalars in a table's columns. A set has none."""
+    if isinstance(form, Table | Row):
+        return form.measures if isinstance(form, Table) else form.scalars
+    group = group_of(form)
+    return (*group.keys, *group.values) if group else ()

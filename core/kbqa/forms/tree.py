@@ -10,19 +10,33 @@ from typing import ClassVar, NamedTuple, TypeAlias, dataclass_transform
 Comparator: TypeAlias = typing.Literal["lt", "le", "gt", "ge"]
 Test: TypeAlias = Comparator | typing.Literal["eq"]
 Extreme: TypeAlias = typing.Literal["ARGMAX", "ARGMIN"]
+Summing: TypeAlias = typing.Literal["SUM", "AVG", "MEDIAN", "MIN", "MAX"]
+Arithmetic: TypeAlias = typing.Literal["ADD", "SUB", "MUL", "DIV", "ABS", "ROUND", "ELSE"]
+DatePart: TypeAlias = typing.Literal[
+    "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "WEEKDAY", "MONTHNAME"
+]
+Function: TypeAlias = (
+    Arithmetic | DatePart | typing.Literal["PERCENT", "DAYS", "YEARS", "SHIFT", "TODAY"]
+)
 COMPARATORS: tuple[Comparator, ...] = ("lt", "le", "gt", "ge")
 EXTREMES: tuple[Extreme, ...] = ("ARGMAX", "ARGMIN")
 
 
 class Relation(NamedTuple):
-    """Leads from subjects to objects, or back if `reverse`."""
+    """Leads from subjects to objects, or back if `reverse`; once, or any number of times."""
 
     id: str
     reverse: bool = False
+    repeats: bool = False
+    """`(PLUS r)`: one or more steps."""
 
     def flipped(self) -> "Relation":
         """The same relation, the other way."""
-        return Relation(self.id, not self.reverse)
+        return Relation(self.id, not self.reverse, self.repeats)
+
+    def __repr__(self) -> str:
+        # Stored indexes are found by this text.
+        return f"Relation(id={self.id!r}, reverse={self.reverse}{', repeats=True' * self.repeats})"
 
 
 Chain: TypeAlias = tuple[Relation, ...]
@@ -282,12 +296,100 @@ class First(Node):
 class Aggregate(Node):
     """One value, from each member's distinct values along `chain`."""
 
-    operator: typing.Literal["SUM", "AVG", "MIN", "MAX"]
+    operator: Summing
     operand: "Form"
     chain: Chain
 
     child_fields = ("operand",)
     step_fields = ("chain",)
+
+
+@dataclass(frozen=True, slots=True)
+class Summary(Node):
+    """An `Aggregate` of a measure that is no path."""
+
+    operator: Summing
+    operand: "Form"
+    measure: "Form"
+
+    child_fields = ("operand", "measure")
+    measure_fields = ("measure",)
+
+
+@dataclass(frozen=True, slots=True)
+class Calculation(Node):
+    """A value for each combination of its operands' values. `unit` is that of a `SHIFT`."""
+
+    operator: Function
+    operands: "tuple[Form, ...]" = ()
+    unit: str = ""
+
+    child_fields = ("operands",)
+
+
+@dataclass(frozen=True, slots=True)
+class Compared(Node):
+    """A `Having` that tests one measure of a member against another of the same member."""
+
+    operand: "Form"
+    test: Test
+    measure: "Form"
+    other: "Form"
+
+    operator: ClassVar[str] = "HAVING"
+    child_fields = ("operand", "measure", "other")
+    measure_fields = ("measure", "other")
+
+
+@dataclass(frozen=True, slots=True)
+class PeriodTest(Node):
+    """A `DateTest` against a period or a day that a form computes."""
+
+    operator: typing.Literal["WITHIN", "BEFORE", "AFTER"]
+    chain: Chain
+    period: "Form"
+
+    child_fields = ("period",)
+    step_fields = ("chain",)
+
+
+@dataclass(frozen=True, slots=True)
+class Nth(Node):
+    """The members whose value is the `place`-th of the distinct values, in the order."""
+
+    place: int
+    operand: Ordered
+
+    operator: ClassVar[str] = "NTH"
+    child_fields = ("operand",)
+
+
+@dataclass(frozen=True, slots=True)
+class Group(Node):
+    """A group for each combination of `keys`, shown with its keys and then its `values`.
+
+    In a measure of a group, a key stands for itself, and `It` in a scalar for all its members.
+    """
+
+    operand: "Form"
+    keys: "tuple[Form, ...]"
+    values: "tuple[Form, ...]" = ()
+
+    operator: ClassVar[str] = "GROUP"
+    child_fields = ("operand", "keys", "values")
+    measure_fields = ("keys", "values")
+
+
+@dataclass(frozen=True, slots=True)
+class Per(Node):
+    """A superlative, `First` or `Nth` of groups, taken among those that share these `keys`."""
+
+    keys: "tuple[Form, ...]"
+    operand: "Superlative | Extremes | First | Nth"
+
+    operator: ClassVar[str] = "PER"
+    child_fields = ("keys", "operand")
+    measure_fields = ("keys",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -367,6 +469,13 @@ Extension: TypeAlias = (
     | Ordered
     | First
     | Aggregate
+    | Summary
+    | Calculation
+    | Compared
+    | PeriodTest
+    | Nth
+    | Group
+    | Per
     | Table
     | Row
     | Ask

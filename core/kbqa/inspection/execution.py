@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from kbqa.errors import FormError
-from kbqa.forms import Form, Row, Table
+from kbqa.forms import Form, is_table
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import Cells, first_column
 
@@ -21,7 +21,7 @@ class Execution:
 
 def _execute(form: Form, kb: KnowledgeBase) -> Execution:
     try:
-        if isinstance(form, Table | Row):
+        if is_table(form):
             rows = kb.rows(form)
             return Execution(first_column(rows), rows)
         return Execution(kb.execute(form))
@@ -30,7 +30,7 @@ def _execute(form: Form, kb: KnowledgeBase) -> Execution:
 
 
 def execute_all(forms: Sequence[Form], kb: KnowledgeBase) -> list[Execution]:
-    sets: list[Form] = [form for form in forms if not isinstance(form, Table | Row)]
+    sets: list[Form] = [form for form in forms if not is_table(form)]
     found: dict[Form, Execution] = {}
     # If the batch is refused, one form at a time shows which is at fault.
     with suppress(FormError):

@@ -16,8 +16,22 @@ from kbqa.config.options import ComponentOptions
 from kbqa.data.schema_file import SchemaFile, drafted
 from kbqa.errors import FormError
 from kbqa.files import PACKED_SUFFIXES
-from kbqa.forms import Chain, Class, Entity, Form, Literal, Relation, Row, Table, follow, rewrite
+from kbqa.forms import (
+    Chain,
+    Class,
+    Entity,
+    Form,
+    Having,
+    Literal,
+    Relation,
+    follow,
+    is_table,
+    rewrite,
+    transform,
+)
+from kbqa.forms.keywords import with_keywords, with_own_bound
 from kbqa.forms.quantities import ValueFormat
+from kbqa.forms.terms import Term
 from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Resources
 from kbqa.interfaces.kb_results import Caveat, Glimpse, Paths, Texts
@@ -125,13 +139,12 @@ class KnowledgeBase(Component):
         """Subjects and objects of a relation, sorted: all of them, if there are at most `most`."""
 
     def rows(self, form: Form) -> list[Cells]:
-        """The rows of a `Table` or a `Row`, in the form's order, and else by their values."""
+        """The rows of a form that `is_table`, in the form's order, and else by their values."""
         raise FormError(f"the backend {type(self).__name__} gives no tables. Ask for one column.")
 
     def glimpse(self, form: Form, most: int) -> Glimpse:
         """For a form that is only tried. A backend may leave out the rows past `most`."""
-        is_table = isinstance(form, Table | Row)
-        rows = self.rows(form) if is_table else [(answer,) for answer in self.execute(form)]
+        rows = self.rows(form) if is_table(form) else [(answer,) for answer in self.execute(form)]
         return Glimpse(rows, len(rows))
 
     def caveats(self, form: Form) -> Sequence[Caveat]:
@@ -308,7 +321,7 @@ class KnowledgeBase(Component):
 
     @property
     def today(self) -> str:
-        """The ISO date that `NOW` stands for."""
+        """The ISO date that `TODAY` and `NOW` stand for."""
         return datetime.date.today().isoformat()
 
     def id(self, name: str) -> str:
@@ -344,7 +357,24 @@ class KnowledgeBase(Component):
         def leaf(written: Leaf) -> Leaf:
             return written if isinstance(written, Literal) else self._typed(written)
 
-        return rewrite(form, leaf, lambda step: Relation(self.id(step.id), step.reverse))
+        def bound(part: Form) -> Form:
+            if not isinstance(part, Having):
+                return part
+            return with_own_bound(part, self._is_relation, lambda f: self.have_answers([f])[0])
+
+        form = with_keywords(form, self._is_name)
+        return transform(
+            rewrite(form, leaf, lambda step: step._replace(id=self.id(step.id))), bound
+        )
+
+    def _is_name(self, word: str) -> bool:
+        try:
+            return bool(self.contains([self.id(word)]))
+        except FormError:
+            return False
+
+    def _is_relation(self, name: str) -> bool:
+        return self.has_schema and name in self.schema.relations
 
     def _typed(self, written: Class | Entity) -> Class | Entity:
         if (name := self.id(written.id)) in self.schema.parents:
@@ -353,7 +383,26 @@ class KnowledgeBase(Component):
 
     def lower(self, form: Form) -> Query:
         """The query of `kbqa.algebra` that a backend runs for a form."""
-        return lower(form, self.today)
+        return lower(form, self.today, self.terms)
+
+    @property
+    def terms(self) -> Mapping[str, Term]:
+        """What the owner has defined in schema.yaml, by id."""
+        return {}
+
+    def read_query(self, language: str, text: str) -> Form:
+        """The form for a query in one of the languages of `native_queries`.
+
+        Raises `FormError`, which says why there is none.
+        """
+        raise FormError(f"this data has no tables to run {language.upper()} on. Give a form.")
+
+    def read_expression(self, text: str, of: str, *, is_condition: bool = False) -> Form:
+        """The measure for a SQL expression over the columns of a class, or the set for a condition.
+
+        Raises `FormError`, which says why there is none.
+        """
+        raise FormError("this data has no columns for SQL to name. Define the term with `form`.")
 
     def native_queries(self, form: Form) -> Mapping[str, str]:
         """For people: the form in the store's own languages, such as `sparql`."""

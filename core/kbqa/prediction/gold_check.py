@@ -76,7 +76,7 @@ def check_gold(system: System, examples: Sequence[Example], *, cached: bool = Tr
     if cached:
         extended = [] if all(map(is_classic, forms)) else [list(map(to_text, lacking))]
         texts = [to_text(form) for form in forms]
-        day = [kb.today] * any(" NOW)" in text for text in texts)
+        day = [kb.today] * any(" NOW)" in text or "TODAY" in text for text in texts)
         key = digest(system.graph_key, texts, *extended, *day)
         folder = system.env.cache.folder(
             "check gold", key, lambda folder: write_json(folder / "gold.json", execute())

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from kbqa.errors import FormError, suggest
 from kbqa.forms.hierarchy import Hierarchy
 from kbqa.forms.quantities import ValueFormat
+from kbqa.forms.terms import TERMS
 from kbqa.forms.tree import Relation
 
 __all__ = [
@@ -29,7 +30,7 @@ RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
-_WELL_KNOWN = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "skos": SKOS}
+_WELL_KNOWN = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "skos": SKOS, "term": TERMS}
 _BARE = re.compile(r"[\w.-]+")
 _LOCAL = re.compile(r"[^\s()/#]+")
 _NAMED_BLANK = "_:named:"
@@ -107,7 +108,7 @@ class Dialect:
 
     @property
     def now(self) -> str:
-        """The day that `NOW` stands for in `TC`."""
+        """The day that `TODAY` and `NOW` stand for."""
         return self.today or datetime.date.today().isoformat()
 
     def value_format(self, step: Relation) -> ValueFormat:
@@ -171,7 +172,7 @@ class Dialect:
 
     def shortened(self, name: str) -> str:
         """An id with a declared prefix in place of its namespace, for display."""
-        for prefix, namespace in sorted(self.prefixes.items()):
+        for prefix, namespace in sorted({"term": TERMS, **self.prefixes}.items()):
             local = name[len(namespace) + 1 : -1]
             if name.startswith(f"<{namespace}") and _LOCAL.fullmatch(local):
                 return f"{prefix}:{local}"

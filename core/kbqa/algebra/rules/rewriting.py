@@ -4,21 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from kbqa.algebra.query import Project, Query
+from kbqa.algebra.query import Query
 from kbqa.algebra.types import UNKNOWN, Type, type_of
+
+
+def with_parts(query: Query, names: tuple[str, ...], change: Callable[[Query], Query]) -> Query:
+    """The node with `change` applied to each query in these fields."""
+    parts: dict[str, Any] = {}
+    for name in names:
+        held = getattr(query, name)
+        new = tuple(map(change, held)) if isinstance(held, tuple) else change(held)
+        if new is not held:
+            parts[name] = new
+    return replace(query, **parts) if parts else query
 
 
 def rewritten(
     query: Query, change: Callable[[Query, Type], Query], member: Type = UNKNOWN
 ) -> Query:
     """The innermost nodes are changed first. `change` also gets the type of their `Member`."""
-    parts: dict[str, Any] = {
-        name: rewritten(getattr(query, name), change, member) for name in query.input_fields
-    }
-    if query.measure_field:
-        measured = type_of(parts["source"], member)
-        measures = tuple(rewritten(each, change, measured) for each in query.measures())
-        parts[query.measure_field] = measures if isinstance(query, Project) else measures[0]
-    if any(part is not getattr(query, name) for name, part in parts.items()):
-        query = replace(query, **parts)
+    query = with_parts(query, query.input_fields, lambda part: rewritten(part, change, member))
+    if query.measure_fields:
+        own = type_of(query.inputs()[0], member)
+        query = with_parts(query, query.measure_fields, lambda m: rewritten(m, change, own))
     return change(query, member)

@@ -7,7 +7,7 @@ from kbqa.algebra.rules.rewriting import rewritten
 from kbqa.algebra.traversal import path_of, value_in
 from kbqa.algebra.types import Type, type_of
 from kbqa.forms import Literal
-from kbqa.forms.literals import XSD
+from kbqa.forms.literals import XSD, as_number
 
 
 def use_lookups(query: Query) -> Query:
@@ -17,7 +17,7 @@ def use_lookups(query: Query) -> Query:
 def _as_lookup(query: Query, member: Type) -> Query:
     if not isinstance(query, Filter) or query.or_missing or not (value := value_in(query.bound)):
         return query
-    is_spelt_number = query.test != "eq" and not value.datatype
+    is_spelt_number = query.test != "eq" and not value.datatype and as_number(value) is not None
     bound = Constant(Literal(value.text, XSD + "double") if is_spelt_number else value)
     path = path_of(query.measure)
     if not path or type_of(query.source, member).loose:

@@ -1,0 +1,40 @@
+"""The owner's terms, as forms use them: a set as a class, and a measure as a relation."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from kbqa.forms.traversal import walk
+from kbqa.forms.tree import Class, Form
+
+__all__ = ["TERMS", "Term", "is_term", "term_id", "terms_of"]
+
+TERMS = "urn:kbqa:term#"
+"""The namespace of the prefix `term:`."""
+
+
+class Term(NamedTuple):
+    """What a term means."""
+
+    form: Form
+    measure_of: str = ""
+    """For a measure, the class that `It` stands for in `form`. Empty for a set."""
+    adds_up: bool = False
+    """Whether the measure of many things is the sum of theirs."""
+
+
+def term_id(name: str) -> str:
+    """The id of the term with this name in schema.yaml: `term:late_order` for "Late order"."""
+    return f"<{TERMS}{quote('_'.join(name.lower().split()), safe='')}>"
+
+
+def is_term(item: str) -> bool:
+    """Whether the id of a class or a relation is that of a term."""
+    return item.startswith(f"<{TERMS}")
+
+
+def terms_of(form: Form) -> list[str]:
+    """The distinct ids of the terms that a form uses, in order."""
+    used: list[str] = []
+    for part in walk(form, lowered=True):
+        used += [part.id] if isinstance(part, Class) else (step.id for step in part.steps())
+    return list(dict.fromkeys(filter(is_term, used)))
