@@ -20,11 +20,14 @@ def superset(query: Query, member: Form | None) -> Form | None:
     if isinstance(query, algebra.Lookup):
         value = value_in(query.bound) if query.test == "eq" else None
         return value and follow(value, tuple(step.flipped() for step in reversed(query.path)))
-    if isinstance(query, algebra.Aggregate):
+    if isinstance(query, algebra.Key):
+        return superset(query.of, member)
+    if isinstance(query, algebra.Aggregate | algebra.Calculate | algebra.Apply):
         return None
     first, *others = (superset(part, member) for part in query.inputs())
-    if isinstance(query, algebra.Follow):
-        return first and follow(first, (query.step,))
+    if isinstance(query, algebra.Follow | algebra.Reach):
+        step = query.step._replace(repeats=isinstance(query, algebra.Reach))
+        return first and follow(first, (step,))
     if isinstance(query, Combine) and query.operation == "union":
         return first and others[0] and Or(first, others[0])
     is_intersection = isinstance(query, Combine) and query.operation == "intersection"
@@ -62,7 +65,7 @@ class _ClassCheck:
         inputs = [self.members(part, member) for part in query.inputs()]
         for measure in query.measures():
             self.members(measure, inputs[0])
-        if isinstance(query, algebra.Follow):
+        if isinstance(query, algebra.Follow | algebra.Reach):
             self._check(inputs[0], (query.step,))
         elif isinstance(query, Combine) and query.operation != "union":
             self._check_narrowing(query.left, inputs[0], query.right)
@@ -75,7 +78,9 @@ class _ClassCheck:
             return frozenset({query.id} & self._schema.parents.keys())
         if isinstance(query, algebra.Member):
             return member.classes
-        if isinstance(query, algebra.Follow):
+        if isinstance(query, algebra.Calculate | algebra.Apply | algebra.Key):
+            return frozenset()
+        if isinstance(query, algebra.Follow | algebra.Reach):
             return self._starts(query.step.flipped())
         if isinstance(query, algebra.Lookup):
             return self._starts(query.path[0])

@@ -1,58 +1,31 @@
 """The type checker: tells a test that nothing passes from one that cannot apply."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, assert_never
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from kbqa import algebra
-from kbqa.algebra import Query, Type, measure_along, type_of, value_in
-from kbqa.forms import Entity, Form, Literal, Relation, follow, is_classic
-from kbqa.forms.quantities import SCALES, ValueFormat, clock_kind, sort_key
-from kbqa.inspection.class_check import class_mismatch, superset
+from kbqa.algebra import Query, Type, type_of, value_in
+from kbqa.forms import Entity, Form, Literal, Relation, is_classic
+from kbqa.forms.dates import PERIOD_KINDS
+from kbqa.forms.quantities import SCALES, ValueFormat, clock_kind, read_date, sort_key
+from kbqa.forms.terms import terms_of
+from kbqa.inspection.class_check import class_mismatch
+from kbqa.inspection.uses import DATING, EQUATING, SPELLING, THING, VALUES, Need, Use, uses_in
 from kbqa.interfaces import KnowledgeBase
 from kbqa.schema import local_name
 
 # A few facts usually show that a test applies. Only a refusal needs many.
 _SAMPLES = (20, 2000)
-_THING = "thing"
-_VALUES = frozenset(SCALES)
-_ORDERED = _VALUES - {"text"}
 _SCALE_OF_KIND = {"integer": "number", "float": "number", "boolean": "text"}
+_SCALE_OF_TYPE = {"things": THING} | dict.fromkeys(("computed", *PERIOD_KINDS), "number")
 _WRITTEN = {
     "date": "1999-12-31, or test a year with WITHIN, BEFORE or AFTER",
     "duration": "P3D^^xsd:duration",
     "time": "09:30:00^^xsd:time",
     "number": "12",
     "text": '"this"',
-    _THING: "prefix:name",
+    THING: "prefix:name",
 }
-
-
-class _Need(NamedTuple):
-    """The scales that an operator applies to, and what it cannot do with any other."""
-
-    scales: frozenset[str]
-    lack: str
-    remedy: str = ""
-
-
-_COMPARING = _Need(_ORDERED, "have no order", "numbers or ISO dates")
-_EQUATING = _Need(_VALUES | {_THING}, "")
-_SORTING = _Need(_VALUES, "have no order")
-_ADDING = _Need(frozenset({"number"}), "have no sum or average", "numbers")
-_SPELLING = _Need(_VALUES, "have no text")
-_DATING = _Need(frozenset({"date"}), "are not dates", "ISO dates")
-
-
-class _Use(NamedTuple):
-    """An operator's use of some values. `member` is the type of the `Member` in each query."""
-
-    need: _Need
-    values: Query
-    member: Type
-    bound: Query | None = None
-    bound_member: Type = Type()
-    join: Form | None = None
-    """For a join, a form that has answers if the join has any."""
 
 
 class _Side(NamedTuple):
@@ -65,47 +38,8 @@ class _Side(NamedTuple):
     example: str = ""
 
 
-def _uses(query: Query, member: Type, members: Form | None) -> Iterator[_Use]:
-    """Those of the innermost operators first. `members` holds all that `Member` may stand for."""
-    for part in query.inputs():
-        yield from _uses(part, member, members)
-    if query.measures():
-        source = query.inputs()[0]
-        measured = type_of(source, member)
-        for measure in query.measures():
-            yield from _uses(measure, measured, superset(source, members))
-    match query:
-        case algebra.Follow(source, step):
-            if ends := superset(source, members):
-                back = measure_along((step.flipped(),))
-                yield _Use(_EQUATING, back, member, source, member, follow(ends, (step,)))
-        case algebra.Lookup(path, test) if test in algebra.TEXT_TESTS + algebra.DATE_TESTS:
-            yield _Use(
-                _DATING if test in algebra.DATE_TESTS else _SPELLING, measure_along(path), member
-            )
-        case algebra.Lookup(path, test, bound):
-            need = _EQUATING if test == "eq" else _COMPARING
-            yield _Use(need, measure_along(path), member, bound, member, superset(query, members))
-        case algebra.Filter(_, measure, test, bound, or_missing):
-            if not or_missing:
-                yield _Use(
-                    _EQUATING if test == "eq" else _COMPARING, measure, measured, bound, member
-                )
-        case algebra.Rank(_, measure, keep=keep):
-            yield _Use(_COMPARING if keep == "extremes" else _SORTING, measure, measured)
-        case algebra.Aggregate(function, _, measure):
-            if function != "COUNT":
-                yield _Use(_ADDING if function in ("SUM", "AVG") else _SORTING, measure, measured)
-        case algebra.Scan() | algebra.Constant() | algebra.Member() | algebra.Combine():
-            pass
-        case algebra.Exclude() | algebra.Project() | algebra.Exists():
-            pass
-        case _:
-            assert_never(query)
-
-
 def _scale(value: Entity | Literal, value_format: ValueFormat) -> str:
-    return _THING if isinstance(value, Entity) else SCALES[sort_key(value, value_format)[0]]
+    return THING if isinstance(value, Entity) else SCALES[sort_key(value, value_format)[0]]
 
 
 def _stated(query: Query, member: Type, kb: KnowledgeBase) -> _Side:
@@ -119,7 +53,7 @@ def _stated(query: Query, member: Type, kb: KnowledgeBase) -> _Side:
             kind = kb.schema.value_kind(known.step)
         scales = frozenset({_SCALE_OF_KIND.get(kind, kind)} if kind else ())
         return _Side(kb.shortened(known.step.id), scales, units, known.step)
-    scale = {"things": _THING, "computed": "number"}.get(known.kind, known.kind)
+    scale = _SCALE_OF_TYPE.get(known.kind, known.kind)
     summed = type_of(query.measure) if isinstance(query, algebra.Aggregate) else Type()
     units = summed.value_format(kb.value_format).units
     return _Side(_name(query, kb), frozenset({scale} if scale else ()), units)
@@ -130,8 +64,10 @@ def _name(query: Query, kb: KnowledgeBase) -> str:
         return kb.shortened(name)
     if path := algebra.path_of(query):
         return f"(R {kb.shortened(path[-1].id)})"
-    if isinstance(query, algebra.Aggregate):
-        return f"({query.function} ...)"
+    if isinstance(query, algebra.Aggregate | algebra.Calculate):
+        return f"({query.function.partition('_')[0]} ...)"
+    if isinstance(query, algebra.Key):
+        return _name(query.of, kb)
     return "IT" if isinstance(query, algebra.Member) else "the other set"
 
 
@@ -149,28 +85,30 @@ def _plural(scales: frozenset[str]) -> str:
     return " and ".join(scale + "s" * (scale != "text") for scale in sorted(scales))
 
 
-def _unfit(side: _Side, need: _Need) -> str:
+def _unfit(side: _Side, need: Need) -> str:
     if not side.scales or side.scales & need.scales:
         return ""
-    if side.scales == {_THING}:
+    if side.scales == {THING}:
         found = f"{side.name} leads to things, which {need.lack}"
         names = ", such as rdfs:label for their names" if "text" in need.scales else ""
         return f"{found}. Add the relation that gives a value{names}"
-    held, example = _plural(side.scales - {_THING}), f", such as '{side.example:.40}'"
+    held, example = _plural(side.scales - {THING}), f", such as '{side.example:.40}'"
     found = f"the values of {side.name} are {held}{example * bool(side.example)}, and {need.lack}"
-    if need is _DATING and "number" in side.scales:
+    if need is DATING and "number" in side.scales:
         return f"{found}. Compare a year that is a number with JOIN, lt or gt"
-    if "text" not in side.scales:
+    if need.remedy == "numbers" and "date" in side.scales:
+        return f"{found}. Use SHIFT, DAYS or YEARS, or a relation that gives numbers"
+    if "text" not in side.scales or need.scales == {THING}:
         return f"{found}. Use a relation that gives {need.remedy}"
     return f"{found}. If they are {need.remedy}, set its `value` in schema.yaml"
 
 
-def _unlike(own: _Side, other: _Side, use: _Use) -> str:
+def _unlike(own: _Side, other: _Side, use: Use) -> str:
     """Text also equals a number or a date that has its spelling."""
     if not (own.scales and other.scales) or own.scales & other.scales & use.need.scales:
         return ""
     is_written = isinstance(use.bound, algebra.Constant)
-    if use.need is _EQUATING and own.scales & _VALUES and other.scales & _VALUES:
+    if use.need is EQUATING and own.scales & VALUES and other.scales & VALUES:
         may_be_spelt = not is_written or other.name[:1].isdigit()
         if "text" in own.scales or ("text" in other.scales and may_be_spelt):
             return ""
@@ -196,11 +134,11 @@ def _in_different_units(sides: Sequence[_Side]) -> str:
     )
 
 
-def _misfit(sides: Sequence[_Side], use: _Use) -> str:
+def _misfit(sides: Sequence[_Side], use: Use) -> str:
     return _unfit(sides[0], use.need) or (_unlike(sides[0], sides[1], use) if sides[1:] else "")
 
 
-def _borne_out(sides: list[_Side], use: _Use, kb: KnowledgeBase) -> tuple[str, list[_Side]]:
+def _borne_out(sides: list[_Side], use: Use, kb: KnowledgeBase) -> tuple[str, list[_Side]]:
     """The misfit that the facts show, if any, and the sides as the facts have them."""
     for most in _SAMPLES:
         sides = [_sampled(side, most, kb) for side in sides]
@@ -209,7 +147,7 @@ def _borne_out(sides: list[_Side], use: _Use, kb: KnowledgeBase) -> tuple[str, l
     return reason, sides
 
 
-def _objection(sides: list[_Side], use: _Use, kb: KnowledgeBase, *, is_classic: bool) -> str:
+def _objection(sides: list[_Side], use: Use, kb: KnowledgeBase, *, is_classic: bool) -> str:
     reason, sides = _borne_out(sides, use, kb)
     for side in sides:
         if side.step and not side.scales and (is_classic or not _is_declared(side.step.id, kb)):
@@ -222,15 +160,15 @@ def _is_declared(relation: str, kb: KnowledgeBase) -> bool:
     return is_listed or bool(kb.contains([relation]))
 
 
-def _join_objection(sides: list[_Side], use: _Use, join: Form, kb: KnowledgeBase) -> str:
+def _join_objection(sides: list[_Side], use: Use, join: Form, kb: KnowledgeBase) -> str:
     """Most joins are of things with things, and need no look at the facts."""
 
     def presumed(side: _Side) -> _Side:
-        return side._replace(scales=side.scales or frozenset({_THING} if side.step else ()))
+        return side._replace(scales=side.scales or frozenset({THING} if side.step else ()))
 
     own, other = map(presumed, sides)
     # A relation of numbers or dates may hold a stray "n/a".
-    is_placeholder = other.scales == {"text"} and own.scales & _VALUES
+    is_placeholder = other.scales == {"text"} and own.scales & VALUES
     if is_placeholder or not _misfit([own, other], use) or kb.have_answers([join])[0]:
         return ""
     reason, (own, other) = _borne_out(sides, use, kb)
@@ -242,16 +180,29 @@ def _join_objection(sides: list[_Side], use: _Use, join: Form, kb: KnowledgeBase
     )
 
 
+def _too_coarse(side: _Side, precision: int, kb: KnowledgeBase) -> str:
+    if not (side.step and precision):
+        return ""
+    for most in _SAMPLES:
+        values = (value for _, value in kb.facts(side.step.id, most) if isinstance(value, Literal))
+        dates = [*filter(None, (read_date(value, kb.value_format(side.step)) for value in values))]
+        if not dates or any(date.precision >= precision for date in dates):
+            return ""
+    lacking = "day" if precision > 1 else "month"
+    return f"the dates of {side.name}, such as {dates[0].text}, have no {lacking}. Use YEAR"
+
+
 def why_inapplicable(form: Form, answers: Sequence[str], kb: KnowledgeBase) -> str:
     """The reason that these answers of a form mean nothing; empty if they stand."""
     if reason := next((caveat.text for caveat in kb.caveats(form) if caveat.voids), ""):
         return reason
-    query, classic = algebra.translate(form), is_classic(form)
+    query = algebra.expanded(form, kb.today, kb.terms)
+    classic = is_classic(form) and not terms_of(form)
     nothing = ["0"] if algebra.is_count(query) else ["false"] * isinstance(query, algebra.Exists)
     is_empty = list(answers) == nothing
     # A classic form has answers only if something passed each of its tests and joins.
     has_passed = classic and not is_empty
-    for use in _uses(query, Type(), None):
+    for use in uses_in(query, Type(), None):
         if use.join and has_passed:
             continue
         sides = [_stated(use.values, use.member, kb)]
@@ -259,10 +210,10 @@ def why_inapplicable(form: Form, answers: Sequence[str], kb: KnowledgeBase) -> s
             sides.append(_stated(use.bound, use.bound_member, kb))
         if use.join:
             reason = _join_objection(sides, use, use.join, kb)
-        elif use.need is _SPELLING or not (reason := _in_different_units(sides)):
+        elif use.need is SPELLING or not (reason := _in_different_units(sides)):
             is_known = all(side.scales or not side.step for side in sides)
             is_sound = has_passed or (not is_empty and is_known and not _misfit(sides, use))
             reason = "" if is_sound else _objection(sides, use, kb, is_classic=classic)
-        if reason:
+        if reason := reason or (_too_coarse(sides[0], use.precision, kb) if is_empty else ""):
             return reason
     return class_mismatch(query, kb) if not has_passed and kb.has_schema else ""

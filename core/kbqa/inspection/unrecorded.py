@@ -13,6 +13,9 @@ def _values_needed(form: Form) -> Iterator[tuple[Form, forms.Chain]]:
         yield form.operand, (form.relation.flipped(),)
     elif isinstance(form, forms.Aggregate):
         yield form.operand, form.chain
+    elif isinstance(form, forms.Calculation):
+        for operand in form.operands:
+            yield from _values_needed(operand)
     elif isinstance(form, forms.Ask):
         parts = forms.conjuncts(form.operand)
         for thing in (part for part in parts if isinstance(part, forms.Entity)):

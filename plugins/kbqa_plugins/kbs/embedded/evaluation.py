@@ -1,5 +1,6 @@
 """Executes a query that has no fast path. A measure is computed for all members at once."""
 
+from functools import cache
 from typing import NamedTuple, assert_never
 
 import numpy as np
@@ -7,12 +8,23 @@ import numpy as np
 from kbqa import algebra
 from kbqa.algebra import Combine, Query, Rank, Type, is_open, type_of, value_in
 from kbqa.errors import FormError
-from kbqa.forms import Chain, Entity, literals
+from kbqa.forms import Chain, Entity, Relation, literals
+from kbqa.forms.dates import DATE_PARTS
 from kbqa.rdf import Dialect
-from kbqa_plugins.kbs.embedded.arrays import Ints, Mask, among, distinct, run_starts
+from kbqa_plugins.kbs.embedded.arithmetic import calculated, medians, totals
+from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, Mask, among, distinct, run_starts
+from kbqa_plugins.kbs.embedded.dates import dated
 from kbqa_plugins.kbs.embedded.executor import Executor
-from kbqa_plugins.kbs.embedded.pairs import for_all, lookup, mapped, owners_of, pack, terms_of
-from kbqa_plugins.kbs.embedded.sums import totals
+from kbqa_plugins.kbs.embedded.groups import Grouping, grouped
+from kbqa_plugins.kbs.embedded.pairs import (
+    for_all,
+    lookup,
+    mapped,
+    owners_of,
+    pack,
+    require_few,
+    terms_of,
+)
 from kbqa_plugins.kbs.embedded.terms import DATES, TEXTS, THINGS, Terms, Valued
 
 _TEXT_TESTS = {"CONTAINS": str.__contains__, "STARTS": str.startswith, "ENDS": str.endswith}
@@ -23,6 +35,8 @@ class Owners(NamedTuple):
 
     members: Ints
     type: Type
+    grouping: Grouping | None = None
+    """If the members are groups, `Member` stands for all that each holds."""
 
     def count_for(self, query: Query) -> int:
         return len(self.members) if is_open(query) else 1
@@ -37,6 +51,7 @@ class Evaluation:
     def __init__(self, executor: Executor, dialect: Dialect) -> None:
         self._executor, self._dialect = executor, dialect
         self.terms = Terms(executor, dialect)
+        self._grouping = cache(self._group)
 
     def pairs(self, query: Query, scope: Owners) -> Ints:
         """The members: for each of the scope's if the query is open, and else as a plain set."""
@@ -51,7 +66,23 @@ class Evaluation:
             case algebra.Member():
                 if scope is OUTERMOST:
                     raise FormError("IT stands only inside a measure.")
+                if scope.grouping:
+                    return scope.grouping.members_of(scope.members)
                 return pack(np.arange(len(scope.members)), scope.members)
+            case algebra.Key(index):
+                assert scope.grouping
+                return scope.grouping.key_of(scope.members, index)
+            case algebra.Groups():
+                return self._grouping(query).groups
+            case algebra.Reach(source, step):
+                return self._reach(self.pairs(source, scope), step)
+            case algebra.Apply(source, measure):
+                values = self._values_of(self.spoken(source, scope).pairs, source, measure, scope)
+                return distinct(values[0].pairs)
+            case algebra.Calculate():
+                return self._calculate(query, scope)
+            case algebra.Compare():
+                return self._compare(query, scope)
             case algebra.Lookup(path, test, bound):
                 if value_in(bound) and test not in (*algebra.TEXT_TESTS, *algebra.DATE_TESTS):
                     return self._executor.members(query).astype(np.int64)
@@ -96,9 +127,11 @@ class Evaluation:
         value_format = type_of(query, scope.type).value_format(self._dialect.value_format)
         return Valued(self.terms.spoken(self.pairs(query, scope)), value_format)
 
-    def measured(self, members: Ints, known: Type, measure: Query) -> Valued:
-        """The values of each member, owned by its position."""
-        values, value_format = self.spoken(measure, Owners(members, known))
+    def measured(self, members: Ints, source: Query, measure: Query, scope: Owners) -> Valued:
+        """The values of each of these members of the source, owned by its position."""
+        groups = algebra.groups_of(source)
+        owners = Owners(members, type_of(source, scope.type), groups and self._grouping(groups))
+        values, value_format = self.spoken(measure, owners)
         return Valued(values if is_open(measure) else for_all(values, len(members)), value_format)
 
     def _values_of(
@@ -106,7 +139,7 @@ class Evaluation:
     ) -> tuple[Valued, Ints]:
         """The values of each pair's member, with that pair's owner; and the pair's position."""
         members, places = np.unique(terms_of(pairs), return_inverse=True)
-        table, value_format = self.measured(members, type_of(source, scope.type), measure)
+        table, value_format = self.measured(members, source, measure, scope)
         values, positions = lookup(table, places)
         return Valued(pack(owners_of(pairs)[positions], values), value_format), positions
 
@@ -121,6 +154,41 @@ class Evaluation:
             ]
             pairs = mapped(pairs, np.sort(np.concatenate(edges)))
         return pairs
+
+    def _reach(self, pairs: Ints, step: Relation) -> Ints:
+        found = NOTHING
+        while len(pairs):
+            pairs = self._follow(pairs, (step,))
+            pairs = pairs[
+                (terms_of(pairs) >= self._executor.index.literal_count) & ~among(pairs, found)
+            ]
+            found = np.insert(found, found.searchsorted(pairs), pairs)
+            require_few(len(found))
+        return found
+
+    def _group(self, query: algebra.Groups) -> Grouping:
+        members = self.spoken(query.source, OUTERMOST).pairs
+        keys = [self.measured(members, query.source, key, OUTERMOST) for key in query.keys]
+        return grouped(members, keys, self.terms)
+
+    def _calculate(self, query: algebra.Calculate, scope: Owners) -> Ints:
+        function, operands = query.function, []
+        for operand in query.operands:
+            values, value_format = self.spoken(operand, scope)
+            values = values if is_open(operand) else for_all(values, scope.count_for(query))
+            operands.append(Valued(values, value_format))
+        if function in ("SHIFT_DAYS", "SHIFT_MONTHS"):
+            return dated(function, operands[:1], value_in(query.operands[1]), self.terms)
+        if function in (*DATE_PARTS, "DAYS", "YEARS"):
+            return dated(function, operands, None, self.terms)
+        return calculated(function, operands, self.terms)
+
+    def _compare(self, query: algebra.Compare, scope: Owners) -> Ints:
+        pairs = self.spoken(query.source, scope).pairs
+        members = distinct(terms_of(pairs))
+        own, other = (self.measured(members, query.source, m, scope) for m in query.measures())
+        passing = owners_of(own.pairs[self.terms.passing(own, query.test, other)])
+        return pairs[among(terms_of(pairs), members[distinct(passing)])]
 
     def _beside(self, part: Query, whole: Query, scope: Owners) -> Ints:
         """The pairs of a part, with the owners that the whole has."""
@@ -169,12 +237,18 @@ class Evaluation:
         passing = self.terms.passing(values, query.test, self.spoken(query.bound, scope))
         return pairs[distinct(positions[passing])]
 
+    def _rivals(self, pairs: Ints, query: Rank) -> Ints:
+        """A number for each pair, equal for those that are ranked against each other."""
+        groups = algebra.groups_of(query)
+        is_split = groups and query.per
+        return self._grouping(groups).sharing(pairs, query.per) if is_split else owners_of(pairs)
+
     def _extremes(self, query: Rank, scope: Owners) -> Ints:
         pairs = self.spoken(query.source, scope).pairs
         values, positions = self._values_of(pairs, query.source, query.measure, scope)
         scales, numbers, _ = self.terms.comparable([values], None)[0]
         numbers = numbers if query.descending else -numbers
-        groups = owners_of(values.pairs) * (THINGS + 1) + scales
+        groups = self._rivals(pairs, query)[positions] * (THINGS + 1) + scales
         best = np.full(groups.max(initial=0) + 1, -np.inf)
         np.maximum.at(best, groups, numbers)
         return pairs[distinct(positions[(numbers == best[groups]) & (scales < TEXTS)])]
@@ -197,10 +271,11 @@ class Evaluation:
     def _first(self, query: Rank, count: int, scope: Owners) -> Ints:
         pairs = self.spoken(query.source, scope).pairs
         places, valued = self.ranked(pairs, query, scope)
-        pairs, owners = pairs[valued], owners_of(pairs[valued])
-        keys = pack(owners, places[valued])
-        ahead = np.sort(keys).searchsorted(keys) - owners.searchsorted(owners)
-        return pairs[ahead < count]
+        pairs, rivals = pairs[valued], self._rivals(pairs[valued], query)
+        keys = pack(rivals, places[valued])
+        listed = distinct(keys) if query.nth else np.sort(keys)
+        ahead = listed.searchsorted(keys) - owners_of(listed).searchsorted(rivals)
+        return pairs[ahead == count - 1 if query.nth else ahead < count]
 
     def _aggregate(self, query: algebra.Aggregate, scope: Owners) -> Ints:
         members = self.pairs(query.source, scope)
@@ -211,4 +286,6 @@ class Evaluation:
             rows = np.flatnonzero(places >= 0)
             rows = rows[np.argsort(pack(owners[rows], places[rows]), kind="stable")]
             return values.pairs[rows[run_starts(owners[rows])]]
+        if query.function == "MEDIAN":
+            return medians(values, self.terms)
         return totals(values, self.terms, average=query.function == "AVG")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kbqa.algebra import Exists, Member, Project, Query, order_of, type_of
+from kbqa.algebra import Exists, Key, Member, Project, Query, groups_of, order_of
 from kbqa.errors import FormError
 from kbqa.forms import MAX_ROWS
 from kbqa.forms.quantities import ValueFormat
@@ -11,7 +11,7 @@ from kbqa.values import Cells
 from kbqa_plugins.kbs.embedded.arrays import Ints, run_starts
 from kbqa_plugins.kbs.embedded.evaluation import OUTERMOST, Evaluation
 from kbqa_plugins.kbs.embedded.executor import Executor
-from kbqa_plugins.kbs.embedded.pairs import lookup, owners_of
+from kbqa_plugins.kbs.embedded.pairs import owners_of, spread
 from kbqa_plugins.kbs.embedded.terms import TEXTS, Terms, Valued
 
 
@@ -27,27 +27,29 @@ def rows_of(query: Query, executor: Executor, dialect: Dialect) -> list[Cells]:
     if isinstance(query, Exists):
         return [("true" if len(evaluation.spoken(query.source, OUTERMOST).pairs) else "false",)]
     table = query if isinstance(query, Project) else Project(query, (Member(),))
-    members, known = evaluation.spoken(table.source, OUTERMOST).pairs, type_of(table.source)
-    measured = [evaluation.measured(members, known, column) for column in table.columns]
+    members = evaluation.spoken(table.source, OUTERMOST).pairs
+    measured = [
+        evaluation.measured(members, table.source, column, OUTERMOST) for column in table.columns
+    ]
     columns = [column.pairs for column in measured]
     counts = [np.bincount(owners_of(c), minlength=len(members)).clip(1) for c in columns]
     if query is table and np.prod(counts, axis=0, dtype=float).sum() > MAX_ROWS:
         raise FormError(f"the table passes the limit of {MAX_ROWS:,} rows. Narrow its set.")
 
-    row_members, cells = np.arange(len(members)), list[Ints]()
-    for column in columns:
-        values, rows = lookup(column, row_members)
-        lacking = np.flatnonzero(np.bincount(rows, minlength=len(row_members)) == 0)
-        rows, values = np.append(rows, lacking), np.append(values, np.full(len(lacking), -1))
-        row_members, cells = row_members[rows], [*(earlier[rows] for earlier in cells), values]
-    places: Ints = np.zeros(len(members), dtype=np.int64)
+    row_members, cells = spread(columns, len(members))
+    places: list[Ints] = []
     if order := order_of(query):
-        places = evaluation.ranked(members, order, OUTERMOST)[0]
+        groups = groups_of(order)
+        for key in (Key(index, groups.keys[index]) for index in order.per) if groups else ():
+            values = evaluation.measured(members, order, key, OUTERMOST)
+            owners, (terms,) = spread([values.pairs], len(members))
+            places.append(_spelt(terms[owners.argsort()], values.value_format, evaluation.terms)[1])
+        places.append(evaluation.ranked(members, order, OUTERMOST)[0])
 
     formats = (column.value_format if query is table else None for column in measured)
     spelt = (_spelt(c, r, evaluation.terms) for c, r in zip(cells, formats, strict=True))
     texts, ranks = zip(*spelt, strict=True)
-    rows = np.lexsort([*reversed(ranks), places[row_members]])
+    rows = np.lexsort([*reversed(ranks), *(place[row_members] for place in reversed(places))])
     return list(zip(*(column[rows].tolist() for column in texts), strict=True))
 
 

@@ -1,6 +1,6 @@
 """The graph's terms and those that one form brings or computes, and how any two compare."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
@@ -18,7 +18,7 @@ from kbqa.forms.quantities import (
     whole_number,
 )
 from kbqa.rdf import Dialect
-from kbqa_plugins.kbs.embedded.arrays import Ints, Mask, among, distinct
+from kbqa_plugins.kbs.embedded.arrays import NOTHING, Ints, Mask, among, distinct
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import DATE, NUMBER, SINGLE
 from kbqa_plugins.kbs.embedded.pairs import owners_of, pack, terms_of
@@ -26,6 +26,7 @@ from kbqa_plugins.kbs.embedded.values import CLOCK
 
 NUMBERS, DATES, TEXTS = map(SCALES.index, ("number", "date", "text"))
 THINGS = len(SCALES)
+LARGEST_SHORT = 1e9  # Below it, COMPUTED_DIGITS leave four decimal places.
 _SHORTEST_REREAD = 1e11  # From here on, a float may lack the fourth decimal place.
 
 Floats = NDArray[np.float64]
@@ -47,12 +48,22 @@ class Keys(NamedTuple):
     precisions: Ints
 
 
-def rounded(numbers: Floats, digits: int) -> Floats:
-    """To so many significant digits. Whole numbers stay as they are."""
+def rounded(numbers: Floats, digits: int, of: Floats | None = None) -> Floats:
+    """To so many significant digits, their own or those `of` others. Whole numbers stay."""
     with np.errstate(all="ignore"):
-        scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(numbers))))
+        scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(numbers if of is None else of))))
         short = np.round(numbers * scale) / scale
     return np.where(np.isfinite(short) & (numbers != np.floor(numbers)), short, numbers)
+
+
+def _as_shown(numbers: Floats) -> Floats:
+    return np.where(
+        abs(numbers) < LARGEST_SHORT, rounded(numbers, literals.COMPUTED_DIGITS), numbers
+    )
+
+
+def _number_keys(numbers: Floats) -> Keys:
+    return Keys(np.full(len(numbers), NUMBERS), numbers, np.zeros(len(numbers), dtype=np.int64))
 
 
 def _ranks(items: list[_Sortable]) -> list[int]:
@@ -65,23 +76,39 @@ class Terms:
 
     def __init__(self, executor: Executor, dialect: Dialect) -> None:
         self._executor, self._index, self._dialect = executor, executor.index, dialect
-        self._computed = np.empty(0)
+        self._added = Keys(NOTHING, np.empty(0), NOTHING)
         self._exact_texts: dict[int, str] = {}
         self._written: dict[int, Entity | Literal] = {}
+        self._constants: dict[Entity | Literal, Ints] = {}
+
+    def _add(self, keys: Keys) -> Ints:
+        first = self._index.term_count + len(self._added.numbers)
+        self._added = Keys(*map(np.append, self._added, keys))
+        return first + np.arange(len(keys.numbers))
 
     def computed(self, numbers: Floats) -> Ints:
-        values, places = np.unique(numbers, return_inverse=True)
-        first = self._index.term_count + len(self._computed)
-        self._computed = np.append(self._computed, values)
-        return first + places
+        """Numbers that are shown alike are one term. It keeps its other digits to compute with."""
+        _, firsts, places = np.unique(_as_shown(numbers), return_index=True, return_inverse=True)
+        return self._add(_number_keys(numbers[firsts]))[places]
 
     def computed_exactly(self, numbers: list[Decimal]) -> Ints:
         """For numbers that may have more digits than a float."""
-        texts, places = np.unique([*map(literals.number_text, numbers)], return_inverse=True)
-        first = self._index.term_count + len(self._computed)
-        self._computed = np.append(self._computed, texts.astype(float))
-        self._exact_texts.update(enumerate(texts.tolist(), first))
-        return first + places
+        texts, firsts, places = np.unique(
+            [*map(literals.number_text, numbers)], return_index=True, return_inverse=True
+        )
+        added = self._add(_number_keys(np.array(numbers, dtype=float)[firsts]))
+        self._exact_texts.update(zip(added.tolist(), texts.tolist(), strict=True))
+        return added[places]
+
+    def brought(self, leaves: Sequence[Entity | Literal]) -> Ints:
+        """A new term for each distinct one of these names and values."""
+        listed = list(dict.fromkeys(leaves))
+        if not listed:
+            return NOTHING
+        added = self._add(Keys(*map(np.array, zip(*map(_key_of, listed), strict=True)))).tolist()
+        self._written.update(zip(added, listed, strict=True))
+        term_of = dict(zip(listed, added, strict=True))
+        return np.array([term_of[leaf] for leaf in leaves])
 
     def decimals(self, terms: Ints, value_format: ValueFormat) -> NDArray[np.object_]:
         """The values of terms that are numbers. A long one is read again from its text."""
@@ -95,9 +122,9 @@ class Terms:
         return found[places]
 
     def written(self, leaf: Entity | Literal) -> Ints:
-        if leaf not in self._written.values():
-            self._written[int(self.computed(np.zeros(1))[0])] = leaf
-        return np.array([term for term, known in self._written.items() if known == leaf])
+        if leaf not in self._constants:
+            self._constants[leaf] = self.brought([leaf])
+        return self._constants[leaf]
 
     def _literal(self, term: int) -> Literal:
         if term < self._index.literal_count:
@@ -113,7 +140,7 @@ class Terms:
             return self._executor.written_text(leaf)
         if term in self._exact_texts:
             return self._exact_texts[term]
-        return literals.number_text(self._computed.item(term - self._index.term_count))
+        return literals.number_text(self._added.numbers.item(term - self._index.term_count))
 
     def texts(self, terms: Ints) -> list[str]:
         listed, places = np.unique(terms, return_inverse=True)
@@ -157,11 +184,8 @@ class Terms:
         numbers[kinds == SINGLE] = _as_written(numbers[kinds == SINGLE])
         keys.scales[stored], keys.numbers[stored] = scales, numbers
         keys.precisions[stored] = np.maximum(kinds - DATE, 0)
-        keys.scales[added] = NUMBERS
-        keys.numbers[added] = self._computed[terms[added] - index.term_count]
-        for term, leaf in self._written.items():
-            for column, part in zip(keys, _key_of(leaf), strict=True):
-                column[terms == term] = part
+        for column, known in zip(keys, self._added, strict=True):
+            column[added] = known[terms[added] - index.term_count]
         return keys
 
     def comparable(self, sides: list[Valued], spelling: Callable[[str], str] | None) -> list[Keys]:
@@ -173,6 +197,8 @@ class Terms:
         ]
         terms = np.concatenate([terms for terms, _ in listed])
         scales, numbers, precisions = map(np.concatenate, zip(*found, strict=True))
+        computed = (terms >= self._index.term_count) & ~np.isin(terms, list(self._written))
+        numbers[computed] = _as_shown(numbers[computed])
         starts = np.cumsum([0, *(len(terms) for terms, _ in listed)])
         if (np.abs(numbers[scales == NUMBERS]) >= LONG).any():
             places = np.flatnonzero(scales == NUMBERS)
