@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kbqa.interfaces import Proposer
-from kbqa.values import Context, Links, SearchResult
+from kbqa.values import Context, SearchResult
 from kbqa_plugins.common.embeddings.label_vectors import LabelVectors
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked.account.courtesy import without_courtesy
@@ -15,13 +15,14 @@ from kbqa_plugins.searches.checked.account.english import IDLE_WORDS
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME, Meanings
 from kbqa_plugins.searches.checked.account.obstacles import obstacle
-from kbqa_plugins.searches.checked.account.rewording import Span, without
+from kbqa_plugins.searches.checked.account.rewording import Span
 from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.cases import Case, best_of, case_of
 from kbqa_plugins.searches.checked.evidence import evidence
 from kbqa_plugins.searches.checked.listing import rows_meant
 from kbqa_plugins.searches.checked.mending import mended
 from kbqa_plugins.searches.checked.oddities import OddityFinder
+from kbqa_plugins.searches.checked.proposing import proposed_for
 from kbqa_plugins.searches.checked.tidying import tidied
 from kbqa_plugins.searches.checked.trials import meaning, trials, tried
 
@@ -40,18 +41,16 @@ class Examined(NamedTuple):
     """Why no form could answer it."""
 
 
-def _cases(proposed: SearchResult, matches: Matches, links: Links) -> list[Case]:
+def _cases(proposed: SearchResult, matches: Matches) -> list[Case]:
     shown = [replace(each, form=tidied(each.form, matches)) for each in proposed.hypotheses]
-    found = [case_of(trial, matches) for trial in trials(shown, links, matches.outline)]
+    found = [case_of(trial, matches) for trial in trials(shown, matches)]
     for number, case in enumerate(found):
-        if (rows := rows_meant(case)) and (
-            runs := tried(rows, case.trial.score, links, matches.outline)
-        ):
+        if (rows := rows_meant(case)) and (runs := tried(rows, case.trial.score, matches)):
             found[number] = case_of(runs[0], matches)
     for case in found[:_MOST_MENDED]:
         for form in mended(case):
             if all(form != other.trial.form for other in found):
-                runs = tried(form, case.trial.score, links, matches.outline)
+                runs = tried(form, case.trial.score, matches)
                 found += (case_of(replace(trial, is_mended=True), matches) for trial in runs)
     by_result: dict[object, list[Case]] = {}
     for case in found:
@@ -79,14 +78,15 @@ def examined(
     index: ValueIndex,
 ) -> Examined:
     context, core = without_courtesy(whole, labels.stems)
-    proposed, matches = model.propose(context, count), Matches(context, meanings)
-    cases = _cases(proposed, matches, context.links)
+    matches = Matches(context, meanings)
+    proposed = proposed_for(matches, (), model, count)
+    cases = _cases(proposed, matches)
     flawless = next((case for case in cases if not case.flaws), None)
     cuts = list(_needless_words(flawless.account)) if flawless else []
     if cuts and proposed.unanswerable > _PUZZLED:
         # Every word has its use, so it is only the wording that puzzles the model.
-        proposed = model.propose(without(context, cuts), count)
-        cases = _cases(proposed, matches, context.links)
-    finder = OddityFinder(context, labels.outline, index)
+        proposed = proposed_for(matches, cuts, model, count)
+        cases = _cases(proposed, matches)
+    finder = OddityFinder(matches.context, labels.outline, index)
     signs = evidence(cases, finder, proposed.unanswerable) if cases else np.zeros(0)
     return Examined(proposed, cases, signs, core, obstacle(matches))

@@ -7,15 +7,18 @@ from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.names.link_scores import ABSENT, INFLECTED
 from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.searches.checked.account.amounts import exact
+from kbqa_plugins.searches.checked.account.conversions import in_words
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.phrases import part_and_meaning
 from kbqa_plugins.searches.checked.account.requests import BEYOND
 from kbqa_plugins.searches.checked.account.typed import as_typed
-from kbqa_plugins.searches.checked.account.units import units_of
+from kbqa_plugins.searches.checked.account.units import unit_of
 from kbqa_plugins.searches.checked.account.uses import Account, Use
 from kbqa_plugins.searches.checked.cases import Case
 
 _MOST_RELATIONS = 12
+_ASSUMED = "the graph gives no unit, so its figures were taken to be in {}"
 
 
 def _listed(texts: Iterable[str], joint: str = "and") -> str:
@@ -57,18 +60,6 @@ def _what_there_is(case: Case) -> Iterator[str]:
             yield f'for "{outline.classes[name].label}" the graph has {listed}'
 
 
-def _of_units(quoted: str, account: Account) -> str:
-    parts, outline = account.parts, account.matches.outline
-    for item in (item for item in (*parts.active, *parts.shown) if item.kind == "number"):
-        if units := units_of(item, outline):
-            unit = _listed(sorted(units))
-            return f'kbqa cannot convert {quoted} to {unit}, which "{item.label}" is in'
-    return (
-        f"kbqa cannot convert units, and the graph does not say that its figures are in {quoted}; "
-        "leave the unit out, or state it under `units` in schema.yaml"
-    )
-
-
 def _is_a_name(number: int, account: Account) -> bool:
     sentence = account.matches.sentence
     is_a_property = sentence.text_at(number + 1) == "of" and sentence.is_asked_for(number)
@@ -86,7 +77,7 @@ def _of_left_over(account: Account) -> Iterator[str]:
         if cause in BEYOND:
             yield f"kbqa cannot {BEYOND[cause]}, which {_listed(quoted)} needs"
         elif cause == "unit":
-            yield _of_units(_listed(quoted), account)
+            yield from dict.fromkeys(account.refusals)
         elif cause == "name":
             yield f"nothing in the graph is called {_listed(quoted, 'or')}"
         elif cause == "unknown":
@@ -115,13 +106,33 @@ def objection(case: Case) -> str:
     return "; ".join((*found, *(_what_there_is(case) if is_lacking else ())))
 
 
+def _of_conversions(account: Account) -> Iterator[str]:
+    matches = account.matches
+    for test, (link, amount, value, change, _) in account.conversions.items():
+        is_own = amount and amount.link.span == link.span
+        listed = matches.sentence.within(amount.span if amount and is_own else link.span)
+        is_new = value != test.value or (amount and is_own and amount.is_restated)
+        if test.item and is_new and (number := exact(value)) is not None:
+            unit, quoted = unit_of(test.item, matches.meanings).name, _quoted(listed, account)
+            taken = f" was taken to be in {amount.spelling}, and" if amount and not is_own else ""
+            yield (
+                f"{quoted}{taken} was converted to {in_words(number)} {unit}, "
+                f'the unit of "{test.item.label}"'
+            )
+        elif amount and change.is_assumed and len(listed) == 1:
+            yield _ASSUMED.format(f'"{amount.spelling}"')
+    for item, (spelling, _) in account.result_units.items():
+        unit = unit_of(item, matches.meanings).name
+        yield f'"{item.label}" is in {unit}, and the result was converted to {spelling}'
+
+
 def doubts(case: Case) -> tuple[str, ...]:
-    """The guesses that an answer rests on."""
-    account, found = case.account, []
+    """The guesses and conversions that an answer rests on."""
+    account, found = case.account, list(_of_conversions(case.account))
     for use, numbers in _runs(account):
         quoted = _quoted(numbers, account)
         if use.ground == "assumed_unit":
-            found.append(f"the graph gives no unit, so its figures were taken to be in {quoted}")
+            found.append(_ASSUMED.format(quoted))
         elif use.ground == "title_of_the_data":
             found.append(f"{quoted} was taken to be true of all the data, as its name has the word")
         elif ABSENT < use.strength < (INFLECTED if use.role == "value" else CLOSE):

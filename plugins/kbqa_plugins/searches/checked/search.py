@@ -26,9 +26,11 @@ from kbqa_plugins.common.embeddings.label_vectors import LabelVectors
 from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions, UsesOnnxEncoder
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.searches.checked import remarks, stored
+from kbqa_plugins.searches.checked.account.conversions import converted
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import Meanings, Taught
 from kbqa_plugins.searches.checked.account.phrases import phrases_of
+from kbqa_plugins.searches.checked.account.result_units import in_asked_units
 from kbqa_plugins.searches.checked.account.taught import taught_words
 from kbqa_plugins.searches.checked.calibration import Marked, chances, first_weights, fitted
 from kbqa_plugins.searches.checked.cases import pooled
@@ -112,7 +114,7 @@ class Checked(UsesOnnxEncoder, Search, Trainable):
         unsure = "no reading fits well enough" if unfit > self.options.max_unfit else ""
         hypotheses = [
             Hypothesis(
-                as_listed(case),
+                in_asked_units(converted(as_listed(case), case.account.matches), case.account),
                 case.trial.score,
                 chance,
                 remarks.doubts(case),

@@ -10,6 +10,8 @@ from kbqa.forms import Entity, Form
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import Cells, Hypothesis, Links
 from kbqa_plugins.common.schemas.outline import ANYTHING, Outline
+from kbqa_plugins.searches.checked.account.conversions import converted
+from kbqa_plugins.searches.checked.account.matches import Matches
 
 _WORTH_RUNNING = 4.0  # nats behind the best
 _MOST_VARIANTS = 12
@@ -19,6 +21,7 @@ _MOST_ROWS = 1000
 @dataclass(frozen=True)
 class Trial:
     form: Form
+    """With the numbers that the question has. The rows are those of the `converted` form."""
     score: float
     """A log-probability."""
     rows: Sequence[Cells]
@@ -66,11 +69,14 @@ def _with_untyped(form: Form, kb: KnowledgeBase) -> Form:
     return form
 
 
-def tried(form: Form, score: float, links: Links, outline: Outline) -> list[Trial]:
+def tried(form: Form, score: float, matches: Matches) -> list[Trial]:
     """Of namesakes, those that the rest of the question fits share its probability."""
+    links, outline = matches.context.links, matches.outline
     try:
         variants = _variants(_with_untyped(form, outline.kb), links, outline)
-        glimpses = {each: outline.kb.glimpse(each, _MOST_ROWS) for each in variants}
+        glimpses = {
+            each: outline.kb.glimpse(converted(each, matches), _MOST_ROWS) for each in variants
+        }
     except FormError:
         return []
     found = [Trial(each, score, rows, total=total) for each, (rows, total) in glimpses.items()]
@@ -92,10 +98,10 @@ def meaning(trial: Trial) -> object:
     )
 
 
-def trials(hypotheses: Sequence[Hypothesis], links: Links, outline: Outline) -> list[Trial]:
+def trials(hypotheses: Sequence[Hypothesis], matches: Matches) -> list[Trial]:
     found: list[Trial] = []
     for hypothesis in hypotheses:
         if found and hypothesis.score < hypotheses[0].score - _WORTH_RUNNING:
             break
-        found += tried(hypothesis.form, hypothesis.score, links, outline)
+        found += tried(hypothesis.form, hypothesis.score, matches)
     return found

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from kbqa.data.units import Unit
 from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.searches.checked.account.amounts import amounts_in, with_amounts
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
 from kbqa_plugins.searches.checked.account.requests import requests_in
 from kbqa_plugins.searches.checked.account.sentence import Sentence
 from kbqa_plugins.searches.checked.account.terms import WordSense, term
+from kbqa_plugins.searches.checked.account.units import unit_of
 
 Link = EntityLink | LiteralLink
 
@@ -35,11 +38,20 @@ class Matches:
         self.sentence = Sentence(context.question)
         self.words, self.requests = self.sentence.words, requests_in(self.sentence)
         self.texts = {word.text for word in self.words}
-        links: list[Link] = [*context.links.entities, *context.links.literals]
-        self.links = {link: self.sentence.within(self._span(link)) for link in links}
         self._offered = [symbol.token for symbol in context.vocabulary.symbols]
+        self.amounts = amounts_in(context, self._is_measured)
+        self.context = with_amounts(context, self.amounts)
+        """What the model is to read."""
+        links: list[Link] = [*self.context.links.entities, *self.context.links.literals]
+        self.links = {link: self.sentence.within(self._span(link)) for link in links}
         self._likeness: dict[Item, list[Likeness]] = {}
         self._in_schema: dict[int, dict[Item, float]] = {}
+
+    def _is_measured(self, unit: Unit) -> bool:
+        """Whether some relation is in a unit of the same dimension."""
+        numbers = (item for item in self.schema_items if item.kind == "number")
+        known = (own for item in numbers for own in unit_of(item, self.meanings).units)
+        return any(own.dimension == unit.dimension for own in known)
 
     def _span(self, link: Link) -> tuple[int, int] | None:
         """Some linkers give a mention without its place."""

@@ -1,8 +1,8 @@
 """The classes, relations and values of a form, and what the form does with each."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kbqa import forms
@@ -129,9 +129,30 @@ def classes_of_members(form: Form, outline: Outline) -> list[Item]:
     return [item for item in found if item.kind == "class"]
 
 
+def _stated_classes(form: Form, outline: Outline) -> list[str]:
+    of_things = (c for entity in forms.entities_of(form) for c in outline.facts_about(entity)[0])
+    return [*forms.classes_of(form), *of_things]
+
+
+def with_values(form: Form, values: Mapping[Test, Literal], outline: Outline) -> Form:
+    """The form with other values in some of its tests."""
+    reader = _Reader(outline, set(_stated_classes(form, outline)))
+
+    def changed(part: Form) -> Form:
+        for value in (values[test] for test in reader.tests(part) if test in values):
+            if isinstance(part, forms.Join):
+                return replace(part, operand=value)
+            if isinstance(part, forms.Comparison):
+                return replace(part, value=value)
+            if isinstance(part, forms.Having):
+                return replace(part, bound=value)
+        return part
+
+    return forms.transform(form, changed)
+
+
 def parts_of(form: Form, outline: Outline) -> Parts:
-    stated = forms.classes_of(form)
-    stated += [c for entity in forms.entities_of(form) for c in outline.facts_about(entity)[0]]
+    stated = _stated_classes(form, outline)
     reader = _Reader(outline, set(stated))
     steps = [step for relation in forms.relations_of(form) for step in reader.steps(relation)]
     classes = [*stated, *(end for step in steps for end in (step.start, step.end))]

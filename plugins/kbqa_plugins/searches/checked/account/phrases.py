@@ -7,6 +7,7 @@ from kbqa.interfaces import KnowledgeBase
 from kbqa.values import EntityLink, LiteralLink, Phrase, Question
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.typed import as_typed
+from kbqa_plugins.searches.checked.account.units import unit_of
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 
 _OPERATORS = {
@@ -45,6 +46,15 @@ def part_and_meaning(use: Use, kb: KnowledgeBase) -> tuple[str, str]:
     return (part, _OPERATORS[part]) if use.role == "operator" else ("", "")
 
 
+def _as_converted(use: Use, account: Account) -> tuple[str, str] | None:
+    """The part and the meaning of a number that the form has in another unit."""
+    for test, each in account.conversions.items():
+        if test.item and each.link == use.part and each.value != test.value:
+            unit = unit_of(test.item, account.matches.meanings).name
+            return forms.literal_token(each.value), f"{each.value.text.removesuffix('.0')} {unit}"
+    return None
+
+
 def phrases_of(account: Account, whole: Question, core: tuple[int, int]) -> tuple[Phrase, ...]:
     """`core` is the part of the whole question that the account is of. The rest is courtesy."""
     words, kb = account.matches.words, account.matches.outline.kb
@@ -61,5 +71,6 @@ def phrases_of(account: Account, whole: Question, core: tuple[int, int]) -> tupl
         start = end - len(whole.original[start:end].lstrip())
         end = start + len(whole.original[start:end].rstrip())
         text = whole.original[start:end]
-        found.append(Phrase(text, (start, end), uses[0].role, *part_and_meaning(uses[0], kb)))
+        meant = _as_converted(uses[0], account) or part_and_meaning(uses[0], kb)
+        found.append(Phrase(text, (start, end), uses[0].role, *meant))
     return tuple(found)

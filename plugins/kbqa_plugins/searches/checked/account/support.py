@@ -66,6 +66,9 @@ def is_named(item: Item, account: Account) -> bool:
     """By a word that is its own, and not only its class's."""
     matches = account.matches
     own = matches.meanings.label(item).own
+    measured = (each for test, each in account.conversions.items() if test.item is item)
+    if any(each.amount and not (each.refusal or each.change.is_assumed) for each in measured):
+        return True
     for number, use in account.uses.items():
         likeness = matches.likeness(number, item)
         # The word for an operator does not name "vote average" as well, though it may name "total".

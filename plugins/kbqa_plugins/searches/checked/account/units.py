@@ -1,42 +1,136 @@
-"""The units that a question and a relation name, which kbqa does not convert."""
+"""The unit that a relation's numbers are in, and whether a question's unit converts to it."""
 
-import re
+from fractions import Fraction
+from typing import NamedTuple
 
+from kbqa.data.unit_names import scale_in_name, unit_in_name
+from kbqa.data.units import Unit, convert, units_spelt
 from kbqa.schema import local_name
-from kbqa_plugins.common.schemas.outline import Item, Outline
+from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.searches.checked.account.meanings import Meanings
+from kbqa_plugins.searches.checked.account.terms import WordSense, term
 
-# The spellings of one unit stand together.
-_UNITS = """
-milliseconds millisecond ms|seconds second secs sec s|minutes minute mins min|hours hour hrs hr h|
-days day|weeks week|months month|years year yrs|
-millimetres millimeters millimetre millimeter mm|centimetres centimeters centimetre centimeter cm|
-metres meters metre meter m|kilometres kilometers kilometre kilometer km|inches inch|feet foot ft|
-yards yard|miles mile mi|milligrams milligram mg|grams gram g|
-kilograms kilogram kilos kilo kgs kg|
-tonnes tonne tons ton|ounces ounce oz|pounds pound lbs lb £ gbp|
-millilitres milliliters ml|litres liters litre liter l|gallons gallon|
-km2 sqkm|m2 sqm|sqft ft2|acres acre|hectares hectare ha|
-bytes byte|kilobytes kilobyte kb|megabytes megabyte mb|gigabytes gigabyte gb|terabytes tb|
-celsius centigrade|fahrenheit|kelvin|mph|kph kmh|knots|watts watt w|kilowatts kilowatt kw|
-dollars dollar usd bucks $|euros euro eur €|yen jpy ¥|rupees rupee inr ₹|cents cent|
-percent percentage pct %|thousands|millions|billions
-"""
-_UNIT_OF = {word: unit.split()[0] for unit in _UNITS.split("|") for word in unit.split()}
-# At the start of a label, these are seldom its unit: "min price", "year founded".
-_AMBIGUOUS = frozenset("s h m g l w min second day week month year".split())
-
-CURRENCIES = frozenset({"dollars", "euros", "yen", "rupees"})
-SCALES = frozenset({"thousands", "millions", "billions"})
+_AGE = WordSense("amounts", "age")
+_DIFFERENCES = frozenset(
+    "change difference diff delta range rise drop increase decrease anomaly deviation spread "
+    "tolerance error offset swing variation".split()
+)
+_CLOCK_AND_CALENDAR = {"time", "calendar time"}
+_HOW_TO_STATE = "state it under `units` in schema.yaml"
 
 
-def unit_named(word: str) -> str | None:
-    return _UNIT_OF.get(word)
+class UnitError(Exception):
+    """Why a question's unit cannot be used with a relation, in words for the asker."""
 
 
-def units_of(item: Item, outline: Outline) -> set[str]:
-    """From its values, schema.yaml and its label. Empty if nothing says."""
-    stated = (local_name(f"<{unit}>").lower() for unit in outline.schema.units.get(item.id, ()))
-    first, *later = re.findall(r"\w+", item.label) or [""]
-    labelled = [first] * (first not in _AMBIGUOUS) + later
-    found = {_UNIT_OF.get(unit, unit) for unit in stated}
-    return found or {_UNIT_OF[word] for word in labelled if word in _UNIT_OF}
+class ColumnUnit(NamedTuple):
+    spellings: tuple[str, ...]
+    """As the graph has them. Empty if nothing says."""
+    units: tuple[Unit, ...]
+    """What they may mean. Empty if kbqa does not know them, or they are different units."""
+    scale: int
+    """1000 if its figures are thousands."""
+
+    @property
+    def name(self) -> str:
+        """Such as "kg", or "millions of dollars"."""
+        scale = {10**3: "thousands", 10**6: "millions", 10**9: "billions"}.get(self.scale, "")
+        own = self.units[0].name if len(self.units) == 1 else " and ".join(self.spellings)
+        return " of ".join(filter(None, (scale, own)))
+
+
+class Change(NamedTuple):
+    """From a question's unit to a relation's: `factor` times a number, plus `offset`."""
+
+    factor: Fraction = Fraction(1)
+    offset: Fraction = Fraction(0)
+    is_assumed: bool = False
+    """Whether the graph gives no unit, and was taken to have the question's."""
+
+    @property
+    def is_none(self) -> bool:
+        return (self.factor, self.offset) == (1, 0)
+
+    def scaled(self, scale: int) -> "Change":
+        """For a relation whose figures are thousands or the like."""
+        return self._replace(factor=self.factor / scale, offset=self.offset / scale)
+
+    def of(self, number: Fraction) -> Fraction:
+        return number * self.factor + self.offset
+
+
+def unit_of(item: Item, meanings: Meanings) -> ColumnUnit:
+    """From its values or schema.yaml, and else from its name."""
+    schema = meanings.outline.schema
+    name = schema.labels.get(item.id) or local_name(item.id).rpartition(".")[2]
+    stated = [local_name(f"<{u}>") if ":" in u else u for u in schema.units.get(item.id, ())]
+    scale = max(scale_in_name(text) for text in (name, *stated))
+    stated = [unit_in_name(text) if scale_in_name(text) > 1 else text for text in stated]
+    spellings = tuple(filter(None, stated)) or tuple(filter(None, [unit_in_name(name)]))
+    first, *others = [units_spelt(text) for text in spellings] or [()]
+    units = tuple(unit for unit in first if all(unit in each for each in others))
+    if not spellings and _AGE in meanings.label(item).senses:
+        return ColumnUnit(("years",), units_spelt("years"), 1)
+    return ColumnUnit(spellings, units, scale)
+
+
+def is_money(item: Item, meanings: Meanings) -> bool:
+    return any(sense in term("money").speaks_of for sense in meanings.label(item).senses)
+
+
+def _with_no_unit(spelling: str, units: tuple[Unit, ...], item: Item, meanings: Meanings) -> Change:
+    """A graph that names no unit is taken to have one currency, but may measure in anything."""
+    whole = [unit for unit in units if unit.is_money and unit.name not in ("cents", "pence")]
+    if whole and (len(whole) == len(units) or is_money(item, meanings)):
+        return Change(is_assumed=True)
+    if units == units_spelt("%") and 1 < meanings.outline.sample(item).high <= 100:
+        return Change(is_assumed=True)
+    if units and units_spelt(item.label.rpartition(" ")[2]) == units and " " in item.label:
+        return Change()  # As in "ceiling ft", which is too little to convert by.
+    raise UnitError(
+        f'the graph does not say what unit "{item.label}" is in, so kbqa cannot convert '
+        f'"{spelling}"; leave the unit out, or {_HOW_TO_STATE}'
+    )
+
+
+def _either(units: list[Unit]) -> str:
+    *others, last = dict.fromkeys(unit.name for unit in units)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _pair(spelling: str, units: tuple[Unit, ...], own: ColumnUnit, label: str) -> tuple[Unit, Unit]:
+    """The question's unit and the relation's, where each leaves the other one meaning."""
+    if same := [unit for unit in units if unit in own.units]:
+        return same[0], same[0]
+    pairs = [(a, b) for a in units for b in own.units if a.dimension == b.dimension]
+    # Beside days, "6 m" is as likely months as minutes.
+    if spelling == "m" and any(unit.name in ("days", "weeks") for unit in own.units):
+        raise UnitError('"m" may be minutes or months; write the unit out')
+    if len(pairs) == 1:
+        return pairs[0]
+    if len({first for first, _ in pairs}) > 1:
+        raise UnitError(f'"{spelling}" may be {_either([a for a, _ in pairs])}; say which')
+    refusal = f'kbqa cannot convert "{spelling}" to {own.name}, which "{label}" is in'
+    if pairs:
+        raise UnitError(f"{refusal}: that may be {_either([b for _, b in pairs])}; {_HOW_TO_STATE}")
+    if {unit.dimension for unit in (*units, *own.units)} == _CLOCK_AND_CALENDAR:
+        raise UnitError(f"{refusal}: months and years differ in length")
+    if any(unit.is_money for unit in units) and any(unit.is_money for unit in own.units):
+        raise UnitError(f"{refusal}: it has no exchange rates")
+    raise UnitError(refusal + (": they measure different things" if units and own.units else ""))
+
+
+def change_to(item: Item, spelling: str, units: tuple[Unit, ...], meanings: Meanings) -> Change:
+    """`units` are what the question's `spelling` may mean. The relation's scale is left aside."""
+    own = unit_of(item, meanings)
+    if not own.spellings:
+        return _with_no_unit(spelling, units, item, meanings)
+    is_in_degrees = any(unit.name.startswith("°") for unit in own.units)
+    if not units and is_in_degrees and spelling.lower() in ("°", "degree", "degrees"):
+        return Change()
+    if not own.units and {text.lower() for text in own.spellings} == {spelling.lower()}:
+        return Change()
+    source, target = _pair(spelling, units, own, item.label)
+    zero, one = (convert(Fraction(number), source, target) for number in (0, 1))
+    is_a_difference = not _DIFFERENCES.isdisjoint(item.label.split())
+    return Change(one - zero, Fraction(0) if is_a_difference else zero)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.searches.checked.account.conversions import Conversion
 from kbqa_plugins.searches.checked.account.matches import Link, Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.parts import Parts, Test
 from kbqa_plugins.searches.checked.account.requests import Request
+from kbqa_plugins.searches.checked.account.units import Change
 
 GROUNDS = (
     "apposition",
@@ -34,6 +36,7 @@ class Use(NamedTuple):
 
 WORDING = Use("wording")
 UNUSED = Use("left over", "unused")
+WRONG_UNIT = Use("left over", "unit")
 
 
 def naming(item: Item, strength: float, ground: str = "") -> Use:
@@ -53,6 +56,11 @@ class Account:
     links: dict[Link, list[Test]] = field(default_factory=dict)
     """Those that the form uses, with the tests that have their values."""
     met: list[Request] = field(default_factory=list)
+    conversions: dict[Test, Conversion] = field(default_factory=dict)
+    result_units: dict[Item, tuple[str, Change]] = field(default_factory=dict)
+    """The figures that are to be shown in another unit, with its spelling."""
+    refusals: list[str] = field(default_factory=list)
+    """Why the words that are left over for their `unit` are."""
 
     @property
     def left_over(self) -> list[int]:

@@ -7,25 +7,23 @@ from kbqa.forms import Form, Literal
 from kbqa.forms.literals import as_number
 from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
-from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.searches.checked.account.amounts import Amount
+from kbqa_plugins.searches.checked.account.conversions import conversions, is_a_unit
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.parts import Test
-from kbqa_plugins.searches.checked.account.terms import WordSense, term
-from kbqa_plugins.searches.checked.account.units import CURRENCIES, SCALES, unit_named, units_of
+from kbqa_plugins.searches.checked.account.result_units import account_for_asked_units
+from kbqa_plugins.searches.checked.account.units import is_money
 from kbqa_plugins.searches.checked.account.uses import (
     UNUSED,
     WORDING,
+    WRONG_UNIT,
     Account,
     Use,
     naming,
     passing,
 )
 
-WRONG_UNIT = Use("left over", "unit")
-
 _WITH_A_SUFFIX = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k|m|mn|mil|b|bn)")
-_LENGTHS = frozenset("height elevation length width depth distance".split())
-_AGE = WordSense("amounts", "age")
 
 
 def means_no(value: Literal) -> bool:
@@ -54,65 +52,47 @@ def account_for_values(form: Form, account: Account) -> None:
         if word.is_capitalised and word.text in spelt:  # the same name again
             account.uses.setdefault(number, WORDING)
     _account_for_units(account)
-    _account_for_asked_units(account)
+    account_for_asked_units(form, account)
 
 
 def _account_for_units(account: Account) -> None:
-    sentence = account.matches.sentence
-    for link, tests in account.links.items():
-        is_a_number = isinstance(link, LiteralLink) and as_number(link.value) is not None
-        if not is_a_number or not (listed := account.matches.links[link]):
-            continue
-        if isinstance(link, LiteralLink) and (use := _suffix(link, tests, account)):
-            account.uses |= dict.fromkeys(listed, use)
-        before, after = listed[0] - 1, listed[-1] + 1 + (sentence.text_at(listed[-1] + 1) == "-")
-        for number in (after,) if sentence.text_at(before).isalpha() else (before, after):
-            unit = unit_named(sentence.text_at(number))
-            items = [test.item for test in tests if test.item and test.item.kind != "date"]
-            if unit and items and number not in account.uses:
-                account.uses[number] = _unit(unit, items[0], account)
+    matches, tests = account.matches, account.parts.tests
+    account.conversions = conversions(tests, matches)
+    taken = {each.link.span for each in account.conversions.values() if each.amount}
+    for link in account.links:
+        found = isinstance(link, LiteralLink) and _WITH_A_SUFFIX.fullmatch(link.mention)
+        is_unscaled = found and as_number(link.value) == float(found[1].replace(",", ""))
+        if is_unscaled and link.span not in taken:  # "1.2k" is not 1.2.
+            account.uses |= dict.fromkeys(matches.links[link], UNUSED)
+    for amount in (each for each in matches.amounts if each.link.span not in taken):
+        _account_for_an_unused_unit(amount, account)
+    # A refusal comes last, so that it stands where one number serves two tests.
+    for test, each in sorted(account.conversions.items(), key=lambda pair: bool(pair[1].refusal)):
+        assert test.item is not None
+        number = matches.links[each.link]
+        whole = matches.sentence.within(each.amount.span) if each.amount else number
+        unit = [place for place in whole if place not in number and each.link.span in taken]
+        if each.refusal:
+            account.refusals.append(each.refusal)
+            account.uses |= dict.fromkeys(unit or number, WRONG_UNIT)
+        elif each.amount and each.amount.link.span == each.link.span:
+            use = naming(test.item, SAME, "assumed_unit" * each.change.is_assumed)
+            is_told = not each.change.is_assumed or is_money(test.item, matches.meanings)
+            account.uses |= dict.fromkeys(unit, use if is_told else passing("assumed_unit"))
 
 
-def _suffix(link: LiteralLink, tests: list[Test], account: Account) -> Use | None:
-    """What is against the form's reading of "1.2k", or of "5m", which is millions or metres."""
-    if not (found := _WITH_A_SUFFIX.fullmatch(link.mention)):
-        return None
-    is_scaled = as_number(link.value) != float(found[1].replace(",", ""))
-    label, outline = account.matches.meanings.label, account.matches.outline
-    items = [test.item for test in tests if test.item]
-    if found[2] == "m" and any("metres" in units_of(item, outline) for item in items):
-        return UNUSED if is_scaled else None
-    if found[2] == "m" and any(s.name in _LENGTHS for item in items for s in label(item).senses):
-        return WRONG_UNIT
-    return None if is_scaled else UNUSED
+def _account_for_an_unused_unit(amount: Amount, account: Account) -> None:
+    """Of a number that no relation's numbers are compared with."""
+    links = [link for link in account.links if link.span == amount.link.span]
+    tests = [test for link in links for test in account.links[link]]
+    listed = account.matches.sentence.within(amount.span)
+    if any(test.item and test.item.kind == "clock" for test in tests):
+        account.uses |= {number: WORDING for number in listed if number not in account.uses}
+    elif links and (amount.is_restated or _is_dropped(amount, tests, account)):
+        account.uses |= dict.fromkeys(listed, UNUSED)
 
 
-def _account_for_asked_units(account: Account) -> None:
-    """With "in minutes" or "how many minutes", the figure must be in that unit."""
-    matches, parts = account.matches, account.parts
-    figures = [item for item in (*parts.shown, *parts.ranked) if item.kind == "number"]
-    for number, word in enumerate(matches.words if figures else ()):
-        unit, before = unit_named(word.text), matches.sentence.text_at(number - 1)
-        if not unit or before not in ("in", "many") or number in account.uses:
-            continue
-        if any(matches.likeness(number, item).any == SAME for item in parts.items):
-            continue
-        known = [units_of(item, matches.outline) for item in figures]
-        is_right = any(unit in units for units in known) or (unit in CURRENCIES and not any(known))
-        account.uses[number] = WORDING if is_right else WRONG_UNIT
-
-
-def _unit(unit: str, item: Item, account: Account) -> Use:
-    """A graph that names no unit is taken to have one currency, but may measure in anything."""
-    outline, senses = account.matches.outline, account.matches.meanings.label(item).senses
-    if unit in SCALES or item.kind == "clock":
-        return WORDING
-    if known := units_of(item, outline) - SCALES:
-        return naming(item, SAME) if unit in known else WRONG_UNIT
-    if unit == "years" and _AGE in senses:
-        return naming(item, SAME)
-    if unit in CURRENCIES:
-        is_money = any(sense in term("money").speaks_of for sense in senses)
-        return naming(item, SAME, "assumed_unit") if is_money else passing("assumed_unit")
-    is_out_of_100 = unit == "percent" and 1 < outline.sample(item).high <= 100
-    return passing("assumed_unit") if is_out_of_100 else WRONG_UNIT
+def _is_dropped(amount: Amount, tests: list[Test], account: Account) -> bool:
+    """Whether its number is compared with numbers that took the same digits from elsewhere."""
+    items = [test.item for test in tests if test in account.conversions]
+    return any(item and is_a_unit(amount, item, account.matches) for item in items)
