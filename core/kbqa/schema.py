@@ -45,7 +45,6 @@ from kbqa.forms import (
     Versus,
 )
 from kbqa.forms.hierarchy import reached
-from kbqa.forms.terms import Term
 from kbqa.text import fold, name_words
 
 __all__ = ["ORDERED_KINDS", "RelationInfo", "Schema", "included_steps", "local_name"]
@@ -98,8 +97,6 @@ class Schema:
     """What an item means, in its owner's words, such as the comment on a column."""
     derived: tuple[str, ...] = ()
     """The classes that repeat facts of others, as views do. A question must call for them."""
-    terms: Mapping[str, Term] = field(default_factory=dict)
-    """What the owner has defined. A measure is among the relations too, and a set the classes."""
     codes: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     """For a relation, the names of its coded values: `values` in schema.yaml."""
 

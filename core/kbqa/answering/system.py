@@ -19,6 +19,7 @@ from kbqa.errors import InputError, KBError, KbqaError, ServiceError
 from kbqa.identity import STAGE_FORMAT, identity
 from kbqa.inspection.describing import headings
 from kbqa.inspection.execution import Execution, execute_all
+from kbqa.inspection.term_check import check_terms
 from kbqa.inspection.type_check import why_inapplicable
 from kbqa.interfaces import (
     Environment,
@@ -143,6 +144,7 @@ class System:
     def prepare(self, parts: Iterable[tuple[str, Part[Any]]]) -> None:
         """Load the trained parts among these, and let each part open what it needs, once."""
         self.env.kb.prepare()
+        self.env.shared(check_terms, lambda: check_terms(self.env.kb))
         for place, part in parts:
             component = self.env.build(part)
             weights = self.trained[place] if is_trained(part.component) else None

@@ -12,6 +12,7 @@ from kbqa.files import PathLike
 from kbqa.forms import Form, parse
 from kbqa.inspection.describing import headings
 from kbqa.inspection.execution import execute_all
+from kbqa.inspection.term_check import check_terms
 from kbqa.inspection.type_check import why_inapplicable
 from kbqa.interfaces import KnowledgeBase
 from kbqa.surveying.opening import open_kb
@@ -42,6 +43,7 @@ def parsed_forms(texts: Sequence[tuple[str, str]], kb: KnowledgeBase) -> list[Fo
 
 
 def executed(forms: Sequence[Form], places: Sequence[str], kb: KnowledgeBase) -> list[Results]:
+    check_terms(kb)
     with kb.consistent():
         return _executed(forms, places, kb)
 

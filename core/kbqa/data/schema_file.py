@@ -1,17 +1,23 @@
 """schema.yaml: the description of a graph that `kbqa init` writes and its owner may edit."""
 
+import re
 import typing
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from kbqa import forms
 from kbqa.config.document import Node, dump_yaml, parse_yaml
 from kbqa.config.options import Settings
 from kbqa.errors import FormError, InputError, suggest
 from kbqa.files import read_text
+from kbqa.forms import Form
+from kbqa.forms.arguments import FUNCTIONS, SCALARS
+from kbqa.forms.terms import term_id
 from kbqa.rdf import Dialect
 from kbqa.schema import RelationInfo, Schema, included_steps
 
@@ -20,6 +26,7 @@ __all__ = ["SchemaFile", "drafted"]
 SCHEMA_FILE = "schema.yaml"
 MAX_BYTES = 1 << 26
 SECTIONS = ("classes", "relations")
+_COMPUTED = re.compile(rf"\s*\(\s*({'|'.join((*SCALARS, *FUNCTIONS))})\b", re.IGNORECASE)
 
 _HEADER = """\
 # What kbqa knows of the graph. Edit it freely, then repeat `kbqa init` to word the
@@ -86,7 +93,34 @@ class TermEntry(Settings):
     where: str = ""
     form: str = ""
     units: Words = ()
+    total: bool | None = None
     guessed: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_one_definition(self) -> Self:
+        if sum(map(bool, (self.expression, self.where, self.form))) != 1:
+            raise ValueError("give one of `is` for a measure, `where` for a set, or `form`.")
+        if not (self.of or self.form):
+            raise ValueError("add `of`, the class whose columns it is about.")
+        return self
+
+    @property
+    def defining_key(self) -> str:
+        return "form" if self.form else "where" if self.where else "is"
+
+    @cached_property
+    def parsed_form(self) -> Form:
+        """Raises `FormError` if it is neither a set nor a measure."""
+        if self.is_measure and not self.of:
+            raise FormError("a measure needs `of`, the class that it is worked out for.")
+        form = forms.parse_measure(self.form) if self.is_measure else forms.parse(self.form)
+        if forms.is_table(form) or isinstance(form, forms.Ask | forms.Literal):
+            raise FormError("a term is a set of things, or a measure of each.")
+        return form
+
+    @property
+    def is_measure(self) -> bool:
+        return bool(self.expression) or bool(_COMPUTED.match(self.form))
 
 
 class SchemaFile(Settings):
@@ -114,6 +148,39 @@ class SchemaFile(Settings):
                     yield self.id(name), self.id(other)
 
     def as_schema(self) -> Schema:
+        schema = self.without_terms()
+        relations, parents = dict(schema.relations), dict(schema.parents)
+        terms = {term_id(name): entry for name, entry in self.terms.items()}
+        for name, entry in terms.items():
+            if entry.is_measure:
+                relations[name] = RelationInfo(self.id(entry.of), None, "float", "many-to-one")
+            else:
+                parents[name] = tuple(filter(None, [self.class_of(entry, schema)]))
+        return replace(
+            schema,
+            relations=relations,
+            parents=parents,
+            labels={**schema.labels, **{term_id(name): name for name in self.terms}},
+            wordings={**schema.wordings, **{n: e.also for n, e in terms.items() if e.also}},
+            units={**schema.units, **{n: e.units for n, e in terms.items() if e.units}},
+            descriptions={
+                **schema.descriptions,
+                **{n: e.description for n, e in terms.items() if e.description},
+            },
+        )
+
+    def class_of(self, term: TermEntry, schema: Schema) -> str | None:
+        """Of the things in a set, where `of` or the form tells it."""
+        if term.of:
+            return self.id(term.of)
+        written = forms.rewrite(
+            term.parsed_form,
+            lambda leaf: leaf if isinstance(leaf, forms.Literal) else type(leaf)(self.id(leaf.id)),
+            lambda step: step._replace(id=self.id(step.id)),
+        )
+        return schema.answer_class(written)
+
+    def without_terms(self) -> Schema:
         classes = {self.id(name): e for name, e in self.classes.items() if not e.hidden}
         relations = {self.id(name): e for name, e in self.relations.items() if not e.hidden}
 
@@ -259,4 +326,24 @@ def _parsed(text: str, path: Path) -> tuple[Node, SchemaFile]:
                 stored.id(name)
             except FormError as error:
                 raise InputError(document.problem((section, name), str(error))) from None
+    _check_terms(document, stored)
     return document, stored
+
+
+def _check_terms(document: Node, stored: SchemaFile) -> None:
+    """What can be told without the data. `kbqa.data.terms` does the rest."""
+    schema, names = stored.without_terms() if stored.terms else Schema(), dict[str, str]()
+    for name, entry in stored.terms.items():
+        key = entry.defining_key if entry.form else "of"
+        try:
+            if not re.search(r"[^\W_]", name):
+                raise FormError("a term's name needs a letter or a digit.")
+            if (other := names.setdefault(term_id(name), name)) != name:
+                raise FormError(f"this is the term '{other}' again. Keep one.")
+            if entry.of and stored.id(entry.of) not in schema.parents:
+                hint, key = suggest(entry.of, stored.classes)[:300], "of"
+                raise FormError(f"'{entry.of}' is not under classes, or is hidden. {hint}")
+            if entry.form and entry.parsed_form and not stored.class_of(entry, schema):
+                raise FormError("the form does not show the class of its things. Add it as `of`.")
+        except FormError as error:
+            raise InputError(document.problem(("terms", name, key), str(error))) from None

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from kbqa.forms.terms import may_depend_on_today
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -37,7 +39,7 @@ class Prediction:
     @property
     def is_lasting(self) -> bool:
         """Whether a later run may reuse it: it rests on no failure, and not on today's date."""
-        is_dated = " NOW)" in self.logical_form or "TODAY" in self.logical_form
+        is_dated = may_depend_on_today(self.logical_form)
         return not (self.failed or self.usage.get("failures") or is_dated)
 
     def submitted(self) -> dict[str, Any]:

@@ -32,6 +32,11 @@ def is_term(item: str) -> bool:
     return item.startswith(f"<{TERMS}")
 
 
+def may_depend_on_today(text: str) -> bool:
+    """Of a form's text. A term's definition may have the date."""
+    return any(mark in text for mark in (" NOW)", "TODAY", TERMS))
+
+
 def terms_of(form: Form) -> list[str]:
     """The distinct ids of the terms that a form uses, in order."""
     used: list[str] = []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kbqa import algebra
 from kbqa.algebra import Query, Type, type_of, value_in
-from kbqa.forms import Entity, Form, Literal, Relation, is_classic
+from kbqa.forms import Count, Entity, Form, Literal, Relation, is_classic
 from kbqa.forms.dates import PERIOD_KINDS
 from kbqa.forms.quantities import SCALES, ValueFormat, clock_kind, read_date, sort_key
 from kbqa.forms.terms import terms_of
@@ -196,10 +196,15 @@ def why_inapplicable(form: Form, answers: Sequence[str], kb: KnowledgeBase) -> s
     """The reason that these answers of a form mean nothing; empty if they stand."""
     if reason := next((caveat.text for caveat in kb.caveats(form) if caveat.voids), ""):
         return reason
+    may_count = isinstance(form, Count) or not is_classic(form)
+    is_empty = not answers or (may_count and list(answers) in (["0"], ["false"]))
+    return why_ill_typed(form, kb, is_empty=is_empty)
+
+
+def why_ill_typed(form: Form, kb: KnowledgeBase, *, is_empty: bool = True) -> str:
+    """A form that is known to have found something needs fewer looks at the facts."""
     query = algebra.expanded(form, kb.today, kb.terms)
     classic = is_classic(form) and not terms_of(form)
-    nothing = ["0"] if algebra.is_count(query) else ["false"] * isinstance(query, algebra.Exists)
-    is_empty = list(answers) == nothing
     # A classic form has answers only if something passed each of its tests and joins.
     has_passed = classic and not is_empty
     for use in uses_in(query, Type(), None):

@@ -7,13 +7,14 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, ClassVar
 
 from kbqa.algebra import Query, lower
 from kbqa.config.options import ComponentOptions
-from kbqa.data.schema_file import SchemaFile, drafted
+from kbqa.data.schema_file import SchemaFile, drafted, read_schema_file
+from kbqa.data.terms import check_use, read_terms
 from kbqa.errors import FormError
 from kbqa.files import PACKED_SUFFIXES
 from kbqa.forms import (
@@ -31,7 +32,7 @@ from kbqa.forms import (
 )
 from kbqa.forms.keywords import with_keywords, with_own_bound
 from kbqa.forms.quantities import ValueFormat
-from kbqa.forms.terms import Term
+from kbqa.forms.terms import TERMS, Term, is_term, terms_of
 from kbqa.forms.tree import Leaf
 from kbqa.interfaces.component import Component, Resources
 from kbqa.interfaces.kb_results import Caveat, Glimpse, Paths, Texts
@@ -355,17 +356,28 @@ class KnowledgeBase(Component):
         """The form with ids for its names, and each typed as a class or an entity."""
 
         def leaf(written: Leaf) -> Leaf:
-            return written if isinstance(written, Literal) else self._typed(written)
+            if isinstance(written, Literal):
+                return written
+            is_a_term = written.id.startswith(("term:", f"<{TERMS}")) and is_term(
+                self.id(written.id)
+            )
+            return Class(self.id(written.id)) if is_a_term else self._typed(written)
 
         def bound(part: Form) -> Form:
             if not isinstance(part, Having):
                 return part
-            return with_own_bound(part, self._is_relation, lambda f: self.have_answers([f])[0])
+            return with_own_bound(part, self._is_relation, self._is_of_use)
 
         form = with_keywords(form, self._is_name)
-        return transform(
+        form = transform(
             rewrite(form, leaf, lambda step: step._replace(id=self.id(step.id))), bound
         )
+        if terms_of(form):
+            check_use(form, self.schema, self.shortened)
+        return form
+
+    def _is_of_use(self, bound: Form) -> bool:
+        return not terms_of(bound) and self.have_answers([bound])[0]
 
     def _is_name(self, word: str) -> bool:
         try:
@@ -383,12 +395,22 @@ class KnowledgeBase(Component):
 
     def lower(self, form: Form) -> Query:
         """The query of `kbqa.algebra` that a backend runs for a form."""
-        return lower(form, self.today, self.terms)
+        # Reading the terms runs forms too.
+        return lower(form, self.today, self.terms if self._has_terms and terms_of(form) else {})
 
-    @property
+    @cached_property
+    def _has_terms(self) -> bool:
+        path = self.env.data.ontology
+        return bool(path and path.is_file() and read_schema_file(path).terms)
+
+    @cached_property
     def terms(self) -> Mapping[str, Term]:
-        """What the owner has defined in schema.yaml, by id."""
-        return {}
+        """What the owner has defined in schema.yaml, by id.
+
+        In `schema`, a measure is among the relations, and a set among the classes.
+        """
+        path = self.env.data.ontology
+        return read_terms(path, self) if path and path.is_file() else {}
 
     def read_query(self, language: str, text: str) -> Form:
         """The form for a query in one of the languages of `native_queries`.

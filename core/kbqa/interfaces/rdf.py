@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from kbqa.errors import FormError
 from kbqa.forms import Chain, Class, Entity, Form, Join, Literal, Relation, transform
 from kbqa.forms.quantities import ValueFormat
+from kbqa.forms.terms import terms_of
 from kbqa.interfaces.kb import KnowledgeBase
 from kbqa.rdf import Dialect, to_sparql
 from kbqa.rdf.dialect import OWL, RDFS, blank_name, predicate_steps
@@ -105,7 +106,7 @@ class RdfKnowledgeBase(KnowledgeBase):
         if not isinstance(part, Join):
             return part
         end = part.operand
-        if isinstance(end, Class) and end.id.startswith("<"):
+        if isinstance(end, Class) and end.id.startswith("<") and not terms_of(part):
             own = Join(part.relation, Entity(end.id))
         elif isinstance(end, Literal) and self._may_be_id(end, part.relation):
             own = Join(part.relation, Entity(end.text))

@@ -14,6 +14,7 @@ from kbqa.evaluation.cells import compare_rows
 from kbqa.evaluation.scoring import percent
 from kbqa.files import read_json_values, write_json
 from kbqa.forms import Form, entities_of, is_classic, to_text
+from kbqa.forms.terms import may_depend_on_today
 from kbqa.inspection.execution import Execution, execute_all
 from kbqa.interfaces import KnowledgeBase
 from kbqa.prediction.gold_rows import lacks_rows, rows_of, with_rows
@@ -76,7 +77,7 @@ def check_gold(system: System, examples: Sequence[Example], *, cached: bool = Tr
     if cached:
         extended = [] if all(map(is_classic, forms)) else [list(map(to_text, lacking))]
         texts = [to_text(form) for form in forms]
-        day = [kb.today] * any(" NOW)" in text or "TODAY" in text for text in texts)
+        day = [kb.today] * any(map(may_depend_on_today, texts))
         key = digest(system.graph_key, texts, *extended, *day)
         folder = system.env.cache.folder(
             "check gold", key, lambda folder: write_json(folder / "gold.json", execute())

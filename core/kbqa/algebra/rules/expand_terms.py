@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 from kbqa.algebra import query as q
 from kbqa.algebra.rules.rewriting import with_parts
-from kbqa.algebra.traversal import along, groups_of, is_open, measure_along, path_of, value_in
+from kbqa.algebra.traversal import along, groups_of, is_open, measure_along, path_of
 from kbqa.errors import FormError
-from kbqa.forms import Literal
-from kbqa.forms.literals import DATE_TYPES, period
 
 
 class Definition(NamedTuple):
@@ -95,25 +93,9 @@ class _Expansion:
 
     def _tested(self, lookup: q.Lookup) -> q.Query:
         *way, last = lookup.path
-        term = self._measure(last.id)
-        if not term or last.reverse or lookup.test in q.TEXT_TESTS:
-            raise FormError("a term that is a measure gives numbers or dates, and ends its path.")
+        term, test = self._measure(last.id), lookup.test
+        if not term or last.reverse or test not in ("lt", "le", "gt", "ge", "eq"):
+            raise FormError("a term that is a measure gives numbers, and ends its path.")
         members = along(q.Scan(term.of), tuple(step.flipped() for step in reversed(way)))
         measure = self.of(measure_along(lookup.path), in_group=False)
-        for test, bound in _comparisons(lookup):
-            members = q.Filter(members, measure, test, bound)
-        return members
-
-
-def _comparisons(lookup: q.Lookup) -> list[tuple[q.Comparison, q.Query]]:
-    match lookup.test:
-        case "lt" | "le" | "gt" | "ge" | "eq":
-            return [(lookup.test, lookup.bound)]
-    when = value_in(lookup.bound)
-    assert when
-    start, end = (
-        q.Constant(Literal(date.timestamp[:-10], DATE_TYPES[2])) for date in period(when.text)[:2]
-    )
-    if lookup.test == "WITHIN":
-        return [("ge", start), ("lt", end)]
-    return [("lt", start)] if lookup.test == "BEFORE" else [("ge", end)]
+        return q.Filter(members, measure, test, lookup.bound)

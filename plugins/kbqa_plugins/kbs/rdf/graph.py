@@ -18,6 +18,7 @@ from kbqa.data.schema_file import SchemaFile, drafted
 from kbqa.forms import Entity, Form, Hierarchy, Literal, Relation
 from kbqa.forms.literals import NOW, XSD, ZONE_PATTERN
 from kbqa.forms.quantities import ValueFormat
+from kbqa.forms.terms import is_term
 from kbqa.interfaces import ComponentOptions, Paths, RdfKnowledgeBase
 from kbqa.rdf.dialect import OWL, RDF, RDFS, SKOS, Dialect, blank_id, blank_name
 from kbqa.rdf.sparql import STORAGES
@@ -257,13 +258,16 @@ class RdfGraph(RdfKnowledgeBase):
         is_freebase = self._conventions.namespace == FREEBASE
         return replace(
             self._conventions,
-            subclasses=Hierarchy(self.schema.parents) if self.options.subclasses else {},
+            subclasses=Hierarchy(self._stated_parents()) if self.options.subclasses else {},
             includes=known.includes if known else {},
             values=self.env.remembered(lambda relation: self._value_format(relation, known)),
             storage=self.env.remembered(self._storage),
             lists=frozenset(map(self._conventions.id, self._list_predicates())),
             today=str(self.options.today or (NOW if is_freebase else "")),
         )
+
+    def _stated_parents(self) -> dict[str, tuple[str, ...]]:
+        return {name: above for name, above in self.schema.parents.items() if not is_term(name)}
 
     def _storage(self, relation: str) -> str:
         ways = self.dialect.ways(Relation(relation))

@@ -13,6 +13,7 @@ from kbqa.data.schema_file import SchemaFile
 from kbqa.errors import FormError, InputError
 from kbqa.forms import Chain, Class, Entity, Form, Literal, Relation
 from kbqa.forms.quantities import ValueFormat
+from kbqa.forms.terms import is_term
 from kbqa.interfaces import Caveat, Glimpse, KnowledgeBase, Paths, Texts
 from kbqa.redaction import without_secrets
 from kbqa.schema import Schema
@@ -180,7 +181,7 @@ class Sql(KnowledgeBase):
 
     def facts(self, relation: str, most: int) -> list[tuple[str, Entity | Literal]]:
         with self._reading() as reader:
-            return reader.facts(relation, most)
+            return [] if is_term(relation) else reader.facts(relation, most)
 
     def have_facts(self, relations: Sequence[str]) -> list[bool]:
         with self._reading() as reader:
@@ -188,7 +189,7 @@ class Sql(KnowledgeBase):
 
     def has_several(self, step: Relation) -> bool:
         with self._reading() as reader:
-            return reader.has_several(step)
+            return step.reverse if is_term(step.id) else reader.has_several(step)
 
     def names(self) -> Iterator[tuple[str, str, bool]]:
         with self._reading() as reader:

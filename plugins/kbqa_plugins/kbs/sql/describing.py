@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 
 from kbqa.data.schema_file import SchemaFile, drafted
 from kbqa.forms import Relation
+from kbqa.forms.terms import is_term
 from kbqa.schema import RelationInfo, Schema
 from kbqa_plugins.kbs.sql.catalog import Column, Key, Table, label
 from kbqa_plugins.kbs.sql.ids import NAMING
@@ -66,7 +67,8 @@ def found_schema(mapping: TableMapping) -> Schema:
 def reconciled(stated: Schema, mapping: TableMapping) -> Schema:
     """Without what the database no longer has. `kb.links` decides what a relation leads to."""
     parents = {name: above for name, above in stated.parents.items() if name in mapping.classes}
-    relations = {}
+    parents |= {name: above for name, above in stated.parents.items() if is_term(name)}
+    relations = {name: info for name, info in stated.relations.items() if is_term(name)}
     for name, info in stated.relations.items():
         if field := mapping.fields.get(name):
             target = field.link and class_id(field.link.target.table)

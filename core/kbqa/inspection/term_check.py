@@ -1,0 +1,55 @@
+"""Holds the owner's terms against the data, so that a wrong one is named before any answer."""
+
+from kbqa import algebra, forms
+from kbqa.data.terms import term_error
+from kbqa.errors import FormError, suggest
+from kbqa.forms import Class, Form
+from kbqa.forms.terms import Term
+from kbqa.inspection.type_check import why_ill_typed
+from kbqa.interfaces import KnowledgeBase
+
+_WORDS = {"things": "things", "text": "text", "boolean": "yes or no", "monthname": "months"}
+
+
+def check_terms(kb: KnowledgeBase) -> None:
+    """Raises `InputError` with the line of the first that is unreadable, circular or ill-typed."""
+    for name, term in kb.terms.items():
+        try:
+            with kb.consistent():
+                reason = _fault(term, kb)
+        except FormError as error:
+            reason = str(error)
+        if reason:
+            assert kb.env.data.ontology
+            raise term_error(kb.env.data.ontology, name, reason)
+
+
+def _unknown(form: Form, kb: KnowledgeBase) -> str:
+    """A misspelt name would give an empty set, and so a count of 0."""
+    schema, short = kb.schema, kb.shortened
+    names = [*forms.classes_of(form), *forms.entities_of(form)]
+    relations = [step.id for step in forms.relations_of(form) if step.id not in schema.relations]
+    lacking = [
+        name for name, has in zip(relations, kb.have_facts(relations), strict=True) if not has
+    ]
+    lacking += (n for n in names if n not in schema.parents and not kb.contains([n]))
+    if not lacking:
+        return ""
+    known = map(short, (*schema.parents, *schema.relations))
+    return f"the data has no {short(lacking[0])}. {suggest(short(lacking[0]), known)[:300]}"
+
+
+def _fault(term: Term, kb: KnowledgeBase) -> str:
+    if reason := _unknown(term.form, kb):
+        return reason
+    if not term.measure_of:
+        return why_ill_typed(term.form, kb)
+    total = forms.Summary("SUM", Class(term.measure_of), term.form)
+    known = algebra.type_of(algebra.translate(term.form))
+    kind = kb.value_format(known.step).kind if known.step else known.kind
+    if kind not in ("computed", "integer", "float", ""):
+        return (
+            f"a measure must give numbers, and this gives {_WORDS.get(kind, f'{kind}s')}. For "
+            "another word for a column, use its `also`; for a condition, use `where`"
+        )
+    return why_ill_typed(total, kb)
