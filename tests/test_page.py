@@ -9,10 +9,12 @@ import pyoxigraph
 import pytest
 from playwright.sync_api import expect
 
+import kbqa
 from general_graph import bakeries
 from helpers import MARKUP, write
 from served import serving
 from servers import scripted
+from shop import OWED, shop
 
 FORMULA = '=HYPERLINK("x","y")'
 VANS = "\n".join(
@@ -166,10 +168,42 @@ def test_a_namesake_is_chosen_saved_and_found_again_by_its_address(page, visit, 
     page.reload()
     expect(page.locator("#answers")).to_have_text("87,000")
     page.go_back()
+    expect(page.locator("#correction")).to_contain_text("From a saved correction")
+    expect(page.locator("#answers")).to_have_text("87,000")
+    expect(page.locator("#alternatives a", has_text="Ashford").first).to_be_visible()
+    server.questions.unlink()
+    page.reload()
     expect(page.locator("#result")).to_have_class("refusal")
     assert page.input_value("#question") == NAMESAKES
     visit(q="which towns are there?")
     assert len(set(page.locator("#answers td").all_inner_texts())) == 3
+
+
+def test_a_correction_in_sql_serves_a_second_user_and_another_customer(page):
+    sql = (
+        "SELECT SUM(total) FROM orders JOIN customer ON customer.id = customer_id "
+        "WHERE name = 'Alder Foods' AND status = 'open'"
+    )
+    shop("shop.db")
+    kbqa.init("shop.db", "data", questions=10)
+    with serving("data") as server:
+        page.goto(f"{server.url}?{urlencode({'q': OWED})}")
+        expect(page.locator("#result")).to_have_class("refusal")
+        page.get_by_text("Write the right query").click()
+        page.fill("#query", sql.replace("total", "totl"))
+        page.get_by_text("Try it").click()
+        expect(page.locator("#result.error")).to_contain_text("totl")
+        page.fill("#query", sql)
+        page.get_by_text("Try it").click()
+        expect(page.locator("#answers")).to_have_text("350")
+        press(page, "Save as the right reading")
+        expect(page.locator("#saved")).to_have_text("Saved in corrections.csv.")
+        colleague = page.context.browser.new_page()
+        colleague.goto(server.url)
+        for question, wanted in ((OWED, "350"), ("what is outstanding from birch trading", "40")):
+            ask(colleague, question)
+            expect(colleague.locator("#answers")).to_have_text(wanted)
+            expect(colleague.locator("#correction")).to_contain_text(OWED)
 
 
 def test_it_fits_a_phone_and_the_query_folds_away(page, visit):

@@ -190,6 +190,16 @@ def test_stored_corrections_are_read_as_questions(recorded):
     assert kbqa.evaluate("corrections.csv", "given.json", kb="books.ttl")["overall"]["em"] == 100
 
 
+def test_stored_corrections_take_effect_and_can_be_added_to(recorded):
+    run, stored = kbqa.load("data", questions="corrections.csv"), recorded["correction"]
+    before = Path("corrections.csv").read_text().splitlines()[1]
+    run.correct("how many books?", "(COUNT :Book)")
+    assert run.ask(stored["question"]).answer == kbqa.query("books.ttl", stored["form"]) != []
+    other = run.ask("What did Ravi Menon pen?")
+    assert other.correction and "Paper Lanterns" in other.names.values()
+    assert Path("corrections.csv").read_text().splitlines()[1] == before
+
+
 def test_a_stored_ledger_tells_what_may_be_replaced(recorded):
     run = kbqa.load("runs/glove", data="data")
     assert run.export("dev", "candidates.jsonl", limit=1)["questions"] == 1

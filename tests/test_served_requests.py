@@ -3,23 +3,17 @@
 import asyncio
 import os
 import threading
-from pathlib import Path
 
 import pyoxigraph
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
 import kbqa
 from general_graph import bakeries
 from helpers import KBQA, write
-from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.serving import request_queue
-from kbqa.serving.corrections import check_corrections, save_correction
 from kbqa.serving.overview import example_questions
-from kbqa.values import Question
 from served import post, serving
 from servers import scripted
 
@@ -98,9 +92,26 @@ def test_another_sites_page_cannot_save_a_correction(server):
     assert not server.questions.exists()
     for _ in range(2):
         assert post(server, body, "corrections", Origin=server.url.rstrip("/"))[0] == 200
-    status, reply = post(server, body | {"form": f"<{EX}Loaf>"}, "corrections")
-    assert status == 422 and "mine.jsonl: record 1" in reply["detail"]
     assert len(server.questions.read_text().splitlines()) == 1
+    server.questions.unlink()
+
+
+def test_a_correction_holds_for_the_next_request_until_another_replaces_it(server):
+    question, other = "what goes into the Milk Bun?", "What goes into the Seeded Batard"
+    sparql = f"SELECT ?flour {{ <{EX}MilkBun> <{EX}flour> ?flour }}"
+    assert post(server, {"sparql": sparql}, "form")[1]["answer"] == ["wheat"]
+    for query, wanted in (
+        ({"form": BAGEL.replace("PlainBagel", "MilkBun")}, "7"),
+        ({"sparql": sparql}, "spelt"),
+    ):
+        assert post(server, {"question": question, **query}, "corrections")[0] == 200
+        reply = post(server, other)[1]
+        assert (reply["answer"], reply["correction"]["question"]) == ([wanted], question)
+    assert post(server, {"question": other, "corrections": False})[1]["correction"] is None
+    for query in ({}, {"form": BAGEL, "sparql": sparql}, {"sql": "SELECT 1"}, {"sparql": "SELECT"}):
+        assert post(server, {"question": question, **query}, "corrections")[0] == 422
+    assert len(server.questions.read_text().splitlines()) == 2
+    server.questions.unlink()
 
 
 def test_a_form_is_stopped_at_its_time_and_cut_at_its_rows(monkeypatch):
@@ -117,55 +128,9 @@ def test_a_form_is_stopped_at_its_time_and_cut_at_its_rows(monkeypatch):
     assert (len(cut.answer), cut.total) == (4, 6) and "first 4 of 6" in cut.notices[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "encoding"),
-    [
-        ("a.csv", "question,answer\nWho bakes?,Crumb", "utf-8"),
-        (
-            "a.csv",
-            'sep=;\r\nMy questions\r\nLogical form;Question\r\n;"Größe;\r\nnow?"\r\n',
-            "utf-8-sig",
-        ),
-        ("a.tsv", "id\tquestion\tanswer\r\nq1\tGröße?\t3\r\n", "utf-16"),
-        ("a.jsonl", '{"question": "Who bakes?", "answer": "Crumb"}', "utf-8"),
-    ],
-)
-def test_a_correction_keeps_the_users_file_as_they_saved_it(system, name, text, encoding):
-    (file := Path(name)).write_bytes(text.encode(encoding))
-    (before,) = system.read(file)
-    form = system.env.kb.resolve(forms.parse(BAGEL))
-    save_correction(file, Question("", PRICE), form, system)
-    old, new = system.labelled(file)
-    assert (old.question, new.question.original, new.form) == (before.question, PRICE, form)
-    after = file.read_bytes().decode(encoding)
-    assert after.replace(",form", "").replace("\tform", "").startswith(text)
-
-
-@settings(max_examples=25)
-@given(st.text('=+@,;"\t\n\r é', max_size=8))
-def test_any_question_is_saved_as_one_harmless_cell(system, start):
-    (file := Path("new.csv")).unlink(missing_ok=True)
-    save_correction(file, Question("", f"{start}x"), forms.Class(f"<{EX}Loaf>"), system)
-    (saved,) = system.read(file)
-    assert saved.question.original.lstrip("'") == " ".join(f"{start}x".split())
-    assert saved.question.original[0] not in "=+@"
-
-
-@pytest.mark.parametrize("name", ["mine.xlsx", "notes.csv", "absent/mine.csv"])
-def test_a_file_that_cannot_take_corrections_is_refused_at_the_start(system, name):
-    write("notes.csv", "a,b\n1,2\n")
-    with pytest.raises(kbqa.InputError, match=name):
-        check_corrections(Path(name), system)
-
-
-def test_corrections_are_not_kept_among_the_graphs_tables():
-    write("shop/product.csv", "name,price\nKettle,20\nToaster,30\n")
-    with pytest.raises(kbqa.InputError, match="part of the graph"):
-        check_corrections(Path("shop/mine.csv"), kbqa.load("shop")._system)
-
-
 def test_the_sdks_client_drives_the_mcp_server(graph):
-    command, *arguments = *KBQA, "mcp", str(graph)
+    saved = write("mine.csv", f"question,form\nhow dear is the Plain Bagel?,{BAGEL}\n")
+    command, *arguments = *KBQA, "mcp", str(graph), "--questions", str(saved)
 
     async def session():
         server = StdioServerParameters(command=command, args=arguments, env=dict(os.environ))
@@ -187,6 +152,8 @@ def test_the_sdks_client_drives_the_mcp_server(graph):
             asked = await call("ask", question="which loaves are baked by Crumb?", rows=2)
             assert (asked["total"], len(asked["names"])) == (3, 2) and asked["notices"]
             assert (await call("ask", question="who bakes the Atlantis Brioche?"))["declined"]
+            corrected = await call("ask", question="How dear is the Milk Bun?")
+            assert (corrected["rows"], corrected["correction"]["place"]) == ([["1"]], "mine.csv:2")
             assert "DROP" in await call("run_form", form="(DROP ALL)")
 
     asyncio.run(session())

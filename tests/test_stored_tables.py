@@ -66,6 +66,9 @@ def scores(cli):
 def test_corrections_are_migrated_while_the_data_is_unchanged():
     write("given.json", {"row-1": {"logical_form": BIRCH}, "row-2": {"logical_form": CEDAR}})
     assert kbqa.evaluate("corrections.csv", "given.json", kb="shop.db")["overall"]["em"] == 100
+    question = Path("corrections.csv").read_text().splitlines()[1].partition(",")[0]
+    answer = kbqa.ask("shop.db", question, questions="corrections.csv")
+    assert answer.correction and answer.logical_form == BIRCH
 
 
 @pytest.mark.parametrize(

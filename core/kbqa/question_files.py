@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from itertools import accumulate
 from pathlib import Path
 
 from kbqa import console
@@ -17,6 +18,7 @@ from kbqa.interfaces import Environment, KnowledgeBase, Reader
 from kbqa.outputs import Outputs
 from kbqa.spec import defaults
 from kbqa.values import Example, Gold
+from kbqa.wording import bare, texts, words_in
 
 _SNIFFED_CHARACTERS = 1 << 16
 
@@ -49,7 +51,34 @@ def read_examples(
         raise InputError(
             f"{path}: more than one question has the qid {some(repeated)}. Give each its own."
         )
-    return examples
+    kept = {example.question.id for example in latest(examples)}
+    return [example for example in examples if example.question.id in kept]
+
+
+def wordings_of(example: Example) -> set[tuple[str, ...]]:
+    """Two lines of a file that share one of these ask the same."""
+    saved, text = example.gold and example.gold.saved, example.question.original
+    return {texts(words_in(text)), texts(bare(text, saved.reading if saved else ""))}
+
+
+def latest(examples: list[Example]) -> list[Example]:
+    """In the order of their times, without those that a correction has replaced.
+
+    A line with no time counts as no earlier than those above it. It may replace a correction too.
+    """
+    saved = [example.gold.saved if example.gold else None for example in examples]
+    if not any(saved):
+        return examples
+    own = [each.time if each else "" for each in saved]
+    times = [time or above for time, above in zip(own, accumulate(own, max), strict=True)]
+    kept, later, corrected = [], set[tuple[str, ...]](), set[tuple[str, ...]]()
+    for number in sorted(range(len(examples)), key=lambda n: (times[n], n), reverse=True):
+        wordings = wordings_of(example := examples[number])
+        if wordings.isdisjoint(later if saved[number] else corrected):
+            kept.append(example)
+        later |= wordings if example.gold else set()
+        corrected |= wordings if saved[number] else set()
+    return kept[::-1]
 
 
 def is_a_copy(kb: KnowledgeBase) -> bool:
@@ -81,14 +110,16 @@ def _migrated(gold: Gold, question: str, kb: KnowledgeBase, is_unchanged: bool) 
 
 
 def resolved(examples: list[Example], kb: KnowledgeBase) -> list[Example]:
-    """The examples with their gold forms in the graph's own ids."""
+    """The examples with their gold forms in the graph's own ids, and their SQL read into forms."""
     is_unchanged = cache(partial(is_a_copy, kb))
 
     def resolve(gold: Gold, question: str) -> Gold:
         others = tuple(resolve(other, question) for other in gold.alternatives)
         gold = replace(gold, alternatives=others)
         try:
-            if kb.follows_changes:
+            if gold.sql:
+                gold = replace(gold, form=kb.read_query("sql", gold.sql), sql="", problem="")
+            elif kb.follows_changes:
                 gold = _migrated(gold, question, kb, gold.generated and is_unchanged())
             return replace(gold, form=kb.resolve(gold.form)) if gold.form else gold
         except FormError as error:

@@ -25,6 +25,7 @@ __all__ = [
     "Phrase",
     "Question",
     "Rows",
+    "Saved",
     "SearchResult",
     "Symbol",
     "Usage",
@@ -105,6 +106,19 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Saved:
+    """What a file keeps of a correction, beside its question and its form."""
+
+    time: str
+    """In UTC, as ISO writes it; empty if it is not known."""
+    reading: str
+    result: str
+    """The size and the first rows of its result at that time, and a digest of them all."""
+    names: Mapping[str, str]
+    """The name that each entity of the form had at that time."""
+
+
+@dataclass(frozen=True)
 class Gold:
     """A question's labels. `problem` says why `form` is missing, if the file should have one.
 
@@ -128,6 +142,10 @@ class Gold:
     """The whole result, where a question is scored by its rows. It then needs no form."""
     reworded: tuple[str, ...] = field(default=(), repr=False)
     """Other wordings of the question."""
+    sql: str = field(default="", repr=False)
+    """A query in place of the form. It is read into one once the database is open."""
+    saved: Saved | None = field(default=None, repr=False)
+    """Of a correction, which replaces the file's earlier labels for the same question."""
 
 
 @dataclass(frozen=True)

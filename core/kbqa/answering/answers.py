@@ -6,7 +6,7 @@ from kbqa.algebra import column_types
 from kbqa.answering.system import Outcome, System
 from kbqa.errors import InputError, KbqaError
 from kbqa.evaluation.cells import names_of
-from kbqa.forms import Ask, Form, Row, Table, to_text
+from kbqa.forms import Ask, Form, is_table, to_text
 from kbqa.inspection.describing import descriptions, readings
 from kbqa.inspection.execution import Execution
 from kbqa.inspection.owners import owners_of
@@ -29,6 +29,18 @@ class Alternative:
 
 
 @dataclass(frozen=True)
+class SavedCorrection:
+    """The correction that an answer comes from."""
+
+    question: str
+    """As it was saved. The one that was asked may have another name, number or date in it."""
+    place: str
+    """The name of the file, and the line."""
+    saved_at: str
+    """In UTC, as ISO writes it. It is empty if the file does not say."""
+
+
+@dataclass(frozen=True)
 class Answer:
     """`answer` holds ids and values, and `names` the display names of ids.
 
@@ -47,7 +59,7 @@ class Answer:
     alternatives: list[Alternative]
     notices: list[str]
     rows: list[list[str | None]] | None = None
-    """Of a `TABLE` or a `ROW`, whose `answer` is its first column. A missing value is None."""
+    """Of a table, whose `answer` is its first column. A missing value is None."""
     columns: list[str] | None = None
     """The headings of `rows`."""
     reading: str = ""
@@ -58,6 +70,8 @@ class Answer:
     """What each part of the question became in the form, or if `declined` in the best guess."""
     sql: str = ""
     """On a database or on files of tables, this takes the place of `sparql`."""
+    correction: SavedCorrection | None = None
+    """If the form comes from a saved correction, and not from the parser."""
 
 
 def gives_tables(kb: KnowledgeBase) -> bool:
@@ -89,15 +103,24 @@ def _verdict(outcome: Outcome, threshold: float, kb: KnowledgeBase) -> tuple[str
 def nameable(form: Form, outcome: Outcome | Execution) -> list[str]:
     """What may be an id. A count is none, even in a graph whose ids are numbers."""
     kept = [n for n, column in enumerate(column_types(form)) if column.kind != "computed"]
-    if isinstance(form, Table | Row):
+    if is_table(form):
         return [cell for row in outcome.rows or () for n in kept if (cell := row[n])]
     return list(outcome.answers) if kept and not isinstance(form, Ask) else []
 
 
-def answer_question(system: System, text: str) -> Answer:
+def refusal(question: str, reason: str) -> Answer:
+    return Answer(question, [], {}, "", "", None, True, reason, {}, [], [])
+
+
+def question_asked(text: str) -> Question:
     question = Question("", text.encode(errors="replace").decode())
     if not 0 < len(question.text) <= MAX_QUESTION_CHARACTERS:
         raise InputError(f"a question must have 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+    return question
+
+
+def answer_question(system: System, text: str) -> Answer:
+    question = question_asked(text)
     system.prepare(system.spec.inference_parts())
     with system.env.kb.consistent():
         return _answer(system, question, is_mangled=question.original != text)

@@ -11,6 +11,7 @@ from kbqa.config.document import Node
 from kbqa.config.merging import Overrides
 from kbqa.config.parts import settings_in
 from kbqa.config.secrets import how_to_give
+from kbqa.corrections.file import CorrectionsFile
 from kbqa.data.folders import graph_in, ontology_in
 from kbqa.errors import InputError
 from kbqa.files import PathLike
@@ -108,6 +109,18 @@ def _on_graph(
             f"{target}: not a run folder (no run.json) or a data folder (no kb.*). Taken as "
             f"tables: {error}"
         ) from None
+
+
+def specified(
+    spec: PathLike, data: PathLike | None, kb: PathLike | None, overrides: Overrides
+) -> System:
+    """The system of a spec, before any training."""
+    source = SpecSource.read(spec).overridden(data, kb, overrides)
+    return System(source.validated(), source.registry)
+
+
+def corrections_of(system: System, questions: PathLike | None) -> CorrectionsFile | None:
+    return CorrectionsFile(Path(questions)) if questions else CorrectionsFile.of_data_folder(system)
 
 
 def opened(

@@ -3,33 +3,31 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from kbqa.answering.answers import Answer, answer_question
+from kbqa.answering.answers import Answer, question_asked
 from kbqa.answering.following import Follower
 from kbqa.answering.system import System
-from kbqa.api.opening import opened
+from kbqa.api.opening import corrections_of, opened, specified
 from kbqa.config.merging import Overrides
+from kbqa.corrections.answers import answer_with_corrections, corrected_answer
+from kbqa.corrections.file import CorrectionsFile
+from kbqa.corrections.saving import one_query, tried
 from kbqa.errors import InputError
-from kbqa.evaluation.scoring import is_scorable
 from kbqa.files import PathLike, read_json_values
 from kbqa.interfaces import ReadsGold
 from kbqa.outputs import Outputs
 from kbqa.prediction.batches import notices_name, predict_all, write_links, write_submission
 from kbqa.prediction.explaining import explanation, find_example
 from kbqa.prediction.exporting import export_split
-from kbqa.prediction.gold_check import check_gold
-from kbqa.question_files import report_problems, resolved
 from kbqa.run_folders.details import DETAILS_FILE
 from kbqa.run_folders.folder import RunFolder
-from kbqa.running.run import questions_to_answer, run_system
+from kbqa.running.run import run_system
 from kbqa.running.snapshots import reuse_notice, run_snapshot
 from kbqa.serving.server import serve_agents, serve_system
-from kbqa.spec.loading import SpecSource
 from kbqa.studies.trials import stored_details
-from kbqa.training.stages import Trainer
 from kbqa.workers.dispatch import workers
 
 
@@ -37,11 +35,20 @@ class Run:
     """A trained system, and its run folder or graph. Get one from `kbqa.run` or `kbqa.load`."""
 
     def __init__(
-        self, path: Path, system: System, reopen: Callable[[], System] | None = None
+        self,
+        path: Path,
+        system: System,
+        reopen: Callable[[], System] | None = None,
+        questions: PathLike | None = None,
     ) -> None:
         self.path = path
         reopen = reopen or partial(opened, path.absolute(), None, None, system.spec.secrets())
         self._follower = Follower(system, reopen)
+        self._questions = questions and Path(questions).absolute()
+
+    @cached_property
+    def _corrections(self) -> CorrectionsFile | None:
+        return corrections_of(self._system, self._questions)
 
     @property
     def _system(self) -> System:
@@ -76,24 +83,53 @@ class Run:
                 )
 
     def ask(self, question: str) -> Answer:
-        """Answer one question from the data as it is now, or say why not."""
+        """Answer one question from the data as it is now, or say why not.
+
+        A saved correction that serves the question takes the parser's place.
+        """
         self._refuse_oracle()
-        return answer_question(self._follower.current(), question)
+        return answer_with_corrections(self._follower.current(), question, self._corrections)
+
+    def correct(
+        self,
+        question: str,
+        form: str | None = None,
+        *,
+        sql: str | None = None,
+        sparql: str | None = None,
+    ) -> Answer:
+        """Save the right form, SQL or SPARQL of a question, and give the answer that it now gets.
+
+        It goes into the data folder's corrections, or the file `questions` of `kbqa.load`.
+        """
+        asked, query = question_asked(question), one_query(form, sql, sparql)
+        self._refuse_oracle()
+        if self._corrections is None:
+            raise InputError(
+                f"{self.path}: there is no data folder of yours to keep corrections in. Name a "
+                "file with --questions, or make a folder with `kbqa init`."
+            )
+        system = self._follower.current()
+        self._corrections.check_writable(system)
+        system.prepare(system.spec.inference_parts())
+        self._corrections.add(asked, *tried(*query, system), system)
+        return self.ask(question)
 
     def serve(
         self, host: str = "127.0.0.1", port: int = 8000, *, questions: PathLike | None = None
     ) -> None:
         """Serve the JSON API and its page until interrupted. Port 0 takes any that is free.
 
-        Corrections made on the page are added to the file `questions`.
+        Corrections are kept in the file `questions`, if it is given here or to `kbqa.load`.
         """
         self._refuse_oracle()
-        serve_system(self._follower, host, port, Path(questions) if questions else None)
+        corrections = CorrectionsFile(Path(questions)) if questions else self._corrections
+        serve_system(self._follower, host, port, corrections)
 
     def mcp(self) -> None:
         """Serve the Model Context Protocol on standard input and output, until the input ends."""
         self._refuse_oracle()
-        serve_agents(self._follower)
+        serve_agents(self._follower, self._corrections)
 
     def predict(
         self, questions: PathLike, out: PathLike | None = None, *, links: PathLike | None = None
@@ -140,6 +176,9 @@ class Run:
                 found["notices"].append(
                     f"The run itself gave: {record['logical_form'] or 'no form'}"
                 )
+        answer = corrected_answer(system, example.question.original, self._corrections)
+        if answer and answer.correction:
+            found["notices"].append(f"`kbqa ask` uses the correction at {answer.correction.place}.")
         return found
 
     def export(
@@ -157,13 +196,6 @@ def _outputs(file: Path) -> Outputs:
     return Outputs(file.parent, "predict")
 
 
-def _system(
-    spec: PathLike, data: PathLike | None, kb: PathLike | None, overrides: Overrides
-) -> System:
-    source = SpecSource.read(spec).overridden(data, kb, overrides)
-    return System(source.validated(), source.registry)
-
-
 def run(
     spec: PathLike,
     *,
@@ -179,7 +211,7 @@ def run(
     `overrides` maps dotted keys to values, or lists texts such as `"train.epochs=3"`.
     `ray` is the address of a Ray cluster to do the work on.
     """
-    system = _system(spec, data, kb, overrides)
+    system = specified(spec, data, kb, overrides)
     folder = Path(out) if out else Path("runs", Path(spec).stem)
     with workers(ray) as runner:
         run_system(system, folder, limit, runner)
@@ -192,14 +224,16 @@ def load(
     data: PathLike | None = None,
     kb: PathLike | None = None,
     overrides: Overrides = (),
+    questions: PathLike | None = None,
 ) -> Run:
     """Open a run folder. Give `data` or `kb` if the graph has moved, or to use another.
 
     `run` may also be a graph file, a database, an endpoint or a data folder. The bundled parser
-    then answers on it, with no training.
+    then answers on it, with no training. `questions` is a file of corrections, to use in place of
+    the data folder's own.
     """
     reopen = partial(opened, run, data, kb, overrides)
-    return Run(Path(run), reopen(), reopen)
+    return Run(Path(run), reopen(), reopen, questions)
 
 
 def predict(
@@ -209,9 +243,22 @@ def predict(
     return load(run).predict(questions, out)
 
 
-def ask(run: PathLike, question: str) -> Answer:
-    """Short for `load(run).ask(question)`."""
-    return load(run).ask(question)
+def ask(run: PathLike, question: str, *, questions: PathLike | None = None) -> Answer:
+    """Short for `load(run, questions=questions).ask(question)`."""
+    return load(run, questions=questions).ask(question)
+
+
+def correct(
+    run: PathLike,
+    question: str,
+    form: str | None = None,
+    *,
+    sql: str | None = None,
+    sparql: str | None = None,
+    questions: PathLike | None = None,
+) -> Answer:
+    """Short for `load(run, questions=questions).correct(question, form)`, or with a query."""
+    return load(run, questions=questions).correct(question, form, sql=sql, sparql=sparql)
 
 
 def explain(run: PathLike, question: str) -> dict[str, Any]:
@@ -231,37 +278,6 @@ def serve(
     load(run).serve(host, port, questions=questions)
 
 
-def mcp(run: PathLike) -> None:
-    """Short for `load(run).mcp()`."""
-    load(run).mcp()
-
-
-def check(
-    spec: PathLike,
-    *,
-    data: PathLike | None = None,
-    kb: PathLike | None = None,
-    overrides: Overrides = (),
-) -> dict[str, str]:
-    """Validate a spec, its files and its graph without training. Returns what was found."""
-    system = _system(spec, data, kb, overrides)
-    examples = questions_to_answer(system)
-    Trainer(system).check()
-    graph, files = system.env.kb, system.env.data
-    graph.bypass_cache()
-    system.check()
-    found = {"spec": f"{spec} is valid", **graph.describe()}
-    found["schema"] = (
-        f"{len(graph.schema.relations):,} relations, {len(graph.schema.parents):,} classes"
-    )
-    for split in ("train", "dev", "test"):
-        if path := getattr(files, split):
-            listed = resolved(system.read(path), graph)
-            report_problems(path, listed)
-            found[split] = f"{len(listed):,} questions, {sum(map(is_scorable, listed)):,} labelled"
-    shares = check_gold(system, resolved(examples, graph), cached=False).summary
-    names = {
-        "entities_present": "gold entities present",
-        "forms_reproduced": "gold forms that reproduce their answers",
-    }
-    return found | {names[key]: f"{share}%" for key, share in shares.items() if share is not None}
+def mcp(run: PathLike, *, questions: PathLike | None = None) -> None:
+    """Short for `load(run, questions=questions).mcp()`."""
+    load(run, questions=questions).mcp()

@@ -45,6 +45,10 @@ Sets = Annotated[list[str] | None, typer.Option("--set", metavar="a.b=v", help="
 Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N questions.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Ontology = Annotated[Path | None, typer.Option(metavar="DIR", help="The ontology folder.")]
+Questions = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Your corrections, as CSV or JSONL. Default: the folder's."),
+]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster, or `auto`.")]
 
 

@@ -19,6 +19,7 @@ from kbqa.cli.app import (
     Kb,
     Limit,
     Ontology,
+    Questions,
     Ray,
     RunFolder,
     Sets,
@@ -28,7 +29,7 @@ from kbqa.cli.app import (
 from kbqa.cli.prompt import converse
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
-from kbqa.errors import InputError
+from kbqa.errors import InputError, KbqaError
 from kbqa.files import read_lines
 from kbqa.forms import Form
 from kbqa.inspection.describing import readings
@@ -73,6 +74,11 @@ def predict(
     output.line(f"Wrote {len(submission)} predictions to {out}; {empty} have no form.")
 
 
+def _warn_if_absent(questions: Path | None) -> None:
+    if questions and not questions.exists():
+        console.warn(f"{questions} does not exist yet, so it has no corrections.")
+
+
 @app.command()
 def ask(
     run: RunFolder,
@@ -81,12 +87,14 @@ def ask(
     brief: Annotated[
         bool, typer.Option("--brief", help="Leave out the form, query and alternatives.")
     ] = False,
+    questions: Questions = None,
     data: Data = None,
     kb: Kb = None,
     sets: Sets = None,
 ) -> None:
     """Answer a question, with its reading, form and query. With no question, open a prompt."""
-    loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or ())
+    _warn_if_absent(questions)
+    loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or (), questions=questions)
 
     def respond(text: str) -> None:
         if json:
@@ -103,13 +111,33 @@ def ask(
 
 
 @app.command()
+def correct(
+    run: RunFolder,
+    question: Annotated[str, typer.Argument(metavar="QUESTION")],
+    form: Annotated[str | None, typer.Option("--form", metavar="FORM", help="Its form.")] = None,
+    sql: Annotated[str | None, typer.Option(metavar="QUERY", help="Or its SQL.")] = None,
+    sparql: Annotated[str | None, typer.Option(metavar="QUERY", help="Or its SPARQL.")] = None,
+    json: Json = False,
+    questions: Questions = None,
+    data: Data = None,
+    kb: Kb = None,
+    sets: Sets = None,
+) -> None:
+    """Save what a question means. It holds from the next question, with no training."""
+    loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or (), questions=questions)
+    answer = loaded.correct(question, form, sql=sql, sparql=sparql)
+    if json:
+        output.as_json(asdict(answer))
+    else:
+        output.brief_answer(answer, is_echoed=False)
+
+
+@app.command()
 def serve(
     run: RunFolder,
     host: Annotated[str, typer.Option(help="Any but loopback lets others in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="0 takes any that is free.")] = 8000,
-    questions: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save corrections in this CSV or JSONL.")
-    ] = None,
+    questions: Questions = None,
     data: Data = None,
     kb: Kb = None,
     sets: Sets = None,
@@ -119,9 +147,12 @@ def serve(
 
 
 @app.command()
-def mcp(run: RunFolder, data: Data = None, kb: Kb = None, sets: Sets = None) -> None:
+def mcp(
+    run: RunFolder, questions: Questions = None, data: Data = None, kb: Kb = None, sets: Sets = None
+) -> None:
     """Serve read-only tools to an agent, by the Model Context Protocol on stdin and stdout."""
-    kbqa.load(run, data=data, kb=kb, overrides=sets or ()).mcp()
+    _warn_if_absent(questions)
+    kbqa.load(run, data=data, kb=kb, overrides=sets or (), questions=questions).mcp()
 
 
 @app.command()
@@ -180,10 +211,21 @@ def _native(form: Form, language: str, kb: KnowledgeBase) -> str:
 
 
 @app.command()
-def check(spec: SpecName, data: Data = None, kb: Kb = None, sets: Sets = None) -> None:
-    """Validate a spec, its files and its graph, without training."""
-    for name, finding in kbqa.check(spec, data=data, kb=kb, overrides=sets or ()).items():
+def check(
+    spec: Annotated[
+        str, typer.Argument(metavar="SPEC|RUN", help="A spec, or anything that `ask` takes.")
+    ],
+    questions: Questions = None,
+    data: Data = None,
+    kb: Kb = None,
+    sets: Sets = None,
+) -> None:
+    """Validate a spec, its files and its graph, and run the saved questions on today's data."""
+    found = kbqa.check(spec, data=data, kb=kb, overrides=sets or (), questions=questions)
+    for name, finding in found.items():
         output.line(f"{name}: {finding}")
+    if found.broken:
+        raise KbqaError(f"{len(found.broken)} of the saved questions can no longer be answered.")
 
 
 @app.command()
@@ -236,9 +278,15 @@ def init(
         typer.Option(metavar="N", help="How many to generate: 2,500, fewer on a large database."),
     ] = None,
     seed: int = 13,
+    definitions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="An Apache Ossie file to merge into schema.yaml."),
+    ] = None,
 ) -> None:
     """Set up a data folder for your own graph, with generated questions to train on."""
-    found = kbqa.init(graph, out, overrides=sets or (), questions=questions, seed=seed)
+    found = kbqa.init(
+        graph, out, overrides=sets or (), questions=questions, seed=seed, definitions=definitions
+    )
     for name, finding in found.items():
         output.line(f"{name}: {finding}")
     output.line(f"\nNext: kbqa ask {shlex.quote(str(out))}")

@@ -199,6 +199,12 @@ def _found(result: Answer) -> None:
         line(f"... and {count - _MOST_ANSWERS_SHOWN} more; --json lists them all.")
 
 
+def _source(result: Answer) -> None:
+    if saved := result.correction:
+        when = f", saved {saved.saved_at}" * bool(saved.saved_at)
+        line(f'From a saved correction: "{saved.question}" ({saved.place}{when})')
+
+
 def brief_answer(result: Answer, *, is_echoed: bool) -> None:
     if is_echoed:
         line(f"\n? {result.question}")
@@ -208,6 +214,7 @@ def brief_answer(result: Answer, *, is_echoed: bool) -> None:
         _found(result)
         sure = "" if result.confidence is None else f" (confidence {result.confidence:.2f})"
         line(f"Reading: {result.reading}{sure}")
+    _source(result)
     for notice in result.notices:
         line(f"Note: {notice}")
 
@@ -233,6 +240,7 @@ def answer(result: Answer) -> None:
             line(f"Confidence: {result.confidence:.2f}")
         if result.sql or result.sparql:
             line(f"SQL:\n{result.sql}" if result.sql else f"SPARQL:\n{result.sparql}")
+    _source(result)
     if result.account:
         line(
             "\nThe question, as the closest reading has it:"

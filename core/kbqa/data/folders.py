@@ -20,6 +20,7 @@ _SCRATCH_SUFFIXES = (
     "-shm",
     "-journal",
 )
+CORRECTIONS_FILE = "corrections.csv"
 _PATTERNS = {
     "train": ("train.*", "grailqa_v*_train.json*"),
     "dev": ("dev.*", "grailqa_v*_dev.json*"),
@@ -82,6 +83,11 @@ def questions_in(folder: Path) -> Path | None:
     found = find_one(folder, "questions.json", "questions.json.*")
     is_split = found and any(find_one(folder, *patterns) for patterns in _PATTERNS.values())
     return None if is_split else found
+
+
+def corrections_in(folder: Path) -> Path | None:
+    """It is not among the `DataFiles`, so that no component and no score can depend on it."""
+    return find_one(folder, CORRECTIONS_FILE, "corrections.tsv", "corrections.jsonl")
 
 
 def graph_in(folder: Path) -> Path | None:

@@ -8,7 +8,7 @@ from kbqa.errors import InputError
 from kbqa.interfaces.abilities import Scoring
 from kbqa.interfaces.component import Component
 from kbqa.interfaces.environment import GraphComponent
-from kbqa.values import Candidates, Context, Example, Links, Question, Vocabulary
+from kbqa.values import Candidates, Context, Example, Links, Question, Saved, Vocabulary
 
 
 class Reader(Component):
@@ -25,7 +25,7 @@ class Reader(Component):
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         """The examples, in order. Without `labels`, no label is looked at."""
 
-    def extended(self, path: Path, question: str, form: str) -> bytes:
+    def extended(self, path: Path, question: str, form: str, saved: Saved | None = None) -> bytes:
         """The content of a file, which may not exist, with one more question at its end."""
         raise InputError(f"{path}: no question can be added to a file of this kind.")
 

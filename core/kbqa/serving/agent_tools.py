@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from kbqa.answering.answers import Alternative
+from kbqa.answering.answers import Alternative, SavedCorrection
 from kbqa.errors import KbqaError
 from kbqa.redaction import redacted
 from kbqa.serving.answered import Answered
@@ -48,6 +48,7 @@ class ToolAnswer:
     names: dict[str, str]
     owners: dict[str, list[str]]
     alternatives: list[Alternative]
+    correction: SavedCorrection | None
     notices: list[str]
 
 
@@ -76,6 +77,7 @@ def _result(answer: Answered, most: int) -> ToolAnswer:
         names={cell: names[cell] for cell in cells if cell in names},
         owners={cell: answer.owners[cell] for cell in cells if cell in answer.owners},
         alternatives=answer.alternatives,
+        correction=answer.correction,
         notices=answer.notices + [f"Only the first {most:,} rows are given."] * is_cut,
     )
 
@@ -115,7 +117,8 @@ def create_server(queue: RequestQueue) -> MCPServer:
     async def ask(question: _Text, rows: _Rows = _ROWS) -> ToolAnswer:
         """Answer a question in English. `reading` says how it was understood.
 
-        If `declined`, the answer is unknown, which is not the same as no rows.
+        If `declined`, the answer is unknown, which is not the same as no rows. With a
+        `correction`, the form is one that a person saved for such a question.
         """
         return _result(await do(lambda served: served.ask(question)), rows)
 

@@ -5,18 +5,14 @@ from dataclasses import dataclass, field
 
 from kbqa import forms
 from kbqa.algebra import Type, column_types
-from kbqa.answering.answers import Answer, gives_tables, nameable, remarks_on
+from kbqa.answering.answers import Answer
+from kbqa.answering.form_answers import answer_from, result_of, size_of
 from kbqa.answering.system import System
-from kbqa.errors import FormError, some
-from kbqa.evaluation.cells import names_of
+from kbqa.corrections.saving import form_given
 from kbqa.forms import Form
-from kbqa.inspection.describing import descriptions, headings, readings
-from kbqa.inspection.execution import Execution, execute_all
-from kbqa.inspection.owners import owners_of
-from kbqa.inspection.type_check import why_inapplicable
+from kbqa.inspection.describing import descriptions
 from kbqa.interfaces import KnowledgeBase
 from kbqa.serving.query_graph import QueryGraph, query_graph
-from kbqa.values import first_column
 
 _MOST_DESCRIBED = 60
 
@@ -73,52 +69,9 @@ def for_display(answer: Answer, kb: KnowledgeBase, total: int | None = None) -> 
     )
 
 
-def answer_form(written: Form, most: int, system: System) -> Answered:
+def answer_query(language: str, text: str, most: int, system: System) -> Answered:
+    """For a `form`, `sql` or `sparql`."""
     system.env.refresh()  # This process has a system of its own.
-    with system.env.kb.consistent():
-        return _answered(system.env.kb.resolve(written), most, system.env.kb)
-
-
-def _answered(form: Form, most: int, kb: KnowledgeBase) -> Answered:
-    (whole,) = execute_all([form], kb)
-    if reason := whole.refusal or why_inapplicable(form, whole.answers, kb):
-        raise FormError(f"{reason}.")
-    total, rows = len(whole.rows or whole.answers), whole.rows and whole.rows[:most]
-    if not total or whole.answers in (("0",), ("false",)):
-        _refuse_unknown_ids(form, kb)
-    kept = Execution(whole.answers[:most] if rows is None else first_column(rows), rows)
-    native = kb.native_queries(form)
-    cut = [f"Only the first {most:,} of {total:,} are given."] * (total > most)
-    answer = Answer(
-        question="",
-        answer=list(kept.answers),
-        names=names_of(nameable(form, kept), kb),
-        logical_form=forms.to_text(form),
-        sparql=native.get("sparql", ""),
-        sql=native.get("sql", ""),
-        confidence=None,
-        declined=False,
-        reason="",
-        entities={},
-        alternatives=[],
-        notices=[*remarks_on(form, kb), *cut],
-        rows=None if rows is None else list(map(list, rows)),
-        columns=headings(form, kb),
-        reading=readings([form], kb)[0],
-        owners=owners_of(form, kept.answers, kb) if gives_tables(kb) else {},
-    )
-    return for_display(answer, kb, total)
-
-
-def _refuse_unknown_ids(form: Form, kb: KnowledgeBase) -> None:
-    """Else a misspelt id would read as "none"."""
-    schema, steps = kb.schema, [step.id for step in forms.relations_of(form)]
-    steps = [name for name in steps if name not in schema.relations]
-    nodes = [
-        n for n in (*forms.entities_of(form), *forms.classes_of(form)) if n not in schema.parents
-    ]
-    unknown = [
-        name for name, is_used in zip(steps, kb.have_facts(steps), strict=True) if not is_used
-    ]
-    if unknown := unknown + sorted({*nodes} - kb.contains(nodes)):
-        raise FormError(f"the graph has no {some(map(kb.shortened, unknown))}. Check the id.")
+    with (kb := system.env.kb).consistent():
+        result = result_of(form := form_given(language, text, system), kb)
+        return for_display(answer_from(form, result, kb, most), kb, size_of(result))

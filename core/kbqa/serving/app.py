@@ -10,17 +10,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from kbqa import forms
+from kbqa.corrections.saving import one_query
 from kbqa.errors import InputError, KBError, KbqaError, ServiceError
 from kbqa.redaction import redacted
 from kbqa.serving.answered import Answered
-from kbqa.serving.corrections import save_correction
 from kbqa.serving.guard import Guard, is_from_own_page, problem
 from kbqa.serving.names import Completion
 from kbqa.serving.overview import Overview
 from kbqa.serving.request_queue import RequestQueue, ServedSystem
 from kbqa.serving.things import Thing, thing
-from kbqa.values import MAX_QUESTION_CHARACTERS, Question
+from kbqa.values import MAX_QUESTION_CHARACTERS
 
 _PAGE = Path(__file__).with_name("page")
 _KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
@@ -30,6 +29,7 @@ _HEADERS = {
 }
 
 _Text = Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS, pattern=r"\S")]
+_Query = Annotated[str | None, Field(min_length=1)]
 
 
 class _Body(BaseModel):
@@ -38,10 +38,18 @@ class _Body(BaseModel):
 
 class QuestionBody(_Body):
     question: str = Field(description=f"At most {MAX_QUESTION_CHARACTERS} characters.")
+    corrections: bool = Field(True, description="With false, the parser answers in any case.")
 
 
-class FormBody(_Body):
-    form: Annotated[str, Field(min_length=1)]
+class QueryBody(_Body):
+    """One of the three."""
+
+    form: _Query = None
+    sql: _Query = None
+    sparql: _Query = None
+
+    def query(self) -> tuple[str, str]:
+        return one_query(self.form, self.sql, self.sparql)
 
 
 class TextBody(_Body):
@@ -52,7 +60,7 @@ class ThingBody(_Body):
     id: _Text
 
 
-class Correction(FormBody):
+class Correction(QueryBody):
     question: _Text
 
 
@@ -79,17 +87,12 @@ def _add_corrections(app: FastAPI, queue: RequestQueue, file: Path | None) -> No
 
     @app.post("/corrections", responses={403: {"model": Problem}})
     async def correct(correction: Correction, request: Request) -> Corrections:
-        """Add a question and its form to the file."""
+        """Save the right form, SQL or SPARQL of a question. It holds from the next request."""
         if file is None:
             raise HTTPException(403, "to save corrections, start the server with --questions FILE.")
         if not is_from_own_page(request):
             raise HTTPException(403, "only this server's page, at its own address, may save.")
-
-        def save(served: ServedSystem) -> None:
-            form = served.kb.resolve(forms.parse(served.run(correction.form, 1).logical_form))
-            save_correction(file, Question("", correction.question), form, served.system)
-
-        await queue.do(save)
+        await queue.do(lambda served: served.correct(correction.question, *correction.query()))
         return Corrections(file.name)
 
 
@@ -121,7 +124,10 @@ def _add_page(app: FastAPI) -> None:
 def create_app(
     queue: RequestQueue, hosts: frozenset[str], questions: Path | None = None
 ) -> FastAPI:
-    """`hosts` are the names that the server answers to; if empty, any."""
+    """`hosts` are the names that the server answers to; if empty, any.
+
+    `questions` is the file of corrections, if clients may add to it.
+    """
     problems: dict[int | str, Any] = {n: {"model": Problem} for n in (413, 422, 500, 502)}
     app = FastAPI(
         title="kbqa", version=version("kbqa"), docs_url=None, redoc_url=None, responses=problems
@@ -131,12 +137,15 @@ def create_app(
     @app.post("/ask")
     async def ask(asked: QuestionBody) -> Answered:
         """Answer a question. A question that is declined still gets status 200."""
-        return await queue.do(lambda served: served.ask(asked.question))
+        return await queue.do(
+            lambda served: served.ask(asked.question, with_corrections=asked.corrections)
+        )
 
     @app.post("/form")
-    async def run_form(written: FormBody) -> Answered:
-        """Run a form, within a limit of time and rows."""
-        return await queue.do(lambda served: served.run(written.form))
+    async def run_form(written: QueryBody) -> Answered:
+        """Run a form, or the form of a query, within a limit of time and rows."""
+        language, text = written.query()
+        return await queue.do(lambda served: served.run(text, language=language))
 
     @app.get("/overview")
     async def overview() -> Overview:

@@ -6,14 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import TypeVar
 
-from kbqa import forms
-from kbqa.answering.answers import answer_question
+from kbqa.answering.answers import question_asked
 from kbqa.answering.following import Follower
 from kbqa.answering.processes import Processes
 from kbqa.answering.system import System
+from kbqa.corrections.answers import answer_with_corrections
+from kbqa.corrections.file import CorrectionsFile
+from kbqa.corrections.saving import tried
 from kbqa.errors import FormError
 from kbqa.interfaces import KnowledgeBase
-from kbqa.serving.answered import Answered, answer_form, for_display
+from kbqa.serving.answered import Answered, answer_query, for_display
 from kbqa.serving.names import NameSearch
 from kbqa.serving.overview import example_questions, overview
 
@@ -26,9 +28,9 @@ FORM_ROWS = 10_000
 class ServedSystem:
     """A system, with the names, overview and examples of its graph until that changes."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, corrections: CorrectionsFile | None = None) -> None:
         system.prepare(system.spec.inference_parts())
-        self.system = system
+        self.system, self.corrections = system, corrections
         self.examples: list[str] = []
         self._tries = example_questions(system)
         self.form_process = Processes(system, 1)
@@ -53,16 +55,23 @@ class ServedSystem:
             raise
         return True
 
-    def ask(self, question: str) -> Answered:
+    def ask(self, question: str, *, with_corrections: bool = True) -> Answered:
+        file = self.corrections if with_corrections else None
         with self.kb.consistent():
-            return for_display(answer_question(self.system, question), self.kb)
+            return for_display(answer_with_corrections(self.system, question, file), self.kb)
 
-    def run(self, form: str, most: int = FORM_ROWS) -> Answered:
+    def run(self, text: str, most: int = FORM_ROWS, language: str = "form") -> Answered:
+        return self._in_time(partial(answer_query, language, text, most))
+
+    def correct(self, question: str, language: str, text: str) -> None:
+        assert self.corrections is not None
+        asked = question_asked(question)
+        self.corrections.add(asked, *self._in_time(partial(tried, language, text)), self.system)
+
+    def _in_time(self, task: Callable[[System], R]) -> R:
         """In another process, as nothing else stops a form on any backend."""
         try:
-            return self.form_process.within(
-                FORM_SECONDS, partial(answer_form, forms.parse(form), most)
-            )
+            return self.form_process.within(FORM_SECONDS, task)
         except TimeoutError:
             raise FormError(
                 f"the form was stopped after {FORM_SECONDS} seconds. Ask for less, or run it with "
@@ -73,8 +82,8 @@ class ServedSystem:
 class RequestQueue:
     """Gives each request a `ServedSystem`, and makes a new one when the graph has changed."""
 
-    def __init__(self, follower: Follower) -> None:
-        self._follower, self._served = follower, ServedSystem(follower.system)
+    def __init__(self, follower: Follower, corrections: CorrectionsFile | None) -> None:
+        self._follower, self._served = follower, ServedSystem(follower.system, corrections)
         # Components need not be safe for threads, so one does all the work in turn.
         self._worker = ThreadPoolExecutor(1)
 
@@ -86,7 +95,7 @@ class RequestQueue:
         system = self._follower.current(check_schema=check_schema)
         if system is not self._served.system:
             self._served.form_process.stop()
-            self._served = ServedSystem(system)
+            self._served = ServedSystem(system, self._served.corrections)
         return self._served
 
     async def do(self, work: Callable[[ServedSystem], R], *, check_schema: bool = True) -> R:

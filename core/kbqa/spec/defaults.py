@@ -9,7 +9,7 @@ VOCABULARY = "two_step"
 TRAINING_LINKER = "gold"
 # For a file that no reader recognises.
 READER = "grailqa"
-# For the file that `kbqa serve` saves corrections in.
+# For the file that corrections are saved in.
 CORRECTIONS_READER = "table"
 # For training questions that have answers and no form.
 FORM_FINDING_LINKER = "aqqu"

@@ -1,8 +1,9 @@
 // The view of an answer, of "none", of a doubtful answer and of a refusal.
 import { request } from "./api.js";
+import { saving, source, writing } from "./correcting.js";
 import { diagram } from "./diagram.js";
-import { announce, button, copyButton, element, link, list } from "./dom.js";
-import { examples } from "./graph_views.js";
+import { copyButton, element, link, list } from "./dom.js";
+import { examples, later } from "./graph_views.js";
 import { grid, shown } from "./grid.js";
 import { capitalised, cellOf, counted } from "./values.js";
 
@@ -48,16 +49,17 @@ function readings(title, question, listed) {
   return listed.length > 0 && element("section", {}, element("h3", {}, title), list({ id: "alternatives", class: "choices" }, listed.map(choice)));
 }
 
-function saving(question, form, file) {
-  const outcome = element("span", { id: "saved" });
-  const save = async () => {
-    outcome.textContent = await request("corrections", { question, form }).then(() => `Saved in ${file}.`, (error) => `Not saved: ${error.message}`);
-    announce(outcome.textContent);
+function otherReadings(asked, result) {
+  const others = (...replies) => {
+    const byForm = new Map(replies.flatMap((reply) => [reply, ...reply.alternatives]).map((each) => [each.logical_form, each]));
+    return readings("Other readings", asked.question, [...byForm.values()].filter((each) => each.logical_form && each.logical_form !== result.logical_form));
   };
-  return element("p", { class: "tools" }, button("Save as the right reading", save, { class: "primary" }), outcome);
+  if (!asked.correction) return others(asked);
+  // The parser did not see the question. Its readings follow, for whoever would correct it again.
+  return later("ask", (parsed) => others(asked, parsed) || "", { question: asked.question, corrections: false });
 }
 
-function refusal({ question, reason, alternatives, notices }) {
+function refusal({ question, reason, alternatives, notices, correction }, file) {
   const advice = [
     alternatives.length > 0 && "Choose a reading below, if one is what you meant.",
     "Type the start of a name, and take it from the list.",
@@ -69,8 +71,8 @@ function refusal({ question, reason, alternatives, notices }) {
     content: [
       element("section", { id: "result", class: "refusal" },
         element("h2", {}, "I don't know"), element("p", {}, `${capitalised(reason)}.`),
-        list({ id: "notices" }, notices), element("h3", {}, "What to try"), list({ id: "advice" }, advice)),
-      readings("Did you mean", question, alternatives), examples(),
+        correction && source(correction), list({ id: "notices" }, notices), element("h3", {}, "What to try"), list({ id: "advice" }, advice)),
+      readings("Did you mean", question, alternatives), file && writing(question, {}), examples(),
     ],
   };
 }
@@ -78,10 +80,9 @@ function refusal({ question, reason, alternatives, notices }) {
 // `asked` is the reply to the question, if there is one, and `chosen` that to a form.
 export function answerView(asked, chosen, file) {
   const result = chosen ?? asked;
-  if (result.declined) return refusal(result);
+  if (result.declined) return refusal(result, file);
   const { said, body } = results(result);
   const isDoubtful = result.confidence !== null && result.confidence < DOUBTFUL_BELOW;
-  const others = asked ? [asked, ...asked.alternatives].filter((each) => each.logical_form && each.logical_form !== result.logical_form) : [];
   const trust = result.confidence === null ? asked && chosen && "You chose this reading." : `Confidence: ${percent(result.confidence)}`;
   return {
     title: asked?.question ?? result.reading,
@@ -91,9 +92,11 @@ export function answerView(asked, chosen, file) {
         element("h2", { id: "reading" }, capitalised(result.reading)),
         isDoubtful && element("p", { class: "warning" }, "Not sure: check that this is what you asked."),
         body, list({ id: "notices" }, result.notices),
+        result.correction && source(result.correction),
         trust && element("p", { id: "confidence", class: "faint" }, trust),
         asked && chosen && file && saving(asked.question, chosen.logical_form, file)),
-      readings("Other readings", asked?.question, others), folded(result),
+      asked && otherReadings(asked, result), folded(result),
+      asked && file && writing(asked.question, { sql: result.sql, sparql: result.sparql, form: result.logical_form }),
     ],
   };
 }

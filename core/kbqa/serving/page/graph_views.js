@@ -5,9 +5,9 @@ import { shown } from "./grid.js";
 import { capitalised, cellOf, counted } from "./values.js";
 
 // Filled in when the reply comes, so that a slow part does not hold up the rest.
-function later(route, draw) {
+export function later(route, draw, body) {
   const holder = element("div", { id: route }, element("p", { class: "faint" }, "Loading\u2026"));
-  request(route).then(draw).catch((error) => element("p", { class: "problem" }, error.message)).then((drawn) => holder.replaceChildren(drawn));
+  request(route, body).then(draw).catch((error) => element("p", { class: "problem" }, error.message)).then((drawn) => holder.replaceChildren(drawn));
   return holder;
 }
 

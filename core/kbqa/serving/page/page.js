@@ -1,7 +1,9 @@
-// The address decides what is shown: `q` is a question, `form` a chosen reading, `thing` an id.
+// The address decides what is shown: `q` is a question, `thing` an id, and `form`, `sql` or
+// `sparql` a chosen reading.
 import { answerView } from "./answer_view.js";
 import { request } from "./api.js";
 import { completeNames } from "./completion.js";
+import { queryIn, writing } from "./correcting.js";
 import { announce, button, element } from "./dom.js";
 import { homeView, thingView } from "./graph_views.js";
 import { capitalised } from "./values.js";
@@ -10,21 +12,23 @@ const input = document.getElementById("question");
 const main = document.querySelector("main");
 let latest = 0;
 
-async function viewOf({ q, form, thing }) {
+async function viewOf({ q, thing, ...state }) {
+  const query = queryIn(state);
   if (thing) return thingView(await request("thing", { id: thing }));
-  if (!q && !form) return homeView();
+  if (!q && !query) return homeView();
   const [asked, chosen, corrections] = await Promise.all([
     q ? request("ask", { question: q }) : null,
-    form ? request("form", { form }) : null,
-    q && form ? request("corrections") : null,
+    query ? request("form", query) : null,
+    q ? request("corrections") : null,
   ]);
   return answerView(asked, chosen, corrections?.file);
 }
 
-function errorView({ message }) {
+function errorView({ message }, { q, ...state }) {
   const content = element("section", { id: "result", class: "error" },
     element("h2", {}, "Something went wrong"), element("p", {}, capitalised(message)), button("Try again", () => show(true)));
-  return { title: "Error", said: `Error: ${message}`, content: [content] };
+  const query = q && queryIn(state);
+  return { title: "Error", said: `Error: ${message}`, content: [content, query && writing(q, query, { isOpen: true })] };
 }
 
 async function show(takesFocus) {
@@ -32,7 +36,7 @@ async function show(takesFocus) {
   input.value = state.q ?? "";
   main.setAttribute("aria-busy", true);
   announce("Thinking\u2026", { visible: true });
-  const view = await viewOf(state).catch(errorView);
+  const view = await viewOf(state).catch((error) => errorView(error, state));
   if (turn !== latest) return;
   document.title = view.title ? `${view.title} \u00b7 kbqa` : "kbqa";
   main.replaceChildren(...view.content.filter(Boolean));

@@ -22,26 +22,22 @@ def _row(cells: list[str], delimiter: str) -> str:
 
 
 def _with_row(lines: list[str], path: Path, given: dict[str, str]) -> tuple[list[str], str]:
-    """The lines, with a column for forms if they had none; and the new row."""
+    """The lines, with any columns that their header lacked; and the new row."""
     delimiter, rows = delimited(path)
     fit, number = header_of(rows)
     if not fit:
         raise InputError(f"{path}:1: no column is named 'question'. Add a header, or a new file.")
     line, header = rows[number]
     columns = columns_of(header, f"{path}:{line}")
-    if "form" not in columns:
-        old = lines[line - 1].rstrip("\r\n")
-        lines = [
-            *lines[: line - 1],
-            f"{old}{delimiter}form{lines[line - 1][len(old) :]}",
-            *lines[line:],
-        ]
-        header, columns = [*header, "form"], columns | {"form": "form"}
-    cells = {columns[name]: text for name, text in given.items()}
-    return lines, _row([cells.get(heading, "") for heading in header], delimiter)
+    lacking = [name for name in given if name not in columns]
+    old = lines[line - 1].rstrip("\r\n")
+    new = delimiter.join([old, *lacking]) + lines[line - 1][len(old) :]
+    cells = {columns.get(name, name): text for name, text in given.items()}
+    row = _row([cells.get(heading, "") for heading in (*header, *lacking)], delimiter)
+    return [*lines[: line - 1], new, *lines[line:]], row
 
 
-def with_question(path: Path, question: str, form: str) -> bytes:
+def with_line(path: Path, cells: dict[str, object]) -> bytes:
     if (delimiter := _DELIMITERS.get(path.suffix.lower())) is None:
         raise InputError(f"{path}: questions can be added to a .csv, .tsv or .jsonl file only.")
     stored = path.read_bytes() if path.exists() else b""
@@ -52,13 +48,16 @@ def with_question(path: Path, question: str, form: str) -> bytes:
     except UnicodeDecodeError:
         raise InputError(f"{path}: this is not plain text. Save the file as UTF-8.") from None
     end = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
-    given = {"question": " ".join(question.split()), "form": form}
+    given = {
+        name: cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+        for name, cell in cells.items()
+    }
     if not delimiter:
-        row = json.dumps(given, ensure_ascii=False)
-    elif lines:
+        row = json.dumps(cells, ensure_ascii=False)
+    elif "".join(lines).strip("\ufeff \r\n"):
         lines, row = _with_row(lines, path, given)
     else:
-        lines, row = [_row([*given], delimiter)], _row([*given.values()], delimiter)
+        lines, row = [*lines, _row([*given], delimiter)], _row([*given.values()], delimiter)
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines.append(end)
     return "".join((*lines, row, end)).encode(encoding)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kbqa.errors import InputError
 from kbqa_plugins.common.spreadsheets import grids
+from kbqa_plugins.readers.table.saved import SAVED_COLUMNS
 
 # The spellings of each column's heading: the plain ones, then those that serve in their absence.
 _COLUMNS = {
@@ -13,12 +14,14 @@ _COLUMNS = {
     "question": ("question questions", "text utterance"),
     "form": ("form logicalform sexpression sexpr", ""),
     "sparql": ("sparql sparqlquery", "sparqlwikidata"),
+    "sql": ("sql sqlquery", "goldsql"),
     "answer": (
         "answer answers",
         "expectedanswer expectedanswers goldanswer correctanswer expected",
     ),
     "rows": ("rows", "expectedrows goldrows"),
     "level": ("level", ""),
+    **{name: (name.replace("_", ""), "") for name in SAVED_COLUMNS},
 }
 _MEANINGS = {
     spelling: (name, rank)

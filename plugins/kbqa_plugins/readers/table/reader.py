@@ -12,7 +12,7 @@ from kbqa import console
 from kbqa.errors import InputError
 from kbqa.files import read_start
 from kbqa.interfaces import Reader
-from kbqa.values import Example, Gold, Rows
+from kbqa.values import Example, Gold, Rows, Saved
 from kbqa_plugins.common.spreadsheets import grids
 from kbqa_plugins.readers.from_sparql import converted
 from kbqa_plugins.readers.records import (
@@ -25,8 +25,9 @@ from kbqa_plugins.readers.records import (
     result_in,
     without_placeholders,
 )
-from kbqa_plugins.readers.table.adding import with_question
+from kbqa_plugins.readers.table.adding import with_line
 from kbqa_plugins.readers.table.columns import columns_of, delimited, header_of, meaning_of
+from kbqa_plugins.readers.table.saved import cells_of, saved_in
 
 
 def _is_grid(path: Path, start: str) -> bool:
@@ -37,7 +38,7 @@ def _is_grid(path: Path, start: str) -> bool:
 
 
 class TableReader(Reader):
-    """Your own questions in CSV, a workbook or JSON Lines, with forms, SPARQL or answers alone."""
+    """Your own questions in CSV, a workbook or JSON Lines, with forms, queries or answers alone."""
 
     @classmethod
     def recognises(cls, path: Path, start: str) -> bool:
@@ -45,7 +46,7 @@ class TableReader(Reader):
         if _is_grid(path, start) or not keys.isdisjoint({"QuestionId", "graph_query", "generated"}):
             return _is_grid(path, start)
         meant = {meaning[0] for meaning in filter(None, map(meaning_of, keys))}
-        is_own = "qid" not in keys or not keys.isdisjoint({"form", "sparql", "answers"})
+        is_own = "qid" not in keys or not keys.isdisjoint({"form", "sparql", "sql", "answers"})
         return "question" in meant and (is_own or "rows" in meant)
 
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
@@ -61,8 +62,9 @@ class TableReader(Reader):
                 console.warn(f"{place}: this row has no question, so it is left out.")
         return without_placeholders(examples, path)
 
-    def extended(self, path: Path, question: str, form: str) -> bytes:
-        return with_question(path, question, form)
+    def extended(self, path: Path, question: str, form: str, saved: Saved | None = None) -> bytes:
+        cells = {"question": " ".join(question.split()), "form": form}
+        return with_line(path, cells | (cells_of(saved) if saved else {}))
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Record]]:
@@ -86,10 +88,10 @@ def _under_header(rows: list[grids.Row], path: Path) -> Iterator[tuple[str, Reco
     line, header = rows[number]
     used = columns_of(header, f"{path}:{line}")
     unread = [heading for heading in header if heading and heading not in used.values()]
-    if unread and used.keys().isdisjoint({"answer", "rows", "form", "sparql"}):
+    if unread and used.keys().isdisjoint({"answer", "rows", "form", "sql", "sparql"}):
         console.warn(
-            f"{path}:{line}: no column is named answer, rows, form or sparql, so the questions "
-            f"have no labels. These are not read: {', '.join(unread)}."
+            f"{path}:{line}: no column is named answer, rows, form, sql or sparql, so the "
+            f"questions have no labels. These are not read: {', '.join(unread)}."
         )
     for row in rows[number + 1 :]:
         grids.check_width(row, header, path)
@@ -129,12 +131,16 @@ def _result(given: object, place: str) -> Rows | None:
 
 def _gold(record: Record, place: str) -> Gold | None:
     form, problem, answers = None, "", _answers(record.get("answer"), place)
+    sql = ""
     if not is_null(record.get("form")):
         form, problem = form_in(record["form"])
     elif not is_null(record.get("sparql")):
         form, problem = converted(record["sparql"])
+    elif not is_null(record.get("sql")):
+        sql, problem = str(record["sql"]), "its SQL is read only with the database. Give --kb"
     rows = _result(record.get("rows"), place)
     if form is None and answers is None and rows is None and not problem:
         return None
     level = None if is_null(record.get("level")) else str(record["level"])
-    return Gold(form=form, answers=answers, level=level, problem=problem, place=place, rows=rows)
+    saved = saved_in(record, place)
+    return Gold(form, answers, level, problem=problem, place=place, rows=rows, sql=sql, saved=saved)

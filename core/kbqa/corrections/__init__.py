@@ -1,0 +1,1 @@
+"""Questions with the forms that people saved for them, which hold with no training."""

@@ -1,0 +1,144 @@
+"""The file that corrections are kept in. Several processes may read it and add to it."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import filelock
+
+from kbqa import forms
+from kbqa.answering.system import System
+from kbqa.corrections.saved import Correction
+from kbqa.data.folders import CORRECTIONS_FILE, corrections_in
+from kbqa.errors import InputError, KbqaError
+from kbqa.files import staged_file
+from kbqa.forms import Form
+from kbqa.interfaces import Reader
+from kbqa.question_files import latest, wordings_of
+from kbqa.spec import defaults
+from kbqa.values import Example, Gold, Question, Saved
+from kbqa.wording import bare
+
+_LOCK_SECONDS = 30
+
+
+def reader_of(system: System) -> Reader:
+    chosen = system.registry.choose("reader", defaults.CORRECTIONS_READER)[1]
+    assert issubclass(chosen, Reader)
+    return chosen(chosen.Options(), system.env)
+
+
+def _is_in_graph(path: Path, system: System) -> bool:
+    graph = getattr(system.env.kb.options, "path", None) or system.env.data.kb
+    return graph is not None and path.resolve().is_relative_to(graph.resolve())
+
+
+class CorrectionsFile:
+    """It need not exist yet. It is read again whenever its content has changed."""
+
+    def __init__(self, path: Path, *, is_named: bool = True) -> None:
+        """`is_named` if the user gave this file, and it was not merely found."""
+        self.path, self.is_named = path, is_named
+        self._content, self._corrections = b"", list[Correction]()
+
+    @classmethod
+    def of_data_folder(cls, system: System) -> "CorrectionsFile | None":
+        """None for a bare source and for bundled data, which kbqa does not write to unasked."""
+        folder = system.env.data.folder
+        if folder is None or system.spec.data.folder in system.registry.datasets:
+            return None
+        path = (corrections_in(folder) or folder / CORRECTIONS_FILE).absolute()
+        return None if _is_in_graph(path, system) else cls(path, is_named=False)
+
+    def _bytes(self) -> bytes:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise InputError(f"{self.path}: {error.strerror}. Give a readable file.") from None
+
+    def _lines(self, system: System) -> list[Example]:
+        return reader_of(system).read(self.path) if self._bytes().strip() else []
+
+    def corrections(self, system: System) -> list[Correction]:
+        """Those that no other has replaced, the latest last."""
+        if (content := self._bytes()) != self._content:
+            lines = latest(self._lines(system))
+            self._corrections = [
+                Correction(line.question, gold, gold.place.replace(str(self.path), self.path.name))
+                for line in lines
+                if (gold := line.gold) and (gold.form or gold.problem)
+            ]
+            self._content = content
+        return self._corrections
+
+    def _extended(self, question: str, form: Form, saved: Saved, system: System) -> bytes:
+        """The new content, once it has been read back as the old lines and the new one."""
+        reader, text = reader_of(system), forms.to_text(form)
+        content = reader.extended(self.path, question, text, saved)
+        with tempfile.TemporaryDirectory() as scratch:
+            (copy := Path(scratch, self.path.name)).write_bytes(content)
+            *others, last = reader.read(copy)
+        is_added = last.gold and last.gold.saved == saved and last.form == forms.parse(text)
+        if others != self._lines(system) or not is_added:
+            raise InputError(
+                f"{self.path}: a line cannot be added safely. Give a new .csv or .jsonl file."
+            )
+        return content
+
+    def check_writable(self, system: System) -> None:
+        if self.path.is_dir() or not self.path.parent.is_dir():
+            raise InputError(f"{self.path}: give a .csv or .jsonl file in a folder that exists.")
+        if _is_in_graph(self.path, system):
+            raise InputError(
+                f"{self.path}: this would be read as part of the graph. Keep it elsewhere."
+            )
+        trial = Saved("2000-01-01T00:00:00Z", "a trial", "0 answers", {})
+        self._extended("a trial", forms.parse("<urn:trial>"), trial, system)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        target = self.path.resolve()
+        lock = filelock.FileLock(target.with_name(f".{target.name}.lock"), mode=0o666)
+        try:
+            lock.acquire(timeout=_LOCK_SECONDS)
+        except filelock.Timeout:
+            raise KbqaError(f"{self.path}: another process is writing to it. Try again.") from None
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: cannot write ({error.strerror}). Give another with --questions."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def add(self, question: Question, form: Form, saved: Saved, system: System) -> None:
+        """Nothing is added if the latest line says the same already."""
+        if not any(word.text.isalnum() or word.text[1:] for word in bare(question.original)):
+            raise InputError("the question has no words. Give the question that the form answers.")
+        with self._locked():
+            wordings = wordings_of(Example(question, Gold(saved=saved)))
+            lines = self.corrections(system)
+            same = [c.gold for c in lines if wordings & wordings_of(Example(c.question, c.gold))]
+            if lines and lines[-1].gold in same and _says_the_same(lines[-1].gold, form, saved):
+                return
+            # Another machine's clock may be ahead, and the new line must still be the latest.
+            saved = replace(saved, time=max([saved.time, *(g.saved.time for g in same if g.saved)]))
+            content, target = (
+                self._extended(question.original, form, saved, system),
+                self.path.resolve(),
+            )
+            with staged_file(target) as temporary:
+                temporary.write_bytes(content)
+                if target.exists():
+                    shutil.copymode(target, temporary)
+
+
+def _says_the_same(line: Gold, form: Form, saved: Saved) -> bool:
+    is_same_form = line.form == forms.parse(forms.to_text(form))
+    return is_same_form and line.saved is not None and replace(line.saved, time=saved.time) == saved
