@@ -35,7 +35,7 @@ def read_terms(path: Path, kb: Resolver) -> Mapping[str, Term]:
     stored, terms = read_schema_file(path), {}
     for name, entry in stored.terms.items():
         try:
-            terms[term_id(name)] = _term(entry, stored, kb)
+            terms[term_id(name)] = read_term(entry, stored, kb)
         except FormError as error:
             raise term_error(path, term_id(name), str(error)) from None
     _check_nesting(terms, path, {term_id(name): name for name in stored.terms})
@@ -55,7 +55,7 @@ def check_use(form: Form, schema: Schema, shortened: Callable[[str], str]) -> No
         raise FormError(f"schema.yaml has no term {short}. {suggest(short, known)[:300]}")
 
 
-def _term(entry: TermEntry, stored: SchemaFile, kb: Resolver) -> Term:
+def read_term(entry: TermEntry, stored: SchemaFile, kb: Resolver) -> Term:
     of = entry.of and stored.id(entry.of)
     if entry.form:
         form = kb.resolve(entry.parsed_form)

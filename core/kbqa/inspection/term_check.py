@@ -16,7 +16,7 @@ def check_terms(kb: KnowledgeBase) -> None:
     for name, term in kb.terms.items():
         try:
             with kb.consistent():
-                reason = _fault(term, kb)
+                reason = fault_of(term, kb)
         except FormError as error:
             reason = str(error)
         if reason:
@@ -39,7 +39,7 @@ def _unknown(form: Form, kb: KnowledgeBase) -> str:
     return f"the data has no {short(lacking[0])}. {suggest(short(lacking[0]), known)[:300]}"
 
 
-def _fault(term: Term, kb: KnowledgeBase) -> str:
+def fault_of(term: Term, kb: KnowledgeBase) -> str:
     if reason := _unknown(term.form, kb):
         return reason
     if not term.measure_of:

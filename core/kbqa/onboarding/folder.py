@@ -6,6 +6,7 @@ import math
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,10 @@ from kbqa.data.schema_file import SCHEMA_FILE, SchemaFile, read_schema_file
 from kbqa.discovery.registry import Registry
 from kbqa.errors import InputError, some
 from kbqa.files import PathLike, read_json_values, read_text, write_text
+from kbqa.inspection.term_check import check_terms
 from kbqa.interfaces import KnowledgeBase
+from kbqa.onboarding.merging import RECORD
+from kbqa.onboarding.proposals import with_proposals
 from kbqa.onboarding.questions import Generating, generated, train_and_dev
 from kbqa.onboarding.summary import summary
 from kbqa.onboarding.updating import missing_from, outdated, with_items, with_settings
@@ -43,11 +47,13 @@ def init(
     overrides: Overrides = (),
     questions: int | None = None,
     seed: int = 13,
+    definitions: PathLike | None = None,
 ) -> dict[str, str]:
     """Describe a graph, a database or an endpoint in `out`, and generate questions to train on.
 
     `overrides` sets keys under `kb` and `generator`. Edits to a schema.yaml that is there already
-    are kept and used. Returns what was found.
+    are kept and used. `definitions` is an Apache Ossie file, whose synonyms, descriptions,
+    relationships and metrics are merged into schema.yaml. Returns what was found.
     """
     is_by_default, questions = questions is None, _QUESTIONS if questions is None else questions
     if questions < _FEWEST_QUESTIONS:
@@ -59,8 +65,9 @@ def init(
     with tempfile.TemporaryDirectory() as scratch:
         outputs = Outputs(Path(out), "init")
         folder = _Folder(outputs, graph, registry, changes, secrets, Path(scratch))
-        notes = folder.set_up()
+        notes = folder.set_up() if definitions is None else folder.set_up_with(Path(definitions))
     kb = open_kb(graph, registry, folder.schema_file, secrets)
+    check_terms(kb)
     generator = kb.env.build(part)
     generator.check()
     generator.prepare()
@@ -105,7 +112,16 @@ class _Folder:
     def schema_file(self) -> Path:
         return self.outputs.folder / SCHEMA_FILE
 
-    def set_up(self) -> dict[str, str]:
+    def set_up_with(self, definitions: Path) -> dict[str, str]:
+        # Only now, as these import sqlglot.
+        from kbqa.onboarding.definitions import Importer
+        from kbqa.onboarding.ossie.document import read_ossie
+
+        ossie, notes = read_ossie(definitions), self.set_up(needs_tables=True)
+        opened = partial(open_kb, self.graph, self.registry, changes=self.secrets)
+        return notes | Importer(definitions, self.schema_file, opened, self.scratch).run(ossie)
+
+    def set_up(self, *, needs_tables: bool = False) -> dict[str, str]:
         """Writes the copy of the graph and schema.yaml, once nothing stands in the way."""
         stored = read_schema_file(self.schema_file) if self.schema_file.exists() else None
         if stored and self.changes.value:
@@ -117,7 +133,12 @@ class _Folder:
         copy, is_same = self._claim_graph(kb, stored)
         place = self._place(kb, is_copied=bool(copy))
         with kb.consistent():
-            found = describe(kb, place | settings)
+            found = with_proposals(describe(kb, place | settings), kb)
+        if needs_tables and "links" not in found.kb:
+            raise InputError(
+                "--definitions: an Ossie file describes tables, and this graph has none. Write "
+                "its terms in schema.yaml."
+            )
         if not found.relations:
             raise InputError(
                 f"{'the endpoint' if is_like_a_url(self.graph) else self.graph}: the graph has no "
@@ -213,6 +234,7 @@ class _Folder:
         new = missing_from(stored or found, found)
         names = some(map(local_name, (*new.relations, *new.classes)), 12)
         if stored is None or self.outputs.is_untouched(SCHEMA_FILE):
+            (file.parent / RECORD).unlink(missing_ok=True)  # It is of the file that is replaced.
             earlier = stored.kb if stored else {}
             for key in filter(earlier.__contains__, _NAMING):
                 found.kb[key] = [*dict.fromkeys([*earlier[key], *found.kb.get(key, ())])]

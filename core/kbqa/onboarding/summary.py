@@ -58,11 +58,18 @@ def summary(stored: SchemaFile, kb: KnowledgeBase) -> dict[str, str]:
             f"only {share:.0%} of the things have a name, and a question cannot mention the rest. "
             "If a relation gives names, list it under kb.name_predicates in schema.yaml."
         )
+    shown = {local_name(stored.id(n)): e for n, e in stored.relations.items() if not e.hidden}
+    guessed_units = [
+        f"{n} ({e.units[0]})" for n, e in shown.items() if e.units and "units" in e.guessed
+    ]
+    unnamed = [name for name, e in shown.items() if e.values and not any(e.values.values())]
     noted = {
         "values": ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items())),
         "vocabulary": some(_vocabulary(schema), 12),
         "shared by several classes": some(map(local_name, schema.uses), 12),
         "units that do not compare": some(local_name(r) for r, u in schema.units.items() if u[1:]),
+        "units in names": some(guessed_units, 12),
+        "codes to name under `values`": some(unnamed, 12),
         "near twins, which may be typos": some(_twins(schema), 12),
     }
     return {

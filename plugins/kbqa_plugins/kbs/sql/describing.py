@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 
-from kbqa.data.schema_file import SchemaFile, drafted
+from kbqa.data.schema_file import RelationEntry, SchemaFile, drafted
+from kbqa.data.unit_names import unit_in_name
 from kbqa.forms import Relation
 from kbqa.forms.terms import is_term
 from kbqa.schema import RelationInfo, Schema
@@ -105,6 +106,13 @@ def main_fields(
     return [field for field in sorts if field in chosen]
 
 
+def _with_unit(entry: RelationEntry, column: Column) -> RelationEntry:
+    """From its title, as a label has lost the brackets and the sign of "Price ($)"."""
+    unit = entry.value in ("integer", "float") and not entry.units and unit_in_name(column.title)
+    guess = {"units": (unit,), "guessed": (*entry.guessed, "units")}
+    return entry.model_copy(update=guess) if unit else entry
+
+
 def survey(mapping: TableMapping) -> SchemaFile:
     guessed = {f.id for f in mapping.fields.values() if f.link not in mapping.declared_links}
     found = drafted(
@@ -116,7 +124,8 @@ def survey(mapping: TableMapping) -> SchemaFile:
         "name_columns": list(map(str, mapping.names.values())),
         "lists": {str(key): separator for key, separator in mapping.lists.items()},
     }
-    return found.model_copy(update={"kb": block})
+    relations = {n: _with_unit(e, mapping.fields[n].column) for n, e in found.relations.items()}
+    return found.model_copy(update={"kb": block, "relations": relations})
 
 
 def findings(mapping: TableMapping) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kbqa.data.units import UNIT_PATTERN, Unit, convert, units_spelt
 from kbqa.forms import Literal
 from kbqa.forms.literals import FLOAT, XSD, as_number
-from kbqa.values import Context, LiteralLink, Question
+from kbqa.values import Context, EntityLink, LiteralLink, Question
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.searches.checked.account.rewording import Span
 from kbqa_plugins.searches.checked.account.typed import as_typed
@@ -146,7 +146,8 @@ def amounts_in(context: Context, is_measured: Callable[[Unit], bool]) -> list[Am
     """In order. "An hour" is one only if the graph has times, which `is_measured` tells."""
     question, links = context.question, context.links
     numbers = [k for k in links.literals if k.span and exact(k.value) is not None]
-    texts = [*links.entities, *(k for k in links.literals if not k.value.datatype)]
+    strings = (link for link in links.literals if not link.value.datatype)
+    texts: list[EntityLink | LiteralLink] = [*links.entities, *strings]
     names = [link.span for link in texts if link.span and link.score >= INFLECTED]
     written = (_amount(exact(link.value) or Fraction(), link, question) for link in numbers)
     listed = [*filter(None, written), *_with_articles(question, is_measured)]

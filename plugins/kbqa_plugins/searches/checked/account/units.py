@@ -49,7 +49,7 @@ class Change(NamedTuple):
 
     @property
     def is_none(self) -> bool:
-        return (self.factor, self.offset) == (1, 0)
+        return self.factor == 1 and not self.offset
 
     def scaled(self, scale: int) -> "Change":
         """For a relation whose figures are thousands or the like."""

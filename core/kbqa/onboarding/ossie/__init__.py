@@ -1,0 +1,1 @@
+"""Reads Apache Ossie (Open Semantic Interchange) files, as entries of schema.yaml."""
