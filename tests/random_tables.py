@@ -1,75 +1,22 @@
-"""Random rows with NULLs, ties, twins and mixed case, and random forms that are well typed."""
+"""Random forms that are well typed, for the tables of `table_rows`."""
 
 import random
 from typing import NamedTuple
 
-TABLES = """
-CREATE TABLE team (id INTEGER PRIMARY KEY, name TEXT, city TEXT, budget INTEGER, founded DATE);
-CREATE TABLE "Room" (wing TEXT, number INTEGER, seats INTEGER, PRIMARY KEY (wing, number));
-CREATE TABLE person (id INTEGER PRIMARY KEY, name TEXT, team_id INTEGER REFERENCES team (id),
-    boss_id INTEGER, wing TEXT, room INTEGER, age INTEGER, pay DOUBLE PRECISION, "group" TEXT,
-    seen TIMESTAMP, FOREIGN KEY (wing, room) REFERENCES "Room" (wing, number));
-CREATE TABLE sale (person_id INTEGER REFERENCES person (id), item TEXT, amount DOUBLE PRECISION,
-    day DATE);
-"""
-LINKS = {
-    "person.team_id": "team.id",
-    "person.boss_id": "person.id",
-    "person.wing+room": "room.wing+number",
-    "sale.person_id": "person.id",
+from table_rows import CELLS, COLUMNS, KEYS, LINKS
+
+OPERATORS = """COUNT SUM AVG MIN MAX MEDIAN OR MINUS lt le gt ge CONTAINS WITHIN HAVING ARGMAX ARGMIN
+ASC DESC FIRST NTH TABLE ROW ASK GROUP PER ADD SUB MUL DIV PERCENT ABS ROUND ELSE YEAR QUARTER MONTH
+WEEK DAY WEEKDAY MONTHNAME DAYS YEARS SHIFT""".split()
+PERIODS = {
+    "year": ["1999", "2000"],
+    "quarter": ["1999-Q1", "2000-Q1"],
+    "month": ["1999-01", "2000-02"],
+    "week": ["1998-W53", "2000-W09", "2002-W01"],
+    "weekday": ['"Friday"', '"Sunday"', '"Tuesday"'],
+    "monthname": ['"February"', '"June"'],
 }
-WORDS = ["ash", "Birch", "CEDAR", "elm", "50%", "o'ak", "Élan"]
-CELLS = {
-    "text": WORDS,
-    "whole": [1, 2, 3, 10],
-    "number": [0.1, 0.2, 0.3, 2.5, -1.75],
-    "day": ["1999-01-01", "1999-06-30", "2001-02-03"],
-    "moment": ["1999-01-01 00:00:00", "1999-06-30 23:59:59", "2001-02-03 04:05:06"],
-}
-COLUMNS = {
-    "team": {"city": "text", "budget": "whole", "founded": "day"},
-    "room": {"seats": "whole"},
-    "person": {"age": "whole", "pay": "number", "group": "text", "seen": "moment"},
-    "sale": {"item": "text", "amount": "number", "day": "day"},
-}
-KEYS = {"team": ["1", "2", "9"], "room": ["A,1", "B,1"], "person": ["1", "2", "3"], "sale": []}
-
-
-def random_rows(seed):
-    """For each table, its rows. The last person's boss is nobody."""
-    chance = random.Random(seed)
-
-    def cells(table, is_first):
-        listed = (CELLS[kind] + [None] * (not is_first) for kind in COLUMNS[table].values())
-        return [chance.choice(each) for each in listed]
-
-    rooms = [(wing, number, *cells("room", True)) for wing in "AB" for number in (1, 2)]
-    people = [
-        (
-            n,
-            chance.choice(WORDS),
-            chance.choice([1, 1, 2, 3, None]),
-            99 if n == 9 else chance.choice([1, 2, 3, None]),
-            *chance.choice([*(room[:2] for room in rooms[:3]), (None, None)]),
-            *cells("person", n == 1),
-        )
-        for n in range(1, 10)
-    ]
-    sales = [(chance.choice([1, 1, 2, 3, 4, None]), *cells("sale", not n)) for n in range(12)]
-    teams = [(n, WORDS[n], *cells("team", n == 1)) for n in range(1, 5)]
-    return {"team": teams, "room": rooms, "person": people, "sale": [*sales, *sales[:2]]}
-
-
-def script(rows):
-    def cell(value):
-        quoted = "'" + str(value).replace("'", "''") + "'"
-        return "NULL" if value is None else quoted if isinstance(value, str) else repr(value)
-
-    return TABLES + "".join(
-        f'INSERT INTO "{table.replace("room", "Room")}" VALUES ({", ".join(map(cell, row))});\n'
-        for table, listed in rows.items()
-        for row in listed
-    )
+"""The kinds of value that only calculations give, as a form writes them."""
 
 
 class Step(NamedTuple):
@@ -87,13 +34,17 @@ def _steps():
         )
         yield Step(table, other, f"db:{name}")
         yield Step(other, table, f"(R db:{name})")
+    yield Step("person", "person", "(PLUS db:person.boss_id)")
+    yield Step("person", "person", "(R (PLUS db:person.boss_id))")
     for table, columns in COLUMNS.items():
         yield from (Step(table, kind, f"db:{table}.{name}") for name, kind in columns.items())
     yield from (Step(table, "text", "rdfs:label") for table in ("team", "person"))
 
 
 STEPS = list(_steps())
-NUMBERS, ORDERED = ("whole", "number"), ("whole", "number", "day", "moment")
+NUMBERS, DATES = ("whole", "number", "money"), ("day", "moment")
+ORDERED, VALUES = (*NUMBERS, *DATES, *PERIODS), (*CELLS, *PERIODS)
+TESTS = ("eq", "lt", "le", "gt", "ge")
 
 
 def _flipped(text):
@@ -117,6 +68,8 @@ class Forms:
         return f"(JOIN {first.text} {rest})", end
 
     def value(self, kind):
+        if kind in PERIODS:
+            return self.pick(PERIODS[kind])
         cell = self.pick(CELLS[kind])
         return f'"{cell}"' if kind == "text" else str(cell).replace(" ", "T")
 
@@ -142,44 +95,89 @@ class Forms:
             if self.chance.random() < 0.5:
                 operator = self.pick(("AND", "AND", "MINUS", "OR"))
                 members = f"({operator} {members} {self.things(table, size - 1, it)})"
-        function = self.pick(("COUNT", "COUNT", "values", "SUM", "AVG", "MIN", "MAX"))
+        return self.aggregate(members, table, size)
+
+    def aggregate(self, members, table, size):
+        function = self.pick(("COUNT", "COUNT", "values", "SUM", "AVG", "MIN", "MAX", "MEDIAN"))
         if function in ("COUNT", "values"):
             step = self.pick([step for step in STEPS if step.start == table])
             counted = members if function == "COUNT" else f"(JOIN {_flipped(step.text)} {members})"
             return f"(COUNT {counted})", "whole"
-        path, kind = self.path(table, NUMBERS if function in ("SUM", "AVG") else CELLS)
-        return f"({function} {members} {path})", "number" if function == "AVG" else kind
+        kinds = VALUES if function in ("MIN", "MAX") else NUMBERS
+        is_path = size < 0 or self.chance.random() < 0.6
+        measure, kind = self.path(table, kinds) if is_path else self.measure(table, size - 1, kinds)
+        return f"({function} {members} {measure})", kind if kinds is VALUES else "number"
+
+    def calculation(self, kinds, operand):
+        """`operand` gives one of some kinds of value. It is None if those cannot be calculated."""
+        if not (fitting := [kind for kind in kinds if kind in ORDERED and kind != "moment"]):
+            return None
+        kind = self.pick(fitting)
+        if kind in PERIODS:
+            return f"({kind.upper()} {operand(DATES)})", kind
+        if kind == "day":
+            shift = self.pick(
+                ("1 MONTH", "-1 YEAR", "1 YEAR", "-1 QUARTER", "1 DAY", "-2 WEEK", "")
+            )
+            return f"({'SHIFT' if shift else 'DAY'} {operand(DATES)} {shift}".strip() + ")", kind
+        function = self.pick("ADD SUB MUL MUL DIV DIV PERCENT ELSE ABS ROUND DAYS YEARS".split())
+        takes = DATES if function in ("DAYS", "YEARS") else NUMBERS
+        operands = [operand(takes)]
+        if function == "ROUND":
+            operands.append(self.pick("0112"))
+        elif function != "ABS":
+            is_written = self.chance.random() < 0.3
+            operands.append(self.value(self.pick(takes)) if is_written else operand(takes))
+            self.chance.shuffle(operands)
+        return f"({function} {' '.join(operands)})", kind
+
+    def operand(self, of, size, kinds):
+        found, kind = self.measure(of, size - 1, kinds)
+        return found if kind in kinds else self.value(self.pick(kinds))
 
     def measure(self, of, size, kinds):
         for _ in range(20):
-            if of in CELLS and self.chance.random() < 0.3:
+            if set(kinds) <= set(PERIODS) or (size > -2 and self.chance.random() < 0.3):
+                found = self.calculation(kinds, lambda takes: self.operand(of, size, takes))
+            elif of in CELLS and self.chance.random() < 0.3:
                 found = "IT", of
-            elif of in CELLS or self.chance.random() < 0.5:
+            elif of in CELLS or self.chance.random() < 0.35:
                 found = self.scalar(size, of)
             else:
                 found = self.path(of, kinds)
-            if found[1] in kinds:
+            if found and found[1] in kinds:
                 return found
         return f"(COUNT (JOIN {next(s.text for s in STEPS if s.end == of)} IT))", "whole"
 
     def bound(self, kind, size, it):
-        if self.chance.random() < 0.6:
+        if kind in PERIODS or self.chance.random() < 0.6:
             return self.value(kind)
         if kind in NUMBERS and (scalar := self.scalar(size, None))[1] in NUMBERS:
             return scalar[0]
         return self.values(kind, size, it)
 
-    def ranked(self, members, of, size, it):
+    def ranked(self, members, measure, bound):
+        """`measure` gives one of some kinds, and `bound` a set of one kind."""
         direction, choice = self.pick(("ASC", "DESC")), self.chance.random()
-        if choice < 0.3:
-            operator = self.pick(("ARGMAX", "ARGMIN"))
-            return f"({operator} {members} {self.measure(of, size, ORDERED)[0]})"
-        measure, kind = self.measure(of, size, CELLS)
+        if choice < 0.2:
+            return f"({self.pick(('ARGMAX', 'ARGMIN'))} {members} {measure(ORDERED)[0]})"
+        own, kind = measure(VALUES)
         if choice < 0.6:
-            test = self.pick(("eq", "lt", "le", "gt", "ge")) if kind != "text" else "eq"
-            return f"(HAVING {members} ({test} {measure} {self.bound(kind, size, it)}))"
-        ordered = f"({direction} {members} {measure})"
-        return ordered if choice < 0.75 else f"(FIRST {self.pick((1, 2, 3))} {ordered})"
+            other, alike = measure(next((k for k in (NUMBERS, DATES) if kind in k), (kind,)))
+            is_fit = alike == kind or any({kind, alike} <= {*k} for k in (NUMBERS, DATES))
+            other = f"(ITS {other})" if choice < 0.4 and is_fit else bound(kind)
+            test = self.pick(TESTS) if kind != "text" else "eq"
+            return f"(HAVING {members} ({test} {own} {other}))"
+        ordered = f"({direction} {members} {own})"
+        keep = self.pick(("FIRST", "FIRST", "NTH"))
+        return ordered if choice < 0.75 else f"({keep} {self.pick((1, 2, 3))} {ordered})"
+
+    def ranked_set(self, members, of, size, it):
+        return self.ranked(
+            members,
+            lambda kinds: self.measure(of, size, kinds),
+            lambda kind: self.bound(kind, size, it),
+        )
 
     def tested(self, table, size, it):
         path, kind = self.path(table, CELLS)
@@ -192,7 +190,11 @@ class Forms:
         elif kind in NUMBERS or choice < 0.6:
             found = f"({self.pick(('lt', 'le', 'gt', 'ge'))} {path} {self.bound(kind, size, it)})"
         else:
-            period = self.pick(("1999", "1999-06", "1999-01-01", "1999-06-30"))
+            periods = ("1999", "1999-06", "1999-01-01", "1999-06-30", "2000-Q1", "1998-W53")
+            latest = (
+                f"({self.pick(('YEAR', 'QUARTER', 'MONTH', 'WEEK'))} (MAX db:sale db:sale.day))"
+            )
+            period = self.pick((*periods, latest, latest))
             found = f"({self.pick(('WITHIN', 'BEFORE', 'AFTER'))} {path} {period})"
         return f"(AND db:{table} {found})" if "rdfs:label" in path else found
 
@@ -211,19 +213,74 @@ class Forms:
             return (
                 f"({self.pick(('AND', 'OR', 'MINUS'))} {first} {self.things(table, size - 1, it)})"
             )
-        return self.ranked(first, table, size - 1, it)
+        return self.ranked_set(first, table, size - 1, it)
+
+    def of_group(self, of, keys, kinds, size=1):
+        """A measure of a group that has these keys, each with its kind."""
+
+        def operand(takes):
+            found, kind = self.of_group(of, keys, takes, size - 1)
+            return found if kind in takes else self.value(self.pick(takes))
+
+        for _ in range(20):
+            choice = self.chance.random()
+            if choice < 0.15:
+                found = self.pick(keys)
+            elif choice < 0.35 and size > 0:
+                found = self.calculation(kinds, operand)
+            elif choice < 0.6 or of in CELLS:
+                found = self.scalar(0, of if choice < 0.55 else None)
+            else:
+                some = f"({self.pick(('AND', 'MINUS'))} IT {self.things(of, 0)})"
+                found = self.aggregate("IT" if choice < 0.85 else some, of, 0)
+            if found and found[1] in kinds:
+                return found
+        return "(COUNT IT)", "whole"
+
+    def groups(self, members, of):
+        """A table of them, or a scalar."""
+        listed = (self.measure(of, -1, [*VALUES, *COLUMNS]) for _ in range(self.pick((1, 2, 2))))
+        keys = [*dict(listed).items(), *[("IT", of)] * (self.chance.random() < 0.1)]
+        keys = list(dict(keys).items())
+
+        def measure(kinds):
+            return self.of_group(of, keys, kinds)
+
+        values = " ".join(measure(VALUES)[0] for _ in range(self.pick((0, 1, 1, 2))))
+        found = f"(GROUP {members} (BY {' '.join(key for key, _ in keys)}) {values}".strip() + ")"
+        for _ in range(self.pick((0, 1, 1, 2))):
+            found = self.ranked(found, measure, self.value)
+            if keys[1:] and found.startswith(("(ARG", "(FIRST", "(NTH")) and self.pick((0, 1, 1)):
+                found = f"(PER (BY {self.pick(keys)[0]}) {found})"
+        function = self.pick(("COUNT", "SUM", "AVG", "MEDIAN", "MAX", "TABLE", *[""] * 12))
+        if function == "TABLE":
+            return f"(TABLE {found} {measure(VALUES)[0]} {self.pick(keys)[0]})"
+        measured = f" {measure(NUMBERS)[0]}" * (function != "COUNT")
+        return f"({function} {found}{measured})" if function else found
+
+    def closed_operand(self, kinds):
+        found, kind = self.scalar(0, None)
+        return found if kind in kinds else self.values(self.pick(kinds), 0, None)
 
     def form(self):
-        of, size = self.pick([*COLUMNS, *COLUMNS, *CELLS]), self.pick((1, 1, 2))
+        of, size = self.pick([*COLUMNS, *COLUMNS, "person", "sale", *CELLS]), self.pick((1, 1, 2))
+        if self.chance.random() < 0.3:
+            is_table = of in COLUMNS
+            return self.groups(
+                self.things(of, size - 2) if is_table else self.values(of, 0, None), of
+            )
         members = self.things(of, size) if of in COLUMNS else self.values(of, size, None)
         if self.chance.random() < 0.3:
-            members = self.ranked(members, of, 0, None)
+            members = self.ranked_set(members, of, 0, None)
         choice = self.chance.random()
         if choice < 0.35:
-            columns = (self.measure(of, 0, [*CELLS, *COLUMNS])[0] for _ in range(self.pick((1, 2))))
+            kinds = [*VALUES, *COLUMNS]
+            columns = (self.measure(of, 0, kinds)[0] for _ in range(self.pick((1, 2))))
             return f"(TABLE {members} IT {' '.join(columns)})"
         if choice < 0.5:
             return self.scalar(size + 1, None)[0]
         if choice < 0.55:
             return f"(ROW {self.scalar(size, None)[0]} {self.scalar(size, None)[0]})"
-        return f"(ASK {members})" if choice < 0.6 else members
+        if choice < 0.65:
+            return self.calculation(ORDERED, self.closed_operand)[0]
+        return f"(ASK {members})" if choice < 0.7 else members

@@ -1,6 +1,5 @@
 """Random forms give the same results in every database as on the embedded backend."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -13,53 +12,11 @@ from helpers import write
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa_plugins.kbs.sql.cells import cell_text
-from random_tables import COLUMNS, LINKS, Forms, random_rows, script
+from random_tables import OPERATORS, Forms
+from table_rows import OPTIONS, agree, random_rows, result, sale_ids, script, turtle
 
 FORMS = int(os.environ.get("KBQA_TEST_FORMS", 120))
-PREFIXES = "@prefix db: <urn:kbqa:schema#> . @prefix id: <urn:kbqa:id/> .\n"
-XSD = {"whole": "integer", "number": "double", "day": "date", "moment": "dateTime"}
-
-
-def as_graph(rows, sale_ids):
-    """The same facts, stated without the backend's help but for the ids of rows with no key."""
-    people, lines = {row[0] for row in rows["person"]}, []
-    ids = {"sale": iter(sale_ids)}
-    for table, listed in rows.items():
-        for row in listed:
-            key = ",".join(map(str, row[: 2 if table == "room" else 1]))
-            own = f"<{next(ids[table]) if table in ids else f'urn:kbqa:id/{table}={key}'}>"
-            facts = {"a": f"db:{table}"}
-            for (name, kind), cell in zip(
-                COLUMNS[table].items(), row[-len(COLUMNS[table]) :], strict=True
-            ):
-                text = json.dumps(str(cell).replace(" ", "T" if kind == "moment" else " "))
-                typed = text + f"^^<http://www.w3.org/2001/XMLSchema#{XSD.get(kind, 'string')}>"
-                facts[f"db:{table}.{name}"] = cell and typed
-            if table in ("team", "person"):
-                facts["<http://www.w3.org/2000/01/rdf-schema#label>"] = json.dumps(row[1])
-            if table == "person":
-                facts["db:person.team_id"] = row[2] and f"<urn:kbqa:id/team={row[2]}>"
-                boss = f"<urn:kbqa:id/person={row[3]}>" if row[3] in people else row[3]
-                facts["db:person.boss_id"] = boss
-                facts["db:person.wing"] = row[4] and f"<urn:kbqa:id/room={row[4]},{row[5]}>"
-            if table == "sale":
-                facts["db:sale.person_id"] = row[0] and f"<urn:kbqa:id/person={row[0]}>"
-            lines += (f"{own} {relation} {end} ." for relation, end in facts.items() if end)
-    return opened(write("tables.ttl", PREFIXES + "\n".join(lines)))
-
-
-def sale_ids(kb, sales):
-    person = "(JOIN db:sale.person_id db:person.id)"
-    table = f"(TABLE db:sale IT {person} db:sale.item db:sale.amount db:sale.day)"
-    by_cells = {}
-    for own, *cells in kb.rows(kb.resolve(forms.parse(table))):
-        by_cells.setdefault(tuple(cells), []).append(own)
-    return [by_cells[tuple(cell and str(cell) for cell in row)].pop(0) for row in sales]
-
-
-def result(kb, form):
-    rows = kb.glimpse(form, 10**6).rows
-    return [tuple(cell and re.sub(r"(?<=\d)T(?=\d\d:)", " ", cell) for cell in row) for row in rows]
+SEEDS = [int(seed) for seed in os.environ.get("KBQA_TEST_SEEDS", "1 2").split()]
 
 
 def plain(cell):
@@ -67,13 +24,13 @@ def plain(cell):
     return text and (f"{float(text):.9f}" if re.fullmatch(r"-?[\d.]+(e-\d+)?", text) else text)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_forms_give_the_same_everywhere(seed, databases):
     rows, writer = random_rows(seed), Forms(seed)
     made = [databases.make(engine, script(rows)) for engine in ENGINES]
-    names = ["team.name", "person.name"]
-    kbs = [each.kb(links=LINKS, name_columns=names) for each in made]
-    graph, answered, problems = as_graph(rows, sale_ids(kbs[0], rows["sale"])), Counter(), []
+    kbs = [each.kb(**OPTIONS) for each in made]
+    graph = opened(write("tables.ttl", turtle(rows, sale_ids(kbs[0], rows["sale"]))))
+    answered, problems = Counter(), []
     shown = {each.engine: [] for each in made}
     for text in (writer.form() for _ in range(FORMS)):
         try:
@@ -90,7 +47,7 @@ def test_random_forms_give_the_same_everywhere(seed, databases):
                 except FormError as error:
                     assert "SQLite's limit" in str(error) and len(text) > 200
                     continue
-                if found != expected:
+                if not agree(found, expected):
                     problems.append((len(text), each.engine, text, found[:200], expected[:20]))
                 else:
                     shown[each.engine].append((text, kb.native_queries(form)["sql"], expected))
@@ -119,9 +76,7 @@ def test_duckdb_keeps_rows_whole_where_a_join_stands_twice(databases):
     seats = "(JOIN (R db:room.seats) (JOIN (R db:person.wing) (JOIN (R db:person.boss_id) IT)))"
     found = []
     for engine in ("sqlite", "duckdb"):
-        kb = databases.make(engine, script(random_rows(1))).kb(
-            links=LINKS, name_columns=["team.name", "person.name"]
-        )
+        kb = databases.make(engine, script(random_rows(1))).kb(**OPTIONS)
         found.append(kb.rows(kb.resolve(forms.parse(f"(ARGMIN {buyers} (COUNT {seats}))"))))
     assert found[0] == found[1] != []
 

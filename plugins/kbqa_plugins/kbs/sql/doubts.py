@@ -18,6 +18,8 @@ _FORBIDDEN = {
     "days": ("computed", "read"),
     "all": ("computed", "by year", "read"),
 }
+_SHOWING = algebra.Project | algebra.Groups | algebra.Apply
+"""The nodes that give the values of their measures as they are."""
 
 
 def _is_by_year(query: algebra.Lookup) -> bool:
@@ -34,9 +36,12 @@ def _uses(query: Query, member: Type) -> Iterator[tuple[Relation | None, str]]:
     for measure in query.measures():
         measured = type_of(query.inputs()[0], member)
         yield from _uses(measure, measured)
-        if not (isinstance(query, algebra.Project) or algebra.is_count(query)):
+        if not (isinstance(query, _SHOWING) or algebra.is_count(query)):
             yield type_of(measure, measured).step, "computed"
-    if isinstance(query, algebra.Follow):
+    if isinstance(query, algebra.Calculate):
+        use = "by year" if query.function == "YEAR" else "computed"
+        yield from ((type_of(operand, member).step, use) for operand in query.operands)
+    elif isinstance(query, algebra.Follow | algebra.Reach):
         yield query.step, "read"
     elif isinstance(query, algebra.Lookup):
         yield from ((step, "read") for step in query.path[:-1])

@@ -11,6 +11,11 @@ Value = str | int | float | bytes
 
 TRUE, FALSE, ONE = exp.true(), exp.false(), exp.Literal.number(1)
 _OPERATORS = (exp.Binary, exp.Not, exp.In, exp.Between)
+_STRENGTHS: dict[type, int] = {
+    **dict.fromkeys((exp.EQ, exp.LT, exp.LTE, exp.GT, exp.GTE), 0),
+    **dict.fromkeys((exp.Add, exp.Sub), 1),
+    **dict.fromkeys((exp.Mul, exp.Div), 2),
+}
 
 
 def rebuilt(node: Expression, replace: Callable[[Expression], Expression | None]) -> Expression:
@@ -24,6 +29,16 @@ def rebuilt(node: Expression, replace: Callable[[Expression], Expression | None]
         return rebuilt(held, replace) if isinstance(held, Expression) else held
 
     return type(node)(**{key: part(held) for key, held in node.args.items()})
+
+
+def in_place_of(node: Expression, given: Expression) -> Expression:
+    """`given`, in parentheses if it needs them where the node stands."""
+    parent = node.parent
+    if not (isinstance(given, _OPERATORS) and isinstance(parent, _OPERATORS)):
+        return given
+    own, other = _STRENGTHS.get(type(given), -1), _STRENGTHS.get(type(parent), 3)
+    binds_closer = own > other or (own == other > 0 and parent.this is node)
+    return given if binds_closer or isinstance(given, exp.Collate) else exp.Paren(this=given)
 
 
 @lru_cache(maxsize=1024)
@@ -40,8 +55,7 @@ def sql(template: str, *arguments: Expression | Value, dialect: str = "duckdb") 
         given = arguments[int(node.name[1:])]
         if not isinstance(given, Expression):
             return literal(given)
-        is_operand = isinstance(given, _OPERATORS) and isinstance(node.parent, _OPERATORS)
-        return exp.Paren(this=given) if is_operand and not isinstance(given, exp.Collate) else given
+        return in_place_of(node, given)
 
     return rebuilt(_template(template, dialect), filled)
 
@@ -115,6 +129,11 @@ def negated(condition: Expression) -> Expression:
 
 def equal(left: Expression, right: Expression) -> Expression:
     return sql("_0 = _1", left, right)
+
+
+def not_distinct(left: Expression, right: Expression) -> Expression:
+    """Equal, or both missing."""
+    return sql("_0 IS NOT DISTINCT FROM _1", left, right)
 
 
 def is_present(value: Expression) -> Expression:

@@ -16,7 +16,7 @@ from kbqa_plugins.kbs.sql import describing, doubts, facts, positions, results
 from kbqa_plugins.kbs.sql.catalog import Key
 from kbqa_plugins.kbs.sql.compiler.printing import readable_sql
 from kbqa_plugins.kbs.sql.compiler.sets import Things
-from kbqa_plugins.kbs.sql.compiler.statements import Statements
+from kbqa_plugins.kbs.sql.compiler.statements import statements
 from kbqa_plugins.kbs.sql.compiler.translation import Translator
 from kbqa_plugins.kbs.sql.contents import LARGE
 from kbqa_plugins.kbs.sql.expressions import ONE
@@ -53,9 +53,7 @@ class Reader:
         self._version, self.mapping, self.names = version, version.mapping, version.names
         self._contents, self._engine = self.mapping.contents, self.mapping.contents.engine
         self._whole: dict[Query, list[Cells]] = {}
-        self._statements = cache(
-            lambda query: list(Statements(self._translator, self.rows).of(query))
-        )
+        self._statements = cache(lambda query: list(statements(self._translator, query)))
         self.has_answers = cache(self._has_answers)
 
     @cached_property

@@ -10,6 +10,7 @@ from kbqa_plugins.kbs.sql.expressions import (
     TRUE,
     Expression,
     all_of,
+    column,
     conjuncts,
     equal,
     literal,
@@ -20,9 +21,13 @@ from kbqa_plugins.kbs.sql.expressions import (
 _numbers = itertools.count(1)
 
 
+def new_alias() -> str:
+    return f"t{next(_numbers)}"
+
+
 def aliased(source: Expression) -> Expression:
     """A table, a SELECT or an UNNEST, under a new alias. The column of an UNNEST is `value`."""
-    alias = exp.TableAlias(this=name(f"t{next(_numbers)}"))
+    alias = exp.TableAlias(this=name(new_alias()))
     if isinstance(source, exp.Unnest):
         alias.set("columns", [name("value")])
     if isinstance(source, exp.Select | exp.Union):
@@ -68,6 +73,35 @@ def ordered(select: exp.Select, *keys: Expression, descending: bool = False) -> 
     listed = [exp.Ordered(this=key, desc=descending or None, nulls_first=False) for key in keys]
     select.set("order", exp.Order(expressions=listed))
     return select
+
+
+def group_by(select: exp.Select, keys: Sequence[Expression]) -> exp.Select:
+    """A constant or a subquery must be among its columns, as it can only go by its position."""
+    columns = [each.unalias() for each in select.expressions]
+
+    def spelt(key: Expression) -> Expression:
+        if key.find(exp.Column) and not key.find(exp.Select):
+            return key
+        places = (number for number, each in enumerate(columns, 1) if each is key)
+        return next(map(literal, places), key)
+
+    select.set("group", exp.Group(expressions=list(map(spelt, keys))))
+    return select
+
+
+def merge(select: exp.Select, other: exp.Select, on: Expression | None = None) -> None:
+    """Joins the other's tables to the SELECT, and adds its conditions."""
+    join(select, sources_of(other)[0], on)
+    for each in other.args.get("joins", ()):
+        select.append("joins", each)
+    where(select, *conditions_of(other))
+
+
+def turns(count: int) -> tuple[Expression, Expression]:
+    """A table of the numbers from 0 that are less than `count`, and its column."""
+    numbers = (named(literal(number), "turn") for number in range(count))
+    table = aliased(union([giving(exp.Select(), number) for number in numbers]))
+    return table, column(table.alias, "turn")
 
 
 def named(value: Expression, title: str) -> Expression:

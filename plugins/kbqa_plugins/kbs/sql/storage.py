@@ -1,15 +1,14 @@
 """How the cells of a column become values that compare, found anew whenever the data changes."""
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from kbqa.forms.literals import COMPUTED_DIGITS
 from kbqa_plugins.kbs.sql import kinds
 from kbqa_plugins.kbs.sql.catalog import Column, Doubt, Table
+from kbqa_plugins.kbs.sql.digits import COUNTS, Digits, sampled
 from kbqa_plugins.kbs.sql.engines.base import Engine
 from kbqa_plugins.kbs.sql.expressions import Expression, among, column, is_present, sql
 from kbqa_plugins.kbs.sql.options import SqlOptions
@@ -19,6 +18,7 @@ from kbqa_plugins.kbs.sql.spellings import dates, evidence, numbers
 Conversion = Callable[[Expression], Expression]
 
 _MOST_LISTED = 10
+_FAR_YEAR = re.compile("(0[0-4]|9[5-9])[0-9][0-9]-")
 _NUMERIC = ("integer", "float", "single")
 _AS_SHOWN = {
     "single": "CAST(CAST(_0 AS TEXT) AS DOUBLE)",  # 0.9, and not 0.8999999761
@@ -41,29 +41,31 @@ class Storage:
     """A column's `cell` is its value as an answer shows it, and that value's `key` compares."""
 
     scale: str
-    """number, date, time, duration, boolean or text."""
+    """number, date, time, duration, boolean or text; or one of `PERIOD_KINDS`."""
     cell: Conversion = as_it_is
     """It gives NULL for a missing value."""
     key: Conversion = as_it_is
     """It gives NULL for a misfit, such as "n/a" among numbers."""
     is_text: bool = False
     """Whether the cells are text to the database."""
-    places: int = 0
-    """Of fractions: the decimal places that a sum has right, whatever the order of its terms."""
-    decimals: int | None = None
-    """How many its cells seem to have, if that is well below `places`, as it is for money."""
+    digits: Digits = COUNTS
+    """Of numbers."""
     is_computed: bool = False
+    """Whether they are numbers that the query works out. Their `key` takes away any noise."""
     precision: int = 0
     """Of dates, as in `kbqa.forms.literals.Date`."""
     longest: str = ""
     """Where the keys of dates are text: one of the longest."""
+    has_far_dates: bool = False
+    """Such as 9999-12-31 for "never", which a shift could take out of the calendar."""
     doubts: tuple[Doubt, ...] = ()
 
     @property
     def of_keys(self) -> "Storage":
         """That of values which are its keys."""
         is_text = self.scale == "text" or (self.is_text and self.key is as_it_is)
-        return replace(self, cell=as_it_is, key=as_it_is, is_text=is_text, doubts=())
+        keys = replace(self, cell=as_it_is, key=as_it_is, is_text=is_text, doubts=())
+        return replace(keys, digits=self.digits.rounded)
 
 
 NUMBERS, TEXTS = Storage("number"), Storage("text", is_text=True)
@@ -96,6 +98,11 @@ class Inspection:
         return bool(self._engine.rows(giving(select, is_present(cell), limit=1)))
 
     def storage(self, kind: str) -> Storage:
+        found = self._storage(kind)
+        is_far = found.scale == "date" and any(_FAR_YEAR.match(str(c)) for c in self._sample)
+        return replace(found, has_far_dates=True) if is_far else found
+
+    def _storage(self, kind: str) -> Storage:
         stored = self._column.stored
         cell: Conversion = partial(sql, _AS_SHOWN[stored]) if stored in _AS_SHOWN else as_it_is
         scale = "number" if kind in ("integer", "float") else kind
@@ -133,7 +140,7 @@ class Inspection:
 
     def _numbers(self, cell: Conversion) -> Storage:
         if self._column.stored == "integer":
-            return Storage("number", cell)
+            return Storage("number", cell, digits=sampled(self._sample))
         if self._has(lambda c: c != c, "CAST(_0 AS DOUBLE) = CAST('NaN' AS DOUBLE)"):
             return _fractions(lambda v: sql("NULLIF(_0, 'NaN')", cell(v)), self._sample)
         return _fractions(cell, self._sample)
@@ -141,7 +148,7 @@ class Inspection:
     def _of_plain_numbers(self, scale: str, cell: Conversion) -> Storage:
         plain = [each for each in self._sample if isinstance(each, int | float)]
         if scale != "date":
-            return _fractions(cell, plain) if float in map(type, plain) else Storage("number", cell)
+            return Storage("number", cell, digits=sampled(plain))
         is_text = self._engine.differences.dates == "text"
         if kinds.are_day_numbers(plain):
             parts = "SUBSTR(_0, 1, 4) || '-' || SUBSTR(_0, 5, 2) || '-' || SUBSTR(_0, 7, 2)"
@@ -201,13 +208,8 @@ class Inspection:
         spelling = (comma or point) if self._options.decimal == "," else (point or comma)
         if spelling is None:
             return self._unreadable(texts, "number", found)
-        storage = replace(
-            texts,
-            scale="number",
-            key=spelling.value,
-            places=0 if spelling.is_whole else 9,
-            decimals=None if any(re.search(r"\d[eE]|[.,]\d{5}", t) for t in found.texts) else 4,
-        )
+        digits = sampled(spelling.values(found.sample | found.texts))
+        storage = replace(texts, scale="number", key=spelling.value, digits=digits)
         fits = partial(evidence.fits, spelling=spelling, engine=self._engine)
         return self._guarded(storage, found.misfits(spelling), fits, "numbers")
 
@@ -241,11 +243,10 @@ class Inspection:
 
 
 def _fractions(cell: Conversion, sample: Sequence[Any]) -> Storage:
-    finite = [float(each) for each in sample if each and math.isfinite(each)]
-    largest = max(map(abs, finite), default=1)
-    places = min(max(COMPUTED_DIGITS - 1 - math.floor(math.log10(largest)), 4), 30)
-    enough = (n for n in range(places - 1) if all(each == round(each, n) for each in finite))
-    return Storage("number", cell, places=places, decimals=next(enough, None))
+    digits = sampled(sample)
+    if digits.type == "whole":  # The sample has none of its numbers.
+        digits = digits._replace(type="double", decimals=None)
+    return Storage("number", cell, digits=digits)
 
 
 def _is_blank(cell: object) -> bool:

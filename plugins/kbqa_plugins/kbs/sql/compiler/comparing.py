@@ -6,6 +6,8 @@ import re
 from sqlglot import exp
 
 from kbqa.forms import Literal, literals, quantities
+from kbqa.forms.dates import PERIOD_KINDS, period_kind
+from kbqa_plugins.kbs.sql.compiler import arithmetic, dates
 from kbqa_plugins.kbs.sql.compiler.sets import Cell
 from kbqa_plugins.kbs.sql.engines.differences import Differences
 from kbqa_plugins.kbs.sql.expressions import (
@@ -18,7 +20,10 @@ from kbqa_plugins.kbs.sql.expressions import (
     literal,
     sql,
 )
-from kbqa_plugins.kbs.sql.storage import FULL_TIME, NUMBERS, TEXTS, Storage, as_text
+from kbqa_plugins.kbs.sql.storage import FULL_TIME, TEXTS, Storage, as_text
+
+UNORDERED = ("text", "boolean")
+"""The scales that have an order, but no greater and less."""
 
 _SIGNS = {"eq": "=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _EPOCH = datetime.datetime(1970, 1, 1)
@@ -75,9 +80,11 @@ def _clock(seconds: float, differences: Differences) -> Expression:
 
 def against_value(cell: Cell, test: str, value: Literal, differences: Differences) -> Expression:
     storage, scale = cell.storage, cell.storage.scale
+    if scale in PERIOD_KINDS:
+        return compared(cell.key, test, storage.key(bound(value.text)))
     is_spelling = test == "eq" and storage.is_text and not value.datatype
     if scale == "number" and not is_spelling and (number := _number(value)) is not None:
-        return compared(cell.key, test, bound(number))
+        return compared(arithmetic.key_against(cell, number, differences), test, bound(number))
     written = (
         value if value.datatype else Literal(value.text.replace(" ", "T"), literals.DATE_TYPES[2])
     )
@@ -139,7 +146,9 @@ def has_text(cell: Cell, test: str, text: str, differences: Differences) -> Expr
     return exp.Escape(this=like, expression=literal("!")) if is_escaped else like
 
 
-def paired(left: Cell, test: str, right: Cell) -> tuple[Expression, Expression] | None:
+def paired(
+    left: Cell, test: str, right: Cell, differences: Differences
+) -> tuple[Expression, Expression] | None:
     """What to compare of each; or nothing, if no two such values can pass."""
     own, other = left.storage, right.storage
     if test == "eq" and own is other and not own.is_computed:
@@ -150,8 +159,10 @@ def paired(left: Cell, test: str, right: Cell) -> tuple[Expression, Expression] 
             if test == "eq" and "text" in (own.scale, other.scale)
             else None
         )
-    if own.precision != other.precision if test == "eq" else own.scale in ("text", "boolean"):
+    if own.precision != other.precision if test == "eq" else own.scale in UNORDERED:
         return None
+    if own.scale == "number":
+        return arithmetic.rounded_alike(left, right, differences)
     if (own.longest[10:11], len(own.longest)) == (other.longest[10:11], len(other.longest)):
         return left.key, right.key
     first, second = (
@@ -165,17 +176,21 @@ def paired(left: Cell, test: str, right: Cell) -> tuple[Expression, Expression] 
     return first, second
 
 
-def order_key(cell: Cell, differences: Differences) -> Expression:
-    if cell.storage.scale in ("text", "boolean"):
-        return differences.sql(differences.text_order, _text(cell))
-    return cell.key
+def sortable(cell: Cell, differences: Differences) -> Cell:
+    """What puts the cell in its place in an order."""
+    if cell.storage.scale not in UNORDERED:
+        return cell.operand
+    key = differences.sql(differences.text_order, _text(cell))
+    return Cell(key, cell.storage.of_keys, cell.select)
 
 
 def written_cell(value: Literal, differences: Differences) -> Cell:
     """A value of the form, as a member of a set."""
     select, text = exp.Select(), bound(literals.plain_text(value).replace("\0", ""))
     if value.datatype and (number := _number(value)) is not None:
-        return Cell(bound(number), NUMBERS, select)
+        return arithmetic.written(number, differences)
+    if kind := period_kind(value):
+        return Cell(literal(value.text), dates.PERIODS[kind], select)
     if (date := literals.as_date(value)) and -62e9 < date.instant < 253e9:
         longest = FULL_TIME[: 23 if date.precision == 3 else 10] * (differences.dates == "text")
         moment = _moment(date.instant, Storage("date", longest=longest), padded=True)

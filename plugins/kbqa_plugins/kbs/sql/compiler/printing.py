@@ -9,17 +9,14 @@ import sqlglot
 from sqlglot import exp
 
 from kbqa_plugins.kbs.sql.catalog import Table
-from kbqa_plugins.kbs.sql.compiler.grouping import signature
-from kbqa_plugins.kbs.sql.compiler.statements import Output, Statement
+from kbqa_plugins.kbs.sql.compiler.sets import Output
+from kbqa_plugins.kbs.sql.compiler.sharing import with_groups_once, with_recursion_first
+from kbqa_plugins.kbs.sql.compiler.statements import Statement
+from kbqa_plugins.kbs.sql.compiler.unwrapping import unwrapped
 from kbqa_plugins.kbs.sql.engines.differences import Differences
 from kbqa_plugins.kbs.sql.expressions import Expression, name, rebuilt, sql
 from kbqa_plugins.kbs.sql.rows import Rows
-from kbqa_plugins.kbs.sql.selects import (
-    giving,
-    ordered,
-    outer_aliases,
-    sources_of,
-)
+from kbqa_plugins.kbs.sql.selects import giving, sources_of
 from kbqa_plugins.kbs.sql.storage import as_text
 
 _WIDTH = 100
@@ -38,34 +35,6 @@ def _keywords(dialect: str) -> frozenset[str]:
     known = sqlglot.Dialect.get_or_raise(dialect)
     phrases = (*known.tokenizer_class.KEYWORDS, *known.generator_class.RESERVED_KEYWORDS, _RESERVED)
     return frozenset(word for phrase in phrases for word in phrase.lower().split())
-
-
-def with_groups_once(select: Expression) -> Expression:
-    """A grouping that stands twice is computed once, so that its sums are surely equal."""
-    groups = [
-        node
-        for node in select.walk()
-        if isinstance(node, exp.Subquery) and node.alias and node.this.args.get("group")
-    ]
-    closed = [node for node in groups if not outer_aliases(node.this)] if groups[1:] else []
-    signatures = {id(node): signature(node.this) for node in closed}
-    repeated = {text for text, count in Counter(signatures.values()).items() if count > 1}
-    shared: dict[str, exp.CTE] = {}
-
-    def lifted(node: Expression) -> Expression | None:
-        if (text := signatures.get(id(node))) not in repeated:
-            return None
-        if text not in shared:
-            query = rebuilt(node.this, lifted)
-            title = exp.TableAlias(this=name(f"grouped_{len(shared) + 1}"))
-            shared[text] = exp.CTE(this=query, alias=title)
-        return exp.Table(this=name(shared[text].alias), alias=node.args["alias"])
-
-    if not repeated:
-        return select
-    found = rebuilt(select, lifted)
-    found.set("with_", exp.With(expressions=list(shared.values())))
-    return found
 
 
 def _shown(output: Output, rows: Rows) -> list[Expression]:
@@ -100,43 +69,7 @@ def _select(statement: Statement, rows: Rows, *, as_texts: bool) -> exp.Select:
             ]
             columns.append(_as_one(each, "COALESCE(_0, _1)"))
     select = giving(exp.Select(**statement.select.args), *columns)
-    if statement.place and not as_texts:
-        ordered(select, statement.place.value, descending=statement.descending)
-    return select
-
-
-def _unwrapped(select: Expression) -> Expression:
-    """Without an outer SELECT that only passes on a scalar, or the rows of a grouping."""
-    if not isinstance(select, exp.Select):
-        return select
-    sources = sources_of(select)
-    if (
-        not sources
-        and len(select.expressions) == 1
-        and isinstance(select.expressions[0], exp.Subquery)
-    ):
-        inner: Expression = select.expressions[0].this
-        return inner
-    group = sources[0].this if len(sources) == 1 else None
-    if not isinstance(group, exp.Select) or not (
-        group.args.get("group") or group.args.get("distinct")
-    ):
-        return select
-    outer: Expression = exp.Select(**select.args | {"from_": None})
-    if any(isinstance(node, exp.Select) for node in outer.walk() if node is not outer):
-        return select
-    values = {value.alias_or_name: value.unalias() for value in group.expressions}
-    outer = rebuilt(outer, lambda node: values[node.name] if isinstance(node, exp.Column) else None)
-    having = outer.args.get("where") and exp.Having(this=outer.args["where"].this)
-    changes = {"expressions": outer.expressions, "having": having, "order": outer.args.get("order")}
-    if group.args.get("distinct") and (
-        having
-        or changes["order"]
-        or outer.expressions[1:]
-        or not isinstance(select.expressions[0], exp.Column)
-    ):
-        changes |= {"distinct": None, "group": exp.Group(expressions=[*values.values()])}
-    return exp.Select(**group.args | changes)
+    return select if as_texts else statement.ordering(select)
 
 
 def _with_short_aliases(tree: Expression) -> None:
@@ -195,7 +128,7 @@ def readable_sql(
     tree: Expression = selects[0] if selects else sql("SELECT NULL WHERE FALSE")
     for select in selects[1:]:
         tree = exp.Union(this=tree, expression=select, distinct=False)
-    tree = _unwrapped(with_groups_once(_unwrapped(tree)))
+    tree = with_recursion_first(unwrapped(with_groups_once(tree)))
     tree, dialect = differences.adapted(tree), differences.dialect
     tree = rebuilt(
         tree, lambda node: node.this.copy() if isinstance(node, exp.Placeholder) else None
@@ -208,5 +141,6 @@ def readable_sql(
     files, text = list(_files(tree, tables)), _laid_out(tree, dialect)
     if not files:
         return text
-    rest = f", {text.removeprefix('WITH ')}" if tree.args.get("with_") else f"\n{text}"
-    return f"WITH {', '.join(files)}{rest}"
+    start = re.match("WITH (RECURSIVE )?", text)
+    rest = f", {text[start.end() :]}" if start else f"\n{text}"
+    return f"{start[0] if start else 'WITH '}{', '.join(files)}{rest}"

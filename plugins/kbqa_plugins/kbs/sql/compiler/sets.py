@@ -6,14 +6,25 @@ into a statement any number of times.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from functools import reduce
+from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
 
+from kbqa.algebra import Query
 from kbqa_plugins.kbs.sql.catalog import Link, Table
-from kbqa_plugins.kbs.sql.expressions import TRUE, Expression, all_of, any_of, column, is_present
+from kbqa_plugins.kbs.sql.digits import either
+from kbqa_plugins.kbs.sql.expressions import (
+    TRUE,
+    Expression,
+    all_of,
+    any_of,
+    column,
+    is_present,
+    sql,
+)
 from kbqa_plugins.kbs.sql.rows import Found
-from kbqa_plugins.kbs.sql.selects import giving, named, select_from, union, where
+from kbqa_plugins.kbs.sql.selects import giving, group_by, named, select_from, union, where
 from kbqa_plugins.kbs.sql.storage import Storage
 
 
@@ -44,6 +55,18 @@ class Cell:
     @property
     def key(self) -> Expression:
         return self.storage.key(self.value)
+
+    @property
+    def operand(self) -> "Cell":
+        """What to compute with: a stored value's key, or a computed one with all its digits."""
+        if self.storage.is_computed:
+            return self
+        return Cell(self.key, self.storage.of_keys, self.select)
+
+    @property
+    def identity(self) -> Expression:
+        """What tells the members of a set apart."""
+        return self.key if self.storage.is_computed else self.value
 
 
 Item: TypeAlias = Row | Cell
@@ -82,6 +105,32 @@ class Values:
 Part: TypeAlias = Things | Values
 
 
+class Output(NamedTuple):
+    """What is fetched for a thing, as `Rows.fetched` has it; or a value."""
+
+    of: Table | Storage
+    values: list[Expression]
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """A row of a SELECT that has one for each group."""
+
+    select: exp.Select
+    keys: list[list[Output]]
+    """Each key has the one of its outputs that is not missing, if any."""
+    members: Callable[[], list[Part]]
+    grouping: exp.Select
+    """The table of `select`, with the GROUP BY."""
+    member: Item | None
+    """A member in `grouping`, if they all are of one part."""
+    aggregates: dict[Query, list[Part]] = field(default_factory=dict)
+
+
+Subject: TypeAlias = Item | Group
+"""What a measure is computed for."""
+
+
 def values_in(parts: Sequence[Part]) -> list[Values]:
     return [part for part in parts if isinstance(part, Values)]
 
@@ -106,12 +155,19 @@ def just(cell: Cell) -> Values:
     return Values(cell.storage, open_, cell)
 
 
+def is_there(item: Item) -> Expression:
+    return item.exists if isinstance(item, Row) else is_present(item.value)
+
+
 def members(part: Part) -> Item:
     """A new SELECT with each member once."""
     item = part.open()
     if isinstance(item, Row) or item.group or item.is_key:
         return item
     group, title = where(item.select, is_present(item.value)), title_of(item.value)
+    if item.identity is not item.value:
+        giving(group, named(sql("MIN(_0)", item.value), title), named(key := item.key, "rounded"))
+        return from_query(group_by(group, [key]), title, item.storage)
     giving(group, named(item.value, title), distinct=True)
     return replace(from_query(group, title, item.storage), group=group)
 
@@ -136,15 +192,16 @@ def _either(parts: Sequence[Things]) -> Things:
 
 def _pooled(parts: Sequence[Values]) -> Values:
     is_alike = all(part.storage is parts[0].storage for part in parts)
-    storage = (
-        parts[0].storage
-        if is_alike
-        else max((p.storage.of_keys for p in parts), key=lambda s: (s.is_computed, len(s.longest)))
-    )
+    storages = [
+        p.storage if is_alike or p.storage.is_computed else p.storage.of_keys for p in parts
+    ]
+    storage = max(storages, key=lambda s: (s.digits.noise, s.is_computed, len(s.longest)))
+    if not is_alike:
+        storage = replace(storage, digits=reduce(either, (each.digits for each in storages)))
 
     def open_() -> Cell:
-        cells = [part.open() for part in parts]
-        selects = [giving(c.select, named(c.value if is_alike else c.key, "value")) for c in cells]
+        cells = [part.open() if is_alike else part.open().operand for part in parts]
+        selects = [giving(cell.select, named(cell.value, "value")) for cell in cells]
         return from_query(union(selects), "value", storage)
 
     return Values(storage, open_)

@@ -40,6 +40,8 @@ class Steps:
         return Things(row.table, partial(self._same, row), row)
 
     def _same(self, first: Row, second: Row) -> Expression:
+        if first is second:
+            return TRUE
         own, other = (self._rows.identity(first.table, row.alias) for row in (second, first))
         return all_of(map(equal, own, other))
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from sqlglot import exp
 
+from kbqa_plugins.kbs.sql.engines import calendars
 from kbqa_plugins.kbs.sql.expressions import Expression, Value, rebuilt, sql
 from kbqa_plugins.kbs.sql.selects import without_row_values
 
@@ -29,7 +30,25 @@ class Differences:
     time_of_text: str
     pieces: str
     """A table of the parts of the text _0, between the separators _1."""
+    calendar: calendars.Calendar
+    significant: str
+    """The number _0, rounded to 13 significant digits."""
+    half_up: str
+    """_0 rounded to _1 places, with halves away from zero. It is right to `{places}` places.
+
+    `{scale}` is 10 to the power of _1, and `{spare}` is the places beyond _1.
+    """
+    median: str = ""
+    """The aggregate, if there is one."""
     rounded: str = "ROUND(_0, _1)"
+    quotient: str = "_0 / NULLIF(_1, 0)"
+    quotient_of_wholes: str = "CAST(_0 AS DOUBLE) / NULLIF(_1, 0)"
+    has_number_types: bool = True
+    """Whether it has exact decimals, and whole numbers of fewer than 64 bits."""
+    has_short_decimals: bool = False
+    """Whether a product of decimals may overflow."""
+    not_distinct: str = "_0 IS NOT DISTINCT FROM _1"
+    """Spelt so that a join on it is as quick as one on `=`."""
     caseless: str = "LOWER(_0)"
     """What equals a text in lower case, whatever its own case."""
     float_sum: str = "SUM(_0)"
@@ -38,8 +57,14 @@ class Differences:
     dates: Literal["native", "text"] = "native"
 
     def adapted(self, query: Expression) -> Expression:
-        is_fit = self.has_row_values or not query.find(exp.Tuple)
-        return query if is_fit else rebuilt(query, without_row_values)
+        def respelt(node: Expression) -> Expression | None:
+            is_one = isinstance(node, exp.NullSafeEQ)
+            return self.sql(self.not_distinct, node.this, node.expression) if is_one else None
+
+        found = {type(node) for node in query.find_all(exp.Tuple, exp.NullSafeEQ)}
+        if exp.Tuple in found and not self.has_row_values:
+            query = rebuilt(query, without_row_values)
+        return rebuilt(query, respelt) if exp.NullSafeEQ in found else query
 
     def sql(self, template: str, *arguments: Expression | Value) -> Expression:
         return sql(template, *arguments, dialect=self.dialect)
@@ -54,6 +79,13 @@ SQLITE = Differences(
     unix_time="DATETIME(_0, 'unixepoch')",
     time_of_text="COALESCE(TIME(_0), TIME('0' || _0))",
     pieces="""JSON_EACH('[' || REPLACE(JSON_QUOTE('' || _0), _1, '","') || ']')""",
+    calendar=calendars.SQLITE,
+    significant="CASE WHEN _0 IS NOT NULL THEN CAST(PRINTF('%.13g', _0) AS REAL) END",
+    half_up="ROUND(ROUND(_0 * {scale}, {spare})) / {scale}",
+    quotient="CAST(_0 AS REAL) / _1",  # Any column may hold whole numbers. x / 0 is NULL.
+    quotient_of_wholes="CAST(_0 AS REAL) / _1",
+    has_number_types=False,
+    not_distinct="_0 IS _1",
     caseless="_0 COLLATE NOCASE",
     dates="text",
 )
@@ -66,6 +98,12 @@ DUCKDB = Differences(
     unix_time="MAKE_TIMESTAMP(CAST(CAST(_0 AS DOUBLE) * 1000000 AS BIGINT))",
     time_of_text="TRY_CAST(_0 AS TIME)",
     pieces="UNNEST(STRING_SPLIT(_0, _1))",
+    calendar=calendars.DUCKDB,
+    significant="CAST(PRINTF('%.13g', CAST(_0 AS DOUBLE)) AS DOUBLE)",
+    half_up="ROUND(TRY_CAST(_0 AS DECIMAL(38, {places})), _1)",
+    median="MEDIAN(CAST(_0 AS DOUBLE))",  # That of decimals is cut to their places.
+    quotient_of_wholes="_0 / NULLIF(_1, 0)",
+    has_short_decimals=True,
     float_sum="FSUM(_0)",
     has_row_values=False,
 )
@@ -78,5 +116,10 @@ POSTGRES = Differences(
     unix_time="CAST(TO_TIMESTAMP(_0) AT TIME ZONE 'UTC' AS TIMESTAMP)",
     time_of_text="CAST(_0 AS TIME)",
     pieces="UNNEST(STRING_TO_ARRAY(_0, _1))",
+    calendar=calendars.POSTGRES,
+    significant="CAST(TO_CHAR(_0, '9.999999999999EEEE') AS DOUBLE PRECISION)",
+    half_up="ROUND(ROUND(CAST(_0 AS NUMERIC), {places}), _1)",
+    median="PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY _0)",
     rounded="ROUND(CAST(_0 AS NUMERIC), _1)",
+    not_distinct="ARRAY[_0] = ARRAY[_1]",
 )

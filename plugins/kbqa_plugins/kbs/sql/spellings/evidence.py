@@ -46,7 +46,7 @@ class Evidence:
         is_whole: bool,
     ) -> None:
         self._engine, self._table, self._title, self._text = engine, table, title, text
-        self._sample, self._is_whole = sample, is_whole
+        self.sample, self._is_whole = set(sample), is_whole
         self._misfits: dict[str, list[str]] = {}
         self.texts = set(spread(sample))
         """The sample, and the cells that have spoken against a spelling."""
@@ -59,7 +59,7 @@ class Evidence:
 
     def _unfit(self, spelling: Spelling) -> Iterable[str]:
         if self._is_whole:
-            return set(self._sample).difference(spelling.fitting(self._sample))
+            return self.sample.difference(spelling.fitting(self.sample))
         select, alias = select_from(self._table.source)
         text = self._text(column(alias, self._title))
         # SQLite matches patterns in Python, so a quick test spares it the usual cells.

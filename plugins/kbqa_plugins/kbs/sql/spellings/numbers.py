@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,12 +75,28 @@ class NumberSpelling:
             text = sql("REPLACE(_0, _1, _2)", text, character, _plain(character))
         return text
 
+    @property
+    def _replacements(self) -> list[tuple[str, str]]:
+        changes = {self.unit: "", **{mark: "-" * (mark == "(") for mark in self.marks}}
+        listed = (*changes.items(), (self.decimal * (not self.is_whole), "."))
+        return [(old, new) for old, new in listed if old not in ("", new)]
+
+    def values(self, texts: Collection[str]) -> list[float]:
+        """The numbers of those that fit."""
+        found, replacements = [], self._replacements
+        for text in map(_normal, self.fitting(texts)):
+            for old, new in replacements:
+                text = text.replace(old, new)
+            text = f"-{text[:-1]}" if text.endswith("-") else text
+            with suppress(ValueError):
+                found.append(int(text) if self.is_whole else float(text))
+        return found
+
     def digits(self, text: Expression) -> Expression:
         """The text of the number, as SQL spells it."""
         text = self.normalised(text)
-        changes = {self.unit: "", **{mark: "-" * (mark == "(") for mark in self.marks}}
-        for old, new in (*changes.items(), (self.decimal * (not self.is_whole), ".")):
-            text = sql("REPLACE(_0, _1, _2)", text, old, new) if old not in ("", new) else text
+        for old, new in self._replacements:
+            text = sql("REPLACE(_0, _1, _2)", text, old, new)
         if self.has_trailing_minus:
             return sql("CASE WHEN _0 LIKE '%-' THEN '-' || REPLACE(_0, '-', '') ELSE _0 END", text)
         return text

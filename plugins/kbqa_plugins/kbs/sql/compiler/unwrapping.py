@@ -1,0 +1,81 @@
+"""Takes out the SELECTs that only pass on what another gives."""
+
+from sqlglot import exp
+
+from kbqa_plugins.kbs.sql.expressions import Expression, in_place_of, rebuilt
+from kbqa_plugins.kbs.sql.selects import named, outer_aliases, sources_of
+
+
+def unwrapped(tree: Expression) -> Expression:
+    def inside(node: Expression) -> Expression | None:
+        if node is tree or not isinstance(node, exp.Select):
+            return None
+        return _around_grouping(rebuilt_inside(node), is_table=True)
+
+    def rebuilt_inside(node: Expression) -> Expression:
+        return rebuilt(node, lambda part: None if part is node else inside(part))
+
+    found = _around_grouping(rebuilt_inside(tree), is_table=False)
+    is_scalar = isinstance(found, exp.Select) and not (sources_of(found) or found.expressions[1:])
+    if not (is_scalar and isinstance(found.expressions[0], exp.Subquery)):
+        return found
+    inner: Expression = found.expressions[0].this
+    inner.set("with_", found.args.get("with_"))
+    return inner
+
+
+def _is_plain_grouping(select: Expression) -> bool:
+    group = select.args.get("group")
+    if not isinstance(select, exp.Select) or any(map(select.args.get, ("limit", "having"))):
+        return False
+    if any(each.find(exp.Window) for each in select.expressions):
+        return False
+    keys = group.expressions if group else select.expressions
+    is_spelt_out = all(key.find(exp.Column) and not key.find(exp.Select) for key in keys)
+    return is_spelt_out and bool(group or select.args.get("distinct"))
+
+
+def _passes_rows_on(select: Expression, alias: str) -> bool:
+    """It sums nothing up, and no subquery refers to its rows."""
+    inner = (node for node in select.find_all(exp.Select) if node is not select)
+    aggregates = (
+        node
+        for node in select.find_all(exp.AggFunc, exp.WithinGroup, exp.Anonymous)
+        if alias in outer_aliases(node) or node.find(exp.Star)
+        if node.parent_select is select and not isinstance(node.parent, exp.Window)
+        if not isinstance(node, exp.Anonymous) or node.name.upper() == "FSUM"
+    )
+    is_reshaped = any(map(select.args.get, ("group", "distinct", "limit"))) or any(aggregates)
+    return not is_reshaped and all(alias not in outer_aliases(node) for node in inner)
+
+
+def _around_grouping(select: Expression, *, is_table: bool) -> Expression:
+    """Its WHERE becomes the HAVING of the grouping. With `is_table`, its columns have names."""
+    sources = sources_of(select) if isinstance(select, exp.Select) else []
+    if len(sources) != 1 or not _is_plain_grouping(grouping := sources[0].this):
+        return select
+    alias, outer = (
+        sources[0].alias,
+        rebuilt(exp.Select(**select.args | {"from_": None}), lambda _: None),
+    )
+    if not _passes_rows_on(outer, alias):
+        return select
+    values = {value.alias_or_name: value.unalias() for value in grouping.expressions}
+
+    def spelt_out(node: Expression) -> Expression | None:
+        is_own = isinstance(node, exp.Column) and node.table == alias
+        return in_place_of(node, values[node.name]) if is_own else None
+
+    outer = rebuilt(outer, spelt_out)
+    columns = [
+        named(new, old.name) if is_table and isinstance(old, exp.Column) else new
+        for old, new in zip(select.expressions, outer.expressions, strict=True)
+    ]
+    having = outer.args.get("where") and exp.Having(this=outer.args["where"].this)
+    changes = {key: outer.args.get(key) for key in ("order", "with_")}
+    is_as_it_was = not (having or changes["order"]) and [
+        each.name if isinstance(each, exp.Column) else "" for each in select.expressions
+    ] == list(values)
+    if grouping.args.get("distinct") and not is_as_it_was:
+        changes |= {"distinct": None, "group": exp.Group(expressions=[*values.values()])}
+    return exp.Select(**grouping.args | changes | {"expressions": columns, "having": having})
