@@ -14,28 +14,25 @@ from kbqa.algebra.types import Type, type_of
 from kbqa.forms import Form, is_classic
 from kbqa.forms.terms import Term, terms_of
 
-# The other rules would find nothing to change in a classic form, and a search lowers many.
-_CLASSIC_RULES = (leave_out_named,)
-_RULES = (match_periods, match_by_value, correlate, use_lookups)
+_RULES = (match_by_value, correlate, use_lookups)
 
 
 def expanded(form: Form, today: str = "", terms: Mapping[str, Term] | None = None) -> Query:
-    """`translate`, with definitions in the place of the owner's terms."""
+    """The query that the type checker reads: its terms are expanded, and its periods are typed."""
     query = translate(form, today)
-    if not terms or not (used := [name for name in terms_of(form) if name in terms]):
-        return query
-    definitions = {
-        name: Definition(expanded(terms[name].form, today, terms), *terms[name][1:])
-        for name in used
-    }
-    return expand_terms(query, definitions)
+    if terms and (used := [name for name in terms_of(form) if name in terms]):
+        definitions = {n: Definition(terms[n], expanded(terms[n].form, today, terms)) for n in used}
+        query = expand_terms(query, definitions)
+    return match_periods(query)
 
 
 def lower(form: Form, today: str = "", terms: Mapping[str, Term] | None = None) -> Query:
     """The query for a form. `today` pins the ISO date of `TODAY` and `NOW`."""
+    # The other rules would find nothing to change in a classic form, and a search lowers many.
+    if is_classic(form) and not (terms and terms_of(form)):
+        return leave_out_named(translate(form, today))
     query = expanded(form, today, terms)
-    is_plain = is_classic(form) and not (terms and terms_of(form))
-    for rule in _CLASSIC_RULES if is_plain else _RULES:
+    for rule in _RULES:
         query = rule(query)
     return query
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 from urllib.parse import quote
 
-from kbqa.forms.traversal import walk
-from kbqa.forms.tree import Class, Form
+from kbqa.forms.traversal import is_open, walk
+from kbqa.forms.tree import Aggregate, Calculation, Class, Count, Form, Summary
 
 __all__ = ["TERMS", "Term", "is_term", "term_id", "terms_of"]
 
@@ -20,6 +20,22 @@ class Term(NamedTuple):
     """For a measure, the class that `It` stands for in `form`. Empty for a set."""
     adds_up: bool = False
     """Whether the measure of many things is the sum of theirs."""
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether `It` stands only in scalars, so that the measure applies to many things as is."""
+        return bool(self.measure_of) and _is_pooled(self.form)
+
+    @property
+    def is_totalled(self) -> bool:
+        """Whether many things together have one value of it."""
+        return self.adds_up or self.is_pooled
+
+
+def _is_pooled(measure: Form) -> bool:
+    if isinstance(measure, Calculation):
+        return all(map(_is_pooled, measure.operands))
+    return isinstance(measure, Count | Aggregate | Summary) or not is_open(measure)
 
 
 def term_id(name: str) -> str:

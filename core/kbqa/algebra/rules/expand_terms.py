@@ -10,22 +10,19 @@ from typing import NamedTuple
 
 from kbqa.algebra import query as q
 from kbqa.algebra.rules.rewriting import with_parts
-from kbqa.algebra.traversal import along, groups_of, is_open, measure_along, path_of
+from kbqa.algebra.traversal import along, groups_of, measure_along, path_of
 from kbqa.errors import FormError
+from kbqa.forms.terms import Term
 
 
 class Definition(NamedTuple):
+    term: Term
     query: q.Query
-    of: str = ""
-    """For a measure, the class of its `Member`."""
-    adds_up: bool = False
+    """The term's form, with no terms left in it."""
 
 
-def is_pooled(measure: q.Query) -> bool:
-    """Whether its `Member` stands only in aggregates, and so may stand for many things."""
-    if isinstance(measure, q.Calculate):
-        return all(map(is_pooled, measure.operands))
-    return isinstance(measure, q.Aggregate) or not is_open(measure)
+def expand_terms(query: q.Query, definitions: Mapping[str, Definition]) -> q.Query:
+    return _Expansion(definitions).of(query, in_group=False)
 
 
 def _with_member(measure: q.Query, members: q.Query) -> q.Query:
@@ -34,68 +31,55 @@ def _with_member(measure: q.Query, members: q.Query) -> q.Query:
     return with_parts(measure, measure.input_fields, lambda part: _with_member(part, members))
 
 
-def expand_terms(query: q.Query, terms: Mapping[str, Definition]) -> q.Query:
-    """The definitions have no terms in them."""
-    return _Expansion(terms).of(query, in_group=False)
+def _total(measure: Definition, members: q.Query) -> q.Query:
+    if measure.term.is_pooled:
+        return _with_member(measure.query, members)
+    return q.Aggregate("SUM", members, measure.query)
 
 
 class _Expansion:
-    def __init__(self, terms: Mapping[str, Definition]) -> None:
-        self._terms = terms
+    def __init__(self, definitions: Mapping[str, Definition]) -> None:
+        self._measures = {name: d for name, d in definitions.items() if d.term.measure_of}
+        self._sets = {name: d.query for name, d in definitions.items() if not d.term.measure_of}
 
     def of(self, query: q.Query, *, in_group: bool) -> q.Query:
         query = with_parts(query, query.input_fields, lambda p: self.of(p, in_group=in_group))
-        if total := self._total(query):
+        if total := self._as_total(query):
             return total
         of_groups = bool(query.measure_fields and groups_of(query.inputs()[0]))
         query = with_parts(query, query.measure_fields, lambda m: self.of(m, in_group=of_groups))
         match query:
-            case q.Scan(name) if name in self._terms and not self._terms[name].of:
-                return self._terms[name].query
+            case q.Scan(name):
+                return self._sets.get(name, query)
             case q.Key(_, measure):
                 return replace(query, of=self.of(measure, in_group=False))
-            case q.Follow(source, step) if (term := self._measure(step.id)) and not step.reverse:
-                is_one = isinstance(source, q.Member) and not in_group
-                return term.query if is_one else self._value(term, source)
-            case q.Follow(source, step) if self._measure(step.id):
+            case q.Follow(source, step) if step.id in self._measures and step.reverse:
                 return self._tested(q.Lookup((step.flipped(),), "eq", source))
-            case q.Lookup(path) if any(self._measure(step.id) for step in path):
+            case q.Follow(source, step) if found := self._measures.get(step.id):
+                if isinstance(source, q.Member) and not in_group:
+                    return found.query
+                is_totalled = found.term.is_totalled
+                return _total(found, source) if is_totalled else q.Apply(source, found.query)
+            case q.Lookup(path) if any(step.id in self._measures for step in path):
                 return self._tested(query)
-            case q.Reach(_, step) if self._measure(step.id):
+            case q.Reach(_, step) if step.id in self._measures:
                 raise FormError("PLUS needs a relation between things, not a measure.")
         return query
 
-    def _measure(self, name: str) -> Definition | None:
-        term = self._terms.get(name)
-        return term if term and term.of else None
-
-    def _value(self, term: Definition, members: q.Query) -> q.Query:
-        if is_pooled(term.query):
-            return _with_member(term.query, members)
-        return (
-            q.Aggregate("SUM", members, term.query)
-            if term.adds_up
-            else q.Apply(members, term.query)
-        )
-
-    def _total(self, query: q.Query) -> q.Query | None:
+    def _as_total(self, query: q.Query) -> q.Query | None:
         """The sum of a measure takes each thing once, however many members lead to it."""
         if not (isinstance(query, q.Aggregate) and query.function == "SUM"):
             return None
         path = path_of(query.measure)
-        term = self._measure(path[-1].id) if path and not path[-1].reverse else None
-        if not (path and term):
+        if not path or path[-1].reverse or path[-1].id not in self._measures:
             return None
-        members = along(query.source, path[:-1])
-        if is_pooled(term.query):
-            return _with_member(term.query, members)
-        return q.Aggregate("SUM", members, term.query)
+        return _total(self._measures[path[-1].id], along(query.source, path[:-1]))
 
     def _tested(self, lookup: q.Lookup) -> q.Query:
         *way, last = lookup.path
-        term, test = self._measure(last.id), lookup.test
-        if not term or last.reverse or test not in ("lt", "le", "gt", "ge", "eq"):
+        found, test = self._measures.get(last.id), lookup.test
+        if not found or last.reverse or test not in ("lt", "le", "gt", "ge", "eq"):
             raise FormError("a term that is a measure gives numbers, and ends its path.")
-        members = along(q.Scan(term.of), tuple(step.flipped() for step in reversed(way)))
+        back = tuple(step.flipped() for step in reversed(way))
         measure = self.of(measure_along(lookup.path), in_group=False)
-        return q.Filter(members, measure, test, lookup.bound)
+        return q.Filter(along(q.Scan(found.term.measure_of), back), measure, test, lookup.bound)
