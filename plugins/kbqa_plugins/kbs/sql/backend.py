@@ -161,6 +161,20 @@ class Sql(KnowledgeBase):
         with self._reading() as reader:
             return {"sql": reader.readable(self.lower(form))}
 
+    def read_query(self, language: str, text: str) -> Form:
+        from kbqa_plugins.kbs.sql.from_sql.reading import read_query
+
+        if language != "sql":
+            raise FormError(f"a database takes no {language.upper()}. Give SQL or a form.")
+        with self._reading() as reader:
+            return read_query(text, reader, self)
+
+    def read_expression(self, text: str, of: str, *, is_condition: bool = False) -> Form:
+        from kbqa_plugins.kbs.sql.from_sql.reading import read_expression
+
+        with self._reading() as reader:
+            return read_expression(text, of, reader, self, is_condition=is_condition)
+
     def paths(self, source: Form, hops: int, target: Form | None = None) -> Paths:
         with self._reading() as reader:
             end = self.lower(target) if target else None

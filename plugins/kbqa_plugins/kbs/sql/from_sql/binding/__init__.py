@@ -1,0 +1,1 @@
+"""From the syntax tree that sqlglot gives to a `Selection`."""

@@ -1,0 +1,194 @@
+"""Conditions. Each is read as where it is true or where it is false, as NULL makes it neither."""
+
+import re
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from kbqa.errors import FormError
+from kbqa.forms import Literal
+from kbqa_plugins.kbs.sql.expressions import Expression
+from kbqa_plugins.kbs.sql.from_sql import tree
+from kbqa_plugins.kbs.sql.from_sql.binding.parsing import bare, only, unsaid
+from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Scope
+from kbqa_plugins.kbs.sql.from_sql.tree import (
+    ALWAYS,
+    NEVER,
+    NULL,
+    Call,
+    Condition,
+    Test,
+    Value,
+    all_of,
+    any_of,
+    present,
+    unless,
+)
+from kbqa_plugins.kbs.sql.from_sql.written import FALSE, ONE, TRUE, ZERO, whole_number_in
+
+CONDITIONS = (exp.Predicate, exp.Connector, exp.Not, exp.Escape)
+
+_COMPARISONS = {exp.EQ: "eq", exp.LT: "lt", exp.LTE: "le", exp.GT: "gt", exp.GTE: "ge"}
+_OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
+_TEXT_TESTS = {"CONTAINS": "CONTAINS", "STARTS_WITH": "STARTS", "ENDS_WITH": "ENDS"}
+_BLANK = Literal("")
+
+
+def _or_not(holds: Condition, truth: bool, *values: Value) -> Condition:
+    return holds if truth else all_of(*map(present, values), unless(holds))
+
+
+def _in_any_case(value: Value) -> Value:
+    is_folded = isinstance(value, Call) and value.function in ("LOWER", "UPPER")
+    return value.operands[0] if isinstance(value, Call) and is_folded else value
+
+
+def _of_text(operator: str, left: Value, right: Literal) -> Condition | None:
+    """A comparison of a function of text that a test of text can say."""
+    text = Literal(right.text)
+    match operator, left:
+        case "eq", Call("LOWER" | "UPPER" as function, (value,)):
+            folded = right.text.lower() if function == "LOWER" else right.text.upper()
+            return Test("LIKE", value, text) if folded == right.text else NEVER
+        case "eq", Call("SUBSTR", (value, *span)):
+            places, length = [*map(whole_number_in, span)], len(right.text)
+            if places in ([1, length], [-length], [-length, length]):
+                return Test("STARTS" if places[0] == 1 else "ENDS", value, text)
+        case _, Call("INSTR", (value, Literal() as sought)):
+            has = Test("CONTAINS", _in_any_case(value), Literal(sought.text))
+            if (operator, right) in (("gt", ZERO), ("ge", ONE), ("eq", ZERO)):
+                return _or_not(has, operator != "eq", value)
+    return None
+
+
+def compared(operator: str, left: Value, right: Value, truth: bool = True) -> Condition:
+    if isinstance(left, Literal) or (isinstance(left, tree.Query) and tree.bare_cells(right)):
+        operator, left, right = tree.MIRRORED[operator], right, left
+    if NULL in (left, right):
+        return NEVER
+    if not truth and operator != "eq":
+        return compared(_OPPOSITE[operator], left, right)
+    if right == _BLANK and operator in ("eq", "gt"):  # An empty cell is no fact.
+        return unless(present(left)) if truth and operator == "eq" else present(left)
+    if isinstance(left, Literal) and left == right and operator == "eq":
+        return ALWAYS if truth else NEVER
+    said = _of_text(operator, left, right) if isinstance(right, Literal) else None
+    known = (left,) if isinstance(right, tree.Query) else (left, right)
+    return _or_not(said or Test(operator, left, right), truth, *known)
+
+
+def _pieces(pattern: str, escape: str) -> list[str]:
+    """The texts between its wildcards."""
+    pieces = [""]
+    for found in re.findall(f"{re.escape(escape)}.|." if escape else ".", pattern, re.DOTALL):
+        if found == "_":
+            raise FormError(
+                f"a form has no wildcard for one character, as _ is in '{pattern:.40}'. Use % or "
+                "=, or escape it."
+            )
+        pieces = [*pieces, ""] if found == "%" else [*pieces[:-1], pieces[-1] + found[-1]]
+    return pieces
+
+
+def _like(value: Value, pattern: str, escape: str) -> Condition:
+    first, *rest = _pieces(pattern, escape)
+    if not rest:
+        return Test("LIKE", value, Literal(first)) if first else unless(present(value))
+    inner, last = [piece for piece in rest[:-1] if piece], rest[-1]
+    overlaps = any(last.lower().startswith(first[n:].lower()) for n in range(len(first)))
+    if inner[1:] or (inner and (first or last)) or overlaps:
+        raise FormError(
+            f"a form cannot say the pattern '{pattern:.40}'. It tests how a text starts, how it "
+            "ends, or what it contains."
+        )
+    parts = {"STARTS": first, "CONTAINS": "".join(inner), "ENDS": last}
+    tests = [Test(name, value, Literal(text)) for name, text in parts.items() if text]
+    return all_of(*tests) if tests else present(value)
+
+
+class Conditions:
+    def __init__(self, scope: Scope, value: Callable[[Expression], Value]) -> None:
+        self._scope, self._value = scope, value
+
+    def of(self, node: Expression, truth: bool = True) -> Condition:
+        node = bare(node)
+        truth ^= bool(node.args.get("negate"))
+        match node:
+            case exp.And() | exp.Or():
+                parts = (self.of(each, truth) for each in node.flatten())
+                return all_of(*parts) if isinstance(node, exp.And) == truth else any_of(*parts)
+            case exp.Not():
+                return self.of(node.this, not truth)
+            case exp.EQ() | exp.NEQ() | exp.LT() | exp.LTE() | exp.GT() | exp.GTE():
+                left, right = self._value(node.this), self._operand(node.expression)
+                operator = _COMPARISONS.get(type(node), "eq")
+                return compared(operator, left, right, truth ^ isinstance(node, exp.NEQ))
+            case exp.Between():
+                only(node, "this", "low", "high")
+                value = self._value(node.this)
+                low = compared("ge", value, self._operand(node.args["low"]), truth)
+                high = compared("le", value, self._operand(node.args["high"]), truth)
+                return all_of(low, high) if truth else any_of(low, high)
+            case exp.In():
+                return self._in(node, truth)
+            case exp.Is() | exp.NullSafeEQ() | exp.NullSafeNEQ():
+                holds = self._is(node.this, node.expression)
+                return holds if truth ^ isinstance(node, exp.NullSafeNEQ) else unless(holds)
+            case exp.Like() | exp.ILike():
+                return self._like(node, "", truth)
+            case exp.Escape(this=exp.Like() | exp.ILike() as like):
+                return self._like(like, node.expression.name, truth ^ bool(like.args.get("negate")))
+            case exp.Exists() if isinstance(query := self._value(node.this), tree.Selection):
+                return tree.exists(query) if truth else unless(tree.exists(query))
+            case exp.Predicate() | exp.Connector() | exp.Escape():
+                raise unsaid(node)
+        return self._flag(node, truth)
+
+    def _operand(self, node: Expression) -> Value:
+        """SQLite takes a name in double quotes for text, if no column has that name."""
+        is_quoted = isinstance(node, exp.Column) and node.this.args.get("quoted") and not node.table
+        if isinstance(node, exp.Column) and is_quoted and self._scope.columns.is_sqlite:
+            return self._scope.find(node) or Literal(node.name)
+        return self._value(node)
+
+    def _flag(self, node: Expression, truth: bool) -> Condition:
+        """A value that stands as a condition."""
+        is_unknown = isinstance(node, exp.Column) and not self._scope.find(node)
+        if is_unknown and (named := self._scope.named_set(node.name)):
+            return named if truth else unless(named)
+        match value := self._value(node):
+            case Literal():
+                return ALWAYS if (value not in (FALSE, ZERO)) == truth else NEVER
+            case Call(function, (text, Literal() as sought)) if function in _TEXT_TESTS:
+                return _or_not(Test(_TEXT_TESTS[function], _in_any_case(text), sought), truth, text)
+        if (kind := self._scope.columns.kind(value)) == "boolean":
+            return compared("eq", value, TRUE if truth else FALSE)
+        if kind not in ("integer", "float", ""):
+            raise unsaid(node, "A condition is needed here, such as a comparison.")
+        return compared("eq", value, ZERO, not truth)
+
+    def _in(self, node: exp.In, truth: bool) -> Condition:
+        only(node, "this", "expressions", "query")
+        value = self._value(node.this)
+        if query := node.args.get("query"):
+            return _or_not(Test("eq", value, self._value(query)), truth, value)
+        listed = [self._operand(each) for each in node.expressions]
+        if not truth and NULL in listed:
+            return NEVER
+        holds = any_of(*(compared("eq", value, each) for each in listed))
+        return _or_not(holds, truth, value, *listed)
+
+    def _is(self, left: Expression, right: Expression) -> Condition:
+        if isinstance(right, exp.Boolean):
+            return self.of(left, bool(right.this))
+        own, other = self._value(left), self._operand(right)
+        both_null = all_of(unless(present(own)), unless(present(other)))
+        if isinstance(other, Literal):
+            return compared("eq", own, other)
+        return both_null if other == NULL else any_of(compared("eq", own, other), both_null)
+
+    def _like(self, node: Expression, escape: str, truth: bool) -> Condition:
+        value, pattern = _in_any_case(self._value(node.this)), self._operand(node.expression)
+        if not isinstance(pattern, Literal):
+            raise unsaid(node, "Write the pattern as one text.")
+        return _or_not(_like(value, pattern.text, escape), truth, value)

@@ -1,0 +1,120 @@
+"""Merges a subquery in FROM with the SELECT around it."""
+
+from dataclasses import replace
+
+from kbqa.errors import FormError
+from kbqa_plugins.kbs.sql.from_sql import tree
+from kbqa_plugins.kbs.sql.from_sql.columns import Columns
+from kbqa_plugins.kbs.sql.from_sql.joins import Joins
+from kbqa_plugins.kbs.sql.from_sql.members import by_member
+from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Derived, Place, Selection, Test, is_aggregated
+from kbqa_plugins.kbs.sql.from_sql.written import whole_number_in
+
+
+def _has_place(part: object) -> bool:
+    return any(isinstance(each, Place) for each in tree.walk(part, (Selection,)))
+
+
+def _is_cut(selection: Selection) -> bool:
+    return bool(selection.limit or selection.offset)
+
+
+def is_plain(inner: Selection) -> bool:
+    """Whether it has a row for each row of its join."""
+    is_reduced = is_aggregated(inner) or _is_cut(inner) or inner.is_distinct or inner.each
+    return not (is_reduced or _has_place(inner.columns))
+
+
+def _opened(outer: Selection) -> Selection:
+    return tree.changed(outer, lambda part: part.value if isinstance(part, Derived) else None)
+
+
+def _grouped(inner: Selection) -> Selection:
+    if not inner.is_distinct:
+        return inner
+    if is_aggregated(inner) and not set(inner.keys) <= set(inner.columns):
+        raise FormError("a form cannot select from a subquery with both DISTINCT and GROUP BY.")
+    return replace(
+        inner, keys=inner.keys if is_aggregated(inner) else inner.columns, is_distinct=False
+    )
+
+
+def joinable(inner: Selection, columns: Columns) -> Selection:
+    """The same rows, as tables and conditions alone."""
+    inner = _grouped(inner)
+    if inner.sums_up_groups or (is_aggregated(inner) and not inner.keys):
+        return Selection(columns=tuple(replace(inner, columns=(each,)) for each in inner.columns))
+    found = by_member(inner, columns, of_values=True) if inner.keys else inner
+    if found is None or found.per or _has_place(found.columns):
+        raise FormError(
+            "a subquery in FROM can be joined or grouped again only if it has a row for each row "
+            "of a table, or for each value of one column."
+        )
+    root = found.each or Joins(found, columns).root(found.order, counts_rows=True)
+    if not (_is_cut(found) or found.each):
+        return found
+    is_kept = Test("eq", Cell(root), replace(found, columns=(Cell(root),)))
+    if set(tree.sources_in(found.columns)) <= {root}:
+        return Selection((root,), (is_kept,), found.columns)
+    joins = Joins(found, columns)
+    near = tuple(each for each in found.sources if joins.reaches(root, [each]))
+    sources = near if found.each else found.sources
+    where = tuple(t for t in found.where if set(tree.sources_in(t)) <= set(sources))
+    where = tuple(t for t in where if t not in joins.tests or sources != near)
+    optional = tuple(each for each in found.optional if each[0] in sources)
+    return Selection(sources, (*where, is_kept), found.columns, optional)
+
+
+def placed(inner: Selection, outer: Selection) -> Selection:
+    """The rows whose ROW_NUMBER or RANK is one, or at most a number."""
+    match outer.where:
+        case [Test("eq" | "le" | "lt" as test, Place(partition, order), bound)]:
+            last = (whole_number_in(bound) or 0) - (test == "lt")
+            is_own_order = (
+                outer.order == tuple(tree.Order(p, False) for p in partition)[: len(outer.order)]
+            )
+            is_only_shown = is_own_order and not (
+                _is_cut(outer) or _is_cut(inner) or inner.is_distinct
+            )
+            if last > 0 and is_only_shown and not _has_place(outer.columns):
+                limit, offset = (1, last - 1) if test == "eq" else (last, 0)
+                ranked = replace(inner, order=order, limit=limit, offset=offset, per=partition)
+                return replace(ranked, columns=outer.columns)
+    raise FormError(
+        "a form can only keep the first few of a ROW_NUMBER or a RANK, as in WHERE place <= 3, "
+        "with no other condition beside it. It cannot show the number."
+    )
+
+
+def around(inner: Selection, outer: Selection, columns: Columns) -> Selection:
+    """`outer` has no tables of its own."""
+    opened, sums_up = _opened(outer), is_aggregated(outer)
+    if _has_place(inner.columns) and not sums_up:
+        return placed(inner, opened)
+    if not (sums_up or outer.where or outer.order or _is_cut(outer)):
+        return (
+            replace(inner, columns=opened.columns, is_distinct=False)
+            if not inner.is_distinct
+            else replace(_grouped(inner), columns=opened.columns)
+        )
+    inner = _grouped(inner)
+    is_as_it_is = not (_is_cut(inner) and (outer.where or not sums_up))
+    if inner.keys and is_as_it_is and not (inner.sums_up_groups or outer.keys or outer.having):
+        merged = replace(inner, columns=opened.columns, having=inner.having + opened.where)
+        if sums_up and not tree.bare_cells(outer.columns) and not _shows_derived(outer):
+            return replace(merged, sums_up_groups=True)
+        if not sums_up and not (outer.is_distinct and _is_cut(outer)):
+            return replace(merged, order=opened.order, limit=outer.limit, offset=outer.offset)
+    tables = joinable(inner, columns)
+    merged = tree.substituted(
+        outer, dict(zip(map(Derived, inner.columns), tables.columns, strict=True))
+    )
+    return replace(
+        merged, sources=tables.sources, where=tables.where + merged.where, optional=tables.optional
+    )
+
+
+def _shows_derived(outer: Selection) -> bool:
+    return any(
+        isinstance(each, Derived) for each in tree.walk(outer.columns, (tree.Total, Selection))
+    )

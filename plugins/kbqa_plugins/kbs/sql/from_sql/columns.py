@@ -1,0 +1,198 @@
+"""What the reader of SQL asks about tables and columns."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from kbqa.forms import Chain, Entity, Literal, Relation
+from kbqa.forms.literals import BOOLEAN, DATE_TYPES
+from kbqa_plugins.kbs.sql import expressions
+from kbqa_plugins.kbs.sql.catalog import Column, Key, Table
+from kbqa_plugins.kbs.sql.compiler.steps import Steps
+from kbqa_plugins.kbs.sql.from_sql.tree import Call, Case, Cell, Derived, Selection, Total, Value
+from kbqa_plugins.kbs.sql.ids import NAME
+from kbqa_plugins.kbs.sql.mapping import Field, TableMapping
+from kbqa_plugins.kbs.sql.rows import Rows
+from kbqa_plugins.kbs.sql.selects import giving, select_from, where
+
+_DECLARED_KINDS = {"date": "date|timestamp", "integer": "int", "float": "real|floa|doub|num|dec"}
+_KINDS_OF_CALLS = {
+    **dict.fromkeys(("DAY", "SHIFT", "TODAY", "START"), "date"),
+    **dict.fromkeys(("YEAR", "DAYS", "YEARS"), "integer"),
+    **dict.fromkeys(("QUARTER", "MONTH", "WEEK", "WEEKDAY", "MONTHNAME"), "period"),
+    **dict.fromkeys(("LOWER", "UPPER", "SUBSTR", "REPLACE", "TRIM", "CONCAT"), "text"),
+}
+_MOST_SPELLINGS = 10
+
+
+class Columns:
+    """A query's form may be shorter for what holds of the rows today. A term's must outlast them."""
+
+    def __init__(self, mapping: TableMapping, rows: Rows, *, is_for_term: bool) -> None:
+        self.mapping, self._rows, self.is_for_term = mapping, rows, is_for_term
+        self._contents, self._steps = mapping.contents, Steps(mapping, rows)
+        self.is_sqlite = self._contents.engine.differences.dialect == "sqlite"
+        self._fields = {field.column: field for field in mapping.fields.values()}
+
+    def field(self, value: object) -> Field | None:
+        return self.mapping.fields.get(value.relation) if isinstance(value, Cell) else None
+
+    def field_of(self, column: Column) -> Field:
+        return self._fields[column]
+
+    def named(self, table: Table, name: str) -> Field | None:
+        """By its name in the database, or else in forms."""
+        found = table.titled([name]) or [c for c in table.columns if c.name == name.lower()]
+        return self._fields[found[0]] if found else None
+
+    def referred(self, field: Field) -> Field | None:
+        """The column that a link's own column refers to."""
+        if not field.link:
+            return None
+        source, target = field.link
+        return self._fields[target.columns[source.columns.index(field.column)]]
+
+    def value_path(self, field: Field) -> Chain:
+        """A link leads to a row, so the value of a foreign key is that of the row's key."""
+        steps = [field]
+        while (next_ := self.referred(steps[-1])) and next_ not in steps:
+            steps.append(next_)
+        return tuple(Relation(step.id) for step in steps)
+
+    def path(self, cell: Cell) -> Chain:
+        if field := self.field(cell):
+            return cell.way + self.value_path(field)
+        return (*cell.way, Relation(cell.relation)) if cell.relation else cell.way
+
+    def holder(self, value: object) -> Field | None:
+        """For a cell: the column at the end of its `value_path`."""
+        field = self.field(value)
+        return field and self.mapping.fields[self.value_path(field)[-1].id]
+
+    def without_shared_end(self, first: Chain, second: Chain) -> tuple[Chain, Chain]:
+        """Two paths that meet wherever these do, and sooner: at a row, and not at its key."""
+        while first and second and first[-1] == second[-1] and not first[-1].reverse:
+            field = self.mapping.fields.get(first[-1].id)
+            if not field:
+                break
+            key = field.link.source if field.link else Key(field.table, (field.column,))
+            before = (self.mapping.fields.get(p[-2].id) for p in (first, second) if p[1:])
+            is_referred = any(each and each.link and each.link.target == key for each in before)
+            if not (is_referred or (self.is_unique(key, surely=True) and self.is_filled(field))):
+                break
+            first, second = first[:-1], second[:-1]
+        return first, second
+
+    def without_key(self, path: Chain) -> Chain:
+        """The path to the row that tells its values apart, if one does."""
+        return self.without_shared_end(path, path)[0]
+
+    def cells(self, field: Field) -> list[Any]:
+        return self._contents.cells(field.table, field.column)
+
+    def has_rows(self, table: Table) -> bool:
+        return bool(self._contents.sample(table)[table.columns[0]])
+
+    def kind(self, value: Value | None) -> str:
+        """As in schema.yaml, or `period`. It is empty where nothing shows the kind."""
+        match value:
+            case Cell():
+                field = self.holder(value)
+                return self._kind_of_column(field) if field else "text" * (value.relation == NAME)
+            case Literal(_, datatype):
+                kinds = {"": "text", BOOLEAN: "boolean"} | dict.fromkeys(DATE_TYPES, "date")
+                return kinds.get(datatype) or datatype.rpartition("#")[2]
+            case Call("ADD" | "SUB" | "MUL" | "ABS" | "ELSE", operands):
+                return "integer" if {*map(self.kind, operands)} == {"integer"} else "float"
+            case Call("ROUND", (_, Literal("0"))):
+                return "integer"
+            case Call(function):
+                return _KINDS_OF_CALLS.get(function, "float")
+            case Total("MIN" | "MAX" | "SUM", of):
+                return self.kind(of)
+            case Total(function):
+                return "integer" if function == "COUNT" else "float"
+            case Case(branches):
+                found = {self.kind(then) for _, then in branches}
+                return "float" if "float" in found else max(found, default="")
+            case Selection(columns=(only,)) | Derived(only):
+                return self.kind(only)
+        return ""
+
+    def _kind_of_column(self, field: Field) -> str:
+        kind = self.mapping.value_format(field).kind
+        if kind != "text" or field.column.stored not in ("any", "text") or self.cells(field):
+            return kind
+        declared = field.column.declared.lower()
+        return next((k for k, words in _DECLARED_KINDS.items() if re.search(words, declared)), "")
+
+    def has_times(self, value: Value) -> bool:
+        """Whether its dates are stored with a time of day, even if that is always midnight."""
+        field = self.holder(value)
+        return bool(field and self.kind(value) == "date" and self._precision(field) == 3)
+
+    def _precision(self, field: Field) -> int:
+        return self._steps.storage(field).precision if self.cells(field) else 2
+
+    def is_name(self, field: Field) -> bool:
+        """Whether the column alone gives each row a name of its own."""
+        key = Key(field.table, (field.column,))
+        is_text = self._kind_of_column(field) in ("text", "")
+        return self.mapping.names.get(field.table) == key and is_text and self._is_unique(key)
+
+    def _is_unique(self, key: Key) -> bool:
+        return self._contents.is_unique(key)
+
+    def is_unique(self, key: Key, *, surely: bool) -> bool:
+        """`surely` is for a key or a name. Other columns may be unique only by chance."""
+        table, columns = key.table, set(key.columns)
+        declared = map(table.titled, (table.primary_key, *table.unique))
+        if any(each and columns.issuperset(each) for each in declared):
+            return True
+        keys = [link.target for link in self.mapping.links if link.target.table is table]
+        keys.append(Key(table, self._rows.name_columns(table)[:1]))
+        if self.has_rows(table):
+            keys.append(Key(table, self._rows.key(table)))
+            keys += [] if surely or self.is_for_term else [key]
+        return any(k.columns and columns.issuperset(k.columns) and self._is_unique(k) for k in keys)
+
+    def is_filled(self, field: Field) -> bool:
+        """Whether every row has a value."""
+        if field.column in field.table.titled(field.table.primary_key):
+            return True
+        key = field.link.source if field.link else Key(field.table, (field.column,))
+        sample = self._contents.sample(field.table)[field.column]
+        return not self.is_for_term and "" not in sample and self._contents.is_filled(key)
+
+    def has_strays(self, field: Field) -> bool:
+        """Whether it is a link with values that refer to no row."""
+        return bool(field.link and self._steps.strays(field))
+
+    def is_total(self, steps: Iterable[Relation]) -> bool:
+        """Whether the path leads somewhere from every row."""
+        fields = (not step.reverse and self.mapping.fields.get(step.id) for step in steps)
+        return all(each and self.is_filled(each) and not self.has_strays(each) for each in fields)
+
+    def name_columns(self, table: Table) -> tuple[Column, ...]:
+        return self._rows.name_columns(table)
+
+    def row_with(self, table: Table, texts: Mapping[Column, str]) -> Entity | None:
+        """The row that has these texts, if there is just one and a key gives it a lasting id."""
+        are_texts = all(self._kind_of_column(self._fields[each]) == "text" for each in texts)
+        if not (are_texts and self._rows.key(table)):
+            return None
+
+        def condition(alias: str) -> expressions.Expression:
+            cells = ((expressions.column(alias, c.title), text) for c, text in texts.items())
+            return expressions.all_of(expressions.among(cell, [text]) for cell, text in cells)
+
+        found = list(self._rows.named(table, condition, most=2))
+        return Entity(found[0][0]) if len(found) == 1 else None
+
+    def spellings(self, field: Field, text: str) -> list[str]:
+        """The cells that equal the text but for their letter case."""
+        select, alias = select_from(field.table.source)
+        cell = expressions.sql("CAST(_0 AS TEXT)", expressions.column(alias, field.column.title))
+        where(select, expressions.sql("LOWER(_0) = LOWER(_1)", cell, expressions.bound(text)))
+        query = giving(select, cell, distinct=True, limit=_MOST_SPELLINGS)
+        return sorted(found for (found,) in self._contents.engine.rows(query))

@@ -1,0 +1,168 @@
+"""Says a GROUP BY as a selection of things or values, each with aggregates of its own rows.
+
+"Customers by their number of orders" is then about customers, as it is in the question.
+"""
+
+from dataclasses import replace
+
+from kbqa.errors import FormError
+from kbqa.forms.literals import as_number
+from kbqa_plugins.kbs.sql.from_sql import tree
+from kbqa_plugins.kbs.sql.from_sql.columns import Columns
+from kbqa_plugins.kbs.sql.from_sql.joins import Joins
+from kbqa_plugins.kbs.sql.from_sql.tree import (
+    Cell,
+    Selection,
+    Source,
+    Test,
+    Total,
+    Value,
+    sources_in,
+)
+from kbqa_plugins.kbs.sql.from_sql.written import number_in
+
+
+def plain_parts(part: object) -> list[Value]:
+    """The largest values in it that depend on a row, and hold no aggregate."""
+    if isinstance(part, Total | tree.Query) or not tree.bare_cells(part):
+        return []
+    if isinstance(part, Cell | tree.Call | tree.Case) and not tree.totals_in(part):
+        return [part]
+    return [value for each in tree.parts_of(part) for value in plain_parts(each)]
+
+
+def follows_from(
+    value: object, keys: tuple[Value, ...], joins: Joins, *, surely: bool = False
+) -> bool:
+    """Whether all joined rows that share the keys share the value."""
+    known = joins.settled(keys, surely=surely)
+    others = tree.bare_cells(tree.substituted(value, dict.fromkeys(keys, tree.NULL)))
+    return all(c in known or c.source in known or not joins.is_local(c) for c in others)
+
+
+def check_grouped(joins: Joins) -> None:
+    selection = joins.selection
+    for cell in plain_parts((selection.columns, selection.having, selection.order)):
+        if not follows_from(cell, selection.keys, joins):
+            field = joins.columns.field(tree.bare_cells(cell)[0])
+            raise FormError(
+                f"{field.column.title if field else 'a column'} may differ within a group, so SQL "
+                "takes any one of its values. Add it to GROUP BY, or aggregate it."
+            )
+
+
+def _grouped_source(joins: Joins) -> Source | None:
+    """The source that has one row for each group."""
+    keys = joins.selection.keys
+    known = joins.settled(keys, surely=True)
+    if not all(joins.is_known(tree.present(key)) or not joins.columns.field(key) for key in keys):
+        return None
+    for source in joins.required:
+        near = [each for each in joins.sources if joins.reaches(source, [each], surely=True)]
+        is_same = source in known and follows_from(keys, tuple(map(Cell, near)), joins, surely=True)
+        if is_same and source not in joins.settled((), surely=True):
+            return source
+    return None
+
+
+def _with_referred_table(joins: Joins) -> Selection | None:
+    """A foreign key as the only key: its table is joined, if that loses no group."""
+    selection, columns = joins.selection, joins.columns
+    field = columns.field(key := selection.keys[0])
+    if selection.keys[1:] or not (field and field.link and isinstance(key, Cell)):
+        return None
+    target = field.link.target
+    if target.columns[1:] or columns.has_strays(field) or not joins.is_known(tree.Present(key)):
+        return None
+    own = Cell(Source(target.table), columns.field_of(target.columns[0]).id)
+    where = (*selection.where, Test("eq", key, own))
+    return replace(selection, sources=(*selection.sources, own.source), where=where)
+
+
+def _needs_rows(selection: Selection, *, is_filtered: bool) -> bool:
+    """Whether its tests or its ranking leave out a member that has no rows."""
+    for test in selection.having:
+        if isinstance(test, Test) and isinstance(test.left, Total):
+            written = number_in(test.right)
+            least = as_number(written) if written else None
+            is_some = least is not None and (least > 0 or (least == 0 and test.operator == "gt"))
+            if test.left.function != "COUNT" or (is_some and test.operator in ("gt", "ge", "eq")):
+                return True
+    if not (selection.limit and selection.order and isinstance(selection.order[0].value, Total)):
+        return False
+    first = selection.order[0]
+    is_most = first.is_descending and selection.limit == 1 and not (is_filtered or selection.offset)
+    return is_most or any(total.function != "COUNT" for total in tree.totals_in(first))
+
+
+def _with_own_totals(
+    selection: Selection, members: Selection, rows: Selection, renamed: dict[Source, Source]
+) -> Selection:
+    def as_subquery(part: object) -> object:
+        if isinstance(part, Total):
+            return replace(rows, columns=(tree.substituted(part, renamed),))
+        return part if isinstance(part, Selection) else None
+
+    clauses = (selection.columns, selection.having, selection.order)
+    columns, having, order = tree.changed(clauses, as_subquery)
+    limits = replace(members, limit=selection.limit, offset=selection.offset)
+    return replace(limits, where=members.where + having, columns=columns, order=order)
+
+
+def _of_things(joins: Joins, source: Source) -> Selection:
+    selection = joins.selection
+    near = tuple(each for each in joins.sources if joins.reaches(source, [each], surely=True))
+    same = {a: b for e in joins.edges[source] for b, a in e.pairs if a.source not in near}
+
+    def at_source(part: object) -> object:
+        return part if isinstance(part, Total | Selection) else same.get(part)  # type: ignore[call-overload]
+
+    clauses = tree.changed((selection.columns, selection.having, selection.order), at_source)
+    selection = replace(selection, columns=clauses[0], having=clauses[1], order=clauses[2])
+    about_near = tuple(t for t in selection.where if set(sources_in(t)) <= set(near))
+    far_tests = [test for test in joins.tests if test not in about_near]
+    members = Selection(selection.sources, selection.where, each=source)
+    members = replace(members, optional=tuple(e for e in selection.optional if e[0] in near))
+    is_filtered = bool(joins.tests or any(total.only for total in tree.totals_in(selection.order)))
+    if _needs_rows(selection, is_filtered=is_filtered):
+        members = replace(members, sources=near, where=about_near)
+    else:
+        kept = tuple(each for each in joins.sources if each in near or each in joins.required)
+        members = replace(members, sources=kept)
+    renamed = {source: Source(source.table)}
+    where = tuple(t for t in selection.where if t in far_tests or t not in joins.tests)
+    rows = tree.substituted(Selection(selection.sources, where, (), selection.optional), renamed)
+    rows = replace(rows, where=(Test("eq", Cell(renamed[source]), Cell(source)), *rows.where))
+    return _with_own_totals(selection, members, rows, renamed)
+
+
+def _of_values(selection: Selection, key: Cell) -> Selection:
+    member = Cell(Source(None))
+    rows = Selection(selection.sources, selection.where, optional=selection.optional)
+    members = Selection((member.source,), (Test("eq", member, replace(rows, columns=(key,))),))
+
+    def as_member(part: object) -> object:
+        return part if isinstance(part, Total | Selection) else member if part == key else None
+
+    clauses = tree.changed((selection.columns, selection.having, selection.order), as_member)
+    selection = replace(selection, columns=clauses[0], having=clauses[1], order=clauses[2])
+    rows = replace(rows, where=(Test("eq", key, member), *rows.where))
+    return _with_own_totals(selection, replace(members, each=member.source), rows, {})
+
+
+def by_member(selection: Selection, columns: Columns, *, of_values: bool) -> Selection | None:
+    """With `of_values`, any one column will do as the key, but rows that lack it form no group."""
+    joins = Joins(selection, columns)
+    check_grouped(joins)
+    if selection.per:
+        return None
+    if not (source := _grouped_source(joins)) and (wider := _with_referred_table(joins)):
+        source = _grouped_source(wider_joins := Joins(wider, columns))
+        joins = wider_joins if source else joins
+    if source:
+        return _of_things(joins, source)
+    key = selection.keys[0]
+    is_alone = set(plain_parts((selection.columns, selection.having, selection.order))) <= {key}
+    if of_values and isinstance(key, Cell) and is_alone and not selection.keys[1:]:
+        return _of_values(joins.selection, key)
+    return None
