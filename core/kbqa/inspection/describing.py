@@ -11,10 +11,9 @@ from kbqa.forms import (
     Literal,
     Or,
     Relation,
-    Row,
-    Table,
     entities_of,
     follow,
+    is_table,
     walk,
 )
 from kbqa.interfaces import KnowledgeBase
@@ -44,8 +43,8 @@ def readings(forms: Sequence[Form], kb: KnowledgeBase) -> list[str]:
 
 
 def headings(form: Form, kb: KnowledgeBase) -> list[str] | None:
-    """The distinct column headings of a `Table` or a `Row`, and None for any other form."""
-    if not isinstance(form, Table | Row):
+    """The distinct column headings of a table, and None for any other form."""
+    if not is_table(form):
         return None
     words = _words(kb)
     return column_headings(form, words.glossary, words.named([form]))

@@ -1,8 +1,8 @@
 """Forms in plain English, from a graph's labels."""
 
-from kbqa.reading.english import relation_label
 from kbqa.reading.glossary import Glossary, Named
 from kbqa.reading.headings import column_headings
+from kbqa.reading.labels import relation_label
 from kbqa.reading.naming import entity_name, introduction, value_text
 from kbqa.reading.sentences import read
 

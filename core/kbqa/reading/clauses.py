@@ -1,165 +1,197 @@
-"""What is said after a noun: "whose price is at most 5", "that works for Acme"."""
+"""What is said after a noun: "with no order", "that work for Acme", "with at least 2 books"."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
 from functools import reduce
-from typing import NamedTuple, assert_never
+from itertools import takewhile
+from typing import NamedTuple
 
 from kbqa.forms import tree
-from kbqa.forms.literals import NUMBER_TYPES
-from kbqa.forms.traversal import follow, is_open, path_of, walk
-from kbqa.forms.tree import And, Chain, Count, During, Form, Having, It, Join, Literal, Or
+from kbqa.forms.literals import NUMBER_TYPES, as_number
+from kbqa.forms.traversal import follow, path_of, walk
+from kbqa.forms.tree import And, Class, Count, Entity, Form, Having, It, Join, Literal, Or
 from kbqa.reading import degrees
-from kbqa.reading.english import BE, Word, indefinite
-from kbqa.reading.glossary import Classes
-from kbqa.reading.naming import value_text
-from kbqa.reading.said import BARE, ONE, THE, Said, Style, joined, open_ended, plain
-from kbqa.reading.subjects import Subject, Subjects, Test, operands
+from kbqa.reading.conditions import (
+    Conditions,
+    Filter,
+    Plain,
+    Scalar,
+    choices_of,
+    conditions_of,
+    first_step,
+    links_of,
+)
+from kbqa.reading.english import BE, HAVE
+from kbqa.reading.labels import Label
+from kbqa.reading.said import BARE, NO, ONE, THE, Said, Style, joined, open_ended, plain
+from kbqa.reading.speaker import About
+from kbqa.reading.traits import Traits
 
-_TEXT_TESTS = {
-    "CONTAINS": Word("contains", "contain"),
-    "STARTS": Word("starts with", "start with"),
-    "ENDS": Word("ends with", "end with"),
-}
+_IN_PERIOD = {"YEAR": "in the year ", "WEEKDAY": "on a ", "MONTHNAME": "in the month of "}
 
 
-class About(NamedTuple):
-    """What a clause is said of."""
-
-    subject: Subject
-    plural: bool
-    it: Subject
-    """What an `IT` in the clause stands for."""
-    is_first: bool = True
-
-    @property
-    def that_is(self) -> str:
-        return f"that {BE.by_number(self.plural)} "
+class Clause(NamedTuple):
+    said: Said
+    brief: Said | None = None
+    """As it may stand right after its noun: "the books by Austen", "the people with a car"."""
 
     @property
-    def being(self) -> str:
-        """Right after the noun, "that are" can go: the books by Austen."""
-        return "" if self.is_first else self.that_is
+    def is_with(self) -> bool:
+        return bool(self.brief and self.brief.text.startswith("with "))
 
 
-class Clauses(ABC):
-    """Reads conditions. They hold phrases, as phrases hold them."""
+def _being(said: Said, about: About) -> Clause:
+    return Clause(said.after(f"that {BE.by_number(about.plural)} "), said)
 
-    def __init__(self, subjects: Subjects) -> None:
-        self.subjects, self.glossary = subjects, subjects.glossary
 
-    @abstractmethod
-    def phrase(self, form: Form, style: Style, it: Subject, known: Classes = frozenset()) -> Said:
-        """A set as a noun phrase. `known` is what the words before it imply of its members."""
+def _is(said: Said, about: About) -> Clause:
+    return Clause(_being(said, about).said)
 
-    def clauses(self, parts: Sequence[Form], about: About) -> list[Said]:
-        """The longest comes last, where it needs no parentheses."""
-        ordered = sorted(parts, key=lambda part: sum(1 for _ in walk(part)))
-        said = [
-            self._clause(part, about._replace(is_first=about.is_first and not place))
-            for place, part in enumerate(ordered)
-        ]
-        if len(said) > 1 and isinstance(ordered[-1], Or) and not _one_link(ordered[-1]):
+
+def _having(said: Said, about: About) -> Clause:
+    return Clause(said.after(f"that {HAVE.by_number(about.plural)} "), said.after("with "))
+
+
+def excludes_none(test: Having) -> bool:
+    """Whether a member fails the test if its measure has nothing to count or to sum up."""
+    if not isinstance(test.measure, Count):
+        return isinstance(test.measure, Scalar)
+    bound = as_number(test.bound) if isinstance(test.bound, Literal) else None
+    if bound is None or test.test in ("lt", "le"):
+        return False
+    return bound >= 0 if test.test == "gt" else bound > 0
+
+
+class Clauses(Traits):
+    """Reads conditions."""
+
+    def clauses(self, conditions: Conditions, about: About, *, is_brief: bool = True) -> Said:
+        found = [self._clause(part, about) for part in self._gathered(conditions.required)]
+        found += [self._filter(each, about) for each in conditions.filters]
+        found += [self._exclusion(part, about) for part in conditions.excluded]
+        # The longest comes last, where it needs no parentheses.
+        found.sort(key=lambda c: int(c.is_with) if c.said.is_closed else len(c.said.text))
+        briefs = int(is_brief) and max(len(list(takewhile(lambda c: c.is_with, found))), 1)
+        said = [(n < briefs and c.brief) or c.said for n, c in enumerate(found)]
+        if said[1:] and said[-1].closed == f"({said[-1].text})":
             said[-1] = plain(said[-1].closed)
-        return said
+        return joined(said, "and")
 
-    def filter(self, form: Having | During, about: About) -> Said:
-        subject = about.subject
-        if isinstance(form, During):
-            when = f"on {self.glossary.now}" if form.when == "NOW" else f"in {form.when}"
-            source = self.measure(follow(It(), (form.relation,)), subject, "the ")
-            return source.after(f"{about.that_is}current {when} according to ")
-        measure, bound = form.measure, form.bound
-        amount = bound.text if isinstance(bound, Literal) and bound.datatype in NUMBER_TYPES else ""
-        if amount and (counted := self.counted(measure, subject, Style("", amount != "1"))):
-            return counted.after(f"with {degrees.COUNTS[form.test]}{amount} ")
-        test = degrees.comparison(form.test, self.kind_of(measure, subject))
-        if label := self.subjects.attribute(path_of(measure), subject):
-            start = f"where the {label.written} {BE.by_number(label.is_plural)} "
-        else:
-            # After "for which", a path is that of a comparison.
-            word = "where" if path_of(measure) else "for which"
-            start = f"{word} {self.phrase(measure, ONE, subject).closed} is "
-        return self.phrase(bound, ONE, about.it).after(start + test)
+    def _gathered(self, parts: tuple[Form, ...]) -> list[Form]:
+        """The tests of one relation together, as in "between 5 and 9", and the shortest first."""
+        found = defaultdict[object, list[Form]](list)
+        for part in parts:
+            is_test = isinstance(part, tree.Comparison | tree.DateTest | tree.TextTest)
+            found[first_step(part) if is_test else part].append(part)
+        gathered = [reduce(And, tests) for tests in found.values()]
+        return sorted(gathered, key=lambda part: len(list(walk(part))) > 2)
 
-    def measure(self, measure: Form, subject: Subject, lead: str = "") -> Said:
-        """A measure on its own. `lead` comes before one that is a plain noun."""
-        if label := self.subjects.attribute(path_of(measure), subject):
-            return plain(lead + label.written)
-        return self.phrase(measure, THE, subject)
-
-    def kind_of(self, measure: Form, subject: Subject) -> str:
-        if isinstance(measure, tree.Aggregate):
-            return self.glossary.kind(measure.chain[-1])
-        return self.subjects.of(measure, subject).kind
-
-    def counted(self, measure: Form, subject: Subject, style: Style = BARE) -> Said | None:
-        """What a measure counts for each member: "books", in "authors with at least 2 books"."""
-        if not (isinstance(measure, Count) and is_open(measure)):
-            return None
-        parts, things = operands(measure.operand, And), self.subjects.of(measure.operand, subject)
-        link, *more_links = filter(is_open, parts)
-        # A link that is named after the member goes without saying.
-        if (
-            not more_links
-            and isinstance(things.head, tree.Class)
-            and isinstance(link, Join)
-            and self._link(link, About(things, True, subject)).text == _with_it(subject)
-        ):
-            rest: list[Form] = [things.head, *(part for part in parts if part != link)]
-            return self.phrase(reduce(And, rest), style, subject)
-        return self.phrase(measure.operand, style, subject)
-
-    def _clause(self, form: Form, about: About) -> Said:
-        match form:
-            case Join():
-                return self._link(form, about)
-            case Or() if self.subjects.is_condition(form):
-                if link := _one_link(form):
-                    return self._link(link, about)
-                return self._either(form, about._replace(is_first=False))
-            case tree.Class():
-                style = BARE if about.plural else ONE
-                return self.phrase(form, style, about.it).after(about.that_is)
-            case Or() | tree.Entity() | Literal() | It() | Count() | tree.Aggregate():
-                return self.phrase(form, ONE, about.it).after(about.that_is)
-            case tree.Comparison() | tree.Versus() | tree.TextTest() | tree.DateTest():
-                return self._comparative(form, about) or self._test(form, about)
-            case _ if isinstance(form, And | During | tree.Superlative | tree.Extension):
-                return self.phrase(form, THE, about.it).after(f"{about.that_is}among ")
-            case _:
-                assert_never(form)
+    def _clause(self, form: Form, about: About) -> Clause:
+        if clause := self._comparative(form, about) or self._by(form, about):
+            return clause
+        if trait := self.trait_of(form):
+            return Clause(self.trait(trait, about))
+        if isinstance(form, Join):
+            return self.link(form, about)
+        if isinstance(form, Or) and self.subjects.is_condition(form):
+            return Clause(self._either(form, about))
+        if isinstance(form, Class):
+            return _is(self.phrase(form, BARE if about.plural else ONE, about.it), about)
+        if isinstance(form, Or | Entity | Literal | It | Scalar | tree.Calculation):
+            return _is(self.phrase(form, ONE, about.it), about)
+        return _is(self.phrase(form, THE, about.it).after("among "), about)
 
     def _either(self, form: Or, about: About) -> Said:
         choices = []
-        for choice in operands(form, Or):
-            said = self.clauses(operands(choice, And), about)
-            choices.append(said[0] if len(said) == 1 else plain(f"({joined(said, 'and').text})"))
+        for choice in choices_of(form):
+            conditions = conditions_of(choice)
+            said = self.clauses(conditions, about, is_brief=False)
+            is_one = conditions.size == 1 or self.trait_of(choice)
+            choices.append(said if is_one else plain(f"({said.text})"))
         return open_ended(joined(choices, "or").text)
 
-    def _link(self, form: Join, about: About) -> Said:
-        step, other = form.relation, self.subjects.of(form.operand, about.it)
-        label = self.glossary.label(step, about.subject.classes, other.classes)
-        said = self.phrase(form.operand, ONE, about.it, self.glossary.starts(step.flipped()))
-        if label.verb and step.reverse:
-            return plain(f"that {said.closed} {label.verb.one}")
-        if label.verb and label.verb.one.startswith("is ") and " of" not in label.verb.one:
-            return said.after(f"{about.being}{label.verb.one.removeprefix('is ')} ")
-        if label.verb:
-            return said.after(f"that {label.verb.by_number(about.plural)} ")
-        is_many = label.is_plural and not self.glossary.kind(tree.Relation(step.id))
-        if step.reverse and is_many and label.noun == about.subject.noun:
-            return said.after(f"{about.that_is}among those of ")
-        if step.reverse:
-            return said.after(f"{about.that_is}{'among ' * is_many}the {label.written} of ")
-        if label.written == "author" and not other.kind and not isinstance(form.operand, It):
-            return said.after(f"{about.being}by ")
-        if other.noun == label.noun and said.text.startswith((indefinite(other.noun.one), "that ")):
-            return said.after("with ")
-        verb = "include" if is_many else BE.by_number(label.is_plural)
-        return said.after(f"whose {label.written} {verb} ")
+    def _exclusion(self, form: Form, about: About) -> Clause:
+        if (trait := self.trait_of(form)) and len(trait.tests) == 1:
+            return Clause(self.trait(trait, about, is_negated=True))
+        if isinstance(form, Join) and self._takes_a_number(form, about):
+            return self.link(form, about, NO)
+        if isinstance(form, Entity | Literal | It):
+            said = self.phrase(form, THE, about.it)
+            return Clause(_is(said.after("not "), about).said, said.after("other than "))
+        conditions = conditions_of(form)
+        if self.subjects.is_condition(form) or (
+            conditions.size > 1 and conditions.required == (about.subject.head,)
+        ):
+            conditions = conditions.without(about.subject.head)
+            those = self.clauses(conditions, about._replace(plural=True))
+            said = Said(f"those {those.text}", f"those ({those.text})", is_flat=False)
+        else:
+            said = self.phrase(form, THE, about.it)
+        return Clause(_is(said.after("not among "), about).said, said.after("other than "))
 
-    def _comparative(self, form: Test, about: About) -> Said | None:
+    def _takes_a_number(self, form: Join, about: About) -> bool:
+        """Whether its clause has a noun that "no" or "at least 2" can stand before."""
+        (chain, ends), it = links_of(form), about.it
+        if self.is_any_value(form):
+            return True
+        end = ends[max(len(self.routes.leg(chain, about.subject.classes)), 1) - 1]
+        if self.glossary.kind(form.relation) or not isinstance(end, Plain):
+            return False
+        return isinstance(self.subjects.of(end, it).head, Class)
+
+    def link(self, form: Join, about: About, style: Style = ONE) -> Clause:
+        """`style` is that of the things at its other end."""
+        (chain, ends), subject, glossary = links_of(form), about.subject, self.glossary
+        step, leg = form.relation, self.routes.leg(chain, subject.classes)
+        if self.is_any_value(form) and not glossary.plain_label(step.id).verb:
+            return _having(plain(style.of(glossary.own_label(step, subject.classes).noun)), about)
+        if leg and (found := self.subjects.step_noun(leg, subject.classes)):
+            label = found[0]._replace(is_plural=found[0].is_plural or step.reverse)
+            return self._to_things(label, leg[-1], ends[len(leg) - 1], about, style)
+        other = self.subjects.of(form.operand, about.it)
+        label = glossary.label(step, subject.classes, other.classes)
+        if not (step.reverse or label.verb):
+            return self._to_things(label, step, form.operand, about, style)
+        said = self.phrase(form.operand, style, about.it, glossary.starts(step.flipped()))
+        if label.verb and step.reverse:
+            is_many = style.plural or (form.operand == It() and about.it.is_group)
+            return Clause(plain(f"that {said.closed} {label.verb.by_number(is_many)}"))
+        if label.verb and label.verb.one.startswith("is ") and " of" not in label.verb.one:
+            return _being(said.after(f"{label.verb.one.removeprefix('is ')} "), about)
+        if label.verb:
+            return Clause(said.after(f"that {label.verb.by_number(about.plural)} "))
+        is_many = label.is_plural and not glossary.kind(step.flipped())
+        return _is(said.after(f"{'among ' * is_many}the {label.written} of "), about)
+
+    def _to_things(
+        self, label: Label, last: tree.Relation, end: Form, about: About, style: Style
+    ) -> Clause:
+        """A link that is said with a noun for what it leads to."""
+        other, name = self.subjects.of(end, about.it), self.glossary.implied_class(last.flipped())
+        is_role = isinstance(other.head, Join) and other.noun != self.glossary.noun(name or "")
+        if name and isinstance(end, Plain) and name in other.classes and not is_role:
+            if other.classes == self.glossary.lineage(name):
+                other = self.subjects.of_class(name)._replace(noun=label.noun)
+                has = style == ONE and not label.is_plural and self.possessions(end, other)
+                if has:
+                    return Clause(plain(f"whose {label.written} {has}"))
+                return _having(self.described(end, style, other, about.it), about)
+        said = self.phrase(end, style, about.it, self.glossary.starts(last.flipped()))
+        if end == It() and other.noun == label.noun and not about.it.is_group:
+            return _having(said, about)
+        return Clause(
+            said.after(f"whose {label.written} {'include' if label.is_plural else 'is'} ")
+        )
+
+    def _by(self, form: Form, about: About) -> Clause | None:
+        """As in "the books by Jane Austen"."""
+        if not (isinstance(form, Join) and isinstance(form.operand, Entity)):
+            return None
+        label = self.subjects.attribute((form.relation,), about.subject)
+        if not label or label.written != "author" or form.relation.reverse:
+            return None
+        return _being(self.phrase(form.operand, ONE, about.it).after("by "), about)
+
+    def _comparative(self, form: Form, about: About) -> Clause | None:
         """As in "cheaper than Emma"."""
         if not (isinstance(form, tree.Versus) and form.operator in ("lt", "gt")):
             return None
@@ -171,36 +203,65 @@ class Clauses(ABC):
         if not word:
             return None
         other = self.phrase(bound.operand, ONE, about.it, self.glossary.starts(step))
-        return other.after(f"{about.being}{word.comparative} than ")
+        return _being(other.after(f"{word.comparative} than "), about)
 
-    def _test(self, form: Test, about: About) -> Said:
-        start, plural = self._tested(form.chain, about.subject)
-        if isinstance(form, tree.TextTest):
-            verb = _TEXT_TESTS[form.operator].by_number(plural)
-            return plain(f"{start} {verb} {value_text(form.value)}")
-        start += f" {BE.by_number(plural)} "
-        if isinstance(form, tree.DateTest):
-            word = "in" if form.operator == "WITHIN" else form.operator.lower()
-            return plain(f"{start}{word} {form.when}")
-        test = degrees.comparison(form.operator, self.glossary.kind(form.chain[-1])) or "equal to "
-        return self.phrase(form.children()[0], ONE, about.it).after(start + test)
+    def _filter(self, form: Filter, about: About) -> Clause:
+        subject = about.subject
+        if isinstance(form, tree.During):
+            when = f"on {self.glossary.now}" if form.when == "NOW" else f"in {form.when}"
+            source = self.the(follow(It(), (form.relation,)), subject)
+            return _is(source.after(f"current {when} according to "), about)
+        if isinstance(form, Having) and (clause := self._count_test(form, about)):
+            return clause
+        measure = form.measure
+        test = degrees.comparison(form.test, self.subjects.of(measure, subject).kind)
+        if isinstance(form, tree.Compared):
+            bound = self.the(form.other, subject, "their " if about.plural else "its ")
+            test = test or "the same as "
+        elif chain := path_of(measure):
+            bound = self.bound(form.bound, chain[-1], about.it)
+        else:
+            bound = self.phrase(form.bound, ONE, about.it)
+        match form:
+            case Having(_, "eq", tree.Calculation(part, (date,)), Literal(text)) if (
+                part in _IN_PERIOD and (text.isalpha() or part == "YEAR")
+            ):
+                measure, test, bound = date, _IN_PERIOD[part], plain(text)
+        said = self.quantity(measure, subject)
+        if said.text.startswith(("that ", "those ")):
+            return Clause(bound.after(f"for which {said.closed} is {test}"))
+        return Clause(bound.after(f"whose {said.closed} is {test}"))
 
-    def _tested(self, chain: Chain, subject: Subject) -> tuple[str, bool]:
-        """The start of a test's clause, and whether its verb is plural."""
-        if label := self.subjects.attribute(chain, subject):
-            return f"whose {label.written}", label.is_plural
-        return f"for which {self.phrase(follow(It(), chain), ONE, subject).closed}", False
+    def _count_test(self, form: Having, about: About) -> Clause | None:
+        bound = form.bound
+        if not (isinstance(bound, Literal) and bound.datatype in NUMBER_TYPES):
+            return None
+        style = Style(f"{degrees.COUNTS[form.test]}{bound.text} ", bound.text != "1")
+        if (form.test, bound.text) in (("ge", "1"), ("gt", "0")):
+            is_value = isinstance(form.measure, Count) and path_of(form.measure.operand)
+            style = ONE if is_value else Style("at least one ", plural=False)
+        elif (form.test, bound.text) == ("eq", "0"):
+            style = NO
+        clause = self.counting(form.measure, style, about)
+        if clause and about.subject.is_group and form.measure == Count(It()):
+            if not excludes_none(form):  # A group has a member.
+                return Clause(*(plain(f"{s.text} (but not none)") for s in clause if s))
+        return clause
 
-
-def _one_link(form: Or) -> Join | None:
-    """For "whose genre is Crime or Romance", where only the names or the values differ."""
-    choices = operands(form, Or)
-    links = [choice for choice in choices if isinstance(choice, Join)]
-    ends: list[Form] = [k.operand for k in links if isinstance(k.operand, tree.Entity | Literal)]
-    if len(ends) < len(choices) or len({link.relation for link in links}) > 1:
+    def counting(self, measure: Form, style: Style, about: About) -> Clause | None:
+        """As in "with at least 2 books", or "that are the start station of at least 2 trips"."""
+        if counted := self.counted(measure, style, about.subject):
+            return _having(counted, about)
+        if not isinstance(measure, Count):
+            return None
+        hook = None if about.subject.is_group else self.simplifier.hook(measure.operand)
+        things = hook and len(hook.chain) == 1 and self.simplifier.with_class(*hook)
+        if (
+            hook
+            and things
+            and self._takes_a_number(link := Join(hook.chain[0].flipped(), things), about)
+        ):
+            return self.link(link, about, style)
+        if isinstance(measure.operand, Plain) and style != ONE:
+            return _having(self.phrase(measure.operand, style, about.subject), about)
         return None
-    return Join(links[0].relation, reduce(Or, ends))
-
-
-def _with_it(subject: Subject) -> str:
-    return f"with that {subject.noun.one}"

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from kbqa.reading.english import Label
+from kbqa.forms.dates import PERIOD_KINDS
+from kbqa.reading.labels import Label
+from kbqa.reading.said import Said
 
 _AMOUNTS = {"lt": "less than ", "le": "at most ", "gt": "more than ", "ge": "at least ", "eq": ""}
 _MOMENTS = {
@@ -12,6 +14,8 @@ _MOMENTS = {
     "ge": "no earlier than ",
     "eq": "",
 }
+_TIMES = ("date", "time", *PERIOD_KINDS)
+_SYNONYMS = {"total": "combined", "average": "mean", "highest": "greatest", "lowest": "least"}
 COUNTS = _AMOUNTS | {"lt": "fewer than ", "eq": "exactly "}
 
 
@@ -47,10 +51,19 @@ def adjective(label: Label | None, kind: str, *, more: bool) -> Adjective | None
 
 
 def comparison(test: str, kind: str) -> str:
-    return (_MOMENTS if kind in ("date", "time") else _AMOUNTS)[test]
+    return (_MOMENTS if kind in _TIMES else _AMOUNTS)[test]
 
 
 def extreme(kind: str, *, more: bool) -> str:
-    if kind in ("date", "time"):
+    if kind in _TIMES:
         return "latest" if more else "earliest"
+    if kind == "text":
+        return f"alphabetically {'last' if more else 'first'}"
     return "highest" if more else "lowest"
+
+
+def before(word: str, quantity: Said) -> Said:
+    """Such as "total" before "price". Before a column that is called "total", it is "combined"."""
+    return quantity.after(
+        f"{_SYNONYMS.get(word, word) if word in quantity.text.split()[:2] else word} "
+    )

@@ -1,26 +1,26 @@
 """The words for one graph's classes and relations, told apart where their labels collide."""
 
+from collections import Counter
+from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from kbqa.forms.hierarchy import reached
+from kbqa.forms.terms import is_term
 from kbqa.forms.tree import Relation
 from kbqa.interfaces import KnowledgeBase
 from kbqa.rdf.dialect import RDFS
-from kbqa.reading.english import (
-    Label,
-    Word,
-    as_count,
-    class_noun,
-    relation_label,
-    sound,
-    without_key,
-)
+from kbqa.reading import labels
+from kbqa.reading.english import Word
+from kbqa.reading.labels import Label, class_noun, relation_label, sound
 
 Classes: TypeAlias = frozenset[str]
 """What is known of some things: classes that they have, with all above those."""
 
+T = TypeVar("T")
+
 THING, VALUE = Word("thing", "things"), Word("value", "values")
+_LABEL = f"<{RDFS}label>"
 _REMEMBERED = 10_000
 
 
@@ -33,58 +33,86 @@ class Named(NamedTuple):
     """Its name when it comes up again, if the first mention says more."""
 
 
+def _key(text: str) -> str:
+    """Without spaces, as a compound may be read as two words."""
+    return sound(text).replace(" ", "")
+
+
 class Glossary:
     """The words for a graph's classes and relations. Keep one a graph, as it remembers them."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb, self._schema = kb, kb.schema
-        self._label = f"<{RDFS}label>"
+        self.kb, self.schema = kb, kb.schema
         self.noun = lru_cache(_REMEMBERED)(self._noun)
         self.label = lru_cache(_REMEMBERED)(self._label_between)
         self.plain_label = lru_cache(_REMEMBERED)(self._plain_label)
-        self._text = lru_cache(_REMEMBERED)(self._find_text)
+        self.own_label = lru_cache(_REMEMBERED)(self._own_label)
+        self.text = lru_cache(_REMEMBERED)(self._text)
+        self.relation_text = lru_cache(_REMEMBERED)(self._relation_text)
         self.lineage = lru_cache(_REMEMBERED)(self._lineage)
+        self._uses = lru_cache(_REMEMBERED)(self._count_uses)
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, create: "Callable[[Glossary], T]") -> T:
+        """What is made from the glossary, once for all readings."""
+        if create not in self._shared:
+            self._shared[create] = create(self)
+        return cast(T, self._shared[create])
 
     @property
     def now(self) -> str:
-        """The day that `NOW` stands for."""
-        return self._kb.today
+        """The day that `NOW` and `TODAY` stand for."""
+        return self.kb.today
 
     def kind(self, step: Relation) -> str:
         """The kind of value that a step leads to; empty if it leads to things."""
-        return "text" if step == Relation(self._label) else self._schema.value_kind(step)
+        return "text" if step == Relation(_LABEL) else self.schema.value_kind(step)
 
     def starts(self, step: Relation) -> Classes:
         """The classes of whatever a step leads from."""
-        start = self._schema.start_class(step)
+        start = self.schema.start_class(step)
         return self.lineage(start) if start else frozenset()
 
     def implied_class(self, step: Relation) -> str | None:
         """The class that goes without saying for whatever a step leads from."""
         # An ontology with subject areas is declared apart from the facts, which may not keep to it.
-        return None if self._schema.domains else self._schema.start_class(step)
+        return None if self.schema.domains else self.schema.start_class(step)
 
     def narrowest(self, classes: Classes) -> list[str]:
         """Those of the classes that are above no other, sorted."""
         above = {wide for name in classes for wide in self.lineage(name) - {name}}
         return sorted(classes - above or classes)
 
-    def _lineage(self, name: str) -> Classes:
-        return frozenset(reached([name], self._schema.parents))
+    def is_taken(self, text: str, classes: Classes) -> bool:
+        """Whether these words could pass for a relation of things of those classes."""
+        if not classes:
+            return _key(text) in self._relations_by_sound
+        return self._uses(classes)[_key(text)] > 0
 
-    def _find_text(self, item: str) -> str:
-        return self._schema.own_name(item) or "unnamed"
+    def is_class(self, text: str) -> bool:
+        return _key(text) in self._classes_by_sound
+
+    def is_name(self, step: Relation, classes: Classes) -> bool:
+        """Whether it gives what things of those classes are called."""
+        return self.kind(step) == "text" and self.own_label(step, classes).written == "name"
+
+    def _lineage(self, name: str) -> Classes:
+        return frozenset(reached([name], self.schema.parents))
+
+    def _text(self, item: str) -> str:
+        text = self.schema.own_name(item) or "unnamed"
+        return text if is_term(item) else labels.spelt_out(text)
 
     @cached_property
     def _classes_by_sound(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for name in self._schema.parents:
-            found.setdefault(sound(self._text(name)), []).append(name)
+        for name in self.schema.parents:
+            found.setdefault(_key(self.text(name)), []).append(name)
         return found
 
     def _noun(self, name: str) -> Word:
-        text = self._text(name)
-        noun, alike = class_noun(text), self._classes_by_sound.get(sound(text), [])
+        text = labels.with_compounds_split(self.text(name))
+        noun, alike = class_noun(text), self._classes_by_sound.get(_key(text), [])
         rivals = [other for other in alike if other != name]
         is_dotted = not name.startswith("<")
         # Of film.film and base.x.film, the first is the one that people mean.
@@ -93,33 +121,81 @@ class Glossary:
             return noun
         area = name.rpartition(".")[0]
         is_telling = is_dotted and all(other.rpartition(".")[0] != area for other in rivals)
-        note = area if area and is_telling and name in alike else self._kb.shortened(name)
+        note = area if area and is_telling and name in alike else self.kb.shortened(name)
         return noun.around("", f" [{note}]")
 
+    @cached_property
+    def _links_between(self) -> Counter[frozenset[str | None]]:
+        return Counter(frozenset((i.domain, i.range)) for i in self.schema.relations.values())
+
     def _relation_text(self, relation: str) -> str:
-        if kind := self.kind(Relation(relation)):
-            return as_count(self._text(relation)) if kind == "integer" else self._text(relation)
-        target = self._schema.start_class(Relation(relation, reverse=True))
-        return without_key(self._text(relation), self._text(target) if target else "")
+        text, step = self.text(relation), Relation(relation)
+        if kind := self.kind(step):
+            return labels.as_count(text) if kind == "integer" else text
+        owner, target = self.implied_class(step), self.schema.end_class(step)
+        text = labels.without_key(text, self.text(target) if target else "")
+        is_only = self._links_between[frozenset((owner, target))] == 1
+        if owner and target and owner != target and is_only and labels.is_cryptic(text):
+            return sound(self.text(target)) or text
+        return text
 
     def _plain_label(self, relation: str) -> Label:
-        text = self._relation_text(relation)
-        if relation == self._label and "name" not in self._relations_by_sound:
+        text, kind = self.relation_text(relation), self.kind(Relation(relation))
+        if relation == _LABEL and "name" not in self._relations_by_sound:
             text = "name"
-        return relation_label(text, self.kind(Relation(relation)))
+        return relation_label(text if kind else labels.with_compounds_split(text), kind)
 
-    def _sound(self, relation: str) -> str:
-        return sound(self._relation_text(relation))
+    def _short_text(self, relation: str) -> str:
+        """A product's "product name" is its "name", and so is a colour's "colour"."""
+        text, step = self.relation_text(relation), Relation(relation)
+        owner, kind = self.implied_class(step), self.kind(step)
+        if not (owner and kind) or is_term(relation):
+            return text
+        short = labels.without_owner(text, self.text(owner))
+        if short == "date" and self.dates_of(frozenset([owner])) != [step]:
+            return text
+        return short or {"text": "name", "date": text}.get(kind, "value")
+
+    def dates_of(self, classes: Classes) -> list[Relation]:
+        steps = (Relation(each) for name in (*classes, None) for each in self.relations_of(name))
+        return [step for step in steps if self.kind(step) == "date"]
+
+    @cached_property
+    def _relations_by_owner(self) -> dict[str | None, list[str]]:
+        found: dict[str | None, list[str]] = {}
+        for relation in self.schema.relations.keys() - {_LABEL}:
+            found.setdefault(self.schema.start_class(Relation(relation)), []).append(relation)
+        return found
+
+    def relations_of(self, name: str | None) -> list[str]:
+        return self._relations_by_owner.get(name, [])
+
+    def _count_uses(self, classes: Classes) -> Counter[str]:
+        """How many relations of things of those classes may go by each sound."""
+        relations = (each for owner in (*classes, None) for each in self.relations_of(owner))
+        texts = ({self.relation_text(each), self._short_text(each)} for each in relations)
+        return Counter(_key(text) for own in texts for text in own)
+
+    def _own_label(self, step: Relation, classes: Classes) -> Label:
+        """As it is said next to the noun of its class, which it need not repeat."""
+        if step == Relation(_LABEL) and classes and not self.is_taken("name", classes):
+            return relation_label("name", "text")
+        short = self._short_text(step.id)
+        is_shorter = short != self.relation_text(step.id) and not step.reverse
+        if is_shorter and self.implied_class(step) in classes:
+            if self._uses(classes)[_key(short)] == 1:
+                return relation_label(short, self.kind(step))
+        return self.label(step, classes, frozenset())
 
     @cached_property
     def _relations_by_sound(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for relation in dict.fromkeys([*self._schema.relations, self._label]):
-            found.setdefault(self._sound(relation), []).append(relation)
+        for relation in dict.fromkeys([*self.schema.relations, _LABEL]):
+            found.setdefault(_key(self.relation_text(relation)), []).append(relation)
         return found
 
     def _fit(self, step: Relation, start: Classes, end: Classes) -> int:
-        schema = self._schema
+        schema = self.schema
         return sum(
             schema.start_class(way) in known or not known.isdisjoint(schema.start_classes(way))
             for way, known in ((step, start), (step.flipped(), end))
@@ -127,14 +203,17 @@ class Glossary:
 
     def _label_between(self, step: Relation, start: Classes, end: Classes) -> Label:
         """Of the relations that sound alike, the one that best fits the classes needs no note."""
-        label, alike = self.plain_label(step.id), self._relations_by_sound.get(self._sound(step.id))
+        label = self.plain_label(step.id)
+        if step.repeats:
+            label = label.qualified(" (directly or not)" if label.verb else " (at any level)")
+        alike = self._relations_by_sound.get(_key(self.relation_text(step.id)))
         if not alike or step.id not in alike:
-            return label.qualified(f" [{self._kb.shortened(step.id)}]")
+            return label.qualified(f" [{self.kb.shortened(step.id)}]")
         rivals = [Relation(other, step.reverse) for other in alike if other != step.id]
         fit = self._fit(step, start, end)
         if all(self._fit(rival, start, end) < fit for rival in rivals):
             return label
-        owner, *others = (self._schema.start_class(Relation(way.id)) for way in (step, *rivals))
+        owner, *others = (self.schema.start_class(Relation(way.id)) for way in (step, *rivals))
         if owner and owner not in others:
             return label.qualified(f" [of {self.noun(owner).many}]")
-        return label.qualified(f" [{self._kb.shortened(step.id)}]")
+        return label.qualified(f" [{self.kb.shortened(step.id)}]")

@@ -3,13 +3,14 @@
 import json
 import re
 
-from kbqa.forms.literals import BOOLEAN, XSD, as_date, as_number, plain_text
+from kbqa.forms.literals import BOOLEAN, NUMBER_TYPES, XSD, as_date, as_number, plain_text
 from kbqa.forms.tree import Literal, Relation
 from kbqa.reading.glossary import THING, Glossary
 
 _OWN_WORDS = re.compile(
     r"""[()\[\]",;:]|\s\s|\s$| (and|or|that|whose|with|where|which|among|by|than|is|are) """
 )
+_CURRENCY_SIGNS = ("$", "€", "£", "¥", "₹")
 
 
 def value_text(value: Literal) -> str:
@@ -23,6 +24,17 @@ def value_text(value: Literal) -> str:
     quoted = json.dumps(value.text, ensure_ascii=False)
     note = value.datatype.removeprefix(XSD) or (value.language and f"in {value.language}")
     return f"{quoted} [{note}]" if note else quoted
+
+
+def stored_text(value: Literal, relation: str, glossary: Glossary) -> str:
+    """A value of a relation, with the name of its code, or with its unit."""
+    text, schema = value_text(value), glossary.schema
+    if names := schema.codes.get(relation, {}).get(plain_text(value)):
+        return f"{names[0]} ({text})"
+    match schema.units.get(relation, ()):
+        case [unit] if ":" not in unit and value.datatype in NUMBER_TYPES:
+            return unit + text if unit in _CURRENCY_SIGNS else f"{text} {unit}".replace(" %", "%")
+    return text
 
 
 def entity_name(name: str) -> str:

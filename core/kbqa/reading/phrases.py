@@ -1,61 +1,75 @@
 """A set as a noun phrase: "the three cheapest books by Jane Austen"."""
 
+from collections.abc import Sequence
 from typing import assert_never
 
 from kbqa.errors import FormError
 from kbqa.forms import tree
-from kbqa.forms.traversal import follow, path_of
-from kbqa.forms.tree import Aggregate, And, Class, Form, It, Join, Minus, Or, Ordered
-from kbqa.reading import degrees
-from kbqa.reading.clauses import About, Clauses
-from kbqa.reading.english import listing, spelt
+from kbqa.forms.traversal import follow, group_of
+from kbqa.forms.tree import Form, It, Join, Or, Ordered
+from kbqa.reading.conditions import Conditions, Plain, Ranking, Scalar, choices_of, measure_of
 from kbqa.reading.glossary import Classes
+from kbqa.reading.groups import Groups
 from kbqa.reading.naming import value_text
-from kbqa.reading.said import BARE, ONE, THE, Said, Style, joined, open_ended, plain
-from kbqa.reading.subjects import Plain, Subject, operands, without_filters
+from kbqa.reading.rankings import Members
+from kbqa.reading.said import ONE, THE, Said, Style, modified, open_ended, plain
+from kbqa.reading.speaker import About
+from kbqa.reading.subjects import Subject
 
 
-class Phrases(Clauses):
+class Phrases(Groups):
     """Reads sets."""
 
     def phrase(self, form: Form, style: Style, it: Subject, known: Classes = frozenset()) -> Said:
-        if not style.lead and not isinstance(form, Plain | Or | Minus | tree.Operator):
-            return self._noun_with_clauses(form, style, it, known)
+        takes_style = isinstance(form, Plain | Or | tree.Group | tree.Operator)
+        if not takes_style and style not in (THE, ONE):
+            subject = self.subjects.of(form, it)
+            if form == It() and it.is_group:
+                return plain(f"{style.lead}of those {it.noun.many}".lstrip())
+            noun = style.of(self.noun_of(form, subject))
+            return modified(
+                noun, self.clauses(Conditions((form,)), About(subject, style.plural, it))
+            )
         match form:
             case tree.Entity(node):
                 return plain(self.subjects.entities[node].name)
             case tree.Literal():
                 return plain(value_text(form))
+            case It() if it.is_group:
+                return plain(f"{'one of ' * (style == ONE)}those {it.noun.many}")
             case It():
                 return plain(f"that {it.noun.one}")
-            case Or() if not self.subjects.is_condition(form):
+            case Or() if not self.subjects.is_condition(form) or self.subjects.of(form, it).kind:
                 return self._union(form, style, it)
-            case Minus():
-                return self._difference(form, style, it)
-            case tree.Count(operand):
-                is_led_to = isinstance(self.subjects.of(operand, it).head, Join)
-                counted = self.phrase(operand, BARE, it)
-                return counted.after(f"the number of {'distinct ' * is_led_to}")
-            case Aggregate():
-                return self.aggregates([form], it)
-            case tree.Superlative(operator, operand, chain):
-                return self._best(operand, follow(It(), chain), it, more=operator == "ARGMAX")
-            case tree.Extremes(operator, operand, measure):
-                return self._best(operand, measure, it, more=operator == "ARGMAX")
-            case tree.First(count, order):
-                more = order.operator == "DESC"
-                best = self._best(order.operand, order.measure, it, count, more=more)
-                return best.after("one of ") if style == ONE else best
+            case tree.Count() | tree.Aggregate() | tree.Summary():
+                return self.scalars([form], it)
+            case tree.Calculation():
+                return self.calculation(form, style, it)
+            case tree.Per():
+                return self.best_per(form, it)
             case Ordered(_, operand):
-                return plain(f"({self.phrase(operand, style, it).text}, {self.order(form, it)})")
+                order = self.order(form, self.subjects.of(operand, it))
+                return plain(f"({self.phrase(operand, style, it).text}, {order})")
             case tree.Operator():
                 return self._added_operator(form, style, it)
             case tree.Table() | tree.Row() | tree.Ask():
                 raise FormError(f"{form.operator} cannot stand inside another operator.")
-            case _ if isinstance(form, Plain | Or):
-                return self._noun_with_clauses(form, style, it, known)
+            case _ if isinstance(form, Ranking):
+                is_one_of = style == ONE and isinstance(form, tree.First)
+                return self.ranking(form, it).after("one of " * is_one_of)
+            case _ if isinstance(form, Plain | Or | tree.Group):
+                subject = self.subjects.of(form, it)
+                subject = subject if subject.classes else subject._replace(classes=known)
+                return self.described(form, style, subject, it)
             case _:
                 assert_never(form)
+
+    def scalars(self, scalars: Sequence[Scalar], it: Subject) -> Said:
+        """Of one set. If that is of groups, it says what they are made of."""
+        said = self.statistics(scalars, it)
+        measures = [measure_of(each) for each in scalars if not isinstance(each, tree.Count)]
+        basis = self.basis(scalars[0].operand, measures)
+        return plain(f"{said.text} ({basis})") if basis else said
 
     def _added_operator(self, form: tree.Operator, style: Style, it: Subject) -> Said:
         """Its paths start from its first set. If the reading opens with a set, that is its noun."""
@@ -64,108 +78,77 @@ class Phrases(Clauses):
         for name in form.arguments:
             held, is_noun = getattr(form, name), form.reading.startswith(f"{{{name}}}")
             if isinstance(held, tuple):
-                said = self.measure(follow(It(), held), subject)
+                said = self.quantity(follow(It(), held), subject)
             else:
                 said = self.phrase(held, style if is_noun else THE, it)
             words[name] = said.text if form.reading.endswith(f"{{{name}}}") else said.closed
         return open_ended(form.reading.format(**words))
 
-    def order(self, form: Ordered, it: Subject) -> str:
-        subject, more = self.subjects.of(form.operand, it), form.operator == "DESC"
-        kind = self.kind_of(form.measure, subject)
-        by = "" if form.measure == It() else f" by {self.measure(form.measure, subject).text}"
-        if kind == "text":
-            return f"sorted{by} from {'Z to A' if more else 'A to Z'}"
-        return f"sorted{by}, {degrees.extreme(kind, more=more)} first"
+    def described(self, form: Form, style: Style, subject: Subject, it: Subject) -> Said:
+        return self.listed(form, self.members(form, subject), style, it)
 
-    def aggregates(self, forms: list[Aggregate], it: Subject) -> Said:
-        """Several of one set: "the lowest price and the average age across the books"."""
-        subject = self.subjects.of(forms[0].operand, it)
-        values = listing([f"the {self.statistic(form, subject)}" for form in forms])
-        return self.phrase(forms[0].operand, THE, it).after(f"{values} across ")
-
-    def statistic(self, form: Aggregate, subject: Subject) -> str:
-        extreme = degrees.extreme(self.glossary.kind(form.chain[-1]), more=form.operator == "MAX")
-        word = {"SUM": "total", "AVG": "average"}.get(form.operator, extreme)
-        if label := self.subjects.attribute(form.chain, subject):
-            return f"{word} {label.written}"
-        return f"{word} of {self.phrase(follow(It(), form.chain), THE, subject).closed}"
-
-    def _noun_with_clauses(self, form: Form, style: Style, it: Subject, known: Classes) -> Said:
-        base, filters = without_filters(form)
-        subject = self.subjects.of(form if isinstance(form, Plain) else And(form, form), it)
-        subject = subject if subject.head or subject.classes else subject._replace(classes=known)
-        head = subject.head
-        about = About(subject, style.plural, it, is_first=not isinstance(head, Join))
-        parts = [part for part in operands(base, And) if part != head]
+    def listed(self, form: Form, members: Members, style: Style, it: Subject) -> Said:
+        subject, conditions, _ = members
+        head, about = subject.head, About(subject, style.plural, it)
+        noun = style.of(self.noun_of(form, subject) if group_of(form) else subject.noun)
         if isinstance(head, Join):
-            parts = [part for part in parts if not isinstance(part, Class)]
-        said = self.clauses(parts, about)
-        said += [self.filter(each, about) for each in filters]
-        if isinstance(head, Join) and not said:
-            return self._led_to(head, subject, style, it)
-        noun = style.of(subject.noun)
-        if isinstance(head, Join):
+            if not conditions.size:
+                return self._led_to(head, subject, style, it)
+            if said := self._compared_sets(head, conditions, noun, it):
+                return said
             noun += f" (of {self._owners(head, THE, it).text})"
-        return open_ended(f"{noun} {joined(said, 'and').text}") if said else plain(noun)
+        elif (
+            not head and not subject.is_group and (said := self._difference(conditions, style, it))
+        ):
+            return said
+        if not conditions.size:
+            return plain(noun)
+        return modified(noun, self.clauses(conditions, about, is_brief=not isinstance(head, Join)))
 
     def _owners(self, head: Join, style: Style, it: Subject) -> Said:
-        return self.phrase(head.operand, style, it, self.glossary.starts(head.relation.flipped()))
+        _, source = self.subjects.source(head, it)
+        known = self.glossary.starts(head.relation.flipped())
+        return self.phrase(source, style, it, known if source is head.operand else frozenset())
 
     def _led_to(self, head: Join, subject: Subject, style: Style, it: Subject) -> Said:
         """As in "the author of Emma"."""
         noun = style.of(subject.noun)
         if style == ONE or (style == THE and subject.is_single):
-            label = self.subjects.head_label(head, self.subjects.of(head.operand, it))
-            noun = f"{'one of ' * (label.is_plural and not subject.kind)}the {label.written}"
-        return self._owners(head, ONE if style == ONE else THE, it).after(f"{noun} of ")
+            label, _ = self.subjects.source(head, it)
+            is_many = label.is_plural and not subject.kind
+            noun = (
+                f"one of the {label.written}"
+                if is_many
+                else f"the {subject.noun.by_number(label.is_plural)}"
+            )
+        is_total = self.subjects.is_total(head.relation.flipped())
+        return self._owners(head, ONE if style == ONE and not is_total else THE, it).after(
+            f"{noun} of "
+        )
+
+    def _compared_sets(self, head: Join, rest: Conditions, noun: str, it: Subject) -> Said | None:
+        """The values that two sets share, or that only the first has."""
+        other, *more = (*rest.required, *rest.excluded, *rest.filters)
+        if more or not (isinstance(other, Join) and other.relation == head.relation):
+            return None
+        first, second = (self._owners(each, THE, it) for each in (head, other))
+        if rest.required:
+            return open_ended(f"{noun} common to {first.listed} and {second.text}")
+        return open_ended(f"{noun} of {first.listed} but not of {second.text}")
+
+    def _difference(self, conditions: Conditions, style: Style, it: Subject) -> Said | None:
+        """Of a set that has no noun for clauses to follow, such as a union or a ranking."""
+        match conditions:
+            case Conditions((kept,), (dropped,), ()) if not self.subjects.is_condition(kept):
+                start = self.phrase(kept, style, it)
+                words = start.text if isinstance(kept, tree.Entity) else f"({start.text})"
+                return open_ended(f"{words} except {self.phrase(dropped, THE, it).text}")
+        return None
 
     def _union(self, form: Or, style: Style, it: Subject) -> Said:
-        choices = [self._alone(choice, style, it) for choice in operands(form, Or)]
-        start = "either " if choices[0].closed != choices[0].text else ""
-        return open_ended(start + joined(choices, "or").text)
-
-    def _alone(self, form: Form, style: Style, it: Subject) -> Said:
-        """Before "or" and "other than", even "the author of Emma" is open-ended."""
-        said = self.phrase(form, style, it)
-        is_word = not form.children() and not form.steps() and said.text == said.closed
-        return said if is_word else open_ended(said.text)
-
-    def _difference(self, form: Minus, style: Style, it: Subject) -> Said:
-        if self.subjects.is_condition(form.right):
-            about = About(self.subjects.of(form.left, it), True, it)
-            dropped = joined(self.clauses(operands(form.right, And), about), "and").after("those ")
-        else:
-            dropped = self.phrase(form.right, THE, it)
-        return open_ended(f"{self._alone(form.left, style, it).closed} other than {dropped.text}")
-
-    def _best(
-        self, operand: Form, measure: Form, it: Subject, count: int | None = None, *, more: bool
-    ) -> Said:
-        subject = self.subjects.of(operand, it)
-        lead, plural = f"the {spelt(count)} " if count else "the ", bool(count and count > 1)
-        kind = self.kind_of(measure, subject)
-        label = self.subjects.attribute(path_of(measure), subject)
-        extreme = degrees.extreme(kind, more=more)
-        has_noun = isinstance(operand, Plain) and not isinstance(subject.head, Join)
-        if has_noun and (word := degrees.adjective(label, kind, more=more)):
-            style = Style(f"{lead}{word.superlative} ", plural)
-            return open_ended(self.phrase(operand, style, it).text)
-        among = self.phrase(operand, THE, it).text
-        if measure == It():
-            return open_ended(f"{lead}{extreme} among {among}")
-        if counted := self.counted(measure, subject):
-            degree = counted.after("most " if more else "fewest ")
-        elif label:
-            degree = plain(f"{extreme} {label.written}")
-        elif isinstance(measure, Aggregate) and measure.operator in ("SUM", "AVG"):
-            said = self.phrase(measure, THE, subject)
-            degree = Said(*(text.removeprefix("the ") for text in said)).after(f"{extreme} ")
-        else:
-            degree = self.phrase(measure, THE, subject).after(f"{extreme} value for ")
-        start = f"{lead}{subject.noun.by_number(plural)} with the "
-        if has_noun and among == THE.of(subject.noun):
-            return open_ended(start + degree.text)
-        if isinstance(operand, Plain) and among.startswith(f"{THE.of(subject.noun)} "):
-            among = "those" + among.removeprefix(THE.of(subject.noun))
-        return open_ended(f"{start}{degree.closed} among {among}")
+        choices = choices_of(form)
+        *others, last = (self.phrase(choice, style, it) for choice in choices)
+        # Before "or", even "the author of Emma" needs closing.
+        is_word = all(not choice.children() and not choice.steps() for choice in choices[:-1])
+        start = "".join(f"{said.listed} or " for said in others)
+        return open_ended(f"{'' if is_word else 'either '}{start}{last.text}")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kbqa.reading.english import Word, indefinite
+from kbqa.reading.english import Word, indefinite, listing
 from kbqa.reading.glossary import THING
 
 
@@ -14,9 +14,23 @@ class Said(NamedTuple):
     """As it stands when nothing follows."""
     closed: str
     """As it stands before more words, none of which may attach inside it."""
+    is_flat: bool = True
+    """Whether only a further clause could attach inside it, and not "and the …" or "or the …"."""
+
+    @property
+    def is_closed(self) -> bool:
+        return self.text == self.closed
+
+    @property
+    def listed(self) -> str:
+        """As it stands before another noun phrase."""
+        return self.text if self.is_flat else self.closed
 
     def after(self, words: str) -> "Said":
-        return Said(words + self.text, words + self.closed)
+        return Said(words + self.text, words + self.closed, self.is_flat)
+
+    def without(self, words: str) -> "Said":
+        return Said(self.text.removeprefix(words), self.closed.removeprefix(words), self.is_flat)
 
 
 def plain(text: str) -> Said:
@@ -25,11 +39,23 @@ def plain(text: str) -> Said:
 
 
 def open_ended(text: str) -> Said:
-    return Said(text, f"({text})")
+    return Said(text, f"({text})", is_flat=False)
+
+
+def modified(noun: str, clauses: Said) -> Said:
+    """A noun and its clauses. Only the clauses need parentheses."""
+    return Said(f"{noun} {clauses.text}", f"{noun} ({clauses.text})", clauses.is_closed)
 
 
 def joined(parts: Sequence[Said], word: str) -> Said:
     return parts[-1].after("".join(f"{part.closed} {word} " for part in parts[:-1]))
+
+
+def cells(parts: Sequence[Said]) -> str:
+    """A semicolon stands nowhere else, so it closes whatever is before it."""
+    texts = [part.text for part in parts]
+    is_simple = all(part.is_closed for part in parts[:-1])
+    return listing(texts) if is_simple else f"{'; '.join(texts[:-1])}; and {texts[-1]}"
 
 
 class Style(NamedTuple):
@@ -46,3 +72,4 @@ class Style(NamedTuple):
 
 THE, BARE = Style("the ", plural=True), Style("", plural=True)
 ONE, EACH = Style("a ", plural=False), Style("each ", plural=False)
+NO = Style("no ", plural=False)

@@ -26,10 +26,27 @@ _WORDS = {
     "ARGMIN": "lowest",
     "SUM": "sum",
     "AVG": "average",
+    "MEDIAN": "median",
     "MIN": "minimum",
     "MAX": "maximum",
     "ASC": "lowest first",
     "DESC": "highest first",
+}
+# What a calculation is called, and then the edge to each of its operands.
+_CALCULATIONS = {
+    "ADD": ("sum", "of", "plus"),
+    "SUB": ("difference", "of", "minus"),
+    "MUL": ("product", "of", "times"),
+    "DIV": ("ratio", "of", "divided by"),
+    "PERCENT": ("percentage", "part", "whole"),
+    "ABS": ("absolute value", "of"),
+    "ROUND": ("rounded", "from", "decimal places"),
+    "ELSE": ("first value", "of", "or else"),
+    "DAYS": ("days", "from", "to"),
+    "YEARS": ("whole years", "from", "to"),
+    "SHIFT": ("date", "from", "moved by"),
+    "MONTHNAME": ("month of the year", "of"),
+    "TODAY": ("today",),
 }
 
 
@@ -83,7 +100,8 @@ class _Drawing:
 
     def _along(self, node: int, chain: Chain) -> int:
         for step in chain:
-            node = self._branch(node, self._schema.text(step.id), reverse=step.reverse)
+            label = self._schema.text(step.id) + " (repeated)" * step.repeats
+            node = self._branch(node, label, reverse=step.reverse)
         return node
 
     def _measure(self, measure: Form, node: int, role: str) -> int:
@@ -97,6 +115,14 @@ class _Drawing:
 
     def _bound(self, test: str, bound: Form, node: int) -> None:
         self.draw(bound, self._branch(node, _WORDS[test]))
+
+    def _calculation(self, part: forms.Calculation, node: int) -> None:
+        name, *roles = _CALCULATIONS.get(part.operator, (part.operator.lower(), "of"))
+        self._say(node, name, "value")
+        for role, operand in zip(roles, part.operands, strict=True):
+            self.draw(operand, end := self._branch(node, role))
+        if part.unit:
+            self._say(end, f"{part.unit.lower()}s")
 
     def draw(self, part: Form, node: int) -> None:
         match part:
@@ -138,9 +164,31 @@ class _Drawing:
             case forms.Having(operand, _, measure, bound):
                 self.draw(operand, node)
                 self._bound(part.test, bound, self._measure(measure, node, "having"))
-            case forms.Extremes(_, operand, measure) | forms.Ordered(_, operand, measure):
+            case forms.Compared(operand, test, measure, other):
                 self.draw(operand, node)
-                self._measure(measure, node, _WORDS[part.operator])
+                ends = self._measure(measure, node, "having"), self._measure(other, node, "against")
+                self.graph.edges.append(GraphEdge(*ends, _WORDS[test]))
+            case forms.PeriodTest(operator, chain, period):
+                self._bound(operator, period, self._along(node, chain))
+            case forms.Calculation():
+                self._calculation(part, node)
+            case forms.Extremes() | forms.Ordered() | forms.Summary():
+                self.draw(part.operand, node)
+                self._measure(part.measure, node, _WORDS[part.operator])
+            case forms.Nth(place, ordered):
+                self._say(node, f"place {place}")
+                self.draw(ordered, node)
+            case forms.Group(operand, keys, values):
+                self._say(node, "groups of")
+                self.draw(operand, node)
+                for key in keys:
+                    self._measure(key, node, "group by")
+                for value in values:
+                    self._measure(value, node, "for each group")
+            case forms.Per(keys, ranking):
+                self.draw(ranking, node)
+                for key in keys:
+                    self._measure(key, node, "within each")
             case forms.First(count, ordered):
                 self._say(node, f"first {count}")
                 self.draw(ordered, node)

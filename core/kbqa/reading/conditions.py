@@ -1,0 +1,101 @@
+"""A set as a list of conditions, and what one set says of another."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple, TypeAlias
+
+from kbqa.forms import tree
+from kbqa.forms.traversal import follow, is_open
+from kbqa.forms.tree import And, Chain, Class, Form, It, Join, Minus, Or
+
+Test: TypeAlias = tree.Comparison | tree.Versus | tree.TextTest | tree.DateTest | tree.PeriodTest
+Filter: TypeAlias = tree.Having | tree.Compared | tree.During
+Aggregation: TypeAlias = tree.Aggregate | tree.Summary
+Scalar: TypeAlias = tree.Count | Aggregation
+Ranking: TypeAlias = tree.Superlative | tree.Extremes | tree.First | tree.Nth
+Plain: TypeAlias = Class | And | Minus | Join | Test | Filter
+"""The forms that are read as a noun and its clauses."""
+
+_ANY = Class("")
+
+
+class Conditions(NamedTuple):
+    """The members are in each required set and in no excluded one, and pass each filter."""
+
+    required: tuple[Form, ...] = ()
+    excluded: tuple[Form, ...] = ()
+    filters: tuple[Filter, ...] = ()
+    """Their operands mean nothing."""
+
+    def joined(self, other: "Conditions") -> "Conditions":
+        required, excluded = self.required + other.required, self.excluded + other.excluded
+        filters = tuple(dict.fromkeys(self.filters + other.filters))
+        return Conditions((*dict.fromkeys(required),), (*dict.fromkeys(excluded),), filters)
+
+    def without(self, *parts: Form | None) -> "Conditions":
+        return self._replace(required=tuple(part for part in self.required if part not in parts))
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self))
+
+    def form(self) -> Form:
+        form: Form = reduce(Minus, self.excluded, reduce(And, self.required))
+        for each in self.filters:
+            form = replace(each, operand=form)
+        return form
+
+
+def conditions_of(form: Form) -> Conditions:
+    if isinstance(form, And):
+        return conditions_of(form.left).joined(conditions_of(form.right))
+    if isinstance(form, Minus):
+        return conditions_of(form.left).joined(Conditions(excluded=(form.right,)))
+    if isinstance(form, Filter):
+        own = Conditions(filters=(replace(form, operand=_ANY),))
+        return conditions_of(form.operand).joined(own)
+    return Conditions((form,))
+
+
+def choices_of(form: Form) -> list[Form]:
+    """The distinct forms that nested ORs combine."""
+    if not isinstance(form, Or):
+        return [form]
+    return list(dict.fromkeys(choices_of(form.left) + choices_of(form.right)))
+
+
+def first_step(form: Form) -> tree.Relation | None:
+    """The step that a link or a test takes from the members."""
+    return form.steps()[0] if isinstance(form, Join | Test) else None
+
+
+def links_of(form: Form) -> tuple[Chain, list[Form]]:
+    """The steps of JOINs that stand directly in each other, and the operand after each."""
+    chain, ends = [], []
+    while isinstance(form, Join):
+        chain.append(form.relation)
+        ends.append(form := form.operand)
+    return tuple(chain), ends
+
+
+def linked(chain: Sequence[tree.Relation], end: Form) -> Form:
+    """Whatever the chain leads from, into `end`."""
+    return follow(end, backwards(chain))
+
+
+def backwards(chain: Sequence[tree.Relation]) -> Chain:
+    return tuple(step.flipped() for step in reversed(chain))
+
+
+def measure_of(form: Aggregation | Ranking | tree.Ordered) -> Form:
+    if isinstance(form, tree.Aggregate | tree.Superlative):
+        return follow(It(), form.chain)
+    return form.operand.measure if isinstance(form, tree.First | tree.Nth) else form.measure
+
+
+def scalars_in(measure: Form) -> list[Scalar]:
+    """The counts and aggregates of a measure that depend on the member."""
+    if isinstance(measure, tree.Calculation):
+        return [scalar for operand in measure.operands for scalar in scalars_in(operand)]
+    return [measure] if isinstance(measure, Scalar) and is_open(measure) else []

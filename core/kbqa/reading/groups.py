@@ -1,0 +1,113 @@
+"""Groups, which go by the nouns of their keys: "each month and region"."""
+
+from collections.abc import Iterator, Sequence
+
+from kbqa.forms import tree
+from kbqa.forms.traversal import group_of, path_of, walk
+from kbqa.forms.tree import Calculation, Class, Form, Group, It, Relation
+from kbqa.reading.conditions import scalars_in
+from kbqa.reading.english import Word, listed, listing
+from kbqa.reading.rankings import Rankings
+from kbqa.reading.relative_dates import PARTS
+from kbqa.reading.said import THE, Said, open_ended
+from kbqa.reading.subjects import Subject
+
+_PLACES = listed(
+    "area building category city class continent country county department district division "
+    "genre group league location month office province quarter region season state store team "
+    "territory town week year"
+)
+
+
+def each(noun: str) -> str:
+    """The preposition for a noun: "in each state", "for each customer"."""
+    words = [part.split(" (")[0].split()[-1] for part in noun.split(" and ")]
+    return "in" if _PLACES.issuperset(words) else "for"
+
+
+def measures_of_groups(form: Form) -> Iterator[Form]:
+    """Those by which the groups are tested and ranked."""
+    while not isinstance(form, Group):
+        if not isinstance(form, tree.Per):
+            yield from form.held(form.measure_fields)
+        form = form.held(["operand"])[0]
+
+
+class Groups(Rankings):
+    """In a measure of a group, its members go by their noun. Which they are is said once."""
+
+    def main_keys(self, group: Group) -> list[Form]:
+        """Without those that follow from another, as a customer's name does from the customer."""
+        keys = list(dict.fromkeys(group.keys))
+        return [key for key in keys if not any(self.beyond(key, other) for other in keys)]
+
+    def beyond(self, measure: Form, key: Form) -> tuple[Relation, ...]:
+        """The steps from a key to a measure that has one value for it, if it is such."""
+        start, whole = path_of(key), path_of(measure)
+        if start is None or not whole or whole[: len(start)] != start:
+            return ()
+        rest = whole[len(start) :]
+        return rest if all(map(self.routes.is_to_one, rest)) else ()
+
+    def noun_of(self, form: Form, subject: Subject) -> Word:
+        group = group_of(form)
+        return self.keys_noun(self.main_keys(group), subject) if group else subject.noun
+
+    def keys_noun(self, keys: Sequence[Form], subject: Subject) -> Word:
+        nouns = [self.key_noun(key, subject) for key in keys]
+        one = listing([noun.one for noun in nouns])
+        return Word(one, f"combinations of {one}") if nouns[1:] else nouns[0]
+
+    def key_noun(self, key: Form, subject: Subject) -> Word:
+        subject = subject._replace(is_group=False, members=None)
+        if key == It():
+            return subject.noun
+        if (chain := path_of(key)) and (noun := self.subjects.key_noun(chain, subject)):
+            return noun
+        if isinstance(key, Calculation) and key.operator in PARTS:
+            return self._period_noun(PARTS[key.operator], key.operands[0], subject)
+        text = self.quantity(key, subject).text
+        return Word(f"value of ({text})", f"values of ({text})")
+
+    def _period_noun(self, part: str, date: Form, subject: Subject) -> Word:
+        """It is "month" if the things have only one date, and else as in "order month"."""
+        glossary, classes, text = self.glossary, subject.classes, self.quantity(date, subject).text
+        noun = Word(part, part.replace("day ", "days ") if " of " in part else f"{part}s")
+        is_only = classes and [(step,) for step in glossary.dates_of(classes)] == [path_of(date)]
+        if is_only and not glossary.is_taken(part, classes):
+            return noun
+        named = noun.around(text.removesuffix("date"))
+        if path_of(date) and text.endswith(" date") and not glossary.is_taken(named.one, classes):
+            return named
+        return noun.around("", f" (of {text})")
+
+    def best_per(self, form: tree.Per, it: Subject) -> Said:
+        group, subject = group_of(form), self.subjects.of(form, it)
+        assert group
+        rest = [key for key in self.main_keys(group) if key not in form.keys]
+        # Of (BY department IT), the department follows from the member.
+        noun = self.keys_noun(rest or [k for k in group.keys if k not in form.keys], subject)
+        among = self.keys_noun(form.keys, subject).one
+        return open_ended(f"{self.ranking(form.operand, it, noun).text}, within each {among}")
+
+    def basis(self, form: Form, shown: Sequence[Form] = ()) -> str:
+        """Which things the groups are made of, unless their measures have said it."""
+        if not (group := group_of(form)):
+            return ""
+        tests = list(measures_of_groups(form))
+        own = [s for m in (*tests, *shown) for s in scalars_in(m) if s.operand == It()]
+        things = self.phrase(group.operand, THE, Subject()).text
+        if not isinstance(group.operand, Class):
+            return f"counting only {things}"
+        is_said = It() in group.keys or (own and set(tests) <= {*own, *group.keys})
+        return "" if is_said else f"going by {things}"
+
+    def missing_keys(self, form: Form) -> list[str]:
+        """Where a group by one path may be that of the things which have no value along it."""
+        found = []
+        for group in (part for part in walk(form) if isinstance(part, Group)):
+            (key, *more), subject = self.main_keys(group), self.subjects.of(group, Subject())
+            if not more and (chain := path_of(key)):
+                if self.routes.may_be_missing(chain, subject.classes):
+                    found.append(self.key_noun(key, subject).one)
+        return list(dict.fromkeys(found))

@@ -1,0 +1,172 @@
+"""Counts, aggregates and the other measures of a member."""
+
+from collections.abc import Sequence
+
+from kbqa.forms import tree
+from kbqa.forms.traversal import group_of, is_open, path_of
+from kbqa.forms.tree import Calculation, Chain, Class, Count, Form, It, Join, Literal
+from kbqa.reading import degrees
+from kbqa.reading.calculations import Calculations, is_infix
+from kbqa.reading.conditions import (
+    Aggregation,
+    Conditions,
+    Scalar,
+    backwards,
+    conditions_of,
+    measure_of,
+    scalars_in,
+)
+from kbqa.reading.english import listing
+from kbqa.reading.said import BARE, ONE, THE, Said, Style, plain
+from kbqa.reading.simplifying import Hook
+from kbqa.reading.subjects import Subject
+
+_WORDS = {"SUM": "total", "AVG": "average", "MEDIAN": "median"}
+_PER = Style("", plural=False)
+
+
+class Quantities(Calculations):
+    """In a measure, "books" are the member's own, and "the books" are all of them."""
+
+    def quantity(self, measure: Form, subject: Subject) -> Said:
+        if label := self.subjects.attribute(path_of(measure), subject):
+            return plain(label.written)
+        if not is_open(measure):
+            said = self.phrase(measure, ONE, subject)
+            return said.without("the ").after("overall ") if _has_scalar(measure) else said
+        if isinstance(measure, Calculation):
+            return self.calculated_quantity(measure, subject)
+        if isinstance(measure, Scalar) and (said := self.own_statistics([measure], subject)):
+            return said
+        if path_of(measure) and (said := self.own(measure, BARE, subject)):
+            return said
+        return self.phrase(measure, THE, subject).without("the ")
+
+    def the(self, measure: Form, subject: Subject, article: str = "the ") -> Said:
+        """A quantity after an article, if it takes one."""
+        said = self.quantity(measure, subject)
+        is_noun = said.text[0].isalpha() and not said.text.startswith(("that ", "those "))
+        return (
+            said.after(article) if is_noun and (is_open(measure) or _has_scalar(measure)) else said
+        )
+
+    def own(self, form: Form, style: Style, subject: Subject) -> Said | None:
+        if form == It() and subject.is_group:
+            if subject.members:
+                return self.phrase(subject.members, style, Subject())
+            return plain(style.of(subject.noun))
+        hook = self.simplifier.hook(form)
+        if hook and self._goes_without_saying(hook.chain, subject):
+            if not (things := self._hooked(hook, subject)):
+                return None
+            if form == subject.mentioned and not isinstance(things, Class):
+                noun = self.subjects.of(things, subject).noun
+                return plain(style.of(noun.around("such ")))
+            return self.phrase(things, style, subject)
+        return self._led_to_from_own(form, style, subject)
+
+    def _goes_without_saying(self, chain: Chain, subject: Subject) -> bool:
+        if not chain:
+            return subject.is_group
+        starts = self.glossary.starts
+        if subject.key and starts(subject.key[0]) == starts(chain[0]):
+            return chain == subject.key
+        return self.routes.is_obvious(backwards(chain), subject.classes)
+
+    def _hooked(self, hook: Hook, subject: Subject) -> Form | None:
+        if hook.chain:
+            return self.simplifier.with_class(*hook)
+        names = self.glossary.narrowest(subject.classes)
+        start = Conditions(tuple(map(Class, names))).joined(hook.conditions)
+        return self.simplifier.rebuilt(start) if names else None
+
+    def _led_to_from_own(self, form: Form, style: Style, subject: Subject) -> Said | None:
+        """As in "distinct genres of books", or a person's "nicknames"."""
+        if not (isinstance(form, Join) and self.subjects.of(form, subject).head == form):
+            return None
+        label, source = self.subjects.source(form, subject)
+        if source == It() and not subject.is_group:
+            return plain(style.of(label.noun))
+        owners = self.own(source, BARE, subject)
+        return owners and owners.after(f"{style.of(label.noun.around('distinct '))} of ")
+
+    def counted(self, measure: Form, style: Style, subject: Subject) -> Said | None:
+        """What a measure counts, as "books" in "at least 2 books"."""
+        if not isinstance(measure, Count):
+            return None
+        hook = self.simplifier.hook(measure.operand)
+        if hook and len(hook.chain) == 2 and self.routes.is_passage(hook.chain, subject.classes):
+            # Beyond a junction, where its rows would be counted with no such word.
+            style = style._replace(lead=f"{style.lead}distinct ")
+        return self.own(self._beyond_junction(measure.operand, subject), style, subject)
+
+    def _beyond_junction(self, rows: Form, subject: Subject) -> Form:
+        """A film's rows in the table of films and actors are its actors."""
+        hook = None if subject.is_group else self.simplifier.hook(rows)
+        if not (hook and len(hook.chain) == 1 and (step := self.routes.other_end(hook.chain[0]))):
+            return rows
+        ends = Join(step.flipped(), Join(hook.chain[0], It()))
+        if not self._goes_without_saying((step.flipped(), *hook.chain), subject):
+            return rows
+        match hook.conditions:
+            case Conditions((), (), ()):
+                return ends
+            case Conditions((Join(relation, operand),), (), ()) if relation == step:
+                return self.simplifier.rebuilt(conditions_of(tree.And(operand, ends)))
+        return rows
+
+    def own_statistics(self, measures: Sequence[Form], subject: Subject) -> Said | None:
+        """Of one set that is the member's own: "number and average price of books"."""
+        scalars = [each for each in measures if isinstance(each, Scalar)]
+        if len(scalars) < len(measures) or len({each.operand for each in scalars}) != 1:
+            return None
+        if all(isinstance(each, Count) for each in scalars):
+            said = self.counted(scalars[0], BARE, subject)
+        else:
+            said = self.own(scalars[0].operand, BARE, subject)
+        return said and self._statistics(scalars, said, subject)
+
+    def statistics(self, scalars: Sequence[Scalar], it: Subject) -> Said:
+        """Of one set: "the lowest price and the average age of the books"."""
+        first, operand = scalars[0], scalars[0].operand
+        if isinstance(first, Count) and not scalars[1:]:
+            is_led_to = isinstance(self.subjects.of(operand, it).head, Join)
+            return self.phrase(operand, BARE, it).after(f"the number of {'distinct ' * is_led_to}")
+        is_rate = isinstance(first, tree.Summary) and first.operator == "AVG" and not scalars[1:]
+        if is_rate and scalars_in(measure_of(first)) and isinstance(operand, Class | tree.Group):
+            rate = self.statistic(first, self.subjects.of(operand, it))
+            return self.phrase(operand, _PER, it).after(f"the {rate} per ")
+        return self._statistics(scalars, self.phrase(operand, THE, it), it).after("the ")
+
+    def _statistics(self, scalars: Sequence[Scalar], things: Said, it: Subject) -> Said:
+        subject = self.subjects.of(scalars[0].operand, it)
+        words = ["number" if isinstance(s, Count) else self.statistic(s, subject) for s in scalars]
+        # "The total price of the books" must not pass for a relation that is called so.
+        is_plain = not group_of(scalars[0].operand) and all(
+            isinstance(scalar, Count)
+            or (
+                path_of(measure_of(scalar)) is not None
+                and not self.glossary.is_taken(text, subject.classes)
+            )
+            for scalar, text in zip(scalars, words, strict=True)
+        )
+        return things.after(f"{listing(words)} {'of' if is_plain else 'across'} ")
+
+    def statistic(self, form: Aggregation, subject: Subject) -> str:
+        """As in "average price"."""
+        measure = measure_of(form)
+        kind, chain = self.subjects.of(measure, subject).kind, path_of(measure)
+        word = _WORDS.get(form.operator) or degrees.extreme(kind, more=form.operator == "MAX")
+        if chain == () and not subject.is_group:
+            return word
+        noun = self.subjects.key_noun(chain, subject) if chain and chain[1:] else None
+        said = plain(noun.one) if noun else self.quantity(measure, subject)
+        if is_infix(measure) or isinstance(measure, Literal):
+            return f"{word} of {said.text if said.is_closed else f'({said.text})'}"
+        if chain and self.subjects.is_total(chain[-1]) and word == "total":
+            return f"total {said.closed.replace('total ', '', bool(chain[1:]))}"
+        return degrees.before(word, said).listed
+
+
+def _has_scalar(form: Form) -> bool:
+    return isinstance(form, Scalar) or any(map(_has_scalar, form.children()))

@@ -1,0 +1,141 @@
+"""The routes between classes that go without saying.
+
+"The orders of a customer" need not name the link, nor "the actors of a film" the table between
+them. Two classes have at most one such route each way, so leaving it out loses nothing.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+
+from kbqa.errors import FormError, KBError
+from kbqa.forms import tree
+from kbqa.forms.literals import XSD
+from kbqa.forms.traversal import follow
+from kbqa.forms.tree import Chain, Class, It, Literal, Relation
+from kbqa.reading.conditions import backwards
+from kbqa.reading.english import listed
+from kbqa.reading.glossary import Classes, Glossary
+from kbqa.reading.labels import is_no_noun, sound, with_compounds_split
+
+_LONGEST = 3  # steps
+_BOOKKEEPING = listed("id key last update updated modified created")
+_REMEMBERED = 10_000
+
+
+class Routes:
+    """Keep one a graph, as it remembers what it finds."""
+
+    def __init__(self, glossary: Glossary) -> None:
+        self._kb, self._glossary, self._schema = glossary.kb, glossary, glossary.schema
+        self._from = lru_cache(_REMEMBERED)(self._find_routes)
+        self.other_end = lru_cache(_REMEMBERED)(self._other_end)
+
+    def is_obvious(self, chain: Chain, start: Classes) -> bool:
+        """Whether it is the one route from things of those classes to the class at its end."""
+        end = self._schema.end_class(chain[-1]) if chain else None
+        if not end or self._schema.domains:
+            return False
+        return [self._from(name)[end] for name in start if end in self._from(name)] == [chain]
+
+    def leg(self, chain: Chain, start: Classes) -> Chain:
+        """The longest obvious route that the chain starts with, if any."""
+        lengths = range(min(len(chain), _LONGEST), 0, -1)
+        return next((chain[:n] for n in lengths if self.is_obvious(chain[:n], start)), ())
+
+    def is_passage(self, chain: Chain, end: Classes) -> bool:
+        """Whether it is the obvious route, through a junction table, to things of those classes."""
+        return chain[0].reverse != chain[-1].reverse and self.is_obvious(backwards(chain), end)
+
+    def is_to_one(self, step: Relation) -> bool:
+        """Whether it is known never to lead from one thing to several."""
+        info, owner = self._schema.relations.get(step.id), self._glossary.implied_class(step)
+        if not (info and owner) or step.reverse or self._schema.fans_out(step):
+            return False
+        return bool(info.cardinality) or not self._may_have(owner, (step,), "gt", 1)
+
+    def may_be_missing(self, chain: Chain, start: Classes) -> bool:
+        """Whether some thing of those classes may have no value along it."""
+        name = next(iter(self._glossary.narrowest(start)), None)
+        return not name or self._may_have(name, chain, "eq", 0)
+
+    @cached_property
+    def _may_have(self) -> Callable[[str, Chain, tree.Test, int], bool]:
+        def look(name: str, chain: Chain, test: tree.Test, count: int) -> bool:
+            values, bound = tree.Count(follow(It(), chain)), Literal(str(count), XSD + "integer")
+            try:
+                return self._kb.have_answers([tree.Having(Class(name), test, values, bound)])[0]
+            except (FormError, KBError):  # The reading then says what is true of any data.
+                return True
+
+        return self._kb.env.remembered(look, most=_REMEMBERED)
+
+    def _words(self, name: str) -> set[str]:
+        return set(sound(with_compounds_split(self._glossary.text(name))).split())
+
+    @cached_property
+    def _links(self) -> dict[str, list[Relation]]:
+        """For each class, the steps from it to another."""
+        found: dict[str, list[Relation]] = {}
+        for name, info in self._schema.relations.items():
+            if info.domain and info.range and not info.value:
+                found.setdefault(info.domain, []).append(Relation(name))
+                found.setdefault(info.range, []).append(Relation(name, reverse=True))
+        return found
+
+    def _end(self, step: Relation) -> str:
+        return self._schema.end_class(step) or ""
+
+    def _is_plain(self, step: Relation) -> bool:
+        """Whether the link is named after the class that it leads to, and so says no more."""
+        label, target = self._glossary.plain_label(step.id), self._end(Relation(step.id))
+        starts = {word[:end] for word in self._words(target) for end in range(3, len(word))}
+        words = sound(label.noun.one).split()
+        return not label.verb and (starts | self._words(target)).issuperset(words)
+
+    def _other_end(self, step: Relation) -> Relation | None:
+        """If the step is one of the two links of a junction table, the other."""
+        name, glossary = self._glossary.implied_class(step), self._glossary
+        links = self._links.get(name or "", [])
+        if not name or len(links) != 2 or step not in links or any(way.reverse for way in links):
+            return None
+        if self._end(links[0]) == self._end(links[1]):
+            return None
+        ends = ({*glossary.relation_text(k.id).split(), *self._words(self._end(k))} for k in links)
+        named = sum(not self._words(name).isdisjoint(words) for words in ends)
+        columns = (each for each in glossary.relations_of(name) if Relation(each) not in links)
+        is_bare = all(_BOOKKEEPING.intersection(glossary.text(c).split()) for c in columns)
+        is_relation = is_no_noun(glossary.text(name)) or "of" in glossary.text(name).split()
+        return links[links[0] == step] if named + is_bare + is_relation > 1 else None
+
+    def _runs(self, start: str) -> Iterator[Chain]:
+        """Plain links that all point one way, and passages through junction tables."""
+        runs: list[Chain] = [(s,) for s in self._links.get(start, ()) if self._is_plain(s)]
+        for run in runs:
+            yield run
+            if len(run) < _LONGEST:
+                steps = self._links.get(self._end(run[-1]), ())
+                runs += [
+                    (*run, s) for s in steps if s.reverse == run[0].reverse and self._is_plain(s)
+                ]
+        for step in self._links.get(start, ()):
+            if step.reverse and (onward := self.other_end(step.flipped())):
+                yield step, onward
+
+    def _find_routes(self, start: str) -> dict[str, Chain]:
+        """To each class, the shortest route, unless it has a rival or could pass for a relation."""
+        found: dict[str, list[Chain]] = {}
+        for run in self._runs(start):
+            found.setdefault(self._end(run[-1]), []).append(run)
+        routes, classes = {}, self._glossary.lineage(start)
+        for end, runs in found.items():
+            best, *others = sorted(runs, key=len)
+            is_free = self._is_free(best, start) and self._is_free(backwards(best), end)
+            if end not in classes and is_free and all(len(run) > len(best) for run in others):
+                routes[end] = best
+        return routes
+
+    def _is_free(self, route: Chain, start: str) -> bool:
+        """Whether the noun of its end names no other relation of its start."""
+        glossary, noun = self._glossary, self._glossary.noun(self._end(route[-1]))
+        is_labelled = len(route) == 1 and not route[0].reverse
+        return is_labelled or not glossary.is_taken(noun.one, glossary.lineage(start))

@@ -1,0 +1,197 @@
+"""Rewrites a form as a plainer one with the same members, so that a reading says nothing twice."""
+
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+from kbqa.forms import tree
+from kbqa.forms.literals import as_number
+from kbqa.forms.terms import is_term
+from kbqa.forms.traversal import group_of, is_open, path_of, transform
+from kbqa.forms.tree import And, Calculation, Chain, Class, Form, It, Join, Literal, Minus, Or
+from kbqa.reading.conditions import (
+    Conditions,
+    Filter,
+    Test,
+    choices_of,
+    conditions_of,
+    first_step,
+    linked,
+)
+from kbqa.reading.glossary import Glossary
+from kbqa.reading.routes import Routes
+
+
+class Hook(NamedTuple):
+    """A set in a measure: the things that meet the conditions, and whose chain leads to `IT`."""
+
+    conditions: Conditions
+    chain: Chain
+
+
+class Simplifier:
+    """Only a classic form's leaving out of named entities is lost."""
+
+    def __init__(self, glossary: Glossary, routes: Routes) -> None:
+        self._glossary, self._routes = glossary, routes
+
+    def simplified(self, form: Form) -> Form:
+        return transform(form, self._node)
+
+    def _node(self, form: Form) -> Form:
+        if isinstance(form, Test) and form.chain[1:] and not is_term(form.chain[-1].id):
+            return linked(form.chain[:-1], replace(form, chain=form.chain[-1:]))
+        if isinstance(form, tree.Having) and (test := _as_test(form)):
+            return self._node(And(form.operand, self._node(test)))
+        if isinstance(form, And | Minus | Filter):
+            return self.rebuilt(conditions_of(form))
+        if isinstance(form, Or):
+            return self._union(form)
+        if isinstance(form, tree.First) and form.count == 1:
+            extreme: tree.Extreme = "ARGMAX" if form.operand.operator == "DESC" else "ARGMIN"
+            return tree.Extremes(extreme, form.operand.operand, form.operand.measure)
+        return _as_percentage(form) if isinstance(form, Calculation) else form
+
+    def rebuilt(self, conditions: Conditions) -> Form:
+        """Without the conditions that the others imply."""
+        required = self._merged(conditions.required)
+        for part in sorted(required, key=lambda part: not isinstance(part, Class)):
+            others = [other for other in required if other != part]
+            if any(self.entails(other, part) for other in others):
+                required = others
+        kept = reduce(And, required)
+        excluded = [self._beyond(part, kept) for part in conditions.excluded]
+        excluded = [choice for part in excluded for choice in choices_of(part)]
+        return Conditions(tuple(required), tuple(excluded), conditions.filters).form()
+
+    def _merged(self, parts: tuple[Form, ...]) -> list[Form]:
+        """Two conditions on an order's one customer are about the same customer."""
+        merged: list[Form] = []
+        for part in parts:
+            alike = [p for p in merged if isinstance(p, Join) and p.relation == first_step(part)]
+            is_link = isinstance(part, Join) and not self._glossary.kind(part.relation)
+            if alike and is_link and self._routes.is_to_one(alike[0].relation):
+                both = self._node(And(alike[0].operand, part.children()[0]))
+                merged[merged.index(alike[0])] = Join(alike[0].relation, both)
+            else:
+                merged.append(part)
+        return merged
+
+    def _beyond(self, excluded: Form, kept: Form) -> Form:
+        own = conditions_of(excluded)
+        rest = own.without(*(part for part in own.required if self.entails(kept, part)))
+        return rest.form() if rest.required else excluded
+
+    def _union(self, form: Or) -> Form:
+        choices = choices_of(form)
+        links = [choice for choice in choices if isinstance(choice, Join)]
+        if links[1:] and links == choices and len({link.relation for link in links}) == 1:
+            if not (is_term(links[0].relation.id) or is_open(form)):
+                ends = reduce(Or, [link.operand for link in links])
+                return Join(links[0].relation, self._node(ends))
+        return reduce(Or, choices)
+
+    def entails(self, narrow: Form, wide: Form) -> bool:
+        """Whether the forms alone show that each member of `narrow` is one of `wide`."""
+        if narrow == wide:
+            return True
+        have, need = conditions_of(narrow), conditions_of(wide)
+        return (
+            set(need.excluded) <= set(have.excluded)
+            and set(need.filters) <= set(have.filters)
+            and all(any(self._implies(a, b) for a in have.required) for b in need.required)
+        )
+
+    def _implies(self, narrow: Form, wide: Form) -> bool:
+        if narrow == wide:
+            return True
+        if isinstance(narrow, Or):
+            return self.entails(narrow.left, wide) and self.entails(narrow.right, wide)
+        step = first_step(narrow)
+        if isinstance(wide, Class):
+            if isinstance(narrow, Class) and is_term(narrow.id):
+                return wide.id in self._glossary.lineage(narrow.id)
+            return bool(step and self._glossary.implied_class(step) == wide.id)
+        if not (isinstance(narrow, Join) and isinstance(wide, Join) and step == wide.relation):
+            return False
+        anything = Class(self._glossary.implied_class(wide.relation.flipped()) or "")
+        is_total = is_term(wide.relation.id)
+        return not is_total and (
+            wide.operand == anything or self.entails(narrow.operand, wide.operand)
+        )
+
+    def _opening(self, form: Form) -> tuple[Conditions, Join | It] | None:
+        """The one condition that has `IT` in it, and the others."""
+        conditions = conditions_of(form)
+        parts = (*conditions.required, *conditions.excluded, *conditions.filters)
+        match [part for part in parts if is_open(part)]:
+            case [Join() | It() as link] if link in conditions.required:
+                return conditions.without(link), link
+        return None
+
+    def hook(self, form: Form) -> Hook | None:
+        """Parts a set in a measure into its own conditions and its way to the member."""
+        if not (opening := self._opening(form)):
+            return None
+        rest, link = opening
+        if isinstance(link, It):
+            return Hook(rest, ())
+        if not (inner := self.hook(link.operand)):
+            return None
+        if inner.conditions.size:
+            middle = self.with_class(inner.conditions, inner.chain)
+            if not (middle and self._routes.is_to_one(link.relation)):
+                return None
+            rest = rest.joined(Conditions((Join(link.relation, middle),)))
+        return Hook(rest, (link.relation, *inner.chain))
+
+    def with_class(self, conditions: Conditions, chain: Chain) -> Form | None:
+        """The things that meet the conditions, and are of the class that the chain starts at."""
+        if chain and (name := self._glossary.implied_class(chain[0])):
+            conditions = Conditions((Class(name),)).joined(conditions)
+        return self.rebuilt(conditions) if conditions.required else None
+
+    def owners(self, form: Form) -> Form | None:
+        """The members for which a set in their measure is not empty."""
+        found = Conditions()
+        while opening := self._opening(form):
+            rest, link = opening
+            found = rest.joined(found)
+            if isinstance(link, It):
+                return self.rebuilt(found) if found.required else None
+            source = self.with_class(found, (link.relation,))
+            if found.size and not source:
+                return None
+            found = Conditions((Join(link.relation.flipped(), source),)) if source else found
+            form = link.operand
+        return None
+
+
+def _as_test(form: tree.Having) -> Form | None:
+    """A HAVING of a path says what a comparison or a JOIN does."""
+    chain = path_of(form.measure)
+    if not chain or group_of(form):
+        return None
+    if form.test == "eq":
+        return None if is_term(chain[-1].id) else linked(chain, form.bound)
+    if isinstance(form.bound, Literal):
+        return tree.Comparison(form.test, chain, form.bound)
+    return tree.Versus(form.test, chain, form.bound)
+
+
+def _hundredfold(form: Form) -> Form | None:
+    """What the form multiplies by 100."""
+    if isinstance(form, Calculation) and form.operator == "MUL":
+        for factor, other in (form.operands, form.operands[::-1]):
+            if isinstance(factor, Literal) and factor.datatype and as_number(factor) == 100:
+                return other
+    return None
+
+
+def _as_percentage(form: Calculation) -> Form:
+    ratio = _hundredfold(form)
+    if isinstance(ratio, Calculation) and ratio.operator == "DIV":
+        return Calculation("PERCENT", ratio.operands)
+    if form.operator == "DIV" and (part := _hundredfold(form.operands[0])):
+        return Calculation("PERCENT", (part, form.operands[1]))
+    return form
