@@ -98,7 +98,7 @@ def edit(old, new):
 
 
 def value(form):
-    (found,) = kbqa.query("shop", form).answer
+    (found,) = kbqa.query("shop", form)
     return found
 
 

@@ -34,6 +34,7 @@ PARCELS = """
 :a a :Parcel; rdfs:label "Ash"; :weight "1200 g"; :height "2"^^<urn:unit#metre> .
 :b a :Parcel; rdfs:label "Birch"; :weight "300 g"; :height "0.4"^^<urn:unit#metre> .
 :c a :Parcel; rdfs:label "Cedar"; :weight "4500 g"; :height "1.1"^^<urn:unit#metre> .
+:a :lengthMeters 1; :lengthFeet 3 . :b :lengthMeters 2; :lengthFeet 7 .
 """
 
 
@@ -87,6 +88,10 @@ def said(answer):
         ("Which cities have a temperature above 20 degrees?", "Cairo"),
         ("Which cities have a population over 5 million?", "Cairo Lima"),
         ("Which cities have a budget over 5m?", "Oslo"),
+        ("Which cities have a budget between 1 and 7 million?", "Oslo"),
+        ("Which cities have a budget between $1 and $7 million?", "Oslo"),
+        ("Which cities have a budget between 500 and 2 million?", "Lima"),
+        ("Which cities have a population between 1 and 10 million?", "Lima"),
     ],
 )
 def test_a_number_is_compared_in_the_unit_of_its_column(store, question, expected):
@@ -96,6 +101,11 @@ def test_a_number_is_compared_in_the_unit_of_its_column(store, question, expecte
 def test_the_unit_may_come_from_the_values_or_their_datatype(parcels):
     assert said(parcels.ask("Which parcels are heavier than 1.2 kg?")) == "Cedar"
     assert said(parcels.ask("Which parcels have a height under 110 cm?")) == "Birch"
+
+
+def test_a_column_that_is_in_the_unit_already_comes_before_a_conversion(parcels):
+    assert said(parcels.ask("What is the average length in feet of the parcels?")) == "5"
+    assert said(parcels.ask("Which parcels are longer than 6.8 feet?")) == "Birch"
 
 
 def test_the_note_and_the_account_say_what_was_converted(store):
@@ -118,6 +128,11 @@ def test_the_note_and_the_account_say_what_was_converted(store):
         ("Which products have a depth over 6 inches?", 'does not say what unit "depth" is in'),
         ("Which products have a depth over 6in?", 'does not say what unit "depth" is in'),
         ("Which products are longer than 2furlongs?", 'cannot convert "furlongs" to cm'),
+        ("Which products weigh more than 1,5 kg?", 'write "1,5" as one number'),
+        ("Which products weigh more than 1/2 kg?", 'write "1/2" as one number'),
+        ("Which products are longer than 1 foot 1?", "a unit after each number"),
+        ("Which episodes are longer than 1:30?", 'write "1:30" as one number'),
+        ("Which products have a price over 20 euros and a stock over 20?", "euros"),
         ("Which episodes are longer than 1h30?", 'cannot convert "1h30"'),
         ("What is the price of the Oven in euros?", "no exchange rates"),
         ("What is the depth of the Oven in inches?", 'does not say what unit "depth" is in'),

@@ -43,6 +43,13 @@ def parsed(expression: Expression) -> exp.Expr:
     return tree.unnest()
 
 
+def _metric_named(node: exp.Expr) -> exp.Expr | None:
+    """In `AGG(orders.revenue)`, which Databricks spells `MEASURE`."""
+    is_a_measure = isinstance(node, exp.Anonymous) and node.name.upper() == "MEASURE"
+    is_a_call = is_a_measure or isinstance(node, exp.Agg)
+    return next(node.iter_expressions(), None) if is_a_call else None
+
+
 def tables_in(tree: exp.Expr) -> list[Table]:
     """Those whose rows a resolved expression is about."""
     found = (node.meta.get(_TABLE) for node in tree.find_all(exp.Column, exp.Count))
@@ -103,14 +110,13 @@ class Resolver:
             nonlocal size
             if isinstance(node, exp.Count) and not node.find(exp.Column) and dataset:
                 node.meta[_TABLE] = self._tables[dataset.key]
-            is_a_call = isinstance(node, exp.Anonymous) and node.name.upper() in ("AGG", "MEASURE")
-            name = node.expressions[0] if is_a_call and len(node.expressions) == 1 else node
+            name = _metric_named(node) or node
             if not isinstance(name, exp.Column):
                 return node
             new = self._meant(name, dataset, chain)
             if (size := size + sum(1 for _ in new.walk())) > _MAX_NODES:
                 raise LeftOutError(f"its definition passes the limit of {_MAX_NODES:,} parts")
-            if is_a_call and not new.find(exp.AggFunc):
+            if name is not node and not new.find(exp.AggFunc):
                 raise LeftOutError(f"{name.name} is no metric of the model")
             is_whole = isinstance(new, exp.Column | exp.Func) and not isinstance(new, exp.Binary)
             return new if is_whole or not node.parent else exp.paren(new, copy=False)

@@ -4,7 +4,6 @@ The model tells which relation a number is of partly by its size, and "2 kg" is 
 every weight in grams. The forms that come back have the question's own numbers again.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -15,13 +14,11 @@ from kbqa.interfaces import Proposer
 from kbqa.values import LiteralLink, SearchResult
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.amounts import Amount, exact
-from kbqa_plugins.searches.checked.account.conversions import conversion, is_a_unit
+from kbqa_plugins.searches.checked.account.conversions import IN_A_RANGE, conversion, is_a_unit
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.parts import Test
 from kbqa_plugins.searches.checked.account.rewording import Span, without
 from kbqa_plugins.searches.checked.account.units import unit_of
-
-_IN_A_RANGE = re.compile(r" (?:and|or|to) | ?- ?")
 
 
 def _likeliest_item(amount: Amount, matches: Matches) -> Item | None:
@@ -43,7 +40,7 @@ def _stand_ins(matches: Matches) -> Iterator[tuple[LiteralLink, Literal]]:
     for amount in matches.amounts:
         item = _likeliest_item(amount, matches)
         starts = (
-            k for k in links if k.span and _IN_A_RANGE.fullmatch(text[k.span[1] : amount.span[0]])
+            k for k in links if k.span and IN_A_RANGE.fullmatch(text[k.span[1] : amount.span[0]])
         )
         bare = [k for k in starts if all(k.span != each.link.span for each in matches.amounts)]
         for link in (amount.link, *bare) if item else ():

@@ -118,6 +118,8 @@ def _of_conversions(account: Account) -> Iterator[str]:
             yield (
                 f"{quoted}{taken} was converted to {in_words(number)} {unit}, "
                 f'the unit of "{test.item.label}"'
+                if unit
+                else f"{quoted} was taken to mean {in_words(number)}"
             )
         elif amount and change.is_assumed and len(listed) == 1:
             yield _ASSUMED.format(f'"{amount.spelling}"')

@@ -2,19 +2,32 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from kbqa.forms import COMPARATORS, Form, Literal
+from kbqa.forms.literals import FLOAT
 from kbqa.values import LiteralLink
 from kbqa_plugins.common.english.values_in_text import fitted_to
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.amounts import Amount, exact, literal
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.parts import Test, parts_of, with_values
-from kbqa_plugins.searches.checked.account.units import Change, UnitError, change_to, unit_of
+from kbqa_plugins.searches.checked.account.units import (
+    Change,
+    UnitError,
+    change_to,
+    is_money,
+    unit_of,
+)
+
+IN_A_RANGE = re.compile(r"(?: (?:and|or|to) | ?- ?)\W?")
+"""What stands between the numbers of a range."""
 
 _SCALED = re.compile(r"(?:thousand|illion|\d(?:k|m|mn|mil|b|bn))$")
+_IN_PIECES = re.compile(r"\d+(?:[:/\u2044]\d+|,\d\d?(?!\d))+")
+_A_BARE_PART = re.compile(r" \d\d?\b")
 _WITH_AN_M = re.compile(r"[\d,.]+m")
 _SHORT_OF_MILLIONS = 100_000
 _LENGTHS = frozenset("height elevation length width depth distance".split())
@@ -52,6 +65,16 @@ def _refuse_millions(amount: Amount, item: Item, matches: Matches) -> None:
         raise UnitError(f'the "m" of "{text}" may be millions or a unit; write it out')
 
 
+def _refuse_pieces(link: LiteralLink, amount: Amount | None, matches: Matches) -> None:
+    """Each of "1,5", "1/2", "1:30" and "6 foot 2" is one amount, but is linked as two numbers."""
+    text = matches.sentence.text
+    if amount and (rest := _A_BARE_PART.match(text, amount.span[1])):
+        raise UnitError(f'write a unit after each number of "{text[amount.span[0] : rest.end()]}"')
+    for found in _IN_PIECES.finditer(text):
+        if link.span and found.start() < link.span[1] and link.span[0] < found.end():
+            raise UnitError(f'write "{found[0]}" as one number with a unit, such as "1.5 hours"')
+
+
 def conversion(test: Test, link: LiteralLink, amount: Amount | None, of: Matches) -> Conversion:
     item, number = test.item, exact(link.value)
     assert item is not None
@@ -60,6 +83,8 @@ def conversion(test: Test, link: LiteralLink, amount: Amount | None, of: Matches
         change = change_to(item, amount.spelling, amount.units, of.meanings) if amount else Change()
         if amount:
             _refuse_millions(amount, item, of)
+        if amount or unit_of(item, of.meanings).units:
+            _refuse_pieces(link, amount, of)
     except UnitError as error:
         return Conversion(link, amount, test.value, refusal=str(error))
     # Against a column of thousands, "5" is 5 of them, but "5 million" is 5000.
@@ -96,8 +121,10 @@ def _chosen(test: Test, tests: list[Test], matches: Matches) -> Conversion | Non
     """In "over 2 kg and under 2 m", each relation takes the 2 that fits it."""
     readings = list(_readings(test, matches))
     fitting = [each for each in readings if each.amount and not each.refusal]
-    fitting = [each for each in fitting if not each.change.is_assumed] or fitting
     bare = [each for each in readings if not each.amount and not each.refusal]
+    # In "a price over $20 and a stock over 20", the stock is in no currency.
+    may_assume = not bare or (test.item and is_money(test.item, matches.meanings))
+    fitting = [e for e in fitting if not e.change.is_assumed] or (fitting if may_assume else [])
     if not fitting:
         return next(iter(bare or readings), None)
     alike = [other for other in tests if exact(other.value) == exact(test.value)]
@@ -109,15 +136,35 @@ def _chosen(test: Test, tests: list[Test], matches: Matches) -> Conversion | Non
     return fitting[takers.index(test) % len(fitting)]
 
 
+def _with_the_scale_of(link: LiteralLink, upper: LiteralLink, text: str) -> LiteralLink:
+    """The 1 of "between 1 and 5 million" is a million, but not the 500 of "500 to 2 million"."""
+    digits = _SCALED.search(upper.mention) and re.fullmatch(r"([\d.]+)\D+", upper.mention)
+    is_plain = link.mention.replace(".", "").isdigit()
+    if not (digits and is_plain and link.span and upper.span):
+        return link
+    low, high = exact(link.value), exact(Literal(digits[1], FLOAT))
+    if not (
+        low and high and low < high and IN_A_RANGE.fullmatch(text[link.span[1] : upper.span[0]])
+    ):
+        return link
+    value = literal(low * (exact(upper.value) or high) / high)
+    return replace(link, value=value, mention=link.mention + upper.mention[digits.end(1) :])
+
+
 def _in_a_range(test: Test, found: dict[Test, Conversion], matches: Matches) -> Conversion:
     """A bare number has the unit of the nearest other number on its relation."""
-    own = found[test]
-    others = [c.amount for t, c in found.items() if t.item is test.item and c.amount]
-    if own.amount or own.refusal or not others or own.link.span is None:
+    own, text = found[test], matches.sentence.text
+    others = [each for t, each in found.items() if t.item is test.item and t != test]
+    if own.refusal or own.link.span is None:
         return own
-    place = own.link.span[0]
-    nearest = min(others, key=lambda amount: abs(amount.span[0] - place))
-    return conversion(test, own.link, nearest, matches)
+    link, start = own.link, own.link.span[0]
+    for other in others:
+        link = _with_the_scale_of(link, other.link, text)
+    amounts = (each.amount for each in others if each.amount)
+    amount = own.amount or min(amounts, key=lambda a: abs(a.span[0] - start), default=None)
+    if amount and link != own.link and amount.link.span == link.span:
+        amount = amount._replace(number=exact(link.value) or amount.number)
+    return conversion(test, link, amount, matches)._replace(link=own.link)
 
 
 def conversions(tests: list[Test], matches: Matches) -> dict[Test, Conversion]:

@@ -120,6 +120,24 @@ def _pair(spelling: str, units: tuple[Unit, ...], own: ColumnUnit, label: str) -
     raise UnitError(refusal + (": they measure different things" if units and own.units else ""))
 
 
+def _measured(item: Item) -> list[str]:
+    return [word for word in item.label.split() if not units_spelt(word)]
+
+
+def _refuse_for_a_twin(item: Item, unit: Unit, meanings: Meanings) -> None:
+    """With `length_meters` and `length_feet`, the data's own feet are meant."""
+    for other in meanings.outline.relations:
+        is_alike = other.owner == item.owner and other.kind == "number" and other is not item
+        if (
+            is_alike
+            and _measured(other) == _measured(item)
+            and unit in unit_of(other, meanings).units
+        ):
+            raise UnitError(
+                f'"{other.label}" is in {unit.name}, but the closest reading has "{item.label}"'
+            )
+
+
 def change_to(item: Item, spelling: str, units: tuple[Unit, ...], meanings: Meanings) -> Change:
     """`units` are what the question's `spelling` may mean. The relation's scale is left aside."""
     own = unit_of(item, meanings)
@@ -131,6 +149,8 @@ def change_to(item: Item, spelling: str, units: tuple[Unit, ...], meanings: Mean
     if not own.units and {text.lower() for text in own.spellings} == {spelling.lower()}:
         return Change()
     source, target = _pair(spelling, units, own, item.label)
+    if source != target:
+        _refuse_for_a_twin(item, source, meanings)
     zero, one = (convert(Fraction(number), source, target) for number in (0, 1))
     is_a_difference = not _DIFFERENCES.isdisjoint(item.label.split())
     return Change(one - zero, Fraction(0) if is_a_difference else zero)
