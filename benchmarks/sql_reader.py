@@ -79,8 +79,11 @@ def kind_of(reason):
 
 
 def report(found):
-    marks = [mark for mark in (RIGHT, READ, REFUSED, OTHER_ROWS, FAILED)]
-    marks = [mark for mark in marks if any(each["mark"] == mark for each in found)]
+    marks = [
+        mark
+        for mark in (RIGHT, READ, REFUSED, OTHER_ROWS, FAILED)
+        if any(each["mark"] == mark for each in found)
+    ]
     print(f"| Percent | {' | '.join(marks)} |\n|{'---|' * (len(marks) + 1)}")
     arithmetic = [each for each in found if "arithmetic" in each["needs"]]
     for title, some in (("questions", found), ("that need arithmetic", arithmetic)):

@@ -1,1 +1,1 @@
-"""Reads SQL into forms: `binding` resolves its names and functions, and `writing` gives the form."""
+"""Reads SQL into forms: `binding` resolves names and functions, and `writing` gives the form."""

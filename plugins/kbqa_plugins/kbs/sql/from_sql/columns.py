@@ -1,7 +1,7 @@
 """What the reader of SQL asks about tables and columns."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from kbqa.forms import Chain, Entity, Literal, Relation
@@ -9,24 +9,28 @@ from kbqa.forms.literals import BOOLEAN, DATE_TYPES
 from kbqa_plugins.kbs.sql import expressions
 from kbqa_plugins.kbs.sql.catalog import Column, Key, Table
 from kbqa_plugins.kbs.sql.compiler.steps import Steps
+from kbqa_plugins.kbs.sql.expressions import Expression
 from kbqa_plugins.kbs.sql.from_sql.tree import Call, Case, Cell, Derived, Selection, Total, Value
 from kbqa_plugins.kbs.sql.ids import NAME
 from kbqa_plugins.kbs.sql.mapping import Field, TableMapping
 from kbqa_plugins.kbs.sql.rows import Rows
 from kbqa_plugins.kbs.sql.selects import giving, select_from, where
+from kbqa_plugins.kbs.sql.storage import as_text
 
 _DECLARED_KINDS = {"date": "date|timestamp", "integer": "int", "float": "real|floa|doub|num|dec"}
 _KINDS_OF_CALLS = {
     **dict.fromkeys(("DAY", "SHIFT", "TODAY", "START"), "date"),
     **dict.fromkeys(("YEAR", "DAYS", "YEARS"), "integer"),
     **dict.fromkeys(("QUARTER", "MONTH", "WEEK", "WEEKDAY", "MONTHNAME"), "period"),
-    **dict.fromkeys(("LOWER", "UPPER", "SUBSTR", "REPLACE", "TRIM", "CONCAT"), "text"),
+    **dict.fromkeys(
+        ("LOWER", "UPPER", "SUBSTR", "REPLACE", "TRIM", "LTRIM", "RTRIM", "CONCAT"), "text"
+    ),
 }
 _MOST_SPELLINGS = 10
 
 
 class Columns:
-    """A query's form may be shorter for what holds of the rows today. A term's must outlast them."""
+    """A query's form may rely on what holds of the rows today. A term's must outlast them."""
 
     def __init__(self, mapping: TableMapping, rows: Rows, *, is_for_term: bool) -> None:
         self.mapping, self._rows, self.is_for_term = mapping, rows, is_for_term
@@ -69,23 +73,41 @@ class Columns:
         field = self.field(value)
         return field and self.mapping.fields[self.value_path(field)[-1].id]
 
-    def without_shared_end(self, first: Chain, second: Chain) -> tuple[Chain, Chain]:
-        """Two paths that meet wherever these do, and sooner: at a row, and not at its key."""
-        while first and second and first[-1] == second[-1] and not first[-1].reverse:
-            field = self.mapping.fields.get(first[-1].id)
-            if not field:
+    def without_shared_key(self, first: Chain, second: Chain) -> tuple[Chain, Chain]:
+        """Where both end in a key, the paths to its row, which stands for just that value."""
+        while first and first[-1:] == second[-1:] and not first[-1].reverse:
+            if not (field := self.mapping.fields.get(first[-1].id)):
                 break
             key = field.link.source if field.link else Key(field.table, (field.column,))
-            before = (self.mapping.fields.get(p[-2].id) for p in (first, second) if p[1:])
-            is_referred = any(each and each.link and each.link.target == key for each in before)
-            if not (is_referred or (self.is_unique(key, surely=True) and self.is_filled(field))):
+            is_filled = self.is_filled(field) or self._is_referred_to(first, second)
+            if not (is_filled and self.is_unique(key, surely=True)):
                 break
             first, second = first[:-1], second[:-1]
         return first, second
 
     def without_key(self, path: Chain) -> Chain:
-        """The path to the row that tells its values apart, if one does."""
-        return self.without_shared_end(path, path)[0]
+        return self.without_shared_key(path, path)[0]
+
+    def without_shared_end(self, first: Chain, second: Chain) -> tuple[Chain, Chain]:
+        """Two paths that meet wherever these do, and sooner: at a row, and not at its key."""
+        if first[-1:] == second[-1:] and self._is_referred_to(first, second):
+            first, second = first[:-1], second[:-1]
+        return self.without_shared_key(first, second)
+
+    def _is_referred_to(self, *paths: Chain) -> bool:
+        """Whether one of them ends in a link of one column, and then the key that it refers to."""
+        for *_, step, last in (path for path in paths if path[1:]):
+            field = None if step.reverse else self.mapping.fields.get(step.id)
+            key = field and self.referred(field)
+            if (
+                field
+                and field.link
+                and key
+                and key.id == last.id
+                and not field.link.source.columns[1:]
+            ):
+                return True
+        return False
 
     def cells(self, field: Field) -> list[Any]:
         return self._contents.cells(field.table, field.column)
@@ -182,17 +204,33 @@ class Columns:
         if not (are_texts and self._rows.key(table)):
             return None
 
-        def condition(alias: str) -> expressions.Expression:
+        def condition(alias: str) -> Expression:
             cells = ((expressions.column(alias, c.title), text) for c, text in texts.items())
             return expressions.all_of(expressions.among(cell, [text]) for cell, text in cells)
 
         found = list(self._rows.named(table, condition, most=2))
         return Entity(found[0][0]) if len(found) == 1 else None
 
+    def _texts(self, field: Field, test: Callable[[Expression], Expression]) -> list[str]:
+        select, alias = select_from(field.table.source)
+        cell = as_text(expressions.column(alias, field.column.title))
+        query = giving(where(select, test(cell)), cell, distinct=True, limit=_MOST_SPELLINGS)
+        return sorted(found for (found,) in self._contents.engine.rows(query))
+
     def spellings(self, field: Field, text: str) -> list[str]:
         """The cells that equal the text but for their letter case."""
-        select, alias = select_from(field.table.source)
-        cell = expressions.sql("CAST(_0 AS TEXT)", expressions.column(alias, field.column.title))
-        where(select, expressions.sql("LOWER(_0) = LOWER(_1)", cell, expressions.bound(text)))
-        query = giving(select, cell, distinct=True, limit=_MOST_SPELLINGS)
-        return sorted(found for (found,) in self._contents.engine.rows(query))
+        given = expressions.bound(text)
+        return self._texts(
+            field, lambda cell: expressions.sql("LOWER(_0) = LOWER(_1)", cell, given)
+        )
+
+    def has_cell_like(self, field: Field, patterns: Iterable[str], but_not: str) -> bool:
+        write = self._contents.engine.differences
+
+        def test(cell: Expression) -> Expression:
+            likes = [
+                write.sql(write.like, cell, expressions.bound(p)) for p in (but_not, *patterns)
+            ]
+            return expressions.all_of([expressions.negated(likes[0]), *likes[1:]])
+
+        return bool(self._texts(field, test))

@@ -214,15 +214,19 @@ class Joins:
     def root(self, values: object, *, counts_rows: bool = False) -> Source:
         if found := self.find_root(values, counts_rows=counts_rows):
             return found
+        raise self.many_to_many()
+
+    def many_to_many(self) -> FormError:
         names = ", ".join(dict.fromkeys(s.table.title for s in self.sources if s.table))
-        raise FormError(
+        return FormError(
             f"the join of {names} pairs many rows with many, and a form counts, compares and shows "
-            "the rows of one table. Move a table into IN (SELECT ...), or count with DISTINCT."
+            "the rows of one table. Join on whole keys, or move a table into IN (SELECT ...)."
         )
 
-    def home(self, test: Condition) -> Source:
-        """The source whose rows a condition narrows."""
-        return self.root(test)
+    def hub(self, values: Sequence[tree.Value]) -> Source | None:
+        """A source whose rows, with paths as columns, give the same distinct rows as the join."""
+        showing = (each for each in self.required if self.shows_all(each, values))
+        return self.find_root(values) or next(showing, None)
 
     def shows_all(self, root: Source, values: Sequence[tree.Value]) -> bool:
         """Whether each path that leads to many rows gives just the values that the join does."""

@@ -3,6 +3,7 @@
 "Customers by their number of orders" is then about customers, as it is in the question.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from kbqa.errors import FormError
@@ -40,10 +41,9 @@ def follows_from(
     return all(c in known or c.source in known or not joins.is_local(c) for c in others)
 
 
-def check_grouped(joins: Joins) -> None:
-    selection = joins.selection
-    for cell in plain_parts((selection.columns, selection.having, selection.order)):
-        if not follows_from(cell, selection.keys, joins):
+def check_grouped(asked: object, joins: Joins) -> None:
+    for cell in plain_parts(asked):
+        if not follows_from(cell, joins.selection.keys, joins):
             field = joins.columns.field(tree.bare_cells(cell)[0])
             raise FormError(
                 f"{field.column.title if field else 'a column'} may differ within a group, so SQL "
@@ -65,14 +65,15 @@ def _grouped_source(joins: Joins) -> Source | None:
     return None
 
 
-def _with_referred_table(joins: Joins) -> Selection | None:
+def _with_referred_table(joins: Joins, may_lose_null: bool) -> Selection | None:
     """A foreign key as the only key: its table is joined, if that loses no group."""
     selection, columns = joins.selection, joins.columns
     field = columns.field(key := selection.keys[0])
     if selection.keys[1:] or not (field and field.link and isinstance(key, Cell)):
         return None
     target = field.link.target
-    if target.columns[1:] or columns.has_strays(field) or not joins.is_known(tree.Present(key)):
+    is_in_all_rows = may_lose_null or joins.is_known(tree.Present(key))
+    if target.columns[1:] or columns.has_strays(field) or not is_in_all_rows:
         return None
     own = Cell(Source(target.table), columns.field_of(target.columns[0]).id)
     where = (*selection.where, Test("eq", key, own))
@@ -103,22 +104,31 @@ def _with_own_totals(
             return replace(rows, columns=(tree.substituted(part, renamed),))
         return part if isinstance(part, Selection) else None
 
-    clauses = (selection.columns, selection.having, selection.order)
-    columns, having, order = tree.changed(clauses, as_subquery)
-    limits = replace(members, limit=selection.limit, offset=selection.offset)
-    return replace(limits, where=members.where + having, columns=columns, order=order)
+    found = tree.with_results(selection, as_subquery)
+    members = replace(members, order=found.order, limit=found.limit, offset=found.offset)
+    return replace(members, where=members.where + found.having, columns=found.columns)
 
 
-def _of_things(joins: Joins, source: Source) -> Selection:
+def _outside_totals(selection: Selection, others: Mapping[object, Cell]) -> Selection:
+    """With other cells in the place of the keys."""
+
+    def change(part: object) -> object:
+        return part if isinstance(part, Total | Selection) else others.get(part)
+
+    return tree.with_results(selection, change)
+
+
+def _of_things(joins: Joins, source: Source) -> Selection | None:
     selection = joins.selection
     near = tuple(each for each in joins.sources if joins.reaches(source, [each], surely=True))
-    same = {a: b for e in joins.edges[source] for b, a in e.pairs if a.source not in near}
-
-    def at_source(part: object) -> object:
-        return part if isinstance(part, Total | Selection) else same.get(part)  # type: ignore[call-overload]
-
-    clauses = tree.changed((selection.columns, selection.having, selection.order), at_source)
-    selection = replace(selection, columns=clauses[0], having=clauses[1], order=clauses[2])
+    pairs = (pair for edge in joins.edges[source] for pair in edge.pairs)
+    selection = _outside_totals(
+        selection, {far: own for own, far in pairs if far.source not in near}
+    )
+    if not set(
+        sources_in((*plain_parts((selection.columns, selection.having, selection.order)),))
+    ) <= set(near):
+        return None
     about_near = tuple(t for t in selection.where if set(sources_in(t)) <= set(near))
     far_tests = [test for test in joins.tests if test not in about_near]
     members = Selection(selection.sources, selection.where, each=source)
@@ -140,12 +150,7 @@ def _of_values(selection: Selection, key: Cell) -> Selection:
     member = Cell(Source(None))
     rows = Selection(selection.sources, selection.where, optional=selection.optional)
     members = Selection((member.source,), (Test("eq", member, replace(rows, columns=(key,))),))
-
-    def as_member(part: object) -> object:
-        return part if isinstance(part, Total | Selection) else member if part == key else None
-
-    clauses = tree.changed((selection.columns, selection.having, selection.order), as_member)
-    selection = replace(selection, columns=clauses[0], having=clauses[1], order=clauses[2])
+    selection = _outside_totals(selection, {key: member})
     rows = replace(rows, where=(Test("eq", key, member), *rows.where))
     return _with_own_totals(selection, replace(members, each=member.source), rows, {})
 
@@ -153,16 +158,17 @@ def _of_values(selection: Selection, key: Cell) -> Selection:
 def by_member(selection: Selection, columns: Columns, *, of_values: bool) -> Selection | None:
     """With `of_values`, any one column will do as the key, but rows that lack it form no group."""
     joins = Joins(selection, columns)
-    check_grouped(joins)
+    asked = (selection.columns, selection.having, selection.order)
+    check_grouped(asked, joins)
     if selection.per:
         return None
-    if not (source := _grouped_source(joins)) and (wider := _with_referred_table(joins)):
+    if not (source := _grouped_source(joins)) and (wider := _with_referred_table(joins, of_values)):
         source = _grouped_source(wider_joins := Joins(wider, columns))
         joins = wider_joins if source else joins
     if source:
         return _of_things(joins, source)
     key = selection.keys[0]
-    is_alone = set(plain_parts((selection.columns, selection.having, selection.order))) <= {key}
+    is_alone = set(plain_parts(asked)) <= {key}
     if of_values and isinstance(key, Cell) and is_alone and not selection.keys[1:]:
         return _of_values(joins.selection, key)
     return None

@@ -7,11 +7,10 @@ from sqlglot import exp
 
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.forms import Form, It
-from kbqa.forms.terms import is_term
+from kbqa.forms import Form
 from kbqa.interfaces import KnowledgeBase
 from kbqa_plugins.kbs.sql.from_sql import tree
-from kbqa_plugins.kbs.sql.from_sql.binding.definitions import definition_scope
+from kbqa_plugins.kbs.sql.from_sql.binding.definitions import definition_scope, pooled
 from kbqa_plugins.kbs.sql.from_sql.binding.parsing import parsed
 from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Scope, hint
 from kbqa_plugins.kbs.sql.from_sql.binding.selects import Binder
@@ -19,8 +18,8 @@ from kbqa_plugins.kbs.sql.from_sql.binding.values import FUNCTIONS, Values
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
 from kbqa_plugins.kbs.sql.from_sql.writing import sets
-from kbqa_plugins.kbs.sql.from_sql.writing.finishing import leaves_out_named_rows, with_labels
-from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame
+from kbqa_plugins.kbs.sql.from_sql.writing.finishing import finished, leaves_out_named_rows
+from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Shortcut
 from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure
 from kbqa_plugins.kbs.sql.from_sql.writing.selections import QueryWriter
 from kbqa_plugins.kbs.sql.reader import Reader
@@ -42,22 +41,26 @@ def _result(form: Form, kb: KnowledgeBase) -> object:
     return kb.rows(form) if forms.is_table(form) else kb.execute(form)
 
 
+def _holds(shortcut: Shortcut, short: Form, exact: Form, kb: KnowledgeBase) -> bool:
+    if shortcut is Shortcut.IDS:
+        return True
+    found = _result(short, kb)
+    if shortcut is Shortcut.BREAKING_TIES and found:
+        return True
+    return found == _result(exact, kb) or (shortcut is Shortcut.NTH and not found)
+
+
 def read_query(text: str, reader: Reader, kb: KnowledgeBase) -> Form:
     columns = Columns(reader.mapping, reader.rows, is_for_term=False)
     query = Binder().query(parsed(text, FUNCTIONS), Scope(columns))
-
-    def written(*, is_dense: bool) -> Form:
-        form = QueryWriter(columns, names_rows=True, is_dense=is_dense).form(query)
-        if leaves_out_named_rows(form, columns):
-            form = QueryWriter(columns, names_rows=False, is_dense=is_dense).form(query)
-        return _checked(with_labels(form, columns), forms.parse, kb)
-
-    exact = written(is_dense=False)
-    if not any(isinstance(part, tree.Selection) and part.offset for part in tree.walk(query)):
-        return exact
-    plainer = written(is_dense=True)
-    found = _result(plainer, kb)
-    return plainer if not found or found == _result(exact, kb) else exact
+    writer, taken = QueryWriter(columns), list[Shortcut]()
+    form = _checked(finished(writer.form(query), columns), forms.parse, kb)
+    for shortcut in (each for each in Shortcut if each in writer.offered):
+        short = QueryWriter(columns, [*taken, shortcut]).form(query)
+        if not leaves_out_named_rows(short := finished(short, columns), columns):
+            if _holds(shortcut, _checked(short, forms.parse, kb), form, kb):
+                form, taken = short, [*taken, shortcut]
+    return form
 
 
 def read_expression(
@@ -69,43 +72,13 @@ def read_expression(
         raise FormError(f"SQL needs a table, and {name} is none. {hint(name, known)}")
     node = parsed(text, FUNCTIONS)
     if isinstance(node, exp.Select | exp.SetOperation | exp.Alias):
-        raise FormError(
-            "an expression is needed here, such as price * quantity, with no SELECT or AS."
-        )
+        raise FormError("an expression is needed here, such as price * 2, with no SELECT or AS.")
     scope, source = definition_scope(table, columns, kb)
-    values, writer = Values(scope, Binder().query), QueryWriter(columns, names_rows=False)
+    values, writer = Values(scope, Binder().query), QueryWriter(columns)
+    tests = tree.conjuncts(values.condition(node)) if is_condition else ()
+    joins = Joins(tree.Selection((source,), tests), columns)
     if is_condition:
-        joins = Joins(tree.Selection((source,), tree.conjuncts(values.condition(node))), columns)
-        return _checked(
-            with_labels(sets.rows(Frame(writer, joins, source)), columns), forms.parse, kb
-        )
-    value = _with_terms_totalled(values.of(node))
-    is_aggregated = bool(tree.totals_in(value))
-    frame = Frame(writer, Joins(tree.Selection((source,)), columns), source, is_group=is_aggregated)
-    form = measure(value, frame)
-    if not is_aggregated and forms.is_open(form) and not _takes_one_row(form):
-        form = forms.Summary("SUM", It(), form)  # Else its scalars would pool the rows of a total.
-    return _checked(with_labels(form, columns), forms.parse_measure, kb)
-
-
-def _takes_one_row(form: Form) -> bool:
-    if isinstance(form, forms.Calculation):
-        return any(map(_takes_one_row, form.operands))
-    return forms.path_of(form) is not None
-
-
-def _with_terms_totalled(value: tree.Value) -> tree.Value:
-    """Beside an aggregate, as in `revenue / COUNT(*)`, another term means its total."""
-    if not tree.totals_in(value):
-        return value
-
-    def change(part: object) -> object:
-        if isinstance(part, tree.Cell) and not is_term(part.relation):
-            raise FormError(
-                "beside an aggregate, each column must be in one too, as in SUM(price)."
-            )
-        if isinstance(part, tree.Cell):
-            return tree.Total("SUM", part)
-        return part if isinstance(part, tree.Total | tree.Selection) else None
-
-    return tree.changed(value, change)
+        return _checked(finished(sets.rows(Frame(writer, joins, source)), columns), forms.parse, kb)
+    value = pooled(values.of(node))
+    form = measure(value, Frame(writer, joins, source, is_group=bool(tree.totals_in(value))))
+    return _checked(finished(form, columns), forms.parse_measure, kb)

@@ -207,6 +207,12 @@ def substituted(part: _Part, others: Mapping[Any, Any]) -> _Part:
     return changed(part, others.get)
 
 
+def with_results(selection: Selection, change: Callable[[Any], Any]) -> Selection:
+    """With its columns, its HAVING and its order `changed`."""
+    columns, having, order = changed((selection.columns, selection.having, selection.order), change)
+    return replace(selection, columns=columns, having=having, order=order)
+
+
 def sources_in(part: object) -> list[Source]:
     """Those that it names, less those of its own subqueries."""
     found: list[Source] = []
@@ -291,7 +297,7 @@ def exists(selection: Selection) -> Condition:
     return Exists(rows)
 
 
-def needed_cells(part: Condition | Value) -> set[Cell]:
+def needed_cells(part: object) -> set[Cell]:
     """The cells without which a condition is not met, or a value is NULL."""
     match part:
         case Cell():

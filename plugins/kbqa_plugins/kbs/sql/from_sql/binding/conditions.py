@@ -1,15 +1,14 @@
 """Conditions. Each is read as where it is true or where it is false, as NULL makes it neither."""
 
-import re
 from collections.abc import Callable
 
 from sqlglot import exp
 
-from kbqa.errors import FormError
 from kbqa.forms import Literal
 from kbqa_plugins.kbs.sql.expressions import Expression
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.binding.parsing import bare, only, unsaid
+from kbqa_plugins.kbs.sql.from_sql.binding.patterns import like
 from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Scope
 from kbqa_plugins.kbs.sql.from_sql.tree import (
     ALWAYS,
@@ -50,6 +49,11 @@ def _of_text(operator: str, left: Value, right: Literal) -> Condition | None:
         case "eq", Call("LOWER" | "UPPER" as function, (value,)):
             folded = right.text.lower() if function == "LOWER" else right.text.upper()
             return Test("LIKE", value, text) if folded == right.text else NEVER
+        case "eq", Call("SUBSTR", (value, start, Call("SUB", (Call("INSTR", found), back)))):
+            whole, mark = found  # What comes before the first mark, as in '8/31/2013'.
+            is_before = (whole, start, back) == (value, ONE, ONE)
+            if is_before and isinstance(mark, Literal) and mark.text not in right.text:
+                return Test("STARTS", value, Literal(right.text + mark.text))
         case "eq", Call("SUBSTR", (value, *span)):
             places, length = [*map(whole_number_in, span)], len(right.text)
             if places in ([1, length], [-length], [-length, length]):
@@ -75,35 +79,6 @@ def compared(operator: str, left: Value, right: Value, truth: bool = True) -> Co
     said = _of_text(operator, left, right) if isinstance(right, Literal) else None
     known = (left,) if isinstance(right, tree.Query) else (left, right)
     return _or_not(said or Test(operator, left, right), truth, *known)
-
-
-def _pieces(pattern: str, escape: str) -> list[str]:
-    """The texts between its wildcards."""
-    pieces = [""]
-    for found in re.findall(f"{re.escape(escape)}.|." if escape else ".", pattern, re.DOTALL):
-        if found == "_":
-            raise FormError(
-                f"a form has no wildcard for one character, as _ is in '{pattern:.40}'. Use % or "
-                "=, or escape it."
-            )
-        pieces = [*pieces, ""] if found == "%" else [*pieces[:-1], pieces[-1] + found[-1]]
-    return pieces
-
-
-def _like(value: Value, pattern: str, escape: str) -> Condition:
-    first, *rest = _pieces(pattern, escape)
-    if not rest:
-        return Test("LIKE", value, Literal(first)) if first else unless(present(value))
-    inner, last = [piece for piece in rest[:-1] if piece], rest[-1]
-    overlaps = any(last.lower().startswith(first[n:].lower()) for n in range(len(first)))
-    if inner[1:] or (inner and (first or last)) or overlaps:
-        raise FormError(
-            f"a form cannot say the pattern '{pattern:.40}'. It tests how a text starts, how it "
-            "ends, or what it contains."
-        )
-    parts = {"STARTS": first, "CONTAINS": "".join(inner), "ENDS": last}
-    tests = [Test(name, value, Literal(text)) for name, text in parts.items() if text]
-    return all_of(*tests) if tests else present(value)
 
 
 class Conditions:
@@ -136,8 +111,8 @@ class Conditions:
                 return holds if truth ^ isinstance(node, exp.NullSafeNEQ) else unless(holds)
             case exp.Like() | exp.ILike():
                 return self._like(node, "", truth)
-            case exp.Escape(this=exp.Like() | exp.ILike() as like):
-                return self._like(like, node.expression.name, truth ^ bool(like.args.get("negate")))
+            case exp.Escape(this=exp.Like() | exp.ILike() as test):
+                return self._like(test, node.expression.name, truth ^ bool(test.args.get("negate")))
             case exp.Exists() if isinstance(query := self._value(node.this), tree.Selection):
                 return tree.exists(query) if truth else unless(tree.exists(query))
             case exp.Predicate() | exp.Connector() | exp.Escape():
@@ -146,8 +121,14 @@ class Conditions:
 
     def _operand(self, node: Expression) -> Value:
         """SQLite takes a name in double quotes for text, if no column has that name."""
+        columns = self._scope.columns
         is_quoted = isinstance(node, exp.Column) and node.this.args.get("quoted") and not node.table
-        if isinstance(node, exp.Column) and is_quoted and self._scope.columns.is_sqlite:
+        if (
+            isinstance(node, exp.Column)
+            and is_quoted
+            and columns.is_sqlite
+            and not columns.is_for_term
+        ):
             return self._scope.find(node) or Literal(node.name)
         return self._value(node)
 
@@ -191,4 +172,4 @@ class Conditions:
         value, pattern = _in_any_case(self._value(node.this)), self._operand(node.expression)
         if not isinstance(pattern, Literal):
             raise unsaid(node, "Write the pattern as one text.")
-        return _or_not(_like(value, pattern.text, escape), truth, value)
+        return _or_not(like(value, pattern.text, escape, self._scope.columns), truth, value)

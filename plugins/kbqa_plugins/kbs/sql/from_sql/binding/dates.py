@@ -163,6 +163,15 @@ def _in_whole_days(start: Value, end: Value, columns: Columns) -> Value:
     return _between("DAYS", start, end)
 
 
+def _leading_year(value: Value, columns: Columns) -> Value | None:
+    """SQLite computes with the number that a text starts with."""
+    if columns.kind(value) != "date":
+        return value if 1000 <= (whole_number_in(value) or 0) <= 9999 else None
+    cells = columns.cells(field) if (field := columns.holder(value)) else []
+    is_iso = all(re.match(r"\d{4}-", str(cell)) for cell in cells)
+    return part("YEAR", _without_day(value)) if is_iso else None
+
+
 def added(left: Value, right: Value, sign: int, columns: Columns) -> Value | None:
     """`left + right` or `left - right`, if either is a date."""
     if sign > 0 and _is_call(left, "INTERVAL"):
@@ -177,6 +186,9 @@ def added(left: Value, right: Value, sign: int, columns: Columns) -> Value | Non
         return None
     days = whole_number_in(right)
     if columns.is_sqlite and not columns.is_for_term:
+        years = [_leading_year(each, columns) for each in (left, right)]
+        if sign < 0 and years[0] and years[1]:
+            return calculated("SUB", years[0], years[1])
         raise FormError(
             "in SQLite, + and - take a date for the number of its year. For days, write "
             "JULIANDAY(a) - JULIANDAY(b) or DATE(a, '+7 days'); for years, use STRFTIME('%Y', a)."

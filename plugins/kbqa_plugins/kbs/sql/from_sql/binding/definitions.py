@@ -7,9 +7,11 @@ from sqlglot import exp
 
 from kbqa.errors import FormError
 from kbqa.forms import Chain, Class, Relation
-from kbqa.forms.terms import term_id
+from kbqa.forms.terms import is_term, term_id
 from kbqa.interfaces import KnowledgeBase
 from kbqa_plugins.kbs.sql.catalog import Table
+from kbqa_plugins.kbs.sql.from_sql import tree
+from kbqa_plugins.kbs.sql.from_sql.binding.arithmetic import simplified
 from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Scope, entry_of, hint, table_named
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import reverse
@@ -76,8 +78,14 @@ def definition_scope(table: Table, columns: Columns, kb: KnowledgeBase) -> tuple
     def further(node: exp.Column) -> Value | None:
         if node.table:
             return linked(node)
-        known = kb.schema.relations.get(name := term_id(node.name))
-        return known and Cell(source, name, way_to(node.name, known.domain))
+        if known := kb.schema.relations.get(name := term_id(node.name)):
+            return Cell(source, name, way_to(node.name, known.domain))
+        for other in () if name in kb.schema.parents else columns.mapping.offered:
+            if columns.named(other, node.name) and any(map(len, _routes((table,), other, columns))):
+                raise FormError(
+                    f"{table.title} has no column {node.name}. Write {other.title}.{node.name}."
+                )
+        return None
 
     def named_set(name: str) -> Condition | None:
         if (above := kb.schema.parents.get(term_id(name))) is None:
@@ -86,3 +94,31 @@ def definition_scope(table: Table, columns: Columns, kb: KnowledgeBase) -> tuple
         return Among(Cell(source, way=way_to(name, owner)), Class(term_id(name)))
 
     return Scope(columns, [entry], further=further, named_set=named_set), source
+
+
+def _takes_one_row(value: Value) -> bool:
+    if isinstance(value, tree.Call):
+        return any(map(_takes_one_row, value.operands))
+    return isinstance(value, Cell)
+
+
+def pooled(value: Value) -> Value:
+    """A measure that has IT only in scalars is taken of many rows at once, and must be right so.
+
+    A CASE and a subquery are scalars too, so those of one row are summed. Beside an aggregate, as
+    in `revenue / COUNT(*)`, another term means its total.
+    """
+    if not tree.totals_in(value):
+        is_right = _takes_one_row(value) or not tree.sources_in(value)
+        return value if is_right else simplified(tree.Total("SUM", value))
+
+    def change(part: object) -> object:
+        if not isinstance(part, Cell):
+            return part if isinstance(part, tree.Total | tree.Selection) else None
+        if not is_term(part.relation):
+            raise FormError(
+                "beside an aggregate, each column must be in one too, as in SUM(price)."
+            )
+        return tree.Total("SUM", part)
+
+    return tree.changed(value, change)

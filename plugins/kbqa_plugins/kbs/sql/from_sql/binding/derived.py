@@ -68,15 +68,12 @@ def joinable(inner: Selection, columns: Columns) -> Selection:
 def placed(inner: Selection, outer: Selection) -> Selection:
     """The rows whose ROW_NUMBER or RANK is one, or at most a number."""
     match outer.where:
-        case [Test("eq" | "le" | "lt" as test, Place(partition, order), bound)]:
+        case [Test("eq" | "le" | "lt" as test, Place(partition, order) as place, bound)]:
             last = (whole_number_in(bound) or 0) - (test == "lt")
-            is_own_order = (
-                outer.order == tuple(tree.Order(p, False) for p in partition)[: len(outer.order)]
-            )
-            is_only_shown = is_own_order and not (
-                _is_cut(outer) or _is_cut(inner) or inner.is_distinct
-            )
-            if last > 0 and is_only_shown and not _has_place(outer.columns):
+            as_sorted = [*partition, place][: len(outer.order)]
+            is_in_order = list(outer.order) == [tree.Order(each, False) for each in as_sorted]
+            is_changed = _is_cut(outer) or _is_cut(inner) or inner.is_distinct
+            if last > 0 and is_in_order and not (is_changed or _has_place(outer.columns)):
                 limit, offset = (1, last - 1) if test == "eq" else (last, 0)
                 ranked = replace(inner, order=order, limit=limit, offset=offset, per=partition)
                 return replace(ranked, columns=outer.columns)
@@ -86,35 +83,38 @@ def placed(inner: Selection, outer: Selection) -> Selection:
     )
 
 
-def around(inner: Selection, outer: Selection, columns: Columns) -> Selection:
-    """`outer` has no tables of its own."""
+def _of_groups(inner: Selection, outer: Selection) -> Selection | None:
+    """The outer WHERE is then a HAVING, and its aggregates are those of the groups."""
     opened, sums_up = _opened(outer), is_aggregated(outer)
-    if _has_place(inner.columns) and not sums_up:
+    if not inner.keys or inner.sums_up_groups or inner.per or outer.keys or outer.having:
+        return None
+    merged = replace(inner, columns=opened.columns, having=inner.having + opened.where)
+    if sums_up:
+        parts = tree.walk(outer.columns, (tree.Total, Selection))
+        has_bare = any(isinstance(part, Derived) for part in parts)
+        is_sound = not (has_bare or outer.offset or (_is_cut(inner) and outer.where))
+        return replace(merged, sums_up_groups=True) if is_sound else None
+    if _is_cut(inner) or (outer.is_distinct and _is_cut(outer)):
+        return None
+    return replace(merged, order=opened.order, limit=outer.limit, offset=outer.offset)
+
+
+def around(
+    inner: Selection, outer: Selection, columns: Columns, *, is_outermost: bool
+) -> Selection:
+    """`outer` has no tables of its own."""
+    opened = _opened(outer)
+    if _has_place(inner.columns) and not is_aggregated(outer):
         return placed(inner, opened)
-    if not (sums_up or outer.where or outer.order or _is_cut(outer)):
-        return (
-            replace(inner, columns=opened.columns, is_distinct=False)
-            if not inner.is_distinct
-            else replace(_grouped(inner), columns=opened.columns)
-        )
-    inner = _grouped(inner)
-    is_as_it_is = not (_is_cut(inner) and (outer.where or not sums_up))
-    if inner.keys and is_as_it_is and not (inner.sums_up_groups or outer.keys or outer.having):
-        merged = replace(inner, columns=opened.columns, having=inner.having + opened.where)
-        if sums_up and not tree.bare_cells(outer.columns) and not _shows_derived(outer):
-            return replace(merged, sums_up_groups=True)
-        if not sums_up and not (outer.is_distinct and _is_cut(outer)):
-            return replace(merged, order=opened.order, limit=outer.limit, offset=outer.offset)
+    if not (is_aggregated(outer) or outer.where or outer.order or _is_cut(outer)):
+        return replace(_grouped(inner), columns=opened.columns)
+    if is_outermost and not any(is_aggregated(each) or _is_cut(each) for each in (inner, outer)):
+        # All that is left is a DISTINCT, and the rows of a form are distinct anyway.
+        where = inner.where + opened.where
+        return replace(opened, sources=inner.sources, where=where, optional=inner.optional)
+    if found := _of_groups(_grouped(inner), outer):
+        return found
     tables = joinable(inner, columns)
-    merged = tree.substituted(
-        outer, dict(zip(map(Derived, inner.columns), tables.columns, strict=True))
-    )
-    return replace(
-        merged, sources=tables.sources, where=tables.where + merged.where, optional=tables.optional
-    )
-
-
-def _shows_derived(outer: Selection) -> bool:
-    return any(
-        isinstance(each, Derived) for each in tree.walk(outer.columns, (tree.Total, Selection))
-    )
+    others = dict(zip(map(Derived, inner.columns), tables.columns, strict=True))
+    merged = replace(tree.substituted(outer, others), sources=tables.sources)
+    return replace(merged, where=tables.where + merged.where, optional=tables.optional)

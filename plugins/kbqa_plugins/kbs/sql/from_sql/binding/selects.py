@@ -43,7 +43,7 @@ class Binder:
             scope = _scope_within(node, outer)
             sides = (self.query(side, scope) for side in (node.this, node.expression))
             return tree.Combination(_OPERATORS[type(node)], *sides)
-        return self._select(node, outer, is_in_from=False)[0]
+        return _without_needless_case(self._select(node, outer, is_in_from=False)[0])
 
     def _select(
         self, node: Expression, outer: Scope, *, is_in_from: bool
@@ -63,7 +63,7 @@ class Binder:
         scope.aliases = {name.lower(): value for name, value in named if name}
         selection = _with_clauses(tables, node, named, values)
         if inner:
-            selection = derived.around(inner, selection, scope.columns)
+            selection = derived.around(inner, selection, scope.columns, is_outermost=not is_in_from)
         if qualify := node.args.get("qualify"):
             ranked = replace(selection, order=(), limit=None, offset=0)
             tests = conjuncts(values.condition(qualify.this))
@@ -182,10 +182,20 @@ def _shown(node: Expression, scope: Scope, values: Values, is_in_from: bool) -> 
     entries = [scope.entry(node.text("table"))] if node.text("table") else [*scope.entries]
     if not (entries and entries[0]):
         raise unsaid(node, "Name a table in FROM.")
-    is_all = node.parent and len(node.parent.expressions) == len(entries) == 1
-    if is_all and entries[0].source and not is_in_from:
-        return [("", Cell(entries[0].source))]
-    return [pair for entry in entries if entry for pair in entry.values]
+    named = [pair for entry in entries if entry for pair in entry.values]
+    if is_in_from:
+        return named
+    fields = ((pair, scope.columns.field(pair[1])) for pair in named)
+    return [pair for pair, field in fields if not (field and field.column.stored == "binary")]
+
+
+def _without_needless_case(selection: Selection) -> Selection:
+    """A form leaves out empty rows, so CASE WHEN a THEN b END as the only column is b WHERE a."""
+    match selection.columns:
+        case [tree.Case(((test, value),))] if not tree.is_aggregated(selection):
+            if not (selection.limit or selection.offset):
+                return replace(selection, columns=(value,), where=conjuncts(*selection.where, test))
+    return selection
 
 
 def _count(clause: Expression | None, values: Values) -> int | None:

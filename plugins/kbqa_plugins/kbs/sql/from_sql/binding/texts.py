@@ -5,19 +5,21 @@ from collections.abc import Sequence
 
 from kbqa.forms import Literal
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
-from kbqa_plugins.kbs.sql.from_sql.tree import Call, Cell, Value, bare_cells, walk
-from kbqa_plugins.kbs.sql.from_sql.written import ONE, number_in
+from kbqa_plugins.kbs.sql.from_sql.tree import Call, Cell, Value, bare_cells
+from kbqa_plugins.kbs.sql.from_sql.written import ONE
 from kbqa_plugins.kbs.sql.ids import NAME
 
 FUNCTIONS = frozenset(
     "CONCAT CONTAINS ENDS_WITH INSTR LEFT LENGTH LOWER REPLACE RIGHT STARTS_WITH STRPOS SUBSTR "
-    "TRIM UPPER".split()
+    "LTRIM RTRIM TRIM UPPER".split()
 )
 
 _ISO_START = re.compile(r"\d{4}-\d\d-\d\d")
 _ISO_PIECES = {(0, 4): "YEAR", (0, 7): "MONTH", (0, 10): "DAY", (5, 7): "MONTHNAME"}
 _ANY_DAY = "1987-06-25"
-_SEPARATORS = re.compile(r"[^\d.()+-]|\+$")
+_AROUND_A_NUMBER = re.compile(r"[^\d.()-]")
+_MARKS = tuple(",$€£%+")
+_TRIMS = {"TRIM": str.strip, "LTRIM": str.lstrip, "RTRIM": str.rstrip}
 
 
 def _substring(text: str, start: int, length: int = 2**31) -> str:
@@ -40,8 +42,8 @@ def _evaluated(value: Value, text: str) -> str | int | None:
             return _substring(whole, start, length)
         case "REPLACE", [str(whole), str(old), ""] if old:
             return whole.replace(old, "")
-        case "TRIM", [str(whole)]:
-            return whole.strip(" ")
+        case function, [str(whole), *marks] if function in _TRIMS:
+            return _TRIMS[function](whole, str(marks[0]) if marks else " ")
         case "LENGTH", [str(whole)]:
             return len(whole)
         case "INSTR", [str(whole), str(sought)]:
@@ -62,34 +64,37 @@ def _date_part(call: Call, texts: Sequence[str]) -> str:
 
 
 def _only_cleans(call: Call, texts: Sequence[str]) -> bool:
-    """Whether it leaves the number that each cell spells, as of '$1,200.50'."""
-    for text in texts:
-        left = number_in(Literal(str(_evaluated(call, text))))
-        if not left or left != number_in(Literal(_SEPARATORS.sub("", text))):
-            return False
-    return True
+    """Whether it leaves the number that each cell spells, as REPLACE does of '$1,200.50'."""
+    pairs = ((str(_evaluated(call, text)), text) for text in texts)
+    return all(_AROUND_A_NUMBER.sub("", a) == _AROUND_A_NUMBER.sub("", b) for a, b in pairs)
 
 
-def understood(value: Value, columns: Columns) -> Value:
+def _by_arguments(call: Call, cell: Cell, kind: str) -> Value:
+    """With no cells to go by."""
+    first, *rest = call.operands
+    written = [each.text for each in rest if isinstance(each, Literal)]
+    if first != cell or len(written) != len(rest) or not written:
+        return call
+    if call.function != "SUBSTR":
+        is_cleaned = written[0] in _MARKS and written[1:] in ([], [""])
+        return cell if is_cleaned and kind != "date" else call
+    is_from_start = kind in ("date", "") and not written[0].startswith("-")
+    function = _date_part(call, [_ANY_DAY]) if is_from_start else ""
+    return Call(function, (cell,)) if function else call
+
+
+def _understood(call: Call, columns: Columns) -> Value:
     """The year or the number that the function gives for each cell of the sample, if it does."""
-    cells = set(bare_cells(value))
-    if not (isinstance(value, Call) and len(cells) == 1):
-        return value
-    field, kind = columns.holder(cell := cells.pop()), columns.kind(cell)
-    if not field:
-        return value
-    texts = [
-        text for text in map(str, dict.fromkeys(columns.cells(field))) if re.search(r"\d", text)
-    ]
-    if kind in ("date", "") and (function := _date_part(value, texts or [_ANY_DAY])):
-        starts = (
-            each.operands[1] for each in walk(value) if isinstance(each, Call) and each.operands[1:]
-        )
-        if texts or all(isinstance(each, Literal) and each.text[0] != "-" for each in starts):
-            return Call(function, (cell,))
-    if kind in ("integer", "float") and texts and _only_cleans(value, texts):
-        return cell
-    return value
+    cells = set(bare_cells(call))
+    if len(cells) != 1 or not (field := columns.holder(cell := cells.pop())):
+        return call
+    kind, sample = columns.kind(cell), dict.fromkeys(map(str, columns.cells(field)))
+    if not sample:
+        return _by_arguments(call, cell, kind)
+    texts = [text for text in sample if re.search(r"\d", text)]
+    if kind == "date" and (function := _date_part(call, texts)):
+        return Call(function, (cell,))
+    return cell if kind in ("integer", "float") and _only_cleans(call, texts) else call
 
 
 def called(name: str, given: Sequence[Value], columns: Columns) -> Value:
@@ -109,4 +114,4 @@ def called(name: str, given: Sequence[Value], columns: Columns) -> Value:
             ]:
                 return Cell(first.source, NAME, first.way)
     call = Call("INSTR" if name == "STRPOS" else name, tuple(given))
-    return understood(call, columns) if name in ("SUBSTR", "REPLACE", "TRIM") else call
+    return _understood(call, columns) if name in ("SUBSTR", "REPLACE", *_TRIMS) else call

@@ -101,7 +101,7 @@ class Values:
             case exp.Abs():
                 return Call("ABS", (self._number(node.this),))
             case exp.Round():
-                only(node, "this", "decimals", "casts_non_integer_decimals")
+                only(node, "this", "decimals", "negative_decimals_are_zero")
                 places = node.args.get("decimals")
                 return Call("ROUND", (self._number(node.this), self.of(places) if places else ZERO))
             case exp.Coalesce():

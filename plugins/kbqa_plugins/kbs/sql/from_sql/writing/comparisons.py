@@ -10,7 +10,7 @@ from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.joins import reverse
 from kbqa_plugins.kbs.sql.from_sql.tree import Call, Cell, Test, Value
 from kbqa_plugins.kbs.sql.from_sql.writing.bounds import fitted
-from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Reached
+from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Reached, Shortcut
 from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure
 from kbqa_plugins.kbs.sql.from_sql.written import ZERO, date_in
 
@@ -33,10 +33,11 @@ def prepared(test: Test, frame: Frame) -> Test:
     return fitted(test, frame.columns)
 
 
-def _bound(value: Value, frame: Frame) -> Reached:
-    around = frame.around
+def _bound(test: Test, frame: Frame) -> Reached:
+    value, around, is_listed = test.right, frame.around, test.operator == "eq"
     if isinstance(value, tree.Query):
-        return frame.writer.reached(value, around)
+        found = frame.writer.reached(value, around)
+        return found if is_listed else found._replace(hides_others=False)
     if isinstance(value, Cell):
         return Reached(It(), around.path(value))
     return Reached(measure(value, around))
@@ -66,9 +67,9 @@ def _equal_to(cell: Cell, path: Chain, value: Literal, frame: Frame) -> Form:
     field, holder = columns.field(cell), columns.holder(cell)
     if field and holder and columns.has_strays(field) and not columns.spellings(holder, value.text):
         return follow(value, reverse(path[: len(path) + 1 - len(columns.value_path(field))]))
-    if holder and frame.writer.names_rows and columns.is_name(holder):
-        if row := columns.row_with(holder.table, {holder.column: value.text}):
-            return follow(row, reverse(path[:-1]))
+    if holder and columns.is_name(holder) and frame.writer.takes(Shortcut.IDS):
+        row = columns.row_with(holder.table, {holder.column: value.text})
+        return follow(row, reverse(path[:-1])) if row else follow(value, reverse(path))
     return follow(value, reverse(path))
 
 
@@ -104,12 +105,12 @@ def lookup(test: Test, frame: Frame) -> Form | None:
         return None
     if not isinstance(test.left, Cell):
         return _in_period(test, frame)
-    path, bound = frame.path(test.left), _bound(test.right, frame)
+    path, bound = frame.path(test.left), _bound(test, frame)
     if test.operator == "eq":
         if isinstance(bound.members, Literal) and path:
             return _equal_to(test.left, path, bound.members, frame)
         own, other = frame.columns.without_shared_end(path, bound.path)
-        found = follow(follow(bound.members, other), reverse(own))
+        found = follow(bound._replace(path=other).form, reverse(own))
         return None if isinstance(found, Literal) else found
     if not path:
         return None
@@ -134,7 +135,7 @@ def having(members: Form, test: Test, frame: Frame) -> Form:
         _text_test(test, frame)
     operator, own = cast(Any, test.operator), measure(test.left, frame)
     if not _is_own(test.right, frame):
-        bound = _bound(test.right, frame).form
+        bound = _bound(test, frame).form
         is_calculated = isinstance(bound, forms.Calculation)
         return forms.Having(
             members, operator, own, _without_paths(bound) if is_calculated else bound

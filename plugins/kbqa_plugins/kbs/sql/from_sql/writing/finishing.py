@@ -1,9 +1,10 @@
 """The last changes to a form."""
 
 from dataclasses import replace
+from typing import Any
 
 from kbqa import forms
-from kbqa.forms import Class, Entity, Form, Relation
+from kbqa.forms import And, Class, Entity, Form, Join, Relation
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.ids import ITEMS, NAME, ROWS
 from kbqa_plugins.kbs.sql.mapping import class_id
@@ -11,53 +12,64 @@ from kbqa_plugins.kbs.sql.mapping import class_id
 _LOOKUPS = forms.Comparison | forms.Versus | forms.TextTest | forms.DateTest | forms.PeriodTest
 
 
-def with_labels(form: Form, columns: Columns) -> Form:
+def _without_detour(part: Form, columns: Columns) -> Form:
+    """The rows that share a value with those that have one of these values are just those."""
+    match part:
+        case Join(step, Join(back, Join(again) as same)) if step == again == back.flipped():
+            field = columns.mapping.fields.get(step.id)
+            if field and not (step.reverse or field.link or field.is_list):
+                return same
+    return part
+
+
+def _table_named_by(step: Relation, columns: Columns) -> Class | None:
+    field = columns.mapping.fields.get(step.id)
+    return Class(class_id(field.table)) if field and columns.is_name(field) else None
+
+
+def _with_label(part: Form, columns: Columns) -> Form:
     """The schema offers a table's name column as rdfs:label, which other tables have too."""
-
-    def table_named_by(step: Relation) -> Class | None:
-        field = columns.mapping.fields.get(step.id)
-        return Class(class_id(field.table)) if field and columns.is_name(field) else None
-
-    def change(part: Form) -> Form:
-        if isinstance(part, forms.Join):
-            if not (table := table_named_by(part.relation)):
-                return _without_class(part)
-            named = replace(part, relation=part.relation._replace(id=NAME))
-            if part.relation.reverse:
-                return named
-            return part if forms.path_of(part) else forms.And(table, named)
-        if not part.step_fields or not (table := table_named_by((path := part.steps())[-1])):
-            return part
-        found = replace(part, chain=(*path[:-1], Relation(NAME)))  # type: ignore[call-arg]
-        return forms.And(table, found) if isinstance(part, _LOOKUPS) and not path[1:] else found
-
-    return forms.transform(form, change)
+    path = part.steps()
+    if not (path and (table := _table_named_by(path[-1], columns))):
+        return part
+    label = path[-1]._replace(id=NAME)
+    if isinstance(part, Join):
+        named = replace(part, relation=label)
+        return named if label.reverse else part if forms.path_of(part) else And(table, named)
+    with_path: Any = part
+    found: Form = replace(with_path, chain=(*path[:-1], label))
+    return And(table, found) if isinstance(part, _LOOKUPS) and not path[1:] else found
 
 
-def _without_class(join: forms.Join) -> Form:
-    """A relation leads to the rows of one table anyway."""
-    match join.operand:
-        case forms.And(
-            Class(name),
-            forms.Join(Relation(step)) | forms.TextTest(chain=(Relation(step),)) as named,
-        ):
-            if step == NAME and name.startswith(f"<{ITEMS}"):
-                return replace(join, operand=named)
-    return join
+def _without_class(part: Form) -> Form:
+    """A relation is one table's, and so is whatever has been narrowed to it once."""
+    match part:
+        case Join(step, And(Class(name), named)) if name.startswith(f"<{ITEMS}"):
+            if named.steps() == [Relation(NAME)] and step.id != NAME:
+                return Join(step, named)
+        case And(left, And(Class(name), named)) if name.startswith(f"<{ITEMS}"):
+            if named.steps() == [Relation(NAME)]:
+                return And(left, named)
+    return part
+
+
+def finished(form: Form, columns: Columns) -> Form:
+    form = forms.transform(form, lambda part: _without_detour(part, columns))
+    return forms.transform(form, lambda part: _without_class(_with_label(part, columns)))
 
 
 def _table_of(form: Form, columns: Columns) -> str:
     """The name of the table whose rows a classic form gives, if it gives rows."""
-    if isinstance(form, Class | Entity):
-        return (
-            form.id.removeprefix(f"<{ITEMS}").removeprefix(f"<{ROWS}").partition("=")[0].rstrip(">")
-        )
-    if isinstance(form, forms.Join | forms.Comparison):
-        step = form.steps()[0]
-        field = columns.mapping.fields.get(step.id)
-        table = field and (field.link and field.link.target.table if step.reverse else field.table)
-        return table.name if table else ""
-    return _table_of(form.children()[0], columns) if form.children() else ""
+    if isinstance(form, Class):
+        return form.id.removeprefix(f"<{ITEMS}")[:-1]
+    if isinstance(form, Entity):
+        return form.id.removeprefix(f"<{ROWS}").partition("=")[0]
+    if not isinstance(form, Join | forms.Comparison):
+        return _table_of(form.children()[0], columns) if form.children() else ""
+    step = form.steps()[0]
+    field = columns.mapping.fields.get(step.id)
+    table = field and (field.link and field.link.target.table if step.reverse else field.table)
+    return table.name if table else ""
 
 
 def leaves_out_named_rows(form: Form, columns: Columns) -> bool:

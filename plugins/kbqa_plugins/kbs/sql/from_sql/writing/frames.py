@@ -1,6 +1,7 @@
 """Where in a form a part is being written."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 from kbqa import forms
@@ -11,14 +12,34 @@ from kbqa_plugins.kbs.sql.from_sql.joins import Joins
 from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Query, Source
 
 
+class Shortcut(Enum):
+    """A plainer form, which is right only on some data."""
+
+    EACH_ONCE = auto()
+    """An aggregate takes each row once, though the join could repeat it."""
+    BREAKING_TIES = auto()
+    """A later key of the order applies, though some rows lack it."""
+    NTH = auto()
+    """An OFFSET skips distinct values, and not rows."""
+    IDS = auto()
+    """A row that the query names is written by its id."""
+
+
 class Reached(NamedTuple):
     """The values at the end of a path from a set. It is kept apart, so that it may be cut short."""
 
     members: Form
     path: Chain = ()
+    hides_others: bool = False
+    """Whether it is the greatest of what may be several computed values."""
 
     @property
     def form(self) -> Form:
+        if self.hides_others:
+            raise FormError(
+                "a subquery that gives several values must give a column, with no calculation and "
+                "no other key in GROUP BY."
+            )
         return forms.follow(self.members, self.path)
 
     @property
@@ -35,8 +56,8 @@ class Writer(Protocol):
     """What the parts of a query need of the whole, as each may hold the others."""
 
     columns: Columns
-    names_rows: bool
-    """Whether a row that a condition names is written by its id."""
+
+    def takes(self, shortcut: Shortcut) -> bool: ...
 
     def reached(self, query: Query, outer: "Frame") -> Reached: ...
 

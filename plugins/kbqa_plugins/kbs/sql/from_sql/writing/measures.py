@@ -74,24 +74,19 @@ def measure(value: Value, frame: Frame) -> Form:
 
 
 def shown_path(path: Chain, columns: Columns) -> Chain:
-    """A row stands for its name. So does a link for a key that some of its values are not."""
-    fields = [columns.mapping.fields.get(step.id) for step in path if not step.reverse]
-    if not fields or path[-1].reverse or not (last := fields[-1]):
-        return path
-    link = fields[-2] if fields[1:] and not path[-2].reverse else None
-    is_key = link and columns.referred(link) is last
-    return (
-        path[:-1]
-        if columns.is_name(last) or (link and is_key and columns.has_strays(link))
-        else path
+    """A row stands for its name; and for its key, if some values of the link refer to no row."""
+    last, link = (
+        None if not steps or steps[0].reverse else columns.mapping.fields.get(steps[0].id)
+        for steps in (path[-1:], path[-2:-1])
     )
+    has_strays = link and columns.referred(link) is last and columns.has_strays(link)
+    is_row = last and (columns.is_name(last) or (has_strays and columns.without_key(path) != path))
+    return path[:-1] if is_row else path
 
 
 def shown(value: Value, frame: Frame) -> Form:
     if isinstance(value, Cell):
-        field, path = frame.columns.field(value), frame.path(value)
-        is_own_name = field and not field.link and not frame.columns.is_name(field)
-        return follow(It(), path if is_own_name else shown_path(path, frame.columns))
+        return follow(It(), shown_path(frame.path(value), frame.columns))
     return measure(value, frame)
 
 

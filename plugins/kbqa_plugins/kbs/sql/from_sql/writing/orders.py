@@ -3,15 +3,16 @@
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Form
+from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.tree import Order, Selection
-from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame
+from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Shortcut
 from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure
 from kbqa_plugins.kbs.sql.from_sql.writing.sets import superlative
 
 
 def _sorted(members: Form, order: Order, frame: Frame) -> forms.Ordered:
-    direction = "DESC" if order.is_descending else "ASC"
-    return forms.Ordered(direction, members, measure(order.value, frame))  # type: ignore[arg-type]
+    of = measure(order.value, frame)
+    return forms.Ordered("DESC" if order.is_descending else "ASC", members, of)
 
 
 def _best(members: Form, order: Order, frame: Frame) -> Form:
@@ -21,6 +22,17 @@ def _best(members: Form, order: Order, frame: Frame) -> Form:
     return superlative(members, of, is_descending=order.is_descending)
 
 
+def _first(members: Form, orders: tuple[Order, ...], frame: Frame) -> Form:
+    """A later key that the leading rows lack would leave none of them."""
+    for number, order in enumerate(orders):
+        needed = tree.conjuncts(tree.present(order.value))
+        is_sure = not number or all(frame.joins and frame.joins.is_known(each) for each in needed)
+        if not (is_sure or frame.writer.takes(Shortcut.BREAKING_TIES)):
+            break
+        members = _best(members, order, frame)
+    return members
+
+
 def _breaks_ties_as_forms_do(selection: Selection) -> bool:
     """They sort rows that tie by their cells, from the left."""
     first, *others = selection.order
@@ -28,32 +40,26 @@ def _breaks_ties_as_forms_do(selection: Selection) -> bool:
     return others == shown[: len(others)]
 
 
-def ranked(members: Form, selection: Selection, frame: Frame, *, is_dense: bool) -> Form:
-    """With `is_dense`, an OFFSET skips distinct values, and not rows."""
+def ranked(members: Form, selection: Selection, frame: Frame) -> Form:
     limit, offset = selection.limit, selection.offset
     if not selection.order:
         if limit or offset:
-            raise FormError(
-                "a LIMIT with no ORDER BY takes any rows. Add an order, or leave it out."
-            )
+            raise FormError("a LIMIT with no ORDER BY takes any rows. Add an order, or drop it.")
         return members
     if offset and limit != 1:
-        raise FormError("a form takes an OFFSET only with LIMIT 1, as in 'the third largest'.")
-    if limit == 1 and not offset and not (selection.per and selection.order[1:]):
-        for order in selection.order:
-            members = _best(members, order, frame)
-        return members
-    if not _breaks_ties_as_forms_do(selection):
+        raise FormError("a form takes an OFFSET only with LIMIT 1, as for 'the third largest'.")
+    first = selection.order[0]
+    if limit == 1 and not offset:
+        return _first(members, (first,) if selection.per else selection.order, frame)
+    if not (selection.per or _breaks_ties_as_forms_do(selection)):
         raise FormError(
             "a form sorts by one value, and then by its columns from the left. Keep only the first "
             "key of ORDER BY."
         )
-    first = selection.order[0]
     ordered = _sorted(members, first, frame)
     if not offset:
         return forms.First(limit, ordered) if limit else ordered
-    if is_dense or selection.per:
+    if selection.per or frame.writer.takes(Shortcut.NTH):
         return forms.Nth(offset + 1, ordered)
-    return _best(
-        forms.First(offset + 1, ordered), Order(first.value, not first.is_descending), frame
-    )
+    last = Order(first.value, not first.is_descending)
+    return _best(forms.First(offset + 1, ordered), last, frame)

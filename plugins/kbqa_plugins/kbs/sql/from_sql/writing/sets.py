@@ -11,7 +11,7 @@ from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.joins import reverse
 from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Source, Test
 from kbqa_plugins.kbs.sql.from_sql.writing.comparisons import having, lookup, prepared
-from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame
+from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Shortcut
 from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure
 from kbqa_plugins.kbs.sql.from_sql.written import ZERO, integer
 from kbqa_plugins.kbs.sql.mapping import class_id
@@ -52,13 +52,14 @@ def _with_named_row(tests: Sequence[Condition], frame: Frame) -> list[Condition]
         for test in tests
         if isinstance(test, Test) and test.operator == "eq" and isinstance(test.right, Literal)
     }
-    for source in tree.sources_in(tuple(texts)) if frame.writer.names_rows else ():
+    for source in tree.sources_in(tuple(texts)):
         names = columns.name_columns(source.table) if source.table else ()
         own = [texts.get(Cell(source, columns.field_of(each).id)) for each in names]
         given = [test.right.text for test in own if test and isinstance(test.right, Literal)]
-        if source.table and names[1:] and len(given) == len(names):
-            if row := columns.row_with(source.table, dict(zip(names, given, strict=True))):
-                found = [tree.Among(Cell(source), row), *(t for t in found if t not in own)]
+        is_named = names[1:] and len(given) == len(names) and frame.writer.takes(Shortcut.IDS)
+        table = source.table if is_named else None
+        if table and (row := columns.row_with(table, dict(zip(names, given, strict=True)))):
+            found = [tree.Among(Cell(source), row), *(t for t in found if t not in own)]
     return found
 
 
@@ -158,7 +159,7 @@ def _combined(members: Form, test: Condition, frame: Frame) -> Form:
 
 
 def _as_superlative(members: Form, test: Condition, frame: Frame) -> Form | None:
-    """`price = (SELECT MAX(price) ...)`, where the subquery has these members or the whole table."""
+    """`price = (SELECT MAX(price) ...)`, of these members or of the whole table."""
     if not (
         isinstance(test, Test) and isinstance(test.right, tree.Selection) and test.operator == "eq"
     ):
@@ -225,7 +226,7 @@ def rows(frame: Frame, start: Form | None = None, skipped: Collection[Source] = 
             found = rows(there, skipped=[root])
             if found != whole(there) or not frame.columns.is_total(edge.path):
                 joined.append(follow(found, reverse(edge.path)))
-    own = [test for test in joins.tests if not joins.is_known(test) and joins.home(test) is root]
+    own = [test for test in joins.tests if not joins.is_known(test) and joins.root(test) is root]
     return narrowed(start or whole(frame), own, frame, joined)
 
 
