@@ -5,6 +5,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -83,6 +84,22 @@ def test_a_data_folder_keeps_its_own_and_no_score_sees_them(database, cli):
     assert "1 unchanged" in kbqa.check("general", data="data")["saved questions"]
 
 
+def test_strangers_may_save_only_where_a_file_is_named(database, monkeypatch):
+    kbqa.init("shop.db", "data", questions=10)
+    files, public = [], SimpleNamespace(is_loopback=False)
+    monkeypatch.setattr("kbqa.serving.app.create_app", lambda *given: files.append(given[2]))
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    run = kbqa.load("data")
+    run.serve(port=0)
+    # It still listens on loopback, and only takes that for a public address.
+    monkeypatch.setattr(
+        "kbqa.serving.server.ipaddress", SimpleNamespace(ip_address=lambda _: public)
+    )
+    run.serve(port=0)
+    run.serve(port=0, questions="mine.csv")
+    assert [file and file.name for file in files] == ["corrections.csv", None, "mine.csv"]
+
+
 def test_sql_serves_as_a_correction_and_as_a_label(run):
     sql = (
         "SELECT SUM(total) FROM orders JOIN customer ON customer.id = customer_id "
@@ -118,6 +135,8 @@ def test_check_tells_what_has_changed_and_what_has_broken(run, database, cli):
     assert "broken, mine.csv:4" in done.out and 'was called "Birch Trading"' in done.out
     answer = run.ask("The vintages?")
     assert answer.declined and "mine.csv:4 no longer runs" in answer.reason
+    assert run.ask("Birch Trading's home").declined
+    assert run.ask("Idle Imports' home").answer == ["Norway"]
 
 
 def test_a_changed_term_changes_a_saved_question_and_a_removed_one_breaks_it():
@@ -133,6 +152,8 @@ def test_a_changed_term_changes_a_saved_question_and_a_removed_one_breaks_it():
     (treat,) = kbqa.load("data")._system.env.kb.terms
     assert kbqa.correct("data", "how fancy are we?", f"(COUNT {treat})").answer == ["2"]
     assert [checked(price) for price in (5, 3, None)] == [["same"], ["changed"], ["broken"]]
+    write("data/corrections.csv", Path("data/corrections.csv").read_text().replace("number", "sum"))
+    assert checked(5) == ["reworded"]
 
 
 def test_a_correction_outlives_the_thing_that_it_was_saved_for(run, database):
@@ -189,7 +210,7 @@ def test_a_correction_keeps_the_users_file_as_they_saved_it(system, name, text, 
 @given(st.text('=+@,;|"\t\n\r é', max_size=8))
 def test_any_question_is_saved_as_one_harmless_cell(system, start):
     (file := Path("new.csv")).unlink(missing_ok=True)
-    saved = Saved(SAVED.time, "a; b", '1 row: "a", b | c; d', {"<urn:a>": start})
+    saved = Saved(SAVED.time, "-5; b", '1 row: "a", b | c; d', {"<urn:a>": start})
     for question in (f"{start}x", f"{start}y"):
         CorrectionsFile(file).add(Question("", question), forms.parse(BAGEL), saved, system)
     first, _ = system.read(file)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from kbqa.text import fold
@@ -13,6 +14,7 @@ _WORD = re.compile(
     rf"(?:(?<![\w.)-])[-\u2212\u2013]?\.?(?=\d))?{_LETTER}+(?:(?<=\d)[.,:/-](?=\d){_LETTER}+)*"
     rf"|!=|(?<=\w)-(?![\w-])|[^\s{_PUNCTUATION}]"
 )
+_APOSTROPHE = re.compile(r"\S*['\u2019]")
 _CONTRACTED = frozenset("what who where when how that there".split())
 
 
@@ -47,7 +49,7 @@ def words_in(text: str) -> list[Word]:
     found: list[Word] = []
     for match in _WORD.finditer(text):
         word, start = fold(match[0]), match.start()
-        if word != "s" or not found or text[found[-1].end : start] not in ("'", "\u2019"):
+        if word != "s" or not (found and _APOSTROPHE.fullmatch(text, found[-1].end, start)):
             found.append(Word(word, start, match.end()))
         elif found[-1].text in _CONTRACTED:
             found.append(Word("is", start, match.end()))
@@ -91,6 +93,7 @@ def without_courtesy(words: Sequence[Word], names: str = "") -> Iterator[list[Wo
                 yield [word for word in core if word.text != "please"]
 
 
-def bare(question: str, names: str = "") -> list[Word]:
+@lru_cache(maxsize=1 << 14)
+def bare(question: str, names: str = "") -> Sequence[Word]:
     """The words that ask something. `names` is as for `without_courtesy`."""
     return min(without_courtesy(words_in(question), names), key=len, default=[])

@@ -24,6 +24,7 @@ from kbqa.values import Example
 
 _OUTCOMES = {
     "same": "unchanged",
+    "reworded": "reworded",
     "changed": "changed",
     "broken": "broken",
     "runs": "with no result to compare",

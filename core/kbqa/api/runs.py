@@ -110,7 +110,6 @@ class Run:
                 "file with --questions, or make a folder with `kbqa init`."
             )
         system = self._follower.current()
-        self._corrections.check_writable(system)
         system.prepare(system.spec.inference_parts())
         self._corrections.add(asked, *tried(*query, system), system)
         return self.ask(question)

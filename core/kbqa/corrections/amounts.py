@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
 from text_to_num import text2num
@@ -16,6 +17,9 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _QUARTER = re.compile(r"q([1-4]) (\d{4})|(\d{4}) q([1-4])", re.ASCII)
+_LIKE_A_PERIOD = re.compile(
+    r"(?=.*[12]\d{3})(?:[\d./ -]|q\d|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]* )+"
+)
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
 # By the length of the ISO text that they give.
 _DATE_FORMATS = {
@@ -40,11 +44,12 @@ def number_said(words: Sequence[str]) -> Decimal | None:
     return None
 
 
-def period_said(words: Sequence[str]) -> str | None:
+@lru_cache(maxsize=1 << 12)
+def period_said(words: tuple[str, ...]) -> str | None:
     """A year, quarter, month or day, as a form writes it. 3/4/2024 may be two days, so is none."""
-    if not any(re.search(r"[12]\d{3}", word) for word in words) or "of" in (words[0], words[-1]):
-        return None
     text = " ".join(_ORDINAL.sub("", word) for word in words if word != "of")
+    if "of" in (words[0], words[-1]) or not _LIKE_A_PERIOD.fullmatch(text):
+        return None
     if match := _QUARTER.fullmatch(text):
         return f"{match[2] or match[3]}-Q{match[1] or match[4]}"
     found = set()

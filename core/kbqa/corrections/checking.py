@@ -13,12 +13,12 @@ from kbqa.inspection.execution import Execution
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import Gold
 
-Status = Literal["same", "changed", "broken", "runs"]
+Status = Literal["same", "reworded", "changed", "broken", "runs"]
 
 
 @dataclass(frozen=True)
 class CheckedQuestion:
-    """`status` is `runs` if the file has no result to compare with. `detail` says what happened."""
+    """`reworded` is the same result with another reading; `runs` has none to compare with."""
 
     question: str
     place: str
@@ -53,18 +53,14 @@ def _verdict(correction: Correction, kb: KnowledgeBase) -> tuple[Status, str]:
     shown = without_digest(now.result)
     if then is None or not then.result:
         return _against_labels(correction.gold, result, shown, kb)
-    changes = []
+    before = without_digest(then.result)
     if digest_of(then.result) != digest_of(now.result):
-        before = without_digest(then.result)
-        is_further_on = before == shown
-        changes.append(
-            f"it still gives {shown}, but not all are the same"
-            if is_further_on
-            else f"it gave {before}, and now gives {shown}"
-        )
-    if then.reading and then.reading != now.reading:
-        changes.append(f'it read "{then.reading}", and now reads "{now.reading}"')
-    return ("changed", "; ".join(changes)) if changes else ("same", "")
+        if before == shown:
+            return "changed", f"it still gives {shown}, but not all are the same"
+        return "changed", f"it gave {before}, and now gives {shown}"
+    if then.reading != now.reading:
+        return "reworded", f'it read "{then.reading}", and now reads "{now.reading}"'
+    return "same", ""
 
 
 def checked_questions(file: CorrectionsFile, system: System) -> list[CheckedQuestion]:

@@ -20,7 +20,6 @@ from kbqa.interfaces import Reader
 from kbqa.question_files import latest, wordings_of
 from kbqa.spec import defaults
 from kbqa.values import Example, Gold, Question, Saved
-from kbqa.wording import bare
 
 _LOCK_SECONDS = 30
 
@@ -42,7 +41,7 @@ class CorrectionsFile:
     def __init__(self, path: Path, *, is_named: bool = True) -> None:
         """`is_named` if the user gave this file, and it was not merely found."""
         self.path, self.is_named = path, is_named
-        self._content, self._corrections = b"", list[Correction]()
+        self._content, self._lines, self._corrections = b"", list[Example](), list[Correction]()
 
     @classmethod
     def of_data_folder(cls, system: System) -> "CorrectionsFile | None":
@@ -61,19 +60,19 @@ class CorrectionsFile:
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}. Give a readable file.") from None
 
-    def _lines(self, system: System) -> list[Example]:
-        return reader_of(system).read(self.path) if self._bytes().strip() else []
-
-    def corrections(self, system: System) -> list[Correction]:
-        """Those that no other has replaced, the latest last."""
+    def _read(self, system: System) -> None:
         if (content := self._bytes()) != self._content:
-            lines = latest(self._lines(system))
+            self._lines = reader_of(system).read(self.path) if content.strip() else []
             self._corrections = [
                 Correction(line.question, gold, gold.place.replace(str(self.path), self.path.name))
-                for line in lines
+                for line in latest(self._lines)
                 if (gold := line.gold) and (gold.form or gold.problem)
             ]
             self._content = content
+
+    def corrections(self, system: System) -> list[Correction]:
+        """Those that no other has replaced, the latest last."""
+        self._read(system)
         return self._corrections
 
     def _extended(self, question: str, form: Form, saved: Saved, system: System) -> bytes:
@@ -84,19 +83,24 @@ class CorrectionsFile:
             (copy := Path(scratch, self.path.name)).write_bytes(content)
             *others, last = reader.read(copy)
         is_added = last.gold and last.gold.saved == saved and last.form == forms.parse(text)
-        if others != self._lines(system) or not is_added:
+        if others != self._lines or not is_added:
             raise InputError(
                 f"{self.path}: a line cannot be added safely. Give a new .csv or .jsonl file."
             )
         return content
 
-    def check_writable(self, system: System) -> None:
+    def _check_place(self, system: System) -> None:
         if self.path.is_dir() or not self.path.parent.is_dir():
             raise InputError(f"{self.path}: give a .csv or .jsonl file in a folder that exists.")
         if _is_in_graph(self.path, system):
             raise InputError(
                 f"{self.path}: this would be read as part of the graph. Keep it elsewhere."
             )
+
+    def check_writable(self, system: System) -> None:
+        """So that a server names a fault as it starts. Nothing is written."""
+        self._check_place(system)
+        self._read(system)
         trial = Saved("2000-01-01T00:00:00Z", "a trial", "0 answers", {})
         self._extended("a trial", forms.parse("<urn:trial>"), trial, system)
 
@@ -119,8 +123,9 @@ class CorrectionsFile:
 
     def add(self, question: Question, form: Form, saved: Saved, system: System) -> None:
         """Nothing is added if the latest line says the same already."""
-        if not any(word.text.isalnum() or word.text[1:] for word in bare(question.original)):
+        if not any(map(str.isalnum, question.text)):
             raise InputError("the question has no words. Give the question that the form answers.")
+        self._check_place(system)
         with self._locked():
             wordings = wordings_of(Example(question, Gold(saved=saved)))
             lines = self.corrections(system)
@@ -129,10 +134,8 @@ class CorrectionsFile:
                 return
             # Another machine's clock may be ahead, and the new line must still be the latest.
             saved = replace(saved, time=max([saved.time, *(g.saved.time for g in same if g.saved)]))
-            content, target = (
-                self._extended(question.original, form, saved, system),
-                self.path.resolve(),
-            )
+            content = self._extended(question.original, form, saved, system)
+            target = self.path.resolve()
             with staged_file(target) as temporary:
                 temporary.write_bytes(content)
                 if target.exists():

@@ -20,6 +20,8 @@ from kbqa.wording import places_of, texts, words_in
 
 _MOST_WITH_A_PART = 200
 _POSSESSIVE = re.compile(r"['\u2019]s$")
+# A pattern such as "-97" has marks that the question does not show.
+_PLAIN_WORDS = re.compile(r"\w+( \w+)*")
 _KEYED = re.compile(r"[\s#]+")
 
 
@@ -44,7 +46,7 @@ def _numbers(slot: Slot, said: Sequence[str]) -> list[Filler]:
     return [Filler({slot.constant: Constant.of_number(signed).text}, meaning)]
 
 
-def _periods(slot: Slot, saved: Sequence[str], said: Sequence[str]) -> list[Filler]:
+def _periods(slot: Slot, saved: tuple[str, ...], said: tuple[str, ...]) -> list[Filler]:
     """A year for a year, and a day for a day: the rest of the form may count on its length."""
     old, new = period_said(saved), period_said(said)
     if not (old and new) or re.sub(r"\d", "", old) != re.sub(r"\d", "", new):
@@ -67,17 +69,22 @@ class Fillers:
     def __init__(self, kb: KnowledgeBase, link: Callable[[str], Links]) -> None:
         self.kb, self.link = kb, cache(link)
 
-    def of(self, slot: Slot, saved: str, typed: str) -> list[Filler]:
-        """`saved` and `typed` are the slot's text in the saved question and in the new one."""
+    def of(self, slot: Slot, saved: str, typed: str, name: str) -> list[Filler]:
+        """`saved` and `typed` are the slot's text in the saved question and in the new one.
+
+        `name` is the whole name or string that the form has in the slot.
+        """
         old, new = texts(words_in(saved)), texts(words_in(typed))
         if slot.kind == "number":
             return _numbers(slot, new)
         if slot.kind == "date":
             return _periods(slot, old, new)
         find = self._strings if slot.kind == "text" else partial(self._things, saved)
+        if name_words(saved) == name_words(name) or self._is_gone(slot):
+            return find(slot, typed)
         # A word may be in a name by chance, as "the" is in "Around the Horn".
         meant = {filler.changes[slot.constant] for filler in find(slot, saved)}
-        return find(slot, typed) if slot.constant.text in meant or self._is_gone(slot) else []
+        return find(slot, typed) if slot.constant.text in meant else []
 
     def _is_gone(self, slot: Slot) -> bool:
         if slot.kind == "thing":
@@ -116,10 +123,7 @@ class Fillers:
     def _strings(self, slot: Slot, typed: str) -> list[Filler]:
         words, whole, in_part = name_words(typed), set[str](), set[str]()
         for test in (use.holder for use in slot.uses):
-            # A pattern such as "-97" has marks that the question does not show.
-            if isinstance(test, forms.TextTest) and all(
-                map(str.isalnum, test.value.text.split(" "))
-            ):
+            if isinstance(test, forms.TextTest) and _PLAIN_WORDS.fullmatch(test.value.text):
                 has_it = self.kb.have_answers([replace(test, value=Literal(typed))])[0]
                 whole |= {typed} if has_it else set()
             elif isinstance(test, forms.Join):
@@ -127,13 +131,11 @@ class Fillers:
                 whole |= {text for text, own in held.items() if own == words}
                 if is_of_names(test.relation):
                     in_part |= {text for text, own in held.items() if places_of(words, own)}
-        if not whole and (
-            self._is_exact(typed) or in_part.isdisjoint(self._suggested_strings(typed))
-        ):
+        if whole:
+            return [Filler({slot.constant: text}, text) for text in sorted(whole)]
+        if self._is_exact(typed) or in_part.isdisjoint(self._suggested_strings(typed)):
             return []
-        return [
-            Filler({slot.constant: t}, t, is_in_part=not whole) for t in sorted(whole or in_part)
-        ]
+        return [Filler({slot.constant: text}, text, is_in_part=True) for text in sorted(in_part)]
 
     def _is_exact(self, typed: str) -> bool:
         """Then "London" is the city, and not the firm "London Tea"."""
@@ -186,13 +188,12 @@ class Fillers:
     def _things(self, saved: str, slot: Slot, typed: str) -> list[Filler]:
         kb, needed = self.kb, self._needed(slot)
         suggested = self._linked(typed)[0]
-        found = whole = self._called(typed, suggested) | self._by_key(
-            slot.constant.text, saved, typed
-        )
-        if not whole:
-            said = {link.value.text for link in self.link(typed).literals}
-            found = whole = nameless.called(typed, said, needed, kb)
-        if not (whole or self._is_exact(typed)):
+        by_key = self._by_key(slot.constant.text, saved, typed)
+        found = called = self._called(typed, suggested) | by_key
+        if not found:
+            strings = {link.value.text for link in self.link(typed).literals}
+            found = nameless.called(typed, strings, needed, kb)
+        if not (found or self._is_exact(typed)):
             found = self._called_in_part(typed, suggested, needed)
         nodes = sorted(n for n in found if n not in kb.schema.parents)
         labels, classes = nameless.names_for(nodes, kb), kb.classes_many(list(map(Entity, nodes)))
@@ -200,7 +201,7 @@ class Fillers:
             Filler(
                 {slot.constant: node},
                 labels.get(node, typed),
-                is_in_part=not whole,
+                is_in_part=not called and name_words(labels.get(node, "")) != name_words(typed),
                 needs_facts=not (needed and needed <= {*own}),
             )
             for node, own in zip(nodes, classes, strict=True)

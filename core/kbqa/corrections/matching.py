@@ -92,7 +92,8 @@ class Template:
             saved = self.correction.question.original[slice(*_span(self.words, slot.place))]
             typed = question[slice(*span)]
             is_same = texts(words_in(saved)) == texts(words_in(typed))
-            meanings = [None] if is_same else fillers.of(slot, saved, typed)
+            name = self.names.get(slot.constant.text, slot.constant.text)
+            meanings = [None] if is_same else fillers.of(slot, saved, typed, name)
             yield [Filled(slot, span, filler) for filler in meanings]
             if not meanings:
                 return
@@ -110,6 +111,7 @@ class Template:
             is_doubtful = any(filler.needs_facts for filler in chosen)
             return None if is_doubtful and is_nothing(result_of(form, kb)) else form
         except FormError:
+            result_of(self.form, kb)  # Raises if the fault is the correction's own.
             return None
 
     def _is_qualified(self, changes: Mapping[Constant, str], fillers: Fillers) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import lru_cache
 
 from kbqa import forms
 from kbqa.answering.form_answers import answer_from, result_of, size_of
@@ -25,6 +25,14 @@ _LONGEST_ROW = 60
 _DIGEST = re.compile(r" ?\[([0-9a-f]{12})\]$")
 
 
+@lru_cache(maxsize=1 << 14)
+def _fixed_words(question: str, names: str) -> frozenset[str]:
+    """Those that no slot can have."""
+    words = unaccented(texts(bare(question)))
+    amounts = (word for _, said in amounts_in(words, set()) for word in said)
+    return frozenset(words) - {*name_words(names), *amounts}
+
+
 @dataclass(frozen=True, eq=False)
 class Correction:
     """A line of the file that has a form or a query. `place` has no folder, as clients see it."""
@@ -33,19 +41,13 @@ class Correction:
     gold: Gold
     place: str
 
-    @cached_property
-    def _fixed_words(self) -> frozenset[str]:
-        """Those that no slot has, for all that can be told without the graph."""
-        words = unaccented(texts(bare(self.question.original)))
-        if not (self.gold.saved and self.gold.form):
-            return frozenset()
-        names = " ".join([forms.to_text(self.gold.form), *self.gold.saved.names.values()])
-        amounts = (word for _, said in amounts_in(words, set()) for word in said)
-        return frozenset(words) - {*name_words(names), *amounts}
-
     def may_serve(self, words: frozenset[str]) -> bool:
         """A quick test, which passes every question with these `name_words` that it does serve."""
-        return self._fixed_words <= words
+        if not (self.gold.saved and self.gold.form):
+            return True
+        names = [literal.text for literal in forms.literals_of(self.gold.form)]
+        names += (text for pair in self.gold.saved.names.items() for text in pair)
+        return _fixed_words(self.question.original, " ".join(names)) <= words
 
     def form(self, kb: KnowledgeBase) -> Form:
         """In the graph's own ids. Raises `FormError` if there is none."""

@@ -90,13 +90,13 @@ def _places_of_thing(node: str, name: str, words: Sequence[str]) -> list[range]:
     return list(filter(is_named, found))
 
 
-def amounts_in(words: Sequence[str], taken: set[int]) -> Iterator[tuple[range, Sequence[str]]]:
+def amounts_in(words: Sequence[str], taken: set[int]) -> Iterator[tuple[range, tuple[str, ...]]]:
     """The longest stretches that are a number or a period, from the left."""
     start = 0
     while start < len(words):
         ends = range(min(start + _MOST_WORDS_IN_AN_AMOUNT, len(words)), start, -1)
         for place in (range(start, end) for end in ends if taken.isdisjoint(range(start, end))):
-            said = words[place.start : place.stop]
+            said = tuple(words[place.start : place.stop])
             if period_said(said) or number_said(said) is not None:
                 yield place, said
                 start = place.stop - 1
@@ -108,13 +108,13 @@ def is_shift(use: Use) -> bool:
     return isinstance(use.holder, forms.Calculation) and use.holder.operator == "SHIFT"
 
 
-def _says(said: Sequence[str], use: Use) -> bool:
+def _says(said: tuple[str, ...], use: Use) -> bool:
     kind, text = use.constant
     if kind == "date":
         period = period_said(said)
         return period is not None and text.partition("T")[0] in period_spellings(period)
     # "One" is more often a pronoun. "The last 30 days" are a shift by -30.
-    number = number_said(said) if kind == "number" and tuple(said) != ("one",) else None
+    number = number_said(said) if kind == "number" and said != ("one",) else None
     return number is not None and number == (abs(Decimal(text)) if is_shift(use) else Decimal(text))
 
 

@@ -132,6 +132,9 @@ def create_server(queue: RequestQueue) -> MCPServer:
         (ARGMAX a r), (ARGMIN a r). (SUM a r), and AVG, MIN, MAX. (FIRST 3 (DESC a r)).
         (HAVING a (gt (COUNT (JOIN r IT)) 2)), where IT is each member.
         (TABLE a IT r (COUNT (JOIN s IT))): a row for each member.
+        (GROUP a (BY r (MONTH d)) (COUNT IT) (SUM IT (MUL s t))): a row for each group.
+        (ADD x y), and SUB, MUL, DIV, PERCENT. (MEDIAN a r). (NTH 2 (DESC a r)). (DAYS d e).
+        (WITHIN d (YEAR (SHIFT TODAY -1 YEAR))): last year. (PLUS r): one or more steps along r.
         """
         return _result(await do(lambda served: served.run(form, rows)), rows)
 

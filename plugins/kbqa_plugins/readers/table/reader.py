@@ -131,16 +131,17 @@ def _result(given: object, place: str) -> Rows | None:
 
 def _gold(record: Record, place: str) -> Gold | None:
     form, problem, answers = None, "", _answers(record.get("answer"), place)
-    sql = ""
+    sql, saved = "", saved_in(record, place)
     if not is_null(record.get("form")):
         form, problem = form_in(record["form"])
     elif not is_null(record.get("sparql")):
         form, problem = converted(record["sparql"])
     elif not is_null(record.get("sql")):
         sql, problem = str(record["sql"]), "its SQL is read only with the database. Give --kb"
+    elif saved:
+        problem = "its form is missing"
     rows = _result(record.get("rows"), place)
     if form is None and answers is None and rows is None and not problem:
         return None
     level = None if is_null(record.get("level")) else str(record["level"])
-    saved = saved_in(record, place)
     return Gold(form, answers, level, problem=problem, place=place, rows=rows, sql=sql, saved=saved)

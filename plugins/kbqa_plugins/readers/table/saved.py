@@ -1,6 +1,7 @@
 """The cells that a correction has beside its question and its form."""
 
 import json
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -42,7 +43,8 @@ def saved_in(record: Record, place: str) -> Saved | None:
         return None
     if str(version).removesuffix(".0") not in ("", str(FORMAT)):
         raise InputError(
-            f"{place}: this correction has format {version}, and this release reads {FORMAT}. "
-            "Upgrade kbqa."
+            f"{place}: saved_format is {version}, and this release reads {FORMAT}. Upgrade kbqa, "
+            "or mend the cell."
         )
-    return Saved(_time(str(time)), str(reading), str(result), _names(names or {}, place))
+    reading = re.sub("^'(?=[=+@-])", "", str(reading))  # It kept a spreadsheet from running it.
+    return Saved(_time(str(time)), reading, str(result), _names(names or {}, place))
