@@ -1,12 +1,11 @@
 """Arithmetic, shares and the functions of dates."""
 
 from collections.abc import Callable
-from functools import partial
 
 from kbqa.forms.dates import computed_date
-from kbqa.forms.traversal import is_open, walk
-from kbqa.forms.tree import Calculation, Class, Count, Form, Literal
-from kbqa.reading.conditions import Conditions, conditions_of
+from kbqa.forms.traversal import group_of, is_open, walk
+from kbqa.forms.tree import Calculation, Class, Count, Entity, Form, It, Literal
+from kbqa.reading.conditions import Conditions, Scalar, conditions_of
 from kbqa.reading.relative_dates import PARTS, relative_date, span
 from kbqa.reading.said import BARE, ONE, THE, Said, Style, open_ended, plain
 from kbqa.reading.speaker import About, Speaker
@@ -19,6 +18,7 @@ _INFIX = {
     "DIV": "divided by",
     "PERCENT": "as a percentage of",
 }
+_SHARES = {"PERCENT": "percentage", "DIV": "fraction"}
 _SPANS = {"DAYS": "days", "YEARS": "whole years"}
 
 
@@ -38,11 +38,27 @@ class Calculations(Speaker):
             return share
         if form.operator == "MUL" and isinstance(form.operands[1], Literal):
             form = Calculation("MUL", form.operands[::-1])
-        operand = partial(self.phrase, style=ONE, it=it)
+
+        def operand(part: Form) -> Said:
+            first = form.operands[0]
+            if part != first and isinstance(part, Scalar) and isinstance(first, Scalar):
+                return self.of_the_same(part, first, it) or self.phrase(part, ONE, it)
+            return self.phrase(part, ONE, it)
+
         said = self._calculated(form, operand, "the ", has_commas=style == THE)
         is_relative = Calculation("TODAY") in walk(form)
         date = computed_date(form, self.glossary.now) if is_relative else None
         return plain(f"{said.text} ({date.text})") if date else said
+
+    def of_the_same(self, scalar: Scalar, first: Scalar, it: Subject) -> Said | None:
+        """As in "their number", after a total of the same things."""
+        if scalar.operand != first.operand or isinstance(first.operand, Class | Entity | It):
+            return None
+        if group_of(first.operand):
+            return None
+        if isinstance(scalar, Count):
+            return plain("their number")
+        return plain(f"their {self.statistic(scalar, self.subjects.of(first.operand, it))}")
 
     def calculated_quantity(self, form: Calculation, subject: Subject) -> Said:
         def operand(part: Form) -> Said:
@@ -87,39 +103,39 @@ class Calculations(Speaker):
             return open_ended(f"{article}absolute value of {inner[0].text}")
         return inner[0].after(f"{article}{PARTS[function]} of ")
 
-    def _narrowing(self, form: Calculation) -> tuple[Form, Conditions] | None:
-        """For the share of a set that meets further conditions: the set, and those."""
+    def further_conditions(self, part: Form, whole: Form) -> Conditions | None:
+        """What narrows a set to a part of it."""
+        have, given = conditions_of(part), conditions_of(whole)
+        further = Conditions(
+            tuple(each for each in have.required if not self.simplifier.entails(whole, each)),
+            tuple(each for each in have.excluded if each not in given.excluded),
+            tuple(each for each in have.filters if each not in given.filters),
+        )
+        return further if further.size and self.simplifier.entails(part, whole) else None
+
+    def _as_share(self, form: Calculation, it: Subject) -> tuple[Form, str] | None:
+        """For the share of a set that meets further conditions: the set, and their clauses."""
         match form:
-            case Calculation("PERCENT", (Count(part), Count(whole))):
-                have, given = conditions_of(part), conditions_of(whole)
-                further = Conditions(
-                    tuple(p for p in have.required if not self.simplifier.entails(whole, p)),
-                    tuple(p for p in have.excluded if p not in given.excluded),
-                    tuple(p for p in have.filters if p not in given.filters),
-                )
-                if further.size and self.simplifier.entails(part, whole):
-                    return whole, further
+            case Calculation("PERCENT" | "DIV", (Count(part), Count(whole))) if not group_of(whole):
+                further = self.further_conditions(part, whole)
+                if further and not any(is_open(each) for kind in further for each in kind):
+                    about = About(self.subjects.of(whole, it), True, it)
+                    return whole, self.clauses(further, about, is_brief=False).text
         return None
 
     def _share(self, form: Calculation, style: Style, it: Subject) -> Said | None:
-        if not (found := self._narrowing(form)):
+        if not (found := self._as_share(form, it)):
             return None
-        whole, further = found
-        about = About(self.subjects.of(whole, it), True, it)
-        clauses = self.clauses(further, about, is_brief=False).text
+        (whole, clauses), share = found, _SHARES[form.operator]
         if isinstance(whole, Class):
-            return open_ended(f"the percentage of {self.phrase(whole, BARE, it).text} {clauses}")
-        among = self.phrase(whole, THE, it).text
+            return open_ended(f"the {share} of {self.phrase(whole, BARE, it).text} {clauses}")
+        among = self.phrase(whole, THE, it)
         if style == THE:
-            return open_ended(f"among {among}, the percentage {clauses}")
-        return open_ended(f"the percentage, among ({among}), of those {clauses}")
+            return open_ended(f"among {among.text}, the {share} {clauses}")
+        return open_ended(f"the {share} of {among.closed} {clauses}")
 
     def _own_share(self, form: Calculation, subject: Subject) -> Said | None:
-        found = self._narrowing(form)
+        found = self._as_share(form, subject)
         if not found or not (whole := self.own(found[0], BARE, subject)):
             return None
-        if any(is_open(part) for parts in found[1] for part in parts):
-            return None
-        about = About(self.subjects.of(found[0], subject), True, subject)
-        clauses = self.clauses(found[1], about, is_brief=False).text
-        return open_ended(f"percentage of {whole.closed} {clauses}")
+        return open_ended(f"{_SHARES[form.operator]} of {whole.closed} {found[1]}")

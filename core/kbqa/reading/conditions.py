@@ -72,10 +72,11 @@ def first_step(form: Form) -> tree.Relation | None:
 
 def links_of(form: Form) -> tuple[Chain, list[Form]]:
     """The steps of JOINs that stand directly in each other, and the operand after each."""
-    chain, ends = [], []
+    chain, ends = list[tree.Relation](), list[Form]()
     while isinstance(form, Join):
         chain.append(form.relation)
-        ends.append(form := form.operand)
+        ends.append(form.operand)
+        form = ends[-1]
     return tuple(chain), ends
 
 

@@ -24,7 +24,6 @@ _UNCHANGING = _MASS_NOUNS | listed("aircraft gas media offspring personnel sheep
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
 _IRREGULAR |= {"criteria": "criterion", "alumni": "alumnus", "lenses": "lens"}
 _PLURALS = {one: many for many, one in _IRREGULAR.items()} | {"id": "ids", "lens": "lenses"}
-_PREFIXES = listed("super over under inter")
 _VOWEL_SOUND = re.compile(r"['\"]?(?!uni|us[aeu]|uti|eu|one\b)([aeiou]|hour|hono|heir)")
 _NO_PLURAL_ENDING = re.compile(r"\d|^..?$|^[^aeiouy]+$|[^e]ed$|able$|standing$|[^\x00-\x7f]")
 _SHORTEST_PART = 4  # letters
@@ -53,17 +52,6 @@ def parts_of_speech(word: str) -> frozenset[str]:
     import lemminflect  # It takes a third of a second to load.
 
     return frozenset(lemminflect.getAllLemmas(word))
-
-
-def compound_parts(word: str) -> list[str]:
-    """The two nouns of "orderdetails". Any other word stays whole."""
-    if len(word) < 2 * _SHORTEST_PART or parts_of_speech(word):
-        return [word]
-    for end in range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1):
-        parts = [word[:end], word[end:]]
-        if parts[0] not in _PREFIXES and all("NOUN" in parts_of_speech(part) for part in parts):
-            return parts if singular(parts[0]) == parts[0] else [word]
-    return [word]
 
 
 @lru_cache(maxsize=_REMEMBERED)

@@ -11,8 +11,9 @@ from kbqa.forms.tree import Relation
 from kbqa.interfaces import KnowledgeBase
 from kbqa.rdf.dialect import RDFS
 from kbqa.reading import labels
-from kbqa.reading.english import Word
+from kbqa.reading.english import Word, parts_of_speech
 from kbqa.reading.labels import Label, class_noun, relation_label, sound
+from kbqa.schema import RelationInfo
 
 Classes: TypeAlias = frozenset[str]
 """What is known of some things: classes that they have, with all above those."""
@@ -22,6 +23,7 @@ T = TypeVar("T")
 THING, VALUE = Word("thing", "things"), Word("value", "values")
 _LABEL = f"<{RDFS}label>"
 _REMEMBERED = 10_000
+_SHORTEST_PART = 4  # letters
 
 
 class Named(NamedTuple):
@@ -66,17 +68,30 @@ class Glossary:
 
     def kind(self, step: Relation) -> str:
         """The kind of value that a step leads to; empty if it leads to things."""
-        return "text" if step == Relation(_LABEL) else self.schema.value_kind(step)
+        is_name = step == Relation(_LABEL) or (not step.reverse and self._named_table(step.id))
+        return "text" if is_name else self.schema.value_kind(step)
+
+    def _named_table(self, relation: str) -> str | None:
+        """A schema leaves out the column that names a table's rows, but a form may use it."""
+        table = f"{relation.rpartition('.')[0]}>"
+        if relation in self.schema.relations or table not in self.schema.parents:
+            return None
+        return table if self.text(relation).endswith(("name", "title")) else None
+
+    def _start(self, step: Relation) -> str | None:
+        return self.schema.start_class(step) or (
+            None if step.reverse else self._named_table(step.id)
+        )
 
     def starts(self, step: Relation) -> Classes:
         """The classes of whatever a step leads from."""
-        start = self.schema.start_class(step)
+        start = self._start(step)
         return self.lineage(start) if start else frozenset()
 
     def implied_class(self, step: Relation) -> str | None:
         """The class that goes without saying for whatever a step leads from."""
         # An ontology with subject areas is declared apart from the facts, which may not keep to it.
-        return None if self.schema.domains else self.schema.start_class(step)
+        return None if self.schema.domains else self._start(step)
 
     def narrowest(self, classes: Classes) -> list[str]:
         """Those of the classes that are above no other, sorted."""
@@ -110,8 +125,20 @@ class Glossary:
             found.setdefault(_key(self.text(name)), []).append(name)
         return found
 
+    def class_text(self, name: str) -> str:
+        return self._parted(self.text(name))
+
+    def _parted(self, text: str) -> str:
+        """Beside a class of orders, "orderdetails" are "order details"."""
+        ends = range(_SHORTEST_PART, len(text) - _SHORTEST_PART + 1) if text.isalpha() else ()
+        for end in ends:
+            is_compound = text[:end] in self._classes_by_sound and not parts_of_speech(text)
+            if is_compound and "NOUN" in parts_of_speech(text[end:]):
+                return f"{text[:end]} {text[end:]}"
+        return text
+
     def _noun(self, name: str) -> Word:
-        text = labels.with_compounds_split(self.text(name))
+        text = self.class_text(name)
         noun, alike = class_noun(text), self._classes_by_sound.get(_key(text), [])
         rivals = [other for other in alike if other != name]
         is_dotted = not name.startswith("<")
@@ -135,15 +162,21 @@ class Glossary:
         owner, target = self.implied_class(step), self.schema.end_class(step)
         text = labels.without_key(text, self.text(target) if target else "")
         is_only = self._links_between[frozenset((owner, target))] == 1
-        if owner and target and owner != target and is_only and labels.is_cryptic(text):
-            return sound(self.text(target)) or text
-        return text
+        if not (owner and target and owner != target and is_only):
+            return text
+        name = sound(self.text(target)) or text
+        is_own = labels.without_owner(text, self.class_text(owner)) == name
+        return name if is_own or labels.is_cryptic(text) else text
 
     def _plain_label(self, relation: str) -> Label:
         text, kind = self.relation_text(relation), self.kind(Relation(relation))
         if relation == _LABEL and "name" not in self._relations_by_sound:
             text = "name"
-        return relation_label(text if kind else labels.with_compounds_split(text), kind)
+        if kind:
+            return relation_label(text, kind)
+        label = relation_label(self._parted(text), "")
+        is_to_one = self.schema.relations.get(relation, RelationInfo()).cardinality.endswith("one")
+        return label._replace(is_plural=label.is_plural and not is_to_one)
 
     def _short_text(self, relation: str) -> str:
         """A product's "product name" is its "name", and so is a colour's "colour"."""
@@ -151,7 +184,7 @@ class Glossary:
         owner, kind = self.implied_class(step), self.kind(step)
         if not (owner and kind) or is_term(relation):
             return text
-        short = labels.without_owner(text, self.text(owner))
+        short = labels.without_owner(text, self.class_text(owner))
         if short == "date" and self.dates_of(frozenset([owner])) != [step]:
             return text
         return short or {"text": "name", "date": text}.get(kind, "value")
@@ -182,9 +215,9 @@ class Glossary:
             return relation_label("name", "text")
         short = self._short_text(step.id)
         is_shorter = short != self.relation_text(step.id) and not step.reverse
-        if is_shorter and self.implied_class(step) in classes:
-            if self._uses(classes)[_key(short)] == 1:
-                return relation_label(short, self.kind(step))
+        rivals = self._uses(classes)[_key(short)] - (step.id in self.schema.relations)
+        if is_shorter and self.implied_class(step) in classes and not rivals:
+            return relation_label(short, self.kind(step))
         return self.label(step, classes, frozenset())
 
     @cached_property
@@ -204,9 +237,11 @@ class Glossary:
     def _label_between(self, step: Relation, start: Classes, end: Classes) -> Label:
         """Of the relations that sound alike, the one that best fits the classes needs no note."""
         label = self.plain_label(step.id)
-        if step.repeats:
-            label = label.qualified(" (directly or not)" if label.verb else " (at any level)")
+        label = label.repeated() if step.repeats else label
         alike = self._relations_by_sound.get(_key(self.relation_text(step.id)))
+        table = self._named_table(step.id)
+        if table and table in start | end and not self.is_taken(label.written, self.lineage(table)):
+            return label
         if not alike or step.id not in alike:
             return label.qualified(f" [{self.kb.shortened(step.id)}]")
         rivals = [Relation(other, step.reverse) for other in alike if other != step.id]

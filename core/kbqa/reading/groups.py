@@ -21,7 +21,7 @@ _PLACES = listed(
 
 def each(noun: str) -> str:
     """The preposition for a noun: "in each state", "for each customer"."""
-    words = [part.split(" (")[0].split()[-1] for part in noun.split(" and ")]
+    words = [part.split()[-1] for part in noun.split(" (")[0].split(" and ")]
     return "in" if _PLACES.issuperset(words) else "for"
 
 
@@ -54,9 +54,20 @@ class Groups(Rankings):
         return self.keys_noun(self.main_keys(group), subject) if group else subject.noun
 
     def keys_noun(self, keys: Sequence[Form], subject: Subject) -> Word:
+        if keys[1:] and (owner := self.owner_of_keys(keys, subject)):
+            return owner
         nouns = [self.key_noun(key, subject) for key in keys]
         one = listing([noun.one for noun in nouns])
         return Word(one, f"combinations of {one}") if nouns[1:] else nouns[0]
+
+    def owner_of_keys(self, keys: Sequence[Form], subject: Subject) -> Word | None:
+        """As in "actor (by first name and last name)"."""
+        chains = [path_of(key) for key in keys]
+        owner = self.subjects.shared_owner(chains, subject._replace(is_group=False))
+        labels = owner and self.subjects.last_nouns([chain for chain in chains if chain])
+        if not (owner and labels):
+            return None
+        return owner.noun.around("", f" (by {listing([label.written for label in labels])})")
 
     def key_noun(self, key: Form, subject: Subject) -> Word:
         subject = subject._replace(is_group=False, members=None)
@@ -100,6 +111,10 @@ class Groups(Rankings):
         if not isinstance(group.operand, Class):
             return f"counting only {things}"
         is_said = It() in group.keys or (own and set(tests) <= {*own, *group.keys})
+        # Such groups could pass for those of a junction's rows.
+        is_said = is_said and not any(
+            chain[0].reverse for key in group.keys if (chain := path_of(key))
+        )
         return "" if is_said else f"going by {things}"
 
     def missing_keys(self, form: Form) -> list[str]:
@@ -107,7 +122,7 @@ class Groups(Rankings):
         found = []
         for group in (part for part in walk(form) if isinstance(part, Group)):
             (key, *more), subject = self.main_keys(group), self.subjects.of(group, Subject())
-            if not more and (chain := path_of(key)):
-                if self.routes.may_be_missing(chain, subject.classes):
-                    found.append(self.key_noun(key, subject).one)
+            chain = None if more else path_of(key)
+            if chain and self.routes.may_be_missing(chain, subject.classes):
+                found.append(self.key_noun(key, subject).one)
         return list(dict.fromkeys(found))

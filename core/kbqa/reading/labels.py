@@ -9,7 +9,7 @@ from kbqa.reading.english import (
     HAVE,
     PREPOSITIONS,
     Word,
-    compound_parts,
+    indefinite,
     is_uncountable,
     listed,
     parts_of_speech,
@@ -31,10 +31,9 @@ _PARTICIPLES = listed(
     "taken taught won written"
 )
 _PAST_TENSES = listed("bought built drew held led made sang sold taught won wrote")
-_COUNTED = listed(
-    "adults bathrooms bedrooms beds children credits employees episodes floors goals hours "
-    "inhabitants injuries laps members pages passengers points residents rooms seats students "
-    "visitors votes wins"
+_AMOUNTS = listed(
+    "assets costs earnings expenses fees funds liabilities proceeds profits receipts revenues "
+    "sales savings taxes wages winnings"
 )
 _ABBREVIATIONS = {
     "addr": "address",
@@ -51,6 +50,8 @@ _ABBREVIATIONS = {
     "pct": "percentage",
     "qty": "quantity",
 }
+# A row of "movie crew" is no crew.
+_RECORDS = listed("cast crew half history misc month post stats year")
 _KEYS = ("code", "key", "name", "no", "number")
 _AFTER_A_NOUN = listed("active available each")
 _STATES = listed(
@@ -73,6 +74,12 @@ class Label(NamedTuple):
     def qualified(self, note: str) -> "Label":
         verb = self.verb and self.verb.around("", note)
         return Label(self.noun.around("", note), self.is_plural, verb)
+
+    def repeated(self) -> "Label":
+        """For one or more steps along the relation."""
+        verbs = (re.sub("^((is|are) )?", r"\1directly or indirectly ", v) for v in self.verb or ())
+        verb = self.verb and Word(*verbs)
+        return Label(self.noun.around("direct or indirect "), self.is_plural, verb)
 
 
 def _is_participle(word: str) -> bool:
@@ -135,7 +142,9 @@ def class_noun(text: str) -> Word:
     if is_no_noun(text):
         return Word(f"'{text}' record", f"'{text}' records")
     words = text.split()
-    if is_uncountable(words[_head(words)]):
+    head = words[_head(words)]
+    is_code = len(head) <= 3 and not parts_of_speech(head)
+    if is_uncountable(head) or is_code or (words[1:] and head in _RECORDS):
         return Word(f"{text} record", f"{text} records")
     return _noun([*words, "member"] if words[-1] == "staff" else words).noun
 
@@ -169,7 +178,10 @@ def flag_verbs(text: str, kind: str) -> tuple[Word, Word] | None:
     """What a flag says when it is not set and when it is: "is not active", "is active"."""
     first, _, rest = text.partition(" ")
     if rest and first == "has":
-        return Word(f"does not have {rest}", f"do not have {rest}"), HAVE.around("", f" {rest}")
+        last = rest.split()[-1]
+        is_one = singular(last) == last and not is_uncountable(last)
+        thing = f" {indefinite(rest) if is_one and 'NOUN' in parts_of_speech(last) else rest}"
+        return Word("does not have", "do not have").around("", thing), HAVE.around("", thing)
     if rest and first == "can":
         return Word(f"cannot {rest}", f"cannot {rest}"), Word(text, text)
     is_state = text in _STATES or (kind == "boolean" and not rest and _is_participle(text))
@@ -185,13 +197,10 @@ def spelt_out(text: str) -> str:
     return " ".join([first, *["of"] * bool(is_count and rest[0] != "of"), *rest])
 
 
-def with_compounds_split(text: str) -> str:
-    return " ".join(part for word in text.split() for part in compound_parts(word))
-
-
 def as_count(text: str) -> str:
     """A whole number that is called "pages" is a number of pages."""
-    return f"number of {text}" if text in _COUNTED else text
+    is_counted = text.isalpha() and len(text) > 3 and singular(text) != text
+    return f"number of {text}" if is_counted and text not in _AMOUNTS else text
 
 
 def without_key(text: str, target: str) -> str:
@@ -223,6 +232,9 @@ def is_cryptic(text: str) -> bool:
 def without_owner(text: str, owner: str) -> str:
     """A label less the name of its class. Empty if it is only that name."""
     words, owners = text.split(), sound(owner).split()
+    before, _, after = text.rpartition(" of ")
+    if sound(after).split() == owners and before not in ("", "number", "count"):
+        return before
     for start in range(len(owners)):
         if [singular(word) for word in words[: len(owners) - start]] == owners[start:]:
             rest = words[len(owners) - start :]

@@ -12,7 +12,7 @@ from kbqa.reading.glossary import Classes
 from kbqa.reading.groups import Groups
 from kbqa.reading.naming import value_text
 from kbqa.reading.rankings import Members
-from kbqa.reading.said import ONE, THE, Said, Style, modified, open_ended, plain
+from kbqa.reading.said import EACH, ONE, THE, Said, Style, modified, open_ended, plain
 from kbqa.reading.speaker import About
 from kbqa.reading.subjects import Subject
 
@@ -55,7 +55,7 @@ class Phrases(Groups):
             case tree.Table() | tree.Row() | tree.Ask():
                 raise FormError(f"{form.operator} cannot stand inside another operator.")
             case _ if isinstance(form, Ranking):
-                is_one_of = style == ONE and isinstance(form, tree.First)
+                is_one_of = style == ONE and isinstance(form, tree.First) and form.count > 1
                 return self.ranking(form, it).after("one of " * is_one_of)
             case _ if isinstance(form, Plain | Or | tree.Group):
                 subject = self.subjects.of(form, it)
@@ -89,9 +89,13 @@ class Phrases(Groups):
 
     def listed(self, form: Form, members: Members, style: Style, it: Subject) -> Said:
         subject, conditions, _ = members
+        is_identified = style == THE and subject.is_single and isinstance(subject.head, tree.Class)
+        style = style._replace(plural=False) if is_identified else style
         head, about = subject.head, About(subject, style.plural, it)
         noun = style.of(self.noun_of(form, subject) if group_of(form) else subject.noun)
         if isinstance(head, Join):
+            if style == EACH and not conditions.size and subject.classes:
+                return self._led_to(head, subject, THE, it).after("each of ")
             if not conditions.size:
                 return self._led_to(head, subject, style, it)
             if said := self._compared_sets(head, conditions, noun, it):
@@ -121,20 +125,20 @@ class Phrases(Groups):
                 if is_many
                 else f"the {subject.noun.by_number(label.is_plural)}"
             )
-        is_total = self.subjects.is_total(head.relation.flipped())
+        is_total = self.subjects.pooling(head.relation.flipped())
         return self._owners(head, ONE if style == ONE and not is_total else THE, it).after(
             f"{noun} of "
         )
 
     def _compared_sets(self, head: Join, rest: Conditions, noun: str, it: Subject) -> Said | None:
         """The values that two sets share, or that only the first has."""
-        other, *more = (*rest.required, *rest.excluded, *rest.filters)
-        if more or not (isinstance(other, Join) and other.relation == head.relation):
+        other = next(iter(rest.required + rest.excluded), None)
+        if rest.size > 1 or not (isinstance(other, Join) and other.relation == head.relation):
             return None
         first, second = (self._owners(each, THE, it) for each in (head, other))
         if rest.required:
             return open_ended(f"{noun} common to {first.listed} and {second.text}")
-        return open_ended(f"{noun} of {first.listed} but not of {second.text}")
+        return open_ended(f"{noun} of {first.listed}, except those of {second.text}")
 
     def _difference(self, conditions: Conditions, style: Style, it: Subject) -> Said | None:
         """Of a set that has no noun for clauses to follow, such as a union or a ranking."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import group_of, is_open, path_of
+from kbqa.forms.traversal import follow, group_of, is_open, path_of
 from kbqa.forms.tree import Calculation, Chain, Class, Count, Form, It, Join, Literal
 from kbqa.reading import degrees
 from kbqa.reading.calculations import Calculations, is_infix
@@ -16,7 +16,7 @@ from kbqa.reading.conditions import (
     measure_of,
     scalars_in,
 )
-from kbqa.reading.english import listing
+from kbqa.reading.english import Word, listing
 from kbqa.reading.said import BARE, ONE, THE, Said, Style, plain
 from kbqa.reading.simplifying import Hook
 from kbqa.reading.subjects import Subject
@@ -32,8 +32,8 @@ class Quantities(Calculations):
         if label := self.subjects.attribute(path_of(measure), subject):
             return plain(label.written)
         if not is_open(measure):
-            said = self.phrase(measure, ONE, subject)
-            return said.without("the ").after("overall ") if _has_scalar(measure) else said
+            fixed = self.phrase(measure, ONE, subject)
+            return fixed.without("the ").after("overall ") if _has_scalar(measure) else fixed
         if isinstance(measure, Calculation):
             return self.calculated_quantity(measure, subject)
         if isinstance(measure, Scalar) and (said := self.own_statistics([measure], subject)):
@@ -45,7 +45,9 @@ class Quantities(Calculations):
     def the(self, measure: Form, subject: Subject, article: str = "the ") -> Said:
         """A quantity after an article, if it takes one."""
         said = self.quantity(measure, subject)
-        is_noun = said.text[0].isalpha() and not said.text.startswith(("that ", "those "))
+        is_noun = not (
+            said.text[0].isdigit() or said.text.startswith(("that ", "those ", "(", "-"))
+        )
         return (
             said.after(article) if is_noun and (is_open(measure) or _has_scalar(measure)) else said
         )
@@ -69,7 +71,7 @@ class Quantities(Calculations):
         if not chain:
             return subject.is_group
         starts = self.glossary.starts
-        if subject.key and starts(subject.key[0]) == starts(chain[0]):
+        if subject.key and not subject.is_group and starts(subject.key[0]) == starts(chain[0]):
             return chain == subject.key
         return self.routes.is_obvious(backwards(chain), subject.classes)
 
@@ -94,11 +96,22 @@ class Quantities(Calculations):
         """What a measure counts, as "books" in "at least 2 books"."""
         if not isinstance(measure, Count):
             return None
+        if measure.operand == It() and (noun := self._paired_noun(subject)):
+            return plain(style.of(noun))
         hook = self.simplifier.hook(measure.operand)
         if hook and len(hook.chain) == 2 and self.routes.is_passage(hook.chain, subject.classes):
             # Beyond a junction, where its rows would be counted with no such word.
             style = style._replace(lead=f"{style.lead}distinct ")
         return self.own(self._beyond_junction(measure.operand, subject), style, subject)
+
+    def _paired_noun(self, group: Subject) -> Word | None:
+        """Where the rows that link films and actors are grouped by actor, they count films."""
+        is_whole = group.is_group and isinstance(group.members, Class | None)
+        if not (is_whole and group.key and (other := self.routes.other_end(group.key[0]))):
+            return None
+        passage, keys = (other.flipped(), *group.key), self.glossary.starts(group.key[0].flipped())
+        name = self.glossary.implied_class(other.flipped())
+        return self.routes.noun(name) if name and self.routes.is_passage(passage, keys) else None
 
     def _beyond_junction(self, rows: Form, subject: Subject) -> Form:
         """A film's rows in the table of films and actors are its actors."""
@@ -124,7 +137,9 @@ class Quantities(Calculations):
             said = self.counted(scalars[0], BARE, subject)
         else:
             said = self.own(scalars[0].operand, BARE, subject)
-        return said and self._statistics(scalars, said, subject)
+        said = said and self._statistics(scalars, said, subject)
+        # A column may be called "number of books".
+        return None if said and self.glossary.is_taken(said.text, subject.classes) else said
 
     def statistics(self, scalars: Sequence[Scalar], it: Subject) -> Said:
         """Of one set: "the lowest price and the average age of the books"."""
@@ -132,28 +147,36 @@ class Quantities(Calculations):
         if isinstance(first, Count) and not scalars[1:]:
             is_led_to = isinstance(self.subjects.of(operand, it).head, Join)
             return self.phrase(operand, BARE, it).after(f"the number of {'distinct ' * is_led_to}")
-        is_rate = isinstance(first, tree.Summary) and first.operator == "AVG" and not scalars[1:]
-        if is_rate and scalars_in(measure_of(first)) and isinstance(operand, Class | tree.Group):
-            rate = self.statistic(first, self.subjects.of(operand, it))
-            return self.phrase(operand, _PER, it).after(f"the {rate} per ")
+        if not scalars[1:] and (value := self._only_value(first)):
+            return self.phrase(value, THE, it)
+        match scalars:
+            case [tree.Summary("AVG", Class() | tree.Group(), measure) as mean] if scalars_in(
+                measure
+            ):
+                rate = self.statistic(mean, self.subjects.of(operand, it))
+                return self.phrase(operand, _PER, it).after(f"the {rate} per ")
         return self._statistics(scalars, self.phrase(operand, THE, it), it).after("the ")
+
+    def _only_value(self, scalar: Scalar) -> Form | None:
+        """The highest height of Ann is her height."""
+        match scalar:
+            case tree.Aggregate("MIN" | "MAX", tree.Entity() as thing, chain):
+                return follow(thing, chain) if all(map(self.routes.is_to_one, chain)) else None
+        return None
 
     def _statistics(self, scalars: Sequence[Scalar], things: Said, it: Subject) -> Said:
         subject = self.subjects.of(scalars[0].operand, it)
-        words = ["number" if isinstance(s, Count) else self.statistic(s, subject) for s in scalars]
+        words = [
+            self.statistic(s, subject) if isinstance(s, Aggregation) else "number" for s in scalars
+        ]
         # "The total price of the books" must not pass for a relation that is called so.
-        is_plain = not group_of(scalars[0].operand) and all(
-            isinstance(scalar, Count)
-            or (
-                path_of(measure_of(scalar)) is not None
-                and not self.glossary.is_taken(text, subject.classes)
-            )
-            for scalar, text in zip(scalars, words, strict=True)
-        )
-        return things.after(f"{listing(words)} {'of' if is_plain else 'across'} ")
+        measures = (measure_of(each) for each in scalars if not isinstance(each, Count))
+        is_taken = any(self.glossary.is_taken(w, subject.classes) for w in words if w != "number")
+        is_plain = all(path_of(measure) is not None for measure in measures) and not is_taken
+        is_plain = is_plain and not group_of(scalars[0].operand)
+        return things.after(f"{_without_repeats(words)} {'of' if is_plain else 'across'} ")
 
     def statistic(self, form: Aggregation, subject: Subject) -> str:
-        """As in "average price"."""
         measure = measure_of(form)
         kind, chain = self.subjects.of(measure, subject).kind, path_of(measure)
         word = _WORDS.get(form.operator) or degrees.extreme(kind, more=form.operator == "MAX")
@@ -163,9 +186,17 @@ class Quantities(Calculations):
         said = plain(noun.one) if noun else self.quantity(measure, subject)
         if is_infix(measure) or isinstance(measure, Literal):
             return f"{word} of {said.text if said.is_closed else f'({said.text})'}"
-        if chain and self.subjects.is_total(chain[-1]) and word == "total":
-            return f"total {said.closed.replace('total ', '', bool(chain[1:]))}"
+        if chain and word == "total" and (pooling := self.subjects.pooling(chain[-1])):
+            return said.without(f"{pooling} ").after(f"{pooling} ").listed
         return degrees.before(word, said).listed
+
+
+def _without_repeats(statistics: list[str]) -> str:
+    """As in "lowest and highest price"."""
+    parts = [text.partition(" ") for text in statistics]
+    if len({rest for *_, rest in parts}) > 1 or not parts[0][2]:
+        return listing(statistics)
+    return f"{listing([word for word, *_ in parts])} {parts[0][2]}"
 
 
 def _has_scalar(form: Form) -> bool:

@@ -7,7 +7,7 @@ from kbqa.forms.traversal import group_of, path_of
 from kbqa.forms.tree import Chain, Class, Count, Form, It, Join, Ordered
 from kbqa.reading import degrees
 from kbqa.reading.calculations import is_infix
-from kbqa.reading.clauses import Clauses, excludes_none
+from kbqa.reading.clauses import Clauses
 from kbqa.reading.conditions import (
     Conditions,
     Plain,
@@ -18,6 +18,7 @@ from kbqa.reading.conditions import (
     measure_of,
 )
 from kbqa.reading.english import Word, ordinal, spelt
+from kbqa.reading.filters import excludes_none
 from kbqa.reading.said import THE, Said, Style, open_ended, plain
 from kbqa.reading.speaker import About
 from kbqa.reading.subjects import Subject
@@ -47,7 +48,7 @@ class Rankings(Clauses):
         *,
         needs_a_value: bool = False,
     ) -> Members:
-        """Those with at least 2 orders have an order, and so do those with the highest total."""
+        """Leaves out what a test or the measure implies: those with 2 orders have an order."""
         conditions, implied, have_some = conditions_of(form), list[Form](), False
         tests = [f for f in conditions.filters if isinstance(f, tree.Having) and excludes_none(f)]
         measures = [(test.measure, True) for test in tests]
@@ -65,16 +66,15 @@ class Rankings(Clauses):
                 subject = named
                 implied += parts
                 have_some |= bool(parts) and not is_certain
-        return Members(
-            subject, conditions.without(subject.head, group_of(form), *implied), have_some
-        )
+        rest = conditions.without(subject.head, group_of(form), *implied)
+        return Members(subject, rest, have_some)
 
     def _named_by_measure(self, subject: Subject, things: Form) -> Subject | None:
-        """ "The genres of the books" need only be "the genres" if books are then counted."""
+        """Where books are counted for each, "the genres of the books" are just "the genres"."""
         hook, head = self.simplifier.hook(things), subject.head
-        if isinstance(head, Join) and (own := self.glossary.implied_class(head.relation)):
-            if path_of(things) or (hook and hook.chain != subject.key):
-                return self.subjects.of_class(own)
+        own = isinstance(head, Join) and self.glossary.implied_class(head.relation)
+        if own and (path_of(things) or (hook and hook.chain != subject.key)):
+            return self.subjects.of_class(own)
         name = hook and hook.chain and self.glossary.implied_class(hook.chain[0])
         if not (hook and name):
             return None
@@ -93,15 +93,15 @@ class Rankings(Clauses):
             return f"sorted{by} from {'Z to A' if more else 'A to Z'}"
         return f"sorted{by}, {degrees.extreme(kind, more=more)} first"
 
-    def ranking(self, form: Ranking, it: Subject, noun: Word | None = None) -> Said:
+    def ranking(
+        self, form: Ranking, it: Subject, noun: Word | None = None, *, ties: bool = False
+    ) -> Said:
         by = form.operand if isinstance(form, tree.First | tree.Nth) else form
         operand, measure, more = by.operand, measure_of(form), by.operator in ("ARGMAX", "DESC")
         place = f"{ordinal(form.place)} " if isinstance(form, tree.Nth) else ""
         count = form.count if isinstance(form, tree.First) else 1
-        lead, subject = (
-            f"the {spelt(count)} " if count > 1 else "the ",
-            self.subjects.of(operand, it),
-        )
+        lead = f"the {spelt(count)} " if count > 1 else "the "
+        subject = self.subjects.of(operand, it)
         kind = self.subjects.of(measure, subject).kind
         if measure == It() and not subject.is_group:
             extreme = degrees.extreme(kind, more=more)
@@ -109,22 +109,24 @@ class Rankings(Clauses):
         label = self.subjects.attribute(path_of(measure), subject)
         has_noun = isinstance(operand, Plain) and isinstance(subject.head, Class)
         if has_noun and (word := degrees.adjective(label, kind, more=more)):
-            style = Style(f"{lead}{place}{word.superlative} ", count > 1)
+            style = Style(f"{lead}{place}{word.superlative} ", count > 1 or ties)
             return open_ended(self.phrase(operand, style, it).text)
 
         members = Members(subject, Conditions((operand,)))
         if isinstance(operand, Plain | tree.Group):
             members = self.members(operand, subject, measure, needs_a_value=True)
-        about = About(members.subject, count > 1, it)
+        about = About(members.subject, count > 1 or ties, it)
         have_some = members.have_some or (subject.is_group and measure == Count(It()))
         degree = self._degree(measure, about, place, more=more, have_some=have_some)
-        start = lead + (noun or self.noun_of(operand, members.subject)).by_number(count > 1)
+        noun = noun or self.noun_of(operand, members.subject)
+        is_combination = noun.many == f"combinations of {noun.one}" and not about.plural
+        start = f"{lead}{'combination of ' * is_combination}{noun.by_number(about.plural)}"
         if members.is_bare:
             return open_ended(f"{start} {degree.text}")
         if isinstance(operand, Plain) and not isinstance(members.subject.head, Join):
             among = f"those {self.clauses(members.conditions, about._replace(plural=True)).text}"
         else:
-            among = self.phrase(operand, THE, it).text
+            among = self.all_of(operand, it).text
         return open_ended(f"{start} {degree.closed} among {among}")
 
     def _degree(
@@ -133,14 +135,14 @@ class Rankings(Clauses):
         """As in "with the highest price"."""
         subject, style = about.subject, Style(f"the {place}{'most' if more else 'fewest'} ", True)
         if clause := self.counting(measure, style, about):
-            if have_some and not more:
+            if have_some and not (more or subject.kind or subject.is_by_values):
                 return plain(f"{clause.said.text} (but not none)")
             return clause.said if have_some else clause.brief or clause.said
         extreme = degrees.extreme(self.subjects.of(measure, subject).kind, more=more)
         chain = path_of(measure) or ()
-        if chain[1:] and not subject.is_group and not self.subjects.is_total(chain[-1]):
-            if said := self._degree_of_another(chain, about, f"{place}{extreme}"):
-                return said
+        is_own = not chain[1:] or subject.is_group or self.subjects.pooling(chain[-1])
+        if not is_own and (another := self._degree_of_another(chain, about, place + extreme)):
+            return another
         said = self.quantity(measure, subject)
         said = said.after("value of ") if is_infix(measure) else said
         if isinstance(measure, Scalar) and measure.operator == ("MAX" if more else "MIN"):
@@ -150,16 +152,14 @@ class Rankings(Clauses):
 
     def _degree_of_another(self, chain: Chain, about: About, extreme: str) -> Said | None:
         """As in "whose film has the highest cost"."""
-        its = Subject(classes=self.glossary.starts(chain[-2].flipped()))
-        if not (label := self.subjects.attribute(chain[-1:], its)):
+        if not (labels := self.subjects.last_nouns([chain])):
             return None
-        degree = degrees.before(extreme, plain(label.written))
+        degree = degrees.before(extreme, plain(labels[0].written))
         if owner := self.subjects.attribute(chain[:-1], about.subject):
             return degree.after(f"whose {owner.noun.one} has the ")
-        name = self.glossary.implied_class(chain[-2].flipped())
-        link = name and self.link(Join(chain[0], linked(chain[1:-1], Class(name))), about).said
-        return (
-            degree.after(f"{link.text} with the ")
-            if link and link.text.endswith(self.glossary.noun(name).one)
-            else None
-        )
+        if not (name := self.glossary.implied_class(chain[-2].flipped())):
+            return None
+        link = self.link(Join(chain[0], linked(chain[1:-1], Class(name))), about).said.text
+        # The degree must attach to the things at the link's far end.
+        is_last = link.endswith(self.routes.noun(name).one)
+        return degree.after(f"{link} with the ") if is_last else None

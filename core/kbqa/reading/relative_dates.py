@@ -15,8 +15,8 @@ def span(shift: Calculation) -> tuple[str, bool]:
     return f"{abs(count)} {shift.unit.lower()}{'s' * (abs(count) != 1)}", count < 0
 
 
-def _count(shift: Calculation) -> int:
-    count = shift.operands[1]
+def _count(shift: Form) -> int:
+    count = shift.children()[1]
     assert isinstance(count, Literal)
     return int(count.text)
 
@@ -39,9 +39,9 @@ def _words(form: Form) -> str:
         return day
     if date == _TODAY:
         return f"this {PARTS[form.operator]}"
-    if isinstance(date, Calculation) and _is_from_today(date) and date.unit == form.operator:
-        if near := _NEAR.get(_count(date)):
-            return f"{near} {PARTS[form.operator]}"
+    is_shifted = isinstance(date, Calculation) and date.unit == form.operator
+    if is_shifted and _is_from_today(date) and (near := _NEAR.get(_count(date))):
+        return f"{near} {PARTS[form.operator]}"
     return f"the {PARTS[form.operator]} of {day}"
 
 

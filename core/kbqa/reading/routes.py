@@ -8,15 +8,28 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
 from kbqa.errors import FormError, KBError
-from kbqa.forms import tree
 from kbqa.forms.literals import XSD
 from kbqa.forms.traversal import follow
-from kbqa.forms.tree import Chain, Class, It, Literal, Relation
+from kbqa.forms.tree import (
+    Chain,
+    Class,
+    Count,
+    Entity,
+    Form,
+    Group,
+    Having,
+    It,
+    Join,
+    Literal,
+    Relation,
+)
 from kbqa.reading.conditions import backwards
-from kbqa.reading.english import listed
+from kbqa.reading.english import Word, listed
 from kbqa.reading.glossary import Classes, Glossary
-from kbqa.reading.labels import is_no_noun, sound, with_compounds_split
+from kbqa.reading.labels import is_no_noun, sound
+from kbqa.schema import RelationInfo
 
+_ONE = Literal("1", XSD + "integer")
 _LONGEST = 3  # steps
 _BOOKKEEPING = listed("id key last update updated modified created")
 _REMEMBERED = 10_000
@@ -29,6 +42,7 @@ class Routes:
         self._kb, self._glossary, self._schema = glossary.kb, glossary, glossary.schema
         self._from = lru_cache(_REMEMBERED)(self._find_routes)
         self.other_end = lru_cache(_REMEMBERED)(self._other_end)
+        self.noun = lru_cache(_REMEMBERED)(self._noun)
 
     def is_obvious(self, chain: Chain, start: Classes) -> bool:
         """Whether it is the one route from things of those classes to the class at its end."""
@@ -51,26 +65,43 @@ class Routes:
         info, owner = self._schema.relations.get(step.id), self._glossary.implied_class(step)
         if not (info and owner) or step.reverse or self._schema.fans_out(step):
             return False
-        return bool(info.cardinality) or not self._may_have(owner, (step,), "gt", 1)
+        several = Having(Class(owner), "gt", Count(follow(It(), (step,))), _ONE)
+        return bool(info.cardinality) or not self._may_exist(several)
 
     def may_be_missing(self, chain: Chain, start: Classes) -> bool:
         """Whether some thing of those classes may have no value along it."""
         name = next(iter(self._glossary.narrowest(start)), None)
-        return not name or self._may_have(name, chain, "eq", 0)
+        return not name or self._may_exist(
+            Having(Class(name), "lt", Count(follow(It(), chain)), _ONE)
+        )
+
+    def may_repeat(self, step: Relation, other: Relation) -> bool:
+        """Whether two rows of a junction table may link the same pair, or one no pair."""
+        start, keys = self._glossary.starts(step), (follow(It(), (step,)), follow(It(), (other,)))
+        pairs = Group(Class(self._glossary.implied_class(step) or ""), keys)
+        is_whole = not any(self.may_be_missing((each,), start) for each in (step, other))
+        return not is_whole or self._may_exist(Having(pairs, "gt", Count(It()), _ONE))
+
+    def identifies(self, form: Form) -> bool:
+        """Whether it names one thing, or gives the value of a key."""
+        if not (isinstance(form, Join) and isinstance(form.operand, Literal)):
+            return isinstance(form, Entity)
+        info = self._schema.relations.get(form.relation.id, RelationInfo())
+        is_key = self._glossary.text(form.relation.id).endswith(("id", "code", "number"))
+        return is_key and info.cardinality.startswith("one")
 
     @cached_property
-    def _may_have(self) -> Callable[[str, Chain, tree.Test, int], bool]:
-        def look(name: str, chain: Chain, test: tree.Test, count: int) -> bool:
-            values, bound = tree.Count(follow(It(), chain)), Literal(str(count), XSD + "integer")
+    def _may_exist(self) -> Callable[[Form], bool]:
+        def look(form: Form) -> bool:
             try:
-                return self._kb.have_answers([tree.Having(Class(name), test, values, bound)])[0]
+                return self._kb.have_answers([form])[0]
             except (FormError, KBError):  # The reading then says what is true of any data.
                 return True
 
         return self._kb.env.remembered(look, most=_REMEMBERED)
 
     def _words(self, name: str) -> set[str]:
-        return set(sound(with_compounds_split(self._glossary.text(name))).split())
+        return set(sound(self._glossary.class_text(name)).split())
 
     @cached_property
     def _links(self) -> dict[str, list[Relation]]:
@@ -100,12 +131,34 @@ class Routes:
             return None
         if self._end(links[0]) == self._end(links[1]):
             return None
-        ends = ({*glossary.relation_text(k.id).split(), *self._words(self._end(k))} for k in links)
-        named = sum(not self._words(name).isdisjoint(words) for words in ends)
-        columns = (each for each in glossary.relations_of(name) if Relation(each) not in links)
-        is_bare = all(_BOOKKEEPING.intersection(glossary.text(c).split()) for c in columns)
-        is_relation = is_no_noun(glossary.text(name)) or "of" in glossary.text(name).split()
-        return links[links[0] == step] if named + is_bare + is_relation > 1 else None
+        ends = [{*glossary.relation_text(k.id).split(), *self._words(self._end(k))} for k in links]
+        words = self._words(name)
+        named = sum(not words.isdisjoint(end) for end in ends)
+        is_relation = is_no_noun(glossary.text(name)) or "of" in words
+        signs = bool(named) + (named == 2 and words <= ends[0] | ends[1]) + is_relation
+        return links[links[0] == step] if signs + self._is_bare(name) > 1 else None
+
+    def _is_bare(self, name: str) -> bool:
+        """Whether its rows hold nothing but links and bookkeeping."""
+        glossary = self._glossary
+        columns = (each for each in glossary.relations_of(name) if glossary.kind(Relation(each)))
+        return all(_BOOKKEEPING.intersection(glossary.text(each).split()) for each in columns)
+
+    def is_association(self, name: str | None) -> bool:
+        """Whether its rows tie several things together, as rentals do."""
+        is_record = bool(name and self._glossary.noun(name).one.endswith(" record"))
+        return is_record or sum(not step.reverse for step in self._links.get(name or "", ())) > 1
+
+    def _noun(self, name: str) -> Word:
+        """The rows of a bare junction table are pairs."""
+        glossary, step = self._glossary, next(iter(self._links.get(name, ())), None)
+        other = step and not step.reverse and self.other_end(step)
+        if step and other and self._is_bare(name):
+            start = glossary.lineage(self._end(step))
+            if self.is_obvious((step.flipped(), other), start):
+                ends = [glossary.noun(self._end(each)).one for each in (step, other)]
+                return Word("pair", "pairs").around(f"{'-'.join(ends)} ")
+        return glossary.noun(name)
 
     def _runs(self, start: str) -> Iterator[Chain]:
         """Plain links that all point one way, and passages through junction tables."""

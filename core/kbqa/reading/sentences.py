@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 from kbqa.forms import tree
 from kbqa.forms.traversal import entities_of, is_classic, is_table
-from kbqa.forms.tree import Entity, Form, Ordered
+from kbqa.forms.tree import Count, Entity, Form, Ordered
 from kbqa.reading.conditions import Scalar, conditions_of
 from kbqa.reading.english import listing
 from kbqa.reading.glossary import Glossary, Named
 from kbqa.reading.phrases import Phrases
 from kbqa.reading.said import ONE, THE, cells
+from kbqa.reading.speaker import About
 from kbqa.reading.subjects import Subject, Subjects
 from kbqa.reading.tables import TableReading, mentioned_in
 
@@ -77,4 +78,10 @@ def _row(form: tree.Row, phrases: Phrases) -> str:
         return f"a row with {phrases.phrase(form.scalars[0], THE, _NO_IT).text}"
     if len(set(scalars)) == len(form.scalars) and len({each.operand for each in scalars}) == 1:
         return phrases.scalars(scalars, _NO_IT).text
+    match form.scalars:
+        case (Count(whole) as first, Count(part)) if not isinstance(whole, tree.Class):
+            if further := phrases.further_conditions(part, whole):
+                about = About(phrases.subjects.of(whole, _NO_IT), True, _NO_IT)
+                rest = phrases.clauses(further, about).after("the number of those ")
+                return cells([phrases.phrase(first, THE, _NO_IT), rest])
     return cells([phrases.phrase(scalar, THE, _NO_IT) for scalar in form.scalars])

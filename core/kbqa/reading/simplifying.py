@@ -12,6 +12,7 @@ from kbqa.forms.tree import And, Calculation, Chain, Class, Form, It, Join, Lite
 from kbqa.reading.conditions import (
     Conditions,
     Filter,
+    Ranking,
     Test,
     choices_of,
     conditions_of,
@@ -47,10 +48,40 @@ class Simplifier:
             return self.rebuilt(conditions_of(form))
         if isinstance(form, Or):
             return self._union(form)
-        if isinstance(form, tree.First) and form.count == 1:
-            extreme: tree.Extreme = "ARGMAX" if form.operand.operator == "DESC" else "ARGMIN"
-            return tree.Extremes(extreme, form.operand.operand, form.operand.measure)
+        if isinstance(form, Join) and isinstance(form.operand, Class):
+            return self._through_junction(form)
+        if isinstance(form, tree.Count):
+            return tree.Count(self._paired_things(form.operand))
         return _as_percentage(form) if isinstance(form, Calculation) else form
+
+    def _through_junction(self, form: Join) -> Form:
+        """The books with a row among books and authors are those with an author."""
+        back = form.relation.flipped()
+        onward = self._routes.other_end(back)
+        if not onward or form.operand != Class(self._glossary.implied_class(back) or ""):
+            return form
+        end = Class(self._glossary.implied_class(onward.flipped()) or "")
+        is_obvious = self._routes.is_obvious(
+            (form.relation, onward), self._glossary.starts(form.relation)
+        )
+        if not is_obvious or self._routes.may_be_missing((onward,), self._glossary.starts(back)):
+            return form
+        return linked((form.relation, onward), end)
+
+    def _paired_things(self, rows: Form) -> Form:
+        """There are as many rows that link films to Horror as there are films that they link."""
+        conditions = conditions_of(rows)
+        for link in conditions.required:
+            if not (isinstance(link, Join) and self._routes.identifies(link.operand)):
+                continue
+            if not (other := self._routes.other_end(link.relation)):
+                continue
+            rest = conditions.without(link)
+            ends = [p.operand for p in rest.required if isinstance(p, Join) and p.relation == other]
+            is_simple = len(ends) == rest.size and len(ends) < 2 and self._routes.is_to_one(other)
+            if is_simple and not self._routes.may_repeat(link.relation, other):
+                return self._node(reduce(And, [*ends, Join(other.flipped(), link)]))
+        return rows
 
     def rebuilt(self, conditions: Conditions) -> Form:
         """Without the conditions that the others imply."""
@@ -85,10 +116,10 @@ class Simplifier:
     def _union(self, form: Or) -> Form:
         choices = choices_of(form)
         links = [choice for choice in choices if isinstance(choice, Join)]
-        if links[1:] and links == choices and len({link.relation for link in links}) == 1:
-            if not (is_term(links[0].relation.id) or is_open(form)):
-                ends = reduce(Or, [link.operand for link in links])
-                return Join(links[0].relation, self._node(ends))
+        is_one_link = links[1:] and links == choices and len({k.relation for k in links}) == 1
+        if is_one_link and not (is_term(links[0].relation.id) or is_open(form)):
+            ends = reduce(Or, [link.operand for link in links])
+            return Join(links[0].relation, self._node(ends))
         return reduce(Or, choices)
 
     def entails(self, narrow: Form, wide: Form) -> bool:
@@ -107,6 +138,8 @@ class Simplifier:
             return True
         if isinstance(narrow, Or):
             return self.entails(narrow.left, wide) and self.entails(narrow.right, wide)
+        if isinstance(narrow, Ranking | tree.Ordered):
+            return self.entails(narrow.operand, wide)
         step = first_step(narrow)
         if isinstance(wide, Class):
             if isinstance(narrow, Class) and is_term(narrow.id):

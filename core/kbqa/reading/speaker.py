@@ -1,10 +1,11 @@
-"""Sets hold conditions, conditions hold measures, and measures hold sets. Each is read by the others."""
+"""Sets hold conditions, conditions hold measures, and measures hold sets."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from kbqa.forms.tree import Form
-from kbqa.reading.conditions import Conditions
+from kbqa.reading.conditions import Aggregation, Conditions, Ranking
+from kbqa.reading.english import Word
 from kbqa.reading.glossary import Classes
 from kbqa.reading.said import Said, Style
 from kbqa.reading.subjects import Subject, Subjects
@@ -45,3 +46,13 @@ class Speaker(ABC):
     @abstractmethod
     def own(self, form: Form, style: Style, subject: Subject) -> Said | None:
         """A set in a measure, if its link to the member goes without saying."""
+
+    @abstractmethod
+    def statistic(self, form: Aggregation, subject: Subject) -> str:
+        """An aggregate without its set: "average price"."""
+
+    @abstractmethod
+    def ranking(
+        self, form: Ranking, it: Subject, noun: Word | None = None, *, ties: bool = False
+    ) -> Said:
+        """The members that lead. With `ties`, even the best one is spoken of as several."""

@@ -1,16 +1,17 @@
 """The noun that a set goes by, and what is known of its members."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, assert_never
 
 from kbqa.forms import tree
 from kbqa.forms.dates import PERIOD_KINDS
 from kbqa.forms.terms import is_term
-from kbqa.forms.traversal import path_of
+from kbqa.forms.traversal import computes_with_path, path_of
 from kbqa.forms.tree import And, Chain, Class, Form, Join, Minus, Or, Relation
 from kbqa.reading.conditions import (
     Filter,
     Plain,
+    Ranking,
     Test,
     backwards,
     conditions_of,
@@ -41,9 +42,13 @@ class Subject(NamedTuple):
     head: Class | Join | None = None
     """The part that the noun stands for, as in "the books" or "the authors of Emma"."""
     key: Chain = ()
-    """The path that the noun is named after, as "genre" is in "the genres of the books"."""
+    """The path that the noun is named after, as "genre" is in "the genres of the books".
+
+    For groups, it is the first step of all their keys, if they share one."""
     is_group: bool = False
     """Whether `IT` stands for many of them."""
+    is_by_values: bool = False
+    """Whether they are grouped by values alone, which exist only where a member has them."""
     members: Form | None = None
     """The set that the groups are made of, if `IT` is to be read as that."""
     mentioned: Form | None = None
@@ -76,10 +81,12 @@ class Subjects:
                 return Subject()
             case tree.Superlative() | tree.Extremes() | tree.Nth():
                 return self.of(form.operand, it)._replace(is_single=True)
-            case tree.Ordered() | tree.First() | tree.Per():
+            case tree.First(count):
+                return self.of(form.operand, it)._replace(is_single=count == 1)
+            case tree.Ordered() | tree.Per():
                 return self.of(form.operand, it)._replace(is_single=False)
-            case tree.Group(operand):
-                return self.of(operand, it)._replace(is_single=False, key=(), is_group=True)
+            case tree.Group():
+                return self._of_groups(form, it)
             case tree.Operator():
                 return self.of(form.lowered(), it)
             case Or() if not self.is_condition(form):
@@ -90,7 +97,7 @@ class Subjects:
                 assert_never(form)
 
     def of_class(self, name: str) -> Subject:
-        return Subject(self.glossary.noun(name), self.glossary.lineage(name), head=Class(name))
+        return Subject(self.routes.noun(name), self.glossary.lineage(name), head=Class(name))
 
     def is_condition(self, form: Form) -> bool:
         """Whether a form brings no noun of its own, and so can be read as a clause."""
@@ -109,7 +116,7 @@ class Subjects:
         (chain, ends), glossary = links_of(head), self.glossary
         name = glossary.implied_class(head.relation)
         if name and (leg := self.routes.leg(chain, glossary.lineage(name))):
-            return Label(glossary.noun(name), not leg[-1].reverse), ends[len(leg) - 1]
+            return Label(self.routes.noun(name), not leg[-1].reverse), ends[len(leg) - 1]
         owner, step = self.of(head.operand, it), head.relation.flipped()
         if glossary.kind(step):
             return glossary.own_label(step, owner.classes), head.operand
@@ -120,49 +127,96 @@ class Subjects:
         glossary, step = self.glossary, chain[0]
         leg = self.routes.leg(chain, classes)
         if leg and (leg[1:] or step.reverse):
-            return Label(glossary.noun(glossary.schema.end_class(leg[-1]) or "")), leg
+            return Label(self.routes.noun(glossary.schema.end_class(leg[-1]) or "")), leg
         label = glossary.own_label(step, classes)
         return None if step.reverse or label.verb else (label, chain[:1])
 
     def attribute(self, chain: Chain | None, subject: Subject) -> Label | None:
         """A chain as one noun, such as "author's age"."""
-        before, label = "", None
+        if chain and (chain[1:] or subject.is_group) and self.pooling(chain[-1]):
+            return self._pooled(chain, subject)
+        before, label, chain = "", None, chain or ()
         known = owners = subject.classes
-        whole = chain = chain or ()
         while chain:
             if not (found := self.step_noun(chain, known)):
                 return None
             before += self._owning(label.noun.one, found[0].written, owners) if label else ""
             label, leg = found
             chain, owners, known = chain[len(leg) :], known, self.glossary.starts(leg[-1].flipped())
-        if label and self.is_total(whole[-1]) and (whole[1:] or subject.is_group):
-            before += "total "
         return label and label._replace(noun=label.noun.around(before))
 
     def _owning(self, noun: str, owned: str, classes: Classes) -> str:
-        """ "Customer id" reads better than "customer's id", where it can mean nothing else."""
+        """The words before `owned`. "Customer id" needs no "'s" if it can mean nothing else."""
+        if owned.startswith(f"{noun} ") and not self._may_mean_more(owned, classes):
+            return ""
         compound = f"{noun} {owned}"
-        is_taken = self.glossary.is_taken(compound, classes) or self.glossary.is_class(compound)
-        if owned in _COMPOUNDING and not is_taken:
+        if owned in _COMPOUNDING and not self._may_mean_more(compound, classes):
             return f"{noun} "
         return (
             f"{noun}' " if noun.endswith("s") and not noun.endswith(("ss", "us")) else f"{noun}'s "
         )
 
-    def is_total(self, step: Relation) -> bool:
-        """Whether it is a term whose value for many things is the sum of theirs."""
+    def _may_mean_more(self, text: str, classes: Classes) -> bool:
+        return self.glossary.is_taken(text, classes) or self.glossary.is_class(text)
+
+    def shared_owner(self, chains: Sequence[Chain | None], subject: Subject) -> Label | None:
+        """The one thing that the chains all end in values of."""
+        first, *others = (chain[:-1] if chain else () for chain in chains)
+        if not first or any(other != first for other in others):
+            return None
+        return self.attribute(first, subject) if all(map(self.routes.is_to_one, first)) else None
+
+    def last_nouns(self, chains: Sequence[Chain]) -> list[Label] | None:
+        """For the last step of each chain."""
+        owners = (Subject(classes=self.glossary.starts(chain[-2].flipped())) for chain in chains)
+        labels = [self.attribute(c[-1:], owner) for c, owner in zip(chains, owners, strict=True)]
+        found = [label for label in labels if label]
+        return found if len(found) == len(chains) else None
+
+    def pooling(self, step: Relation) -> str:
+        """For a term that has one value for many things together, the word that says so."""
         term = self.glossary.kb.terms.get(step.id) if is_term(step.id) else None
-        return bool(term and term.adds_up and not step.reverse)
+        if not term or step.reverse:
+            return ""
+        is_of_one = path_of(term.form) is not None or computes_with_path(term.form)
+        return "total" if term.adds_up else "" if is_of_one else "overall"
+
+    def _pooled(self, chain: Chain, subject: Subject) -> Label | None:
+        """A customer's "total revenue" is that of all the order lines on the way."""
+        *way, last = chain
+        text = self.glossary.label(last, self.glossary.starts(last), frozenset()).written
+        text = f"{self.pooling(last)} {text}"
+        is_obvious = self.routes.is_obvious(tuple(way), subject.classes)
+        if way and (not is_obvious or self.glossary.is_taken(text, subject.classes)):
+            if not (things := self.attribute(tuple(way), subject)):
+                return None
+            text += f" of {things.noun.many}"
+        return Label(Word(text, text))
 
     def key_noun(self, chain: Chain, owner: Subject) -> Word | None:
         """A chain as a noun that stands far from its owner: "product name", not "name"."""
         if not (label := self.attribute(chain, owner)):
             return None
         if not chain[1:] and self.glossary.kind(chain[0]):
-            return self.glossary.label(chain[0], owner.classes, frozenset()).noun
+            noun = self.glossary.label(chain[0], owner.classes, frozenset()).noun
+            # The party of a party is its name.
+            is_owner = noun.one == owner.noun.one and label.noun != noun
+            return label.noun.around(f"{noun.one} ") if is_owner else noun
         one, many = (text.replace("'s ", " ").replace("s' ", "s ") for text in label.noun)
         is_taken = chain[1:] and self.glossary.is_taken(one, owner.classes)
         return label.noun if is_taken or "'" in one else Word(one, many)
+
+    def _of_groups(self, form: tree.Group, it: Subject) -> Subject:
+        members = self.of(form.operand, it)
+        first, *others = {(path_of(key) or ())[:1] for key in form.keys}
+        return Subject(
+            members.noun,
+            members.classes,
+            members.kind,
+            key=() if others else first,
+            is_group=True,
+            is_by_values=all(self.of(key, members).kind for key in form.keys),
+        )
 
     def _of_any(self, form: Or, it: Subject) -> Subject:
         first, second = self.of(form.left, it), self.of(form.right, it)
@@ -173,7 +227,7 @@ class Subjects:
         if len(set(nouns)) == 1 and nouns[0] != THING:
             return Subject(nouns[0], classes, kind)
         if len(names := self.glossary.narrowest(classes)) == 1 and not self.glossary.schema.domains:
-            return Subject(self.glossary.noun(names[0]), classes)
+            return Subject(self.routes.noun(names[0]), classes)
         return Subject(VALUE if kind else THING, classes, kind)
 
     def _of_all(self, form: Form, it: Subject) -> Subject:
@@ -188,7 +242,9 @@ class Subjects:
             led_to = self._led_to(heads[0], it)
             return led_to if is_alone else led_to._replace(is_single=False)
         if implied:
-            return self.of_class(implied)
+            return self.of_class(implied)._replace(
+                is_single=any(map(self.routes.identifies, parts))
+            )
         inner = [self.of(part, it) for part in parts if not self.is_condition(part)]
         if len(parts) == len(inner) == 1:
             return inner[0]._replace(head=None, is_single=False)
@@ -201,18 +257,22 @@ class Subjects:
         leg = self.routes.leg(chain, self.glossary.starts(step))
         if leg and path_of(ends[len(leg) - 1]) == ():
             return True
-        if leg and (not leg[-1].reverse or isinstance(ends[len(leg) - 1], Class)):
-            return False
+        if leg:
+            end, source = ends[len(leg) - 1], self.glossary.implied_class(leg[-1].flipped())
+            if not leg[0].reverse:
+                return False
+            is_many = isinstance(end, Plain) and not self.routes.identifies(end)
+            is_held = isinstance(end, Class) or (is_many and self.routes.is_association(source))
+            return isinstance(end, Ranking) or (leg[-1].reverse and not is_held)
         return step.reverse and not self.glossary.plain_label(step.id).verb
 
     def _led_to(self, head: Join, it: Subject) -> Subject:
         (label, source), step = self.source(head, it), head.relation
         kind, is_many = self.glossary.kind(step.flipped()), label.is_plural or step.repeats
         is_single = self.of(source, it).is_single and not (is_many and not kind)
-        if self.is_total(step.flipped()) and not self.of(source, it).is_single:
-            return Subject(
-                Word(label.written, label.written).around("total "), kind=kind, head=head
-            )
+        if (word := self.pooling(step.flipped())) and not self.of(source, it).is_single:
+            noun = Word(label.written, label.written).around(f"{word} ")
+            return Subject(noun, kind=kind, head=head)
         key = backwards((step,)) if source is head.operand else ()
         return Subject(label.noun, self.glossary.starts(step), kind, is_single, head, key)
 

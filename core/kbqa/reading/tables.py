@@ -4,7 +4,15 @@ from kbqa.forms import tree
 from kbqa.forms.traversal import columns_of, group_of, path_of
 from kbqa.forms.tree import Form, Group, It, Ordered
 from kbqa.reading.calculations import is_infix
-from kbqa.reading.conditions import Plain, Ranking, Scalar, conditions_of, measure_of, scalars_in
+from kbqa.reading.conditions import (
+    Aggregation,
+    Plain,
+    Ranking,
+    Scalar,
+    conditions_of,
+    measure_of,
+    scalars_in,
+)
 from kbqa.reading.english import listing
 from kbqa.reading.groups import each
 from kbqa.reading.labels import Label
@@ -17,7 +25,7 @@ _RESULTS = {"COUNT": "number", "SUM": "total", "AVG": "average", "PERCENT": "per
 
 
 def _the(cell: Said) -> Said:
-    return cell.after("the ") if cell.text[0].isalpha() else cell
+    return cell.after("the ") if cell.text[0].isalpha() or cell.text[0] == "'" else cell
 
 
 def mentioned_in(form: Form) -> Form | None:
@@ -53,12 +61,12 @@ class TableReading:
             members = phrases.members(rows, subject, own)
             everyone, one = (phrases.listed(rows, members, style, _NO_IT) for style in (THE, EACH))
             subject = members.subject
-            if own and not self._group and self._may_have_none(own, subject):
+            if own and not self._group and self._may_have_none(own):
                 notes.append("including those with none")
         else:
             everyone = phrases.phrase(rows, THE, _NO_IT)
-            is_one = subject.is_single and len(self._columns) > (not self._group)
-            one = everyone if is_one else everyone.after("each of ")
+            one = everyone.after("each of ")
+        one = everyone if subject.is_single else one
         self._subject = subject._replace(mentioned=mentioned_in(rows))
 
         if isinstance(rows, Group) and (said := self._of_all_groups(rows, one)):
@@ -72,10 +80,9 @@ class TableReading:
             notes.append(phrases.order(self._whole, self._subject._replace(mentioned=mentioned)))
         return ", ".join(filter(None, [said, *notes]))
 
-    def _may_have_none(self, scalar: Form, subject: Subject) -> bool:
-        """Whether rows are kept for which there is nothing to count, and the reading must say so."""
+    def _may_have_none(self, scalar: Scalar) -> bool:
+        """Whether rows are kept for which there is nothing to count."""
         simplifier = self._phrases.simplifier
-        assert isinstance(scalar, Scalar)
         owners = simplifier.owners(scalar.operand)
         is_tested = mentioned_in(self._rows) == scalar.operand
         return bool(owners and not is_tested and not simplifier.entails(self._rows, owners))
@@ -94,9 +101,13 @@ class TableReading:
     def _with_columns(self, everyone: Said, one: Said) -> str:
         phrases, subject = self._phrases, self._subject
         if not self._columns:
-            return f"a table of {everyone.text}"
+            return everyone.text if self._group else f"a table of {everyone.text}"
+        if not self._shows_keys and (owned := self._of_one_owner()):
+            return f"the {owned} of {one.text}"
         labels = [label for column in self._columns if (label := self._attribute(column))]
         if len(labels) == len(self._columns):
+            # In "the book's title and price", the price would seem to be the book's.
+            labels.sort(key=lambda label: "' " in label.written or "'s " in label.written)
             if not self._shows_keys:
                 return f"the {listing([label.written for label in labels])} of {one.text}"
             if subject.is_single:
@@ -110,10 +121,14 @@ class TableReading:
         said = self._cells()
         is_short = all(cell.is_closed for cell in said) and not any(map(is_infix, self._columns))
         if not self._shows_keys:
-            if is_short or not said[1:]:
-                return f"the {listing([cell.closed for cell in said])} of {one.text}"
+            has_aggregate = any(isinstance(column, Aggregation) for column in self._columns)
+            is_apart = has_aggregate or isinstance(self._rows, Ranking)
+            if is_short and not is_apart:
+                return f"the {cells(said)} of {one.text}"
             return f"for {one.text}: {cells([*map(_the, said)])}"
-        is_listed = isinstance(self._rows, Plain | Group) and not subject.mentioned
+        is_listed = isinstance(self._rows, Plain | Group) and not (
+            subject.mentioned or subject.is_single
+        )
         if is_listed and is_short and not labels:
             noun = phrases.noun_of(self._rows, subject).one
             return f"the {cells(said)} {each(noun)} {one.text}"
@@ -122,6 +137,17 @@ class TableReading:
         if is_listed or subject.is_single:
             return f"{one.text if is_listed else everyone.text}, with its {cells(said)}"
         return f"{everyone.text}, each with its {cells(said)}"
+
+    def _of_one_owner(self) -> str:
+        """As in "first name and last name of the actor"."""
+        subjects, chains = self._phrases.subjects, [path_of(column) for column in self._columns]
+        owner = (
+            None if self._group or not chains[1:] else subjects.shared_owner(chains, self._subject)
+        )
+        labels = owner and subjects.last_nouns([chain for chain in chains if chain])
+        if not (owner and labels):
+            return ""
+        return f"{listing([label.written for label in labels])} of the {owner.written}"
 
     def _word_for_ranking(self) -> str:
         """If the one column is what the rows are ranked by, a word that refers back to it."""
@@ -138,7 +164,14 @@ class TableReading:
         key, *more = self._keys
         if not more and (rest := self._phrases.beyond(column, key)):
             return subjects.attribute(rest, subjects.of(key, subject)._replace(is_group=False))
-        is_key = column in self._group.keys
+        is_key, chain = column in self._group.keys, path_of(column)
+        if (
+            more
+            and column in self._keys
+            and chain
+            and self._phrases.owner_of_keys(self._keys, subject)
+        ):
+            return next(iter(subjects.last_nouns([chain]) or ()), None)
         return Label(self._phrases.key_noun(column, subject)) if is_key else None
 
     def _cells(self) -> list[Said]:

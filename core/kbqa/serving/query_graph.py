@@ -183,8 +183,8 @@ class _Drawing:
                 self.draw(operand, node)
                 for key in keys:
                     self._measure(key, node, "group by")
-                for value in values:
-                    self._measure(value, node, "for each group")
+                for shown in values:
+                    self._measure(shown, node, "for each group")
             case forms.Per(keys, ranking):
                 self.draw(ranking, node)
                 for key in keys:
