@@ -24,7 +24,7 @@ class RdfKnowledgeBase(KnowledgeBase):
 
     def sparql(self, form: Form) -> str:
         """The query for a form, in standard SPARQL 1.1."""
-        return to_sparql(form, self.dialect)
+        return to_sparql(form, self.dialect, self.terms)
 
     def shared_blank_names(self) -> frozenset[str]:
         """The names that several blank nodes have. Each of those nodes has an id of its own."""

@@ -58,15 +58,30 @@ def _days_skipped(text: str) -> str:
     return f"IF({thirty}, 1, {in_february})"
 
 
+def _calendar_parts(text: str) -> tuple[str, str, str]:
+    """The year, the month and the day. One that the text lacks is 1."""
+    filled, up_to_month = f'CONCAT({text}, "-1-1")', f"^-?[0-9]+{ZONE_PATTERN}?-([0-9]+)"
+    day = _part(filled, f"{up_to_month}{ZONE_PATTERN}?-([0-9]+)")
+    return _part(text, "^(-?[0-9]+)"), _part(filled, up_to_month), day
+
+
+def parts(text: str) -> tuple[str, str, str, str]:
+    """Of a text that matches `real_date`: its parts, and the days to add to reach UTC's."""
+    return *_calendar_parts(text), f"IF({_has(text, '[T ]')}, FLOOR({_clock(text)} / {_DAY}), 0)"
+
+
+def is_in_calendar(text: str, precision: int) -> str:
+    """That a text which matches `real_date` has a year up to 9999 (0), a month (1) or a day (2)."""
+    return _has(text, f"^0*[1-9][0-9]?[0-9]?[0-9]?{'-[0-9]+' * precision}([-+Z T].*)?$")
+
+
 def stored_key(value: str) -> str:
     """Of a value that matches `real_date`."""
     text = f"STR({value})"
-    filled, up_to_month = f'CONCAT({text}, "-1-1")', f"^-?[0-9]+{ZONE_PATTERN}?-([0-9]+)"
-    year = f"{_YEAR} * ({_part(text, '^(-?[0-9]+)')} - 2000)"
-    month = f"{_MONTH} * {_part(filled, up_to_month)}"
-    day = f"{_DAY} * {_part(filled, f'{up_to_month}{ZONE_PATTERN}?-([0-9]+)')}"
+    year, month, day = _calendar_parts(text)
+    days = f"{_YEAR} * ({year} - 2000) + {_MONTH} * {month} + {_DAY} * {day}"
     carried = f"{_DAY} * FLOOR({_clock(text)} / {_DAY}) * {_days_skipped(text)}"
-    return f"({year} + {month} + {day} + IF({_has(text, '[T ]')}, {_clock(text)} + {carried}, 0))"
+    return f"({days} + IF({_has(text, '[T ]')}, {_clock(text)} + {carried}, 0))"
 
 
 def key_of(date: Date) -> str:

@@ -1,10 +1,10 @@
 """The smallest patterns: edges, names, and tests of the values at their ends."""
 
 import itertools
-from collections.abc import Iterable
 
 from kbqa.algebra import Type
 from kbqa.forms import literals
+from kbqa.forms.dates import PERIOD_KINDS
 from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Chain, Literal, Relation
 from kbqa.rdf.dialect import RDF, Dialect, predicate_steps
@@ -13,15 +13,9 @@ from kbqa.rdf.sparql.plain import Value, period_test, plain_test
 from kbqa.rdf.sparql.values import ordered_test, rough_test, string
 
 _TEXT_FUNCTIONS = {"CONTAINS": "CONTAINS", "STARTS": "STRSTARTS", "ENDS": "STRENDS"}
-
-
-def block(opening: str, lines: Iterable[str], closing: str = "}") -> list[str]:
-    return [opening, *(f"  {line}" for line in lines), closing]
-
-
-def group(keyword: str, lines: list[str]) -> list[str]:
-    opening = f"{keyword} {{".lstrip()
-    return [f"{opening} {lines[0]} }}"] if len(lines) == 1 else block(opening, lines)
+_STORAGE_OF_KIND = {"things": "things", "computed": "number", "date": "date"} | dict.fromkeys(
+    PERIOD_KINDS, "string"
+)
 
 
 class Edges:
@@ -67,11 +61,14 @@ class Edges:
         stated = f"{subject} {self.term(relation)}"
         if relation not in self._dialect.lists:
             return [f"{stated} {value} ."]
-        first, rest, nil = (self._names.term(RDF + name) for name in ("first", "rest", "nil"))
+        first, rest = (self._names.term(RDF + name) for name in ("first", "rest"))
         head, cell, item = (self._variable(hint) for hint in ("list", "cell", "item"))
-        is_no_list = f"FILTER({value} != {nil}) FILTER NOT EXISTS {{ {value} {first} {item} }}"
         members = f"{stated} {head} . {head} {rest}* {cell} . {cell} {first} {value} ."
-        return [members, f"{stated} {value} . {is_no_list}"]
+        return [members, f"{stated} {value} . {self._is_no_list(value, item)}"]
+
+    def _is_no_list(self, value: str, item: str) -> str:
+        first, nil = (self._names.term(RDF + name) for name in ("first", "nil"))
+        return f"FILTER({value} != {nil}) FILTER NOT EXISTS {{ {value} {first} {item} }}"
 
     def edge(self, near: str, step: Relation, far: str) -> str:
         """The pattern for a step, and for those whose facts count as its own."""
@@ -84,6 +81,32 @@ class Edges:
         ]
         return ways[0] if len(ways) == 1 else " UNION ".join(f"{{ {way} }}" for way in ways)
 
+    def _property_path(self, step: Relation) -> str:
+        """`edge`, in a form that can repeat. It also leads to a list itself."""
+        ways = []
+        for way in self._dialect.ways(step):
+            paths = [self.term(way.id)]
+            if way.id in self._dialect.lists:
+                first, rest = (self._names.term(RDF + name) for name in ("first", "rest"))
+                paths.append(f"({paths[0]}/{rest}*/{first})")
+            ways += ["^" * way.reverse + path for path in paths]
+        return ways[0] if len(ways) == 1 and not step.reverse else f"({'|'.join(ways)})"
+
+    def _repeated(self, near: str, step: Relation, far: str) -> list[str]:
+        """One or more steps, to a thing."""
+        if self._is_for_people:
+            start, end = (far, near) if step.reverse else (near, far)
+            lines = [f"{start} {self._property_path(step._replace(reverse=False))}+ {end} ."]
+        else:
+            # Virtuoso's + never comes back to its start, and fails unless that is a known thing.
+            first = self._variable()
+            lines = [self.edge(near, step, first), f"FILTER(!isLiteral({first}))"]
+            lines.append(f"{first} {self._property_path(step)}* {far} .")
+        if any(way.id in self._dialect.lists for way in self._dialect.ways(step)):
+            lines.append(self._is_no_list(far, self._variable("item")))
+        is_thing = self._value(far, Type(step=step)).storage == "things"
+        return [*lines, *[f"FILTER(!isLiteral({far}))"] * (not is_thing)]
+
     def _chain(self, start: str, chain: Chain, end: str) -> list[str]:
         between = (self._variable(step.id) for step in chain[:-1])
         nodes = itertools.pairwise([start, *between, end])
@@ -91,7 +114,7 @@ class Edges:
 
     def _value(self, name: str, known: Type) -> Value:
         dialect = self._dialect
-        storage = {"things": "things", "computed": "number"}.get(known.kind, "")
+        storage = _STORAGE_OF_KIND.get(known.kind, "")
         if known.step and self._plain and dialect.storage:
             storage = "things" if known.step.reverse else dialect.storage(known.step.id)
         return Value(name, storage, known.value_format(dialect.value_format), self._is_for_people)

@@ -56,7 +56,7 @@ class ReadableNames(Names):
             if _PREFIX.fullmatch(prefix) and prefix not in _RESERVED
         }
         self._used: dict[str, str] = {}
-        self._taken = {"?x"}
+        self._taken = {"?x", "?none"}
 
     def variable(self, hint: str) -> str:
         super().variable(hint)

@@ -1,6 +1,7 @@
 """The pattern of any set."""
 
 import itertools
+from collections.abc import Mapping
 from typing import assert_never
 
 from kbqa import algebra
@@ -21,11 +22,15 @@ from kbqa.algebra import (
 )
 from kbqa.errors import FormError
 from kbqa.forms import Entity, Form, Literal, literals
+from kbqa.forms.dates import period_kind
+from kbqa.forms.terms import Term
 from kbqa.rdf.dialect import Mark, blank_marks, blank_name, predicate_steps
-from kbqa.rdf.sparql.edges import block, group
-from kbqa.rdf.sparql.measures import Measures, Scope, branch, extreme_of, subquery
+from kbqa.rdf.sparql.groups import Grouping
+from kbqa.rdf.sparql.measures import Scope
 from kbqa.rdf.sparql.names import iri_term
 from kbqa.rdf.sparql.plain import Value
+from kbqa.rdf.sparql.ranks import extreme_of
+from kbqa.rdf.sparql.subqueries import block, branch, group, subquery
 from kbqa.rdf.sparql.values import scales, string
 
 _OUTERMOST = Scope()
@@ -36,7 +41,7 @@ def _plain_entity(query: Query) -> str:
     return "" if blank_name(name := entity_in(query)) else name
 
 
-class Patterns(Measures):
+class Patterns(Grouping):
     """Writes graph patterns that never share a variable by accident."""
 
     def answers(self, query: Query, node: str) -> list[str]:
@@ -54,11 +59,11 @@ class Patterns(Measures):
         value = self._value(node, type_of(query) if self._plain else Type())
         return [*self._members(query, node, _OUTERMOST), *self._in_language(value)]
 
-    def members(self, form: Form, node: str) -> list[str]:
+    def members(self, form: Form, node: str, terms: Mapping[str, Term] | None = None) -> list[str]:
         """Binds `node` to what a form denotes, named entities too. For a value, tests `node`."""
         if isinstance(form, Literal):
             return [f"FILTER({self._test(self._value(node, Type()), 'eq', form)})"]
-        query = lower(form, self._dialect.now)
+        query = lower(form, self._dialect.now, terms)
         return self._members(query.source if isinstance(query, Exclude) else query, node, Scope())
 
     def _members(self, query: Query, node: str, scope: Scope) -> list[str]:
@@ -67,14 +72,23 @@ class Patterns(Measures):
                 return self._instances(name, node)
             case algebra.Constant(term):
                 return self._constant(term, node)
+            case algebra.Member() if scope.is_group:
+                return self._membership(scope, node)
             case algebra.Member():
                 # The copy lets this pattern fail, inside an OPTIONAL, while the member stays bound.
                 head = f"{{ SELECT DISTINCT {scope.member} ({scope.member} AS {node}) WHERE {{"
                 return block(head, self._domain(scope, scope.member), "} }")
             case algebra.Lookup():
                 return self._lookup(query, node, scope)
-            case algebra.Follow():
+            case algebra.Follow() | algebra.Reach():
                 return self._follow(query, node, scope)
+            case algebra.Apply():
+                return self._apply(query, node, scope)
+            case algebra.Calculate():
+                lines = self._calculated(query, node, scope)
+                return group("", lines) if lines[-1].startswith("BIND") else lines
+            case algebra.Compare():
+                return self._compare(query, node, scope)
             case Combine("intersection", left, right):
                 return [*self._members(left, node, scope), *self._members(right, node, scope)]
             case Combine("union"):
@@ -100,6 +114,8 @@ class Patterns(Measures):
                 return [*self._members(source, node, scope), *others]
             case algebra.Project() | algebra.Exists():
                 raise FormError("TABLE, ROW and ASK can only be the outermost operator.")
+            case algebra.Groups() | algebra.Key():
+                raise FormError("a GROUP gives a table, and cannot stand where a set does.")
             case _:
                 assert_never(query)
 
@@ -113,7 +129,8 @@ class Patterns(Measures):
     def _constant(self, term: Entity | Literal, node: str) -> list[str]:
         if isinstance(term, Literal):
             text = string(term.text)
-            text = f"STRDT({text}, {iri_term(term.datatype)})" if term.datatype else text
+            is_typed = term.datatype and not period_kind(term)
+            text = f"STRDT({text}, {iri_term(term.datatype)})" if is_typed else text
             text = f"STRLANG({text}, {string(term.language)})" if term.language else text
             return [f"{{ SELECT ({text} AS {node}) WHERE {{ }} }}"]
         if not (text := blank_name(term.id)):
@@ -147,14 +164,18 @@ class Patterns(Measures):
             return self._date_test(node, query.path, query.test, literal.text)
         return self._passing(node, query.path, query.test, literal)
 
-    def _follow(self, query: algebra.Follow, node: str, scope: Scope) -> list[str]:
-        source, back = query.source, query.step.flipped()
-        if isinstance(source, algebra.Member):
-            return [self.edge(node, back, scope.member)]
-        if name := _plain_entity(source):
-            return [self.edge(node, back, self.term(name))]
-        other = self._node(source) if back.reverse else self._variable(back.id)
-        return [*self._members(source, other, scope), self.edge(node, back, other)]
+    def _follow(self, query: algebra.Follow | algebra.Reach, node: str, scope: Scope) -> list[str]:
+        source, step, lines = query.source, query.step, list[str]()
+        if isinstance(source, algebra.Member) and not scope.is_group:
+            start = scope.member
+        elif name := _plain_entity(source):
+            start = self.term(name)
+        else:
+            start = self._variable(step.id) if step.reverse else self._node(source)
+            lines = self._members(source, start, scope)
+        if isinstance(query, algebra.Reach):
+            return [*lines, *self._repeated(start, step, node)]
+        return [*lines, self.edge(node, step.flipped(), start)]
 
     def _union(self, query: Combine, node: str, scope: Scope) -> list[str]:
         choices = [p for p in walk(query) if not isinstance(p, Combine) or p.operation != "union"]

@@ -5,11 +5,13 @@ import re
 from typing import NamedTuple
 
 from kbqa.forms import literals, quantities
+from kbqa.forms.dates import PERIOD_KINDS, period_kind
 from kbqa.forms.literals import DATE_TYPES, FLOAT, INTEGER_TYPES, XSD
 from kbqa.forms.quantities import ValueFormat
 from kbqa.forms.tree import Literal
 from kbqa.rdf.dialect import RDF
 from kbqa.rdf.sparql import values
+from kbqa.rdf.sparql.calendar import period_key
 from kbqa.rdf.sparql.dates import real_date
 from kbqa.rdf.sparql.values import SIGNS, Scale, string
 
@@ -74,11 +76,18 @@ class Value(NamedTuple):
         return self.storage in ("", "tagged")
 
     @property
+    def is_own_key(self) -> bool:
+        """Whether the key of its one scale can stand for a value."""
+        return bool(self.plain_scale) and self.value_format.kind not in PERIOD_KINDS
+
+    @property
     def plain_scale(self) -> Scale | None:
         """The one that every value lies on. Its `holds` is empty."""
         kind, storage = self.value_format.kind, self.storage
         if kind in ("duration", "time"):
             return None
+        if kind in PERIOD_KINDS:
+            return Scale("number", "", period_key(self.name, kind))
         if storage in ("number", "float"):
             return Scale("number", "", self.name)
         if storage in ("date", "dateTime"):
@@ -100,6 +109,9 @@ class Value(NamedTuple):
             return [ordered[-1]._replace(holds="")]
         unordered = f"isLiteral({self.name}) && !({' || '.join(s.holds for s in ordered)})"
         return [*ordered, Scale("text", f"({unordered})", f"LCASE(STR({self.name}))")]
+
+    def scale(self, name: str) -> Scale | None:
+        return next((scale for scale in self.scales() if scale.name == name), None)
 
     def summands(self) -> list[Scale]:
         """Its scale of numbers, if it has one, with a key that adds up exactly where it can."""
@@ -126,6 +138,10 @@ def _moment(date: literals.Date, storage: str) -> str | None:
 def plain_test(value: Value, operator: str, bound: Literal) -> str | None:
     """None if the values or the bound need more care."""
     scale, sign = value.plain_scale, SIGNS[operator]
+    if scale and (kind := period_kind(bound)):
+        if operator == "eq":
+            return f"STR({value.name}) = {string(bound.text)}"
+        return f"{scale.key} {sign} {period_key(string(bound.text), kind)}"
     if operator == "eq" and not bound.datatype:
         is_string = value.storage in ("numeral", "string") and not bound.language
         return f"STR({value.name}) = {string(bound.text)}" if is_string else None
@@ -162,10 +178,18 @@ def period_test(value: Value, operator: str, when: str) -> str:
     return " && ".join([*guards, tests[operator]])
 
 
+def _as_moment(value: Value) -> str:
+    midnight = f'xsd:dateTime(CONCAT(STR({value.name}), "T00:00:00"))'
+    return midnight if value.storage == "date" else value.name
+
+
 def pair_test(left: Value, operator: str, right: Value) -> str:
     """That one variable passes against another."""
     if "things" in (left.storage, right.storage):
         return f"sameTerm({left.name}, {right.name})" if operator == "eq" else "false"
+    if {left.storage, right.storage} == {"date", "dateTime"} and left.plain_scale:
+        sides = (_as_moment(side) for side in (left, right))
+        return "false" if operator == "eq" else f" {SIGNS[operator]} ".join(sides)
     alike, tests = left.storage == right.storage, []
     lefts, rights = ({s.name: s for s in side.scales(plain=alike)} for side in (left, right))
     for name in (name for name in lefts if name in rights and name != "text"):

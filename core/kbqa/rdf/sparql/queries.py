@@ -1,15 +1,30 @@
 """Whole queries: one for a person to read, and the parts of one for a backend to send."""
 
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from kbqa import algebra
-from kbqa.algebra import ONE_ROW, Exists, Project, Query, Rank, is_count, is_open, lower, order_of
+from kbqa.algebra import (
+    ONE_ROW,
+    Exists,
+    Project,
+    Query,
+    Rank,
+    groups_of,
+    is_count,
+    is_open,
+    lower,
+    order_of,
+)
 from kbqa.forms import Form
+from kbqa.forms.terms import Term
 from kbqa.rdf.dialect import Dialect
-from kbqa.rdf.sparql.edges import block, group
-from kbqa.rdf.sparql.measures import Scope, binds_members, direction_of, extreme_of, may_repeat
+from kbqa.rdf.sparql.measures import Scope, binds_members
 from kbqa.rdf.sparql.names import ReadableNames
 from kbqa.rdf.sparql.patterns import Patterns
+from kbqa.rdf.sparql.ranks import chosen, direction_of, extreme_of
+from kbqa.rdf.sparql.subqueries import block, group, may_repeat
 
 
 class Selection(NamedTuple):
@@ -23,11 +38,22 @@ class Selection(NamedTuple):
     """The values that an ordered query sorts by. It is unbound for a member that has none."""
 
 
+def _selected(columns: list[str], lines: list[str], ending: str = "") -> list[str]:
+    """A pattern that is one subquery, with just these columns, can stand alone."""
+    is_one = len([line for line in lines if not line.startswith(" ")]) == 2
+    head = lines[0].removeprefix("{ SELECT ").removesuffix(" WHERE {")
+    if is_one and re.sub(r"\(.*? AS (\?\w+)\)", r"\1", head).split() == columns:
+        return [lines[0].removeprefix("{ "), *lines[1:-1], lines[-1].removesuffix(" }") + ending]
+    return block(f"SELECT {' '.join(columns)} WHERE {{", lines, "}" + ending)
+
+
 class _Writer(Patterns):
     def selection(self, query: Query, node: str) -> Selection:
         if not isinstance(query, Project):
             members = query.source if isinstance(query, Exists) else query
             return Selection(self.answers(members, node), [node], node)
+        if groups_of(query.source):
+            return self._of_groups(query)[0]
         source, measures = query.source, query.columns
         scope, lines, written = Scope(node, source, Scope()), list[str](), dict[Query, str]()
         if source == ONE_ROW:
@@ -43,10 +69,29 @@ class _Writer(Patterns):
                 ([], written[measure]) if measure in written else self._optional(measure, scope)
             )
             lines += pattern
-            if name in columns:
-                lines.append(f"BIND({name} AS {(name := self._variable(name))})")
-            columns.append(name)
+            self._add_column(name, columns, lines)
         return Selection(lines, columns, scope.member)
+
+    def _add_column(self, name: str, columns: list[str], lines: list[str]) -> None:
+        if name in columns:
+            lines.append(f"BIND({name} AS {(name := self._variable(name))})")
+        columns.append(name)
+
+    def _of_groups(self, query: Project) -> tuple[Selection, str]:
+        """With the keys of ORDER BY."""
+        table, columns = self._table(query.source, query.columns), list[str]()
+        for measure in query.columns:
+            self._add_column(table.values[measure].name, columns, table.lines)
+        if not (order := order_of(query)):
+            return Selection(table.lines, columns), ""
+        value, keys = table.values[order.measure], [table.keys[n].name for n in order.per]
+        if order.keep == "all" and not is_count(order.measure):
+            keys.append(f"(!BOUND({value.name}))")
+        if (scales := value.scales())[1:]:
+            keys.append(f"({self._scale_number(value)})")
+        if scales:
+            keys.append(f"{direction_of(order)}({chosen(scales, lambda scale: scale.key)})")
+        return Selection(table.lines, columns, order=value.name), " ".join(keys)
 
     def _optional(self, measure: Query, scope: Scope) -> tuple[list[str], str]:
         if isinstance(measure, algebra.Member):
@@ -77,15 +122,16 @@ class _Writer(Patterns):
         return group("OPTIONAL", lines), f"(COUNT({name}) = 0) {keys}"
 
     def lines(self, query: Query) -> list[str]:
+        if isinstance(query, Project) and groups_of(query.source):
+            found, sorting = self._of_groups(query)
+            return _selected(found.columns, found.lines, f" ORDER BY {sorting}" * bool(sorting))
         source = query.source if isinstance(query, Project | Exists) else ONE_ROW
         node = "?x" if source == ONE_ROW else self._node(source)
-        lines, columns, member, _ = self.selection(query, node)
+        lines, columns, member, *_ = self.selection(query, node)
         if isinstance(query, Exists):
             return block("ASK {", lines)
-        outer = [line for line in lines if not line.startswith(" ")]
-        if is_count(query) and len(outer) == 2:
-            # The pattern is one subquery, which can stand alone.
-            return [lines[0].removeprefix("{ "), *lines[1:-1], lines[-1].removesuffix(" }")]
+        if is_count(query):
+            return _selected(columns, lines)
         listed, order = " ".join(columns), order_of(query)
         grouping = f"}} GROUP BY {' '.join(dict.fromkeys([member, *columns]))}"
         if order:
@@ -103,11 +149,14 @@ def selection(query: Query, dialect: Dialect) -> Selection:
     """For a backend, which sorts the rows itself. An ASK is true if the pattern has a row."""
     writer = _Writer(dialect, plain=True)
     found, order = writer.selection(query, "?x"), order_of(query)
-    return writer.with_values_to_sort(found, order) if order else found
+    return writer.with_values_to_sort(found, order) if order and not found.order else found
 
 
-def to_sparql(form: Form, dialect: Dialect) -> str:
-    """A query whose one column, `?x`, holds the form's answers; or a table's columns; or an ASK."""
+def to_sparql(form: Form, dialect: Dialect, terms: Mapping[str, Term] | None = None) -> str:
+    """A query whose one column, `?x`, holds the form's answers; or a table's columns; or an ASK.
+
+    `terms` are the owner's, as in `KnowledgeBase.terms`.
+    """
     names = ReadableNames(dialect)
-    query = "\n".join(_Writer(dialect, names, plain=True).lines(lower(form, dialect.now)))
+    query = "\n".join(_Writer(dialect, names, plain=True).lines(lower(form, dialect.now, terms)))
     return "\n".join([*names.prologue(query), query])

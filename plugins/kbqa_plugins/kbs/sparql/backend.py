@@ -2,17 +2,17 @@
 
 import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import pyoxigraph
 from pydantic import Field, PositiveInt
 
 from kbqa import console
 from kbqa.algebra import ONE_ROW, Aggregate, Project, Query, has_fast_path
 from kbqa.cache import digest
-from kbqa.forms import Ask, Count, Entity, Form, Literal, Relation, Row, Table, relations_of
+from kbqa.forms import Ask, Count, Entity, Form, Literal, Relation, is_table, relations_of
 from kbqa.interfaces import Paths, Texts
 from kbqa.rdf.dialect import RDF, Dialect, blank_id, blank_name
 from kbqa.rdf.sparql import STORAGES, Patterns, iri_term
@@ -22,10 +22,12 @@ from kbqa_plugins.kbs.rdf.survey import Survey
 from kbqa_plugins.kbs.rdf.values import SAMPLED_VALUES
 from kbqa_plugins.kbs.rdf.vocabulary import keeps_its_lists
 from kbqa_plugins.kbs.sparql.blanks import Blanks
-from kbqa_plugins.kbs.sparql.cells import literal_in, text_in, with_digits
+from kbqa_plugins.kbs.sparql.cells import is_iri, literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
+from kbqa_plugins.kbs.sparql.computing import adds_fractions, needs_excerpt, rows_in
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from kbqa_plugins.kbs.sparql.emptiness import has_data
+from kbqa_plugins.kbs.sparql.excerpts import Excerpting, TooManyFacts
 from kbqa_plugins.kbs.sparql.lookup import Lookup, spellings
 from kbqa_plugins.kbs.sparql.results import Results, Select
 from kbqa_plugins.kbs.sparql.rows import RowQuery
@@ -36,6 +38,8 @@ from kbqa_plugins.kbs.sparql.walking import EndpointWalker
 _UNNAMED = "unnamed"  # the snapshot that earlier releases kept results under by default
 _NUMBERS = ("integer", "float")
 _NODES_A_QUERY = 100
+_THINGS_LISTED = 1000
+_FEW_FACTS = 5_000
 _FACTS_COUNTED_FIRST = 10_000
 _LARGEST_CAP_SOUGHT = 25_000
 _DATE_RELATIONS_TRIED = 60
@@ -52,12 +56,20 @@ class Sparql(RdfGraph):
         max_scan: PositiveInt = Field(
             10_000_000, description="The most triples to read for a missing schema or names."
         )
+        max_facts: PositiveInt = Field(
+            1_000_000, description="The most facts to fetch for a form that kbqa computes itself."
+        )
         list_predicates: tuple[str, ...] = Field(
             (), description="Those that lead to the members of an rdf:List. A survey finds them."
         )
 
         # The fingerprint covers the snapshot, whether the user named it or a run did.
-        inference_only = ConnectionOptions.inference_only | {"snapshot", "cache", "max_scan"}
+        inference_only = ConnectionOptions.inference_only | {
+            "snapshot",
+            "cache",
+            "max_scan",
+            "max_facts",
+        }
 
     options: Options
     location_option = "url"
@@ -93,7 +105,11 @@ class Sparql(RdfGraph):
     @cached_property
     def _walker(self) -> EndpointWalker:
         return EndpointWalker(
-            self._results, self._patterns_dialect, self._implied.walked, self.options.max_neighbours
+            self._results,
+            self._patterns_dialect,
+            self._implied.walked,
+            self.options.max_neighbours,
+            lambda: self.terms,
         )
 
     @cached_property
@@ -210,6 +226,14 @@ class Sparql(RdfGraph):
     def _some_answers(self, form: Form, most: int) -> Select:
         return Select.distinct("?x", self._answers_pattern(self.lower(form)), most)
 
+    def _some_things(self, form: Form, most: int) -> Select:
+        if not needs_excerpt(self.lower(form)):
+            return self._some_answers(form, most)
+        things = filter(self.may_be_thing, self.execute(form))
+        iris = filter(is_iri, (self.dialect.iri(self.answer_id(thing)) for thing in things))
+        terms = " ".join(map(iri_term, itertools.islice(iris, min(most, _THINGS_LISTED))))
+        return Select.distinct("?x", f"VALUES ?x {{ {terms or '<urn:kbqa:nothing>'} }}")
+
     def _execution(self, query: Query) -> Select:
         if isinstance(query, Aggregate):
             pattern = self._answers_pattern(query.source)
@@ -232,15 +256,26 @@ class Sparql(RdfGraph):
         return self._rows(self.lower(form))
 
     def _rows(self, lowered: Query) -> list[Cells]:
+        if needs_excerpt(lowered):
+            return self._computed(lowered, self.options.max_facts)
+        if adds_fractions(lowered, self.dialect):
+            with suppress(TooManyFacts):
+                return self._computed(lowered, min(self.options.max_facts, _FEW_FACTS))
         query = RowQuery(lowered, self.dialect)
         if isinstance(lowered, Project) and lowered.source != ONE_ROW:
             query.require_few(self._results.select(query.size))
         reply = self._results.select(query.select)
         return query.rows(self._blanks.with_ids(query.select, reply, len(query.variables)))
 
+    def _computed(self, query: Query, most_facts: int) -> list[Cells]:
+        excerpting = Excerpting(self._results, self._blanks, self._patterns_dialect, most_facts)
+        return rows_in(excerpting.excerpt(query), self.dialect)
+
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
         found: dict[Form, bool] = {
-            form: bool(self.execute(form)) for form in forms if isinstance(form, Table | Row)
+            form: bool(self.execute(form))
+            for form in forms
+            if is_table(form) or needs_excerpt(self.lower(form))
         }
         always = Count | Entity | Literal | Ask
         sets: list[Form] = [
@@ -277,7 +312,7 @@ class Sparql(RdfGraph):
     def classes_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         typed = f"?x {iri_term(self.dialect.type_predicate)} ?c FILTER(!isLiteral(?c))"
         most = self.options.max_neighbours
-        members = (self._some_answers(form, most) for form in forms)
+        members = (self._some_things(form, most) for form in forms)
         queries = [Select.distinct("?c", f"{{ {each.text} }} {typed}") for each in members]
         return [
             self.dialect.with_superclasses(self.dialect.id(name) for (name,) in rows or ())
@@ -287,7 +322,7 @@ class Sparql(RdfGraph):
     def _about(self, ids: Sequence[str], columns: str, pattern: str) -> Rows:
         """The rows of a pattern for each of the nodes as ?s, a batch of nodes at a time."""
         terms = [
-            iri_term(iri) for iri in sorted(set(map(self._conventions.iri, ids))) if _is_iri(iri)
+            iri_term(iri) for iri in sorted(set(map(self._conventions.iri, ids))) if is_iri(iri)
         ]
         batches = (terms[n : n + _NODES_A_QUERY] for n in range(0, len(terms), _NODES_A_QUERY))
         queries = [
@@ -368,7 +403,7 @@ class Sparql(RdfGraph):
     def confirm(
         self, ids: Collection[str], strings: Collection[str] = (), relations: Sequence[str] = ()
     ) -> Texts:
-        iris = {node: iri for node in ids if _is_iri(iri := self.dialect.iri(node))}
+        iris = {node: iri for node in ids if is_iri(iri := self.dialect.iri(node))}
         found = self._lookup.about(iris.values(), strings, relations)
         unnamed = sorted(iris.keys() - {node for node, _, is_alias in found.names if not is_alias})
         names = list(self._with_ids(found.names, lambda: sorted(self.contains(unnamed))))
@@ -447,11 +482,3 @@ class Sparql(RdfGraph):
             **rate,
             **late,
         }
-
-
-def _is_iri(text: str) -> bool:
-    try:
-        pyoxigraph.NamedNode(text)
-    except ValueError:
-        return False
-    return True

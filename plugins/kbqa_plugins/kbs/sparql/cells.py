@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyoxigraph
 
 from kbqa.forms import Literal, literals
 from kbqa.forms.quantities import clock_kind
@@ -29,9 +30,20 @@ def text_in(dialect: Dialect, cell: Cell, digits: Cell = None) -> str:
     return literals.plain_text(literal_in(cell, digits))
 
 
-def with_digits(columns: Sequence[str], rows: Select, names: Sequence[str]) -> Select:
+def digits_of(column: str, name: str) -> str:
     """Virtuoso rounds a number in a result to six digits, but not its STR."""
-    pairs = zip(columns, names, strict=True)
-    digits = (f'(IF(isNumeric({column}), STR({column}), "") AS {name})' for column, name in pairs)
+    return f'(IF(isNumeric({column}), STR({column}), "") AS {name})'
+
+
+def with_digits(columns: Sequence[str], rows: Select, names: Sequence[str]) -> Select:
+    digits = map(digits_of, columns, names)
     text = f"SELECT {' '.join([*columns, *digits])} WHERE {{ {{ {rows.text} }} }}"
     return Select(" ".join([*columns, *names]), text)
+
+
+def is_iri(text: str) -> bool:
+    try:
+        pyoxigraph.NamedNode(text)
+    except ValueError:
+        return False
+    return True

@@ -48,7 +48,7 @@ def _unions(queries: Sequence[Select]) -> Iterator[list[Select]]:
     return (batch for batches in alike.values() for batch in batches)
 
 
-def _union(queries: Sequence[Select]) -> Select:
+def union(queries: Sequence[Select]) -> Select:
     """The rows of them all, each after the number of its query."""
     columns = queries[0].columns
     parts = (
@@ -156,7 +156,7 @@ class Results:
             except TimedOut as error:
                 return [error]
         try:
-            reply = self._send(_union(queries).text)
+            reply = self._send(union(queries).text)
         except QueryFailed:
             reply = None
         if reply is None or self._is_cut(reply):

@@ -4,10 +4,11 @@ A chain's step number n has the predicate ?pn, and ?bn is 1 if it goes backwards
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kbqa.forms import Chain, Entity, Form, Literal, Relation
+from kbqa.forms.terms import Term
 from kbqa.interfaces import Paths
 from kbqa.rdf import Dialect
 from kbqa.rdf.dialect import blank_name
@@ -51,8 +52,16 @@ class _Side:
 
 
 class EndpointWalker:
-    def __init__(self, results: Results, dialect: Dialect, schema: Schema, budget: int) -> None:
+    def __init__(
+        self,
+        results: Results,
+        dialect: Dialect,
+        schema: Schema,
+        budget: int,
+        terms: Callable[[], Mapping[str, Term]],
+    ) -> None:
         self._results, self._dialect, self._budget = results, dialect, budget
+        self._terms = terms
         self._type = iri_term(dialect.type_predicate)
         self._offered = {dialect.iri(name): name for name in schema.offered_relations}
         self._offered.pop(dialect.type_predicate, None)
@@ -77,7 +86,8 @@ class EndpointWalker:
         return tuple(map(Relation, map(self._offered.__getitem__, predicates), directions))
 
     def _members(self, patterns: Patterns, form: Form, variable: str) -> str:
-        return f"{' '.join(patterns.members(form, variable))} FILTER(!isLiteral({variable}))"
+        lines = patterns.members(form, variable, self._terms())
+        return f"{' '.join(lines)} FILTER(!isLiteral({variable}))"
 
     def _nodes(self, patterns: Patterns, form: Form, variable: str) -> tuple[str, str]:
         """A term for the form's first members, and the pattern that binds it."""
