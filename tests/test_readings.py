@@ -1,6 +1,8 @@
 """Forms in plain English."""
 
 import itertools
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import fields
 from types import SimpleNamespace
 
@@ -14,16 +16,26 @@ from helpers import CASES, PREFIXES, graph, write
 from kbqa import forms
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
+from kbqa.errors import FormError
 from kbqa.forms import And, Class, Entity, It, Join, Literal, Or, Relation, parse, to_text
 from kbqa.forms.literals import XSD
 from kbqa.inspection.describing import descriptions, headings, readings
 from kbqa.reading import Glossary, Named, read
-from kbqa.reading.english import class_noun, relation_label
+from kbqa.reading.labels import class_noun, relation_label
+from kbqa.reading.subjects import Subjects
 from kbqa.schema import RelationInfo, Schema
+from kbqa.serving.query_graph import query_graph
 from kbqa.surveying.opening import open_kb
+from random_tables import Forms
+from reading_store import near_misses, open_store
 from servers import scripted
+from table_rows import random_rows, turtle
 
-EXAMPLES = [case.splitlines() for case in (CASES / "readings.txt").read_text().split("\n\n")[1:]]
+EXAMPLES = [
+    (graph_name, *case.splitlines())
+    for graph_name, file in (("library", "readings.txt"), ("store", "store_readings.txt"))
+    for case in (CASES / file).read_text().split("\n\n")[1:]
+]
 
 
 @pytest.fixture(scope="module")
@@ -31,16 +43,22 @@ def library():
     return open_kb(CASES / "library.ttl", Registry())
 
 
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    return open_store(tmp_path_factory.mktemp("store"))
+
+
 def reading(text, kb):
     return readings([kb.resolve(parse(text))], kb)[0]
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example[0])
-def test_a_form_reads_as_listed(example, library):
-    text, expected, *columns = example
-    assert reading(text, library) == expected
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example[1])
+def test_a_form_reads_as_listed(example, request):
+    graph_name, text, expected, *columns = example
+    kb = request.getfixturevalue(graph_name)
+    assert reading(text, kb) == expected
     listed = columns[0].split(" | ") if columns else None
-    assert headings(library.resolve(parse(text)), library) == listed
+    assert headings(kb.resolve(parse(text)), kb) == listed
 
 
 @pytest.mark.parametrize(
@@ -52,7 +70,14 @@ def test_a_form_reads_as_listed(example, library):
         ("people", "person", "people"),
         ("human", "human", "humans"),
         ("quota", "quota", "quotas"),
-        ("research staff", "research staff", "research staff"),
+        ("research staff", "research staff member", "research staff members"),
+        ("superhero", "superhero", "superheroes"),
+        ("salesperson", "salesperson", "salespeople"),
+        ("ranking criteria", "ranking criterion", "ranking criteria"),
+        ("camera lens", "camera lens", "camera lenses"),
+        ("building", "building", "buildings"),
+        ("scoring", "scoring record", "scoring records"),
+        ("singer in concert", "'singer in concert' record", "'singer in concert' records"),
         ("unit of density", "unit of density", "units of density"),
         ("products booked", "product booked", "products booked"),
         ("works on", "'works on' record", "'works on' records"),
@@ -85,36 +110,46 @@ def test_a_verb_is_told_from_a_noun(label, verb):
 
 
 def meaning(form, schema):
-    """Blind to the order of AND and OR, to a class that a relation implies, and to where OR is."""
+    """Blind to the order of conditions, to a class that a relation implies, and to where OR is."""
     if isinstance(form, tuple) and not isinstance(form, Relation):
         return tuple(meaning(part, schema) for part in form)
     if not isinstance(form, forms.Form):
         return form
     if isinstance(form, Join) and isinstance(form.operand, Or):
         return meaning(Or(*(Join(form.relation, side) for side in form.operand.children())), schema)
-    if not isinstance(form, And | Or):
+    if isinstance(form, forms.Superlative):
+        form = forms.Extremes(form.operator, form.operand, forms.follow(It(), form.chain))
+    if isinstance(form, forms.First) and form.count == 1:
+        extreme = "ARGMAX" if form.operand.operator == "DESC" else "ARGMIN"
+        form = forms.Extremes(extreme, form.operand.operand, form.operand.measure)
+    if isinstance(form, forms.Table):
+        return forms.Table, meaning(form.operand, schema), frozenset(meaning(form.measures, schema))
+    if not isinstance(form, And | Or | forms.Minus):
         return type(form), *(meaning(getattr(form, f.name), schema) for f in fields(form))
-    parts, pending = [], [form]
-    while pending:
-        part = pending.pop()
-        if type(part) is type(form):
-            pending += part.children()
-        else:
-            parts.append(part)
-    if isinstance(form, And):
+    kind, parts, found = Or if isinstance(form, Or) else And, [form], set()
+    while part := next((p for p in parts if kind_of(p) is kind), None):
+        parts.remove(part)
+        parts += part.children()[: 1 if isinstance(part, forms.Minus) else 2]
+        found |= {("not", meaning(part.right, schema))} if isinstance(part, forms.Minus) else set()
+    if kind is And:
         implied = {schema.answer_class(part) for part in parts if not isinstance(part, Class)}
         parts = [part for part in parts if not (isinstance(part, Class) and part.id in implied)]
-    found = set()
     for inner in (meaning(part, schema) for part in parts):
-        found |= inner[1] if inner[0] is type(form) else {inner}
-    return found.pop() if len(found) == 1 else (type(form), frozenset(found))
+        found |= inner[1] if inner[0] is kind else {inner}
+    return found.pop() if len(found) == 1 else (kind, frozenset(found))
+
+
+def kind_of(form):
+    return And if isinstance(form, forms.Minus) else type(form)
 
 
 def collisions(asked, kb):
-    first, found = {}, []
+    """That a simplified form means the same has a test of its own."""
+    first, found, simplifier = {}, [], Subjects(Glossary(kb), {}).simplifier
     for form, text in zip(asked, readings(asked, kb), strict=True):
         other = first.setdefault(text, form)
-        if other != form and meaning(other, kb.schema) != meaning(form, kb.schema):
+        meanings = (meaning(simplifier.simplified(each), kb.schema) for each in (form, other))
+        if other != form and len(set(meanings)) > 1:
             found.append((text, to_text(other), to_text(form)))
     return found
 
@@ -161,8 +196,7 @@ def test_random_forms_read_differently_and_say_every_part(names, typed):
         assert [word for word in words if word not in text] == [], to_text(form)
         assert text.count("(") == text.count(")")
         if columns := headings(form, kb):
-            width = len(form.measures if isinstance(form, forms.Table) else form.scalars)
-            assert len(set(columns)) == len(columns) == width
+            assert len(set(columns)) == len(columns) == len(forms.columns_of(form))
 
 
 def around(inner, others):
@@ -191,6 +225,62 @@ def test_forms_that_differ_only_in_their_brackets_read_differently(names, typed)
     twice = list(around(once, atoms))
     outer = [node(form) for form in atoms + once for node in (forms.Count, forms.Ask)]
     assert not collisions([*atoms, *once, *twice, *outer], small_graph(names, typed=typed))
+
+
+def rows_of(form, kb):
+    """In a table, so that a classic form leaves nothing out. A row of blanks is no answer."""
+    is_set = not (forms.is_table(form) or isinstance(form, forms.Ask))
+    rows = kb.glimpse(forms.Table(form, (It(),)) if is_set else form, 10**6).rows
+    return {row for row in rows if any(row)}
+
+
+def test_forms_that_read_alike_have_the_same_rows(store):
+    """What a reading leaves out, as a junction table or a link, changes no result."""
+    alike = defaultdict(list)
+    with store.consistent():
+        asked = [store.resolve(parse(text)) for text in dict.fromkeys(near_misses())]
+        for form, text in zip(asked, readings(asked, store), strict=True):
+            alike[text].append(form)
+        shared = {text: group for text, group in alike.items() if group[1:]}
+        assert len(shared) > 100
+        for text, (first, *others) in shared.items():
+            expected = rows_of(first, store)
+            assert [to_text(f) for f in others if rows_of(f, store) != expected] == [], text
+    assert not [text for text in alike if "thing" in text]
+
+
+@pytest.fixture(scope="module")
+def random_tables(tmp_path_factory):
+    """Four tables as a graph, and well-typed forms with every operator."""
+    path = write(tmp_path_factory.mktemp("tables") / "tables.ttl", turtle(random_rows(1)))
+    kb = open_kb(path, Registry())
+    return kb, [kb.resolve(parse(Forms(seed).form())) for seed in range(400)]
+
+
+def test_a_simplified_form_has_the_same_rows(random_tables):
+    kb, asked = random_tables
+    simplifier, compared = Subjects(Glossary(kb), {}).simplifier, 0
+    for form in asked:
+        if (simple := simplifier.simplified(form)) != form:
+            with suppress(FormError):
+                expected = rows_of(form, kb)
+                assert rows_of(simple, kb) == expected, to_text(form)
+                compared += bool(expected)
+    assert compared > 50
+
+
+def test_every_operator_is_read_headed_and_drawn(random_tables):
+    kb, asked = random_tables
+    first = {}
+    for form, text in zip(asked, readings(asked, kb), strict=True):
+        if (other := first.setdefault(text, form)) != form:
+            assert rows_of(form, kb) == rows_of(other, kb), text
+        assert text.count("(") == text.count(")")
+        columns = headings(form, kb) or []
+        assert len(set(columns)) == len(forms.columns_of(form))
+        drawn = query_graph(form, kb)
+        labels = " ".join(node.label for node in drawn.nodes)
+        assert all(value.text in labels for value in forms.literals_of(form)), to_text(form)
 
 
 def test_a_name_cannot_pass_for_the_words_of_a_reading():

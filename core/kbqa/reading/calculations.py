@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from kbqa.forms.dates import computed_date
-from kbqa.forms.traversal import group_of, is_open, walk
+from kbqa.forms.traversal import group_of, is_open, path_of, walk
 from kbqa.forms.tree import Calculation, Class, Count, Entity, Form, It, Literal
 from kbqa.reading.conditions import Conditions, Scalar, conditions_of
-from kbqa.reading.relative_dates import PARTS, relative_date, span
+from kbqa.reading.english import Word
+from kbqa.reading.relative_dates import PARTS, period_word, relative_date, span
 from kbqa.reading.said import BARE, ONE, THE, Said, Style, open_ended, plain
 from kbqa.reading.speaker import About, Speaker
 from kbqa.reading.subjects import Subject
@@ -65,8 +66,26 @@ class Calculations(Speaker):
             said = self.quantity(part, subject)
             return said.after("the ") if said.text.startswith("overall ") else said
 
+        if period := self.period_noun(form, subject, is_key=False):
+            return plain(period.one)
         said = self._own_share(form, subject) or self._calculated(form, operand, "")
         return said.without("the ")
+
+    def period_noun(self, form: Form, subject: Subject, *, is_key: bool = True) -> Word | None:
+        """As in "order month". A key is just "month" if the things have only one date."""
+        if not (isinstance(form, Calculation) and (part := PARTS.get(form.operator))):
+            return None
+        chain, classes = path_of(form.operands[0]), subject.classes
+        label = self.subjects.attribute(chain, subject)
+        if not label or not classes:
+            return None
+        if is_key and [(step,) for step in self.glossary.dates_of(classes)] == [chain]:
+            noun = period_word(part)
+        elif label.written.endswith(" date"):
+            noun = period_word(part).around(label.written.removesuffix("date"))
+        else:
+            return None
+        return None if self.glossary.is_taken(noun.one, classes) else noun
 
     def _calculated(
         self,

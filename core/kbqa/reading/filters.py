@@ -71,7 +71,8 @@ class Filters(Links):
             return None
         style = Style(f"{degrees.COUNTS[form.test]}{bound.text} ", bound.text != "1")
         if (form.test, bound.text) in (("ge", "1"), ("gt", "0")):
-            is_value = isinstance(form.measure, Count) and path_of(form.measure.operand)
+            chain = path_of(form.measure.operand) if isinstance(form.measure, Count) else None
+            is_value = chain and not chain[1:] and not chain[0].reverse
             style = ONE if is_value else Style("at least one ", plural=False)
         elif (form.test, bound.text) == ("eq", "0"):
             style = NO

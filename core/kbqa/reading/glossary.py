@@ -37,7 +37,7 @@ class Named(NamedTuple):
 
 def _key(text: str) -> str:
     """Without spaces, as a compound may be read as two words."""
-    return sound(text).replace(" ", "")
+    return sound(text.lower()).replace(" ", "")
 
 
 class Glossary:
@@ -166,14 +166,17 @@ class Glossary:
             return text
         name = sound(self.text(target)) or text
         is_own = labels.without_owner(text, self.class_text(owner)) == name
-        return name if is_own or labels.is_cryptic(text) else text
+        # A link by a key of several columns has the label of the first, such as "year".
+        columns = (each for each in self.relations_of(target) if self.kind(Relation(each)))
+        is_key = text == self.text(relation) and text in map(self.text, columns)
+        return name if is_own or is_key or labels.is_cryptic(text) else text
 
     def _plain_label(self, relation: str) -> Label:
         text, kind = self.relation_text(relation), self.kind(Relation(relation))
         if relation == _LABEL and "name" not in self._relations_by_sound:
             text = "name"
         if kind:
-            return relation_label(text, kind)
+            return relation_label(labels.as_initials(text), kind)
         label = relation_label(self._parted(text), "")
         is_to_one = self.schema.relations.get(relation, RelationInfo()).cardinality.endswith("one")
         return label._replace(is_plural=label.is_plural and not is_to_one)
@@ -217,7 +220,7 @@ class Glossary:
         is_shorter = short != self.relation_text(step.id) and not step.reverse
         rivals = self._uses(classes)[_key(short)] - (step.id in self.schema.relations)
         if is_shorter and self.implied_class(step) in classes and not rivals:
-            return relation_label(short, self.kind(step))
+            return relation_label(labels.as_initials(short), self.kind(step))
         return self.label(step, classes, frozenset())
 
     @cached_property

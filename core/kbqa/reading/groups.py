@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import group_of, path_of, walk
+from kbqa.forms.traversal import group_of, is_open, path_of, walk
 from kbqa.forms.tree import Calculation, Class, Form, Group, It, Relation
 from kbqa.reading.conditions import scalars_in
 from kbqa.reading.english import Word, listed, listing
 from kbqa.reading.rankings import Rankings
-from kbqa.reading.relative_dates import PARTS
+from kbqa.reading.relative_dates import PARTS, period_word
 from kbqa.reading.said import THE, Said, open_ended
 from kbqa.reading.subjects import Subject
 
@@ -39,7 +39,15 @@ class Groups(Rankings):
     def main_keys(self, group: Group) -> list[Form]:
         """Without those that follow from another, as a customer's name does from the customer."""
         keys = list(dict.fromkeys(group.keys))
-        return [key for key in keys if not any(self.beyond(key, other) for other in keys)]
+        keys = [key for key in keys if not any(self.beyond(key, other) for other in keys)]
+        return [key for key in keys if not self._is_computed_from(key, group.keys)] or keys
+
+    def _is_computed_from(self, key: Form, keys: Sequence[Form]) -> bool:
+        def is_given(part: Form) -> bool:
+            is_one = part in keys and all(map(self.routes.is_to_one, path_of(part) or ()))
+            return is_one or not is_open(part) or self._is_computed_from(part, keys)
+
+        return isinstance(key, Calculation) and all(map(is_given, key.operands))
 
     def beyond(self, measure: Form, key: Form) -> tuple[Relation, ...]:
         """The steps from a key to a measure that has one value for it, if it is such."""
@@ -75,29 +83,18 @@ class Groups(Rankings):
             return subject.noun
         if (chain := path_of(key)) and (noun := self.subjects.key_noun(chain, subject)):
             return noun
-        if isinstance(key, Calculation) and key.operator in PARTS:
-            return self._period_noun(PARTS[key.operator], key.operands[0], subject)
+        if period := self.period_noun(key, subject):
+            return period
         text = self.quantity(key, subject).text
+        if isinstance(key, Calculation) and (part := PARTS.get(key.operator)):
+            return period_word(part).around("", f" ({text.removeprefix(f'{part} ')})")
         return Word(f"value of ({text})", f"values of ({text})")
-
-    def _period_noun(self, part: str, date: Form, subject: Subject) -> Word:
-        """It is "month" if the things have only one date, and else as in "order month"."""
-        glossary, classes, text = self.glossary, subject.classes, self.quantity(date, subject).text
-        noun = Word(part, part.replace("day ", "days ") if " of " in part else f"{part}s")
-        is_only = classes and [(step,) for step in glossary.dates_of(classes)] == [path_of(date)]
-        if is_only and not glossary.is_taken(part, classes):
-            return noun
-        named = noun.around(text.removesuffix("date"))
-        if path_of(date) and text.endswith(" date") and not glossary.is_taken(named.one, classes):
-            return named
-        return noun.around("", f" (of {text})")
 
     def best_per(self, form: tree.Per, it: Subject) -> Said:
         group, subject = group_of(form), self.subjects.of(form, it)
         assert group
         rest = [key for key in self.main_keys(group) if key not in form.keys]
-        # Of (BY department IT), the department follows from the member.
-        noun = self.keys_noun(rest or [k for k in group.keys if k not in form.keys], subject)
+        noun = self.keys_noun(rest or self.main_keys(group), subject)
         among = self.keys_noun(form.keys, subject).one
         return open_ended(f"{self.ranking(form.operand, it, noun).text}, within each {among}")
 

@@ -52,6 +52,7 @@ _ABBREVIATIONS = {
 }
 # A row of "movie crew" is no crew.
 _RECORDS = listed("cast crew half history misc month post stats year")
+_SHORT_WORDS = listed("has id is max min no")
 _KEYS = ("code", "key", "name", "no", "number")
 _AFTER_A_NOUN = listed("active available each")
 _STATES = listed(
@@ -164,7 +165,7 @@ def relation_label(text: str, kind: str) -> Label:
         return Label(Word(text, text))
     if not kind:
         return Label(Word(f"{quoted} link", f"{quoted} links"), verb=verb) if verb else _noun(words)
-    if verb or words[0] == "has" or text in _STATES:
+    if verb or words[0] == "has" or text in _STATES or text in _PARTICIPLES:
         return Label(Word("", "s").around(f"{quoted} {'date' if kind == 'date' else 'value'}"))
     label, head = _noun(words), words[_head(words)]
     # One value of "credits" is not "a credit", and "gdp" and "date order placed" have no plural.
@@ -197,6 +198,18 @@ def spelt_out(text: str) -> str:
     return " ".join([first, *["of"] * bool(is_count and rest[0] != "of"), *rest])
 
 
+def as_initials(text: str) -> str:
+    """A label such as "gdp" or "post w" in the capitals that show it to be no word."""
+    *rest, last = text.split()
+    is_short = len(last) <= 3 or not re.search("[aeiouy]", last)
+    is_word = (
+        last in _SHORT_WORDS or last in PREPOSITIONS or not (last.isalpha() and last.isascii())
+    )
+    if is_word or not (len(last) == 1 or (is_short and not rest and not parts_of_speech(last))):
+        return text
+    return " ".join([*rest, last.upper()])
+
+
 def as_count(text: str) -> str:
     """A whole number that is called "pages" is a number of pages."""
     is_counted = text.isalpha() and len(text) > 3 and singular(text) != text
@@ -225,8 +238,7 @@ def is_cryptic(text: str) -> bool:
     """Whether the label of a link says nothing of what it leads to, as "tm" and "cname" do."""
     is_shorthand = len(text) <= 4 or text.endswith(("id", "name", "no", "code", "num"))
     is_unknown = " " not in text and is_shorthand and (len(text) < 3 or not parts_of_speech(text))
-    # A key of several columns is labelled by its first.
-    return (is_unknown and text not in PREPOSITIONS) or text in ("year", "date")
+    return is_unknown and text not in PREPOSITIONS
 
 
 def without_owner(text: str, owner: str) -> str:
@@ -248,4 +260,5 @@ def without_owner(text: str, owner: str) -> str:
 def sound(text: str) -> str:
     """The same for labels that could come to read alike, such as "hasPart" and "parts"."""
     words = [word for word in text.split() if word not in ("has", "is", "are", "was", "were")]
-    return " ".join(singular(word) for word in words if word not in ("a", "an", "the"))
+    kept = [word for word in words[:-1] if word not in ("a", "an", "the")] + words[-1:]
+    return " ".join(map(singular, kept))

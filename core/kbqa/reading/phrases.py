@@ -7,7 +7,15 @@ from kbqa.errors import FormError
 from kbqa.forms import tree
 from kbqa.forms.traversal import follow, group_of
 from kbqa.forms.tree import Form, It, Join, Or, Ordered
-from kbqa.reading.conditions import Conditions, Plain, Ranking, Scalar, choices_of, measure_of
+from kbqa.reading.conditions import (
+    Aggregation,
+    Conditions,
+    Plain,
+    Ranking,
+    Scalar,
+    choices_of,
+    measure_of,
+)
 from kbqa.reading.glossary import Classes
 from kbqa.reading.groups import Groups
 from kbqa.reading.naming import value_text
@@ -68,7 +76,13 @@ class Phrases(Groups):
         """Of one set. If that is of groups, it says what they are made of."""
         said = self.statistics(scalars, it)
         measures = [measure_of(each) for each in scalars if not isinstance(each, tree.Count)]
-        basis = self.basis(scalars[0].operand, measures)
+        basis = self.basis(operand := scalars[0].operand, measures)
+        # An average over all customers would count those with no order as well.
+        is_of_things = (
+            isinstance(operand, tree.Group) and not self.subjects.of(operand, it).is_by_values
+        )
+        if is_of_things and not basis and not all(isinstance(m, Aggregation) for m in measures):
+            basis = "counting only those with any"
         return plain(f"{said.text} ({basis})") if basis else said
 
     def _added_operator(self, form: tree.Operator, style: Style, it: Subject) -> Said:

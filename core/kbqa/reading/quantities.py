@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kbqa.forms import tree
+from kbqa.forms.terms import is_term
 from kbqa.forms.traversal import follow, group_of, is_open, path_of
 from kbqa.forms.tree import Calculation, Chain, Class, Count, Form, It, Join, Literal
 from kbqa.reading import degrees
@@ -29,6 +30,7 @@ class Quantities(Calculations):
     """In a measure, "books" are the member's own, and "the books" are all of them."""
 
     def quantity(self, measure: Form, subject: Subject) -> Said:
+        measure = self._only_value(measure, subject) or measure
         if label := self.subjects.attribute(path_of(measure), subject):
             return plain(label.written)
         if not is_open(measure):
@@ -145,9 +147,10 @@ class Quantities(Calculations):
         """Of one set: "the lowest price and the average age of the books"."""
         first, operand = scalars[0], scalars[0].operand
         if isinstance(first, Count) and not scalars[1:]:
+            operand = self.simplifier.paired_things(operand)
             is_led_to = isinstance(self.subjects.of(operand, it).head, Join)
             return self.phrase(operand, BARE, it).after(f"the number of {'distinct ' * is_led_to}")
-        if not scalars[1:] and (value := self._only_value(first)):
+        if not scalars[1:] and (value := self._only_value(first, it)):
             return self.phrase(value, THE, it)
         match scalars:
             case [tree.Summary("AVG", Class() | tree.Group(), measure) as mean] if scalars_in(
@@ -157,12 +160,13 @@ class Quantities(Calculations):
                 return self.phrase(operand, _PER, it).after(f"the {rate} per ")
         return self._statistics(scalars, self.phrase(operand, THE, it), it).after("the ")
 
-    def _only_value(self, scalar: Scalar) -> Form | None:
-        """The highest height of Ann is her height."""
-        match scalar:
-            case tree.Aggregate("MIN" | "MAX", tree.Entity() as thing, chain):
-                return follow(thing, chain) if all(map(self.routes.is_to_one, chain)) else None
-        return None
+    def _only_value(self, form: Form, it: Subject) -> Form | None:
+        """The highest height of Ann, and its total, is her height."""
+        if not isinstance(form, tree.Aggregate) or is_term(form.chain[-1].id):
+            return None
+        is_one = isinstance(form.operand, tree.Entity) or (form.operand == It() and not it.is_group)
+        is_one = is_one and all(map(self.routes.is_to_one, form.chain))
+        return follow(form.operand, form.chain) if is_one else None
 
     def _statistics(self, scalars: Sequence[Scalar], things: Said, it: Subject) -> Said:
         subject = self.subjects.of(scalars[0].operand, it)

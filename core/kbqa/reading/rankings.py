@@ -98,7 +98,7 @@ class Rankings(Clauses):
     ) -> Said:
         by = form.operand if isinstance(form, tree.First | tree.Nth) else form
         operand, measure, more = by.operand, measure_of(form), by.operator in ("ARGMAX", "DESC")
-        place = f"{ordinal(form.place)} " if isinstance(form, tree.Nth) else ""
+        place = f"{ordinal(form.place)} " if isinstance(form, tree.Nth) and form.place > 1 else ""
         count = form.count if isinstance(form, tree.First) else 1
         lead = f"the {spelt(count)} " if count > 1 else "the "
         subject = self.subjects.of(operand, it)

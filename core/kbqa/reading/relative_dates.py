@@ -2,11 +2,16 @@
 
 from kbqa.forms.dates import computed_date
 from kbqa.forms.tree import Calculation, Form, Literal
+from kbqa.reading.english import Word
 
 PARTS = {"DAY": "day", "WEEKDAY": "day of the week", "MONTHNAME": "calendar month"}
 PARTS |= {part: part.lower() for part in ("YEAR", "QUARTER", "MONTH", "WEEK")}
 _TODAY = Calculation("TODAY")
 _NEAR = {-1: "last", 0: "this", 1: "next"}
+
+
+def period_word(part: str) -> Word:
+    return Word(part, part.replace("day ", "days ") if " of " in part else f"{part}s")
 
 
 def span(shift: Calculation) -> tuple[str, bool]:

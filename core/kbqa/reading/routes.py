@@ -156,7 +156,7 @@ class Routes:
         if step and other and self._is_bare(name):
             start = glossary.lineage(self._end(step))
             if self.is_obvious((step.flipped(), other), start):
-                ends = [glossary.noun(self._end(each)).one for each in (step, other)]
+                ends = [glossary.plain_label(each.id).noun.one for each in (step, other)]
                 return Word("pair", "pairs").around(f"{'-'.join(ends)} ")
         return glossary.noun(name)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from kbqa.forms import tree
 from kbqa.forms.traversal import entities_of, is_classic, is_table
 from kbqa.forms.tree import Count, Entity, Form, Ordered
-from kbqa.reading.conditions import Scalar, conditions_of
+from kbqa.reading.conditions import Conditions, Scalar, conditions_of
 from kbqa.reading.english import listing
 from kbqa.reading.glossary import Glossary, Named
 from kbqa.reading.phrases import Phrases
@@ -65,6 +65,11 @@ def _sorted(form: Ordered, phrases: Phrases) -> str:
 def _question(form: Form, phrases: Phrases) -> str:
     conditions = conditions_of(form)
     entity = next((part for part in conditions.required if isinstance(part, Entity)), None)
+    match conditions:
+        case Conditions((Entity(node),), (dropped,), ()):
+            thing = phrases.subjects.entities[node]
+            said = phrases.phrase(dropped, ONE, _NO_IT, thing.classes)
+            return f"whether {thing.name} is not {said.text}"
     if entity is None or len(conditions.required) == 1:
         return f"whether there is {phrases.phrase(form, ONE, _NO_IT).text}"
     named = phrases.subjects.entities[entity.id]

@@ -50,9 +50,22 @@ class Simplifier:
             return self._union(form)
         if isinstance(form, Join) and isinstance(form.operand, Class):
             return self._through_junction(form)
-        if isinstance(form, tree.Count):
-            return tree.Count(self._paired_things(form.operand))
+        if isinstance(form, Join) and form.relation.reverse:
+            return self._without_detour(form)
         return _as_percentage(form) if isinstance(form, Calculation) else form
+
+    def _without_detour(self, form: Join) -> Form:
+        """The customers with an order whose customer is in Oslo are themselves in Oslo."""
+        back, inner = form.relation.flipped(), conditions_of(form.operand)
+        detour = next(
+            (p for p in inner.required if isinstance(p, Join) and p.relation == back), None
+        )
+        if not detour or self._glossary.kind(back) or isinstance(detour.operand, Class | It):
+            return form
+        rest = self.with_class(inner.without(detour), (back,))
+        if not rest or not self._routes.is_to_one(back):
+            return form
+        return self._node(And(detour.operand, self._node(Join(form.relation, rest))))
 
     def _through_junction(self, form: Join) -> Form:
         """The books with a row among books and authors are those with an author."""
@@ -68,7 +81,7 @@ class Simplifier:
             return form
         return linked((form.relation, onward), end)
 
-    def _paired_things(self, rows: Form) -> Form:
+    def paired_things(self, rows: Form) -> Form:
         """There are as many rows that link films to Horror as there are films that they link."""
         conditions = conditions_of(rows)
         for link in conditions.required:

@@ -73,7 +73,9 @@ class TableReading:
             self._subject = self._subject._replace(members=None)
         else:
             said = self._with_columns(everyone, one)
-            notes.append(phrases.basis(self._whole, self._columns))
+            basis, noun = phrases.basis(self._whole, self._columns), subject.noun.many
+            is_last = said.endswith(f" {noun}") and basis.startswith(f"counting only the {noun} wh")
+            notes.append(basis.replace(f"the {noun}", "those", 1) if is_last else basis)
         if isinstance(self._whole, Ordered):
             sets = {scalar.operand for scalar in scalars}
             mentioned = sets.pop() if len(sets) == 1 and not self._subject.mentioned else None
@@ -164,7 +166,8 @@ class TableReading:
         key, *more = self._keys
         if not more and (rest := self._phrases.beyond(column, key)):
             return subjects.attribute(rest, subjects.of(key, subject)._replace(is_group=False))
-        is_key, chain = column in self._group.keys, path_of(column)
+        chain = path_of(column)
+        is_key = column in self._group.keys and not is_infix(column)
         if (
             more
             and column in self._keys

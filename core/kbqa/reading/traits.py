@@ -80,8 +80,8 @@ class Traits(Quantities):
 
     def is_any_value(self, form: Join) -> bool:
         """Whether it says only that the members have a value."""
-        name = self.glossary.implied_class(form.relation)
-        return bool(name) and form.operand == Join(form.relation.flipped(), Class(name or ""))
+        step, name = form.relation, self.glossary.implied_class(form.relation)
+        return not step.reverse and form.operand == Join(step.flipped(), Class(name or ""))
 
     def trait(self, trait: Trait, about: About, *, is_negated: bool = False) -> Said:
         chain, subject = trait.chain, about.subject
@@ -152,6 +152,9 @@ class Traits(Quantities):
         values = [stored_text(c, step.id, self.glossary) for c in choices if isinstance(c, Literal)]
         if len(values) == len(choices):
             return plain(" or ".join(filter(None, [", ".join(values[:-1]), values[-1]])))
+        is_own = self.glossary.kind(step) and not self.subjects.pooling(step)
+        if isinstance(form, Join) and form.relation == step.flipped() and is_own:
+            return self.phrase(form.operand, ONE, it, self.glossary.starts(step)).after("that of ")
         return self.phrase(form, ONE, it, self.glossary.starts(step.flipped()))
 
     def possessions(self, form: Form, subject: Subject) -> str:
