@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from table_rows import CELLS, COLUMNS, KEYS, LINKS
 
-OPERATORS = """COUNT SUM AVG MIN MAX MEDIAN OR MINUS lt le gt ge CONTAINS WITHIN HAVING ARGMAX ARGMIN
-ASC DESC FIRST NTH TABLE ROW ASK GROUP PER ADD SUB MUL DIV PERCENT ABS ROUND ELSE YEAR QUARTER MONTH
-WEEK DAY WEEKDAY MONTHNAME DAYS YEARS SHIFT""".split()
+OPERATORS = """COUNT SUM AVG MIN MAX MEDIAN OR MINUS lt le gt ge CONTAINS WITHIN HAVING ARGMAX
+ARGMIN ASC DESC FIRST NTH TABLE ROW ASK GROUP PER ADD SUB MUL DIV PERCENT ABS ROUND ELSE YEAR
+QUARTER MONTH WEEK DAY WEEKDAY MONTHNAME DAYS YEARS SHIFT""".split()
 PERIODS = {
     "year": ["1999", "2000"],
     "quarter": ["1999-Q1", "2000-Q1"],
@@ -166,6 +166,8 @@ class Forms:
             other, alike = measure(next((k for k in (NUMBERS, DATES) if kind in k), (kind,)))
             is_fit = alike == kind or any({kind, alike} <= {*k} for k in (NUMBERS, DATES))
             other = f"(ITS {other})" if choice < 0.4 and is_fit else bound(kind)
+            if kind in PERIODS and own.startswith(("(MIN", "(MAX")) and "ITS" not in other:
+                other = f"({kind.upper()} {self.value('day')})"
             test = self.pick(TESTS) if kind != "text" else "eq"
             return f"(HAVING {members} ({test} {own} {other}))"
         ordered = f"({direction} {members} {own})"

@@ -151,7 +151,7 @@ def result(kb, form):
 
 
 def agree(found, expected):
-    """Whether they are the same rows. A fraction that does not end may differ in its last digits."""
+    """Whether they are the same rows, but for the last digits of fractions that do not end."""
 
     def same(own, other):
         if own == other or not (own and other):

@@ -8,9 +8,10 @@ from sqlglot import exp
 from kbqa_plugins.kbs.sql.catalog import Column, Key, Link, Table
 from kbqa_plugins.kbs.sql.engines.base import Engine
 from kbqa_plugins.kbs.sql.expressions import ONE, Expression, column, is_present, name, sql
+from kbqa_plugins.kbs.sql.inspection import Inspection
 from kbqa_plugins.kbs.sql.options import SqlOptions
 from kbqa_plugins.kbs.sql.selects import giving, select_from, where
-from kbqa_plugins.kbs.sql.storage import Inspection, Storage, as_text
+from kbqa_plugins.kbs.sql.storage import Storage, as_text
 
 SAMPLED_ROWS = 2000
 LARGE = 50_000

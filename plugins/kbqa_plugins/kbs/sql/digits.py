@@ -1,7 +1,7 @@
 """Which digits of a number are right, so that floats can behave as decimals would.
 
 A database adds 0.1 and 0.2 to 0.30000000000000004. Where such a number is tested, ranked or
-shown, it is first rounded to the digits that are right. These follow from a sample of each column.
+shown, it is first rounded to the digits that are right. These follow from the cells of each column.
 """
 
 import math
@@ -13,7 +13,8 @@ from kbqa.forms.literals import COMPUTED_DIGITS
 
 _LEAST_PLACES, _PLACES_OF_MONEY, _MOST_PLACES = 4, 2, 30
 _MOST_DECIMALS_OF_A_PRODUCT = 6
-_GROWTH_OF_A_SUM = 4
+_ROUNDING_OF_A_FLOAT = 1e-16
+_EXACT_IN_A_FLOAT = 2**52
 _TYPES = ("whole", "decimal", "double")
 
 
@@ -34,13 +35,17 @@ class Digits(NamedTuple):
     magnitude: int = 0
     """The power of ten of the largest."""
     decimals: int | None = 0
-    """How many they seem to have, if that is few, as it is for money."""
+    """How many they have at most, if that is few, as it is for money."""
     is_signed: bool = False
-    """Whether some seem to be negative."""
+    """Whether some are negative."""
     noise: Literal["", "fixed", "relative"] = ""
     """Whether the wrong digits begin after `places`, or after so many significant ones."""
     may_cancel: bool = False
     """As in 1000000.1 - 1000000, where the noise is large beside what is left."""
+    is_wide: bool = False
+    """Of whole numbers: whether their type is known to have 64 bits."""
+    rows: int = 1
+    """How many of them a sum may have to add."""
 
     @property
     def places(self) -> int:
@@ -51,29 +56,53 @@ class Digits(NamedTuple):
         return max(most, self.decimals, _PLACES_OF_MONEY)
 
     @property
+    def fineness(self) -> tuple[bool, int]:
+        """It is least for the numbers whose noise is largest."""
+        return self.noise != "fixed", self.places
+
+    @property
     def rounded(self) -> "Digits":
         """Of these numbers, once their noise is gone."""
         return self._replace(noise="", may_cancel=False)
 
-    def cleaned(self, number: float) -> float:
-        """The number without its noise, which a long sum has more of than its terms."""
-        if self.decimals is None and not self.may_cancel:
-            return number
-        short = round(number, self.places - 3 if self.decimals is None else self.decimals)
-        margin = 10.0**-self.places / 2
-        if self.decimals is not None:
-            margin = max(margin, abs(number) * 10.0**-COMPUTED_DIGITS)
-        return short if abs(number - short) <= margin else number
+    @property
+    def sum_may_drift(self) -> bool:
+        """Whether the roundings in a plain sum of floats could add up to half of its last digit."""
+        if self.type != "double" or not self.decimals:
+            return False
+        drift = self.rows**2 * 10.0**self.magnitude * _ROUNDING_OF_A_FLOAT
+        return drift > 10.0**-self.decimals / 2
+
+    def with_scan(self, rows: int, ends: Sequence[float | None], finer: float | None) -> "Digits":
+        """After a scan found the least and greatest cells, and perhaps one with more decimals."""
+        seen = sampled(ends)
+        found = self._replace(
+            magnitude=max(self.magnitude, seen.magnitude), is_signed=seen.is_signed, rows=rows
+        )
+        if finer is None:
+            return found
+        decimals = sampled([finer]).decimals
+        is_more = decimals is not None and decimals > (self.decimals or 0)
+        kind = "double" if self.type == "whole" else self.type
+        return found._replace(type=kind, decimals=decimals if is_more else None)
+
+    def cleaned(self, number: float) -> float | Decimal:
+        """The number without its noise."""
+        if self.decimals is not None and self.type != "whole":
+            is_exact = abs(number) * 10**self.decimals < _EXACT_IN_A_FLOAT
+            return Decimal(repr(round(number, self.decimals))) if is_exact else number
+        short = round(number, self.places - 3)
+        return short if self.may_cancel and round(number, self.places) == short else number
 
 
-COUNTS = Digits(magnitude=3)
+COUNTS = Digits(magnitude=3, is_wide=True)
 
 
 def sampled(sample: Sequence[Any]) -> Digits:
     """Of a column with these numbers in it."""
     finite = [float(each) for each in sample if each and math.isfinite(each)]
     magnitude, types = magnitude_of(max(map(abs, finite), default=1)), set(map(type, sample))
-    digits = Digits(magnitude=magnitude, is_signed=min(finite, default=0) < 0)
+    digits = Digits(magnitude=magnitude, is_signed=min(finite, default=0) < 0, rows=len(sample))
     if types.isdisjoint((float, Decimal)):
         return digits
     tried = range(places_for(magnitude) - 1)
@@ -94,6 +123,8 @@ def either(first: Digits, second: Digits) -> Digits:
         first.is_signed or second.is_signed,
         "fixed" if "fixed" in noises else "relative" if "relative" in noises else "",
         first.may_cancel or second.may_cancel,
+        first.is_wide or second.is_wide,
+        max(first.rows, second.rows),
     )
 
 
@@ -129,8 +160,8 @@ def quotient_of(first: Digits, second: Digits) -> Digits:
 
 
 def total_of(terms: Digits) -> Digits:
-    growth = 0 if terms.decimals is None else _GROWTH_OF_A_SUM
-    return _added_up(terms)._replace(magnitude=terms.magnitude + growth)
+    growth = 0 if terms.decimals is None else magnitude_of(terms.rows)
+    return _added_up(terms)._replace(magnitude=terms.magnitude + growth, is_wide=True)
 
 
 def mean_of(terms: Digits) -> Digits:

@@ -31,6 +31,11 @@ def _is_by_year(query: algebra.Lookup) -> bool:
 
 
 def _uses(query: Query, member: Type) -> Iterator[tuple[Relation | None, str]]:
+    if isinstance(query, algebra.Calculate) and query.function == "YEAR":
+        (date,) = query.operands
+        yield type_of(date, member).step, "by year"
+        yield from _uses(date.source if isinstance(date, algebra.Follow) else date, member)
+        return
     for part in query.inputs():
         yield from _uses(part, member)
     for measure in query.measures():
@@ -39,8 +44,7 @@ def _uses(query: Query, member: Type) -> Iterator[tuple[Relation | None, str]]:
         if not (isinstance(query, _SHOWING) or algebra.is_count(query)):
             yield type_of(measure, measured).step, "computed"
     if isinstance(query, algebra.Calculate):
-        use = "by year" if query.function == "YEAR" else "computed"
-        yield from ((type_of(operand, member).step, use) for operand in query.operands)
+        yield from ((type_of(operand, member).step, "computed") for operand in query.operands)
     elif isinstance(query, algebra.Follow | algebra.Reach):
         yield query.step, "read"
     elif isinstance(query, algebra.Lookup):

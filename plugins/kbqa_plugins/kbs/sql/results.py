@@ -94,8 +94,8 @@ def fetched(statement: Statement, engine: Engine, rows: Rows, most: int) -> list
     )
     width, found_rows = len(statement.columns), zip(*columns, strict=True)
     return [
-        Result(cells[:width], *at, cells[width:])
-        for cells, at in zip(found_rows, places, strict=True)
+        Result(cells[:width], scale, key, cells[width:])
+        for cells, (scale, key) in zip(found_rows, places, strict=True)
     ]
 
 

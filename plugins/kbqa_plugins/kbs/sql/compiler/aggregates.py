@@ -8,7 +8,9 @@ from sqlglot import exp
 
 from kbqa import algebra
 from kbqa.algebra import Query
+from kbqa.forms import Chain
 from kbqa_plugins.kbs.sql.compiler import arithmetic, comparing
+from kbqa_plugins.kbs.sql.compiler.arithmetic import COUNTED
 from kbqa_plugins.kbs.sql.compiler.columns import Columns, identity_of
 from kbqa_plugins.kbs.sql.compiler.detaching import exposed, median, scalar
 from kbqa_plugins.kbs.sql.compiler.evaluation import Evaluator
@@ -29,9 +31,8 @@ from kbqa_plugins.kbs.sql.compiler.sets import (
 )
 from kbqa_plugins.kbs.sql.expressions import TRUE, Expression, all_of, is_present, literal, sql
 from kbqa_plugins.kbs.sql.selects import aliases_of, giving, ordered, outer_aliases, where
-from kbqa_plugins.kbs.sql.storage import NUMBERS, Storage
+from kbqa_plugins.kbs.sql.storage import Storage
 
-_COUNTS = replace(NUMBERS, is_computed=True)
 _ORDERED_AS_SHOWN = ("number", "date", "quarter", "month", "week")
 _EXTREMES = ("MIN", "MAX")
 
@@ -110,7 +111,7 @@ def _of_set(evaluator: Evaluator, query: algebra.Aggregate, member: Subject | No
     source = evaluator.parts(query.source, member, strays=not path or path[0].reverse)
     if query.function == "COUNT":
         count = _added([_count(part, member) for part in source])
-        return [just(Cell(count, _COUNTS, member.select if member else exp.Select()))]
+        return [just(Cell(count, COUNTED, member.select if member else exp.Select()))]
     if query.function in _EXTREMES and path is not None:
         return _summary(evaluator, query.function, evaluator.along(source, path), member)
     return _summary(evaluator, query.function, measured(evaluator, source, query.measure), member)
@@ -119,7 +120,7 @@ def _of_set(evaluator: Evaluator, query: algebra.Aggregate, member: Subject | No
 def _of_groups(evaluator: Evaluator, query: algebra.Aggregate) -> list[Part]:
     if query.function == "COUNT":
         count = scalar(GroupTable(evaluator, query.source).select, sql("COUNT(*)"), None)
-        return [just(Cell(count, _COUNTS, exp.Select()))]
+        return [just(Cell(count, COUNTED, exp.Select()))]
 
     def cells() -> list[Cell]:
         table = GroupTable(evaluator, query.source)
@@ -149,12 +150,12 @@ def _is_selection(query: Query) -> bool:
 def _over_rows(evaluator: Evaluator, query: algebra.Aggregate, item: Item) -> list[Cell] | None:
     """The aggregate in the SELECT that is grouped; None if a member may bring several values."""
     source, measure, function = query.source, query.measure, query.function
-    path = []
+    path: Chain = ()
     while function == "COUNT" and isinstance(source, algebra.Follow):
-        path, source = [source.step, *path], source.source
+        path, source = (source.step, *path), source.source
     if not _is_selection(source) or (function == "MEDIAN" and not evaluator.differences.median):
         return None
-    measure = algebra.measure_along(tuple(path)) if function == "COUNT" else measure
+    measure = algebra.measure_along(path) if function == "COUNT" else measure
     parts = evaluator.parts(measure, item, strays=function == "COUNT")
     items = [part.only for part in parts if part.only]
     if len(items) < len(parts):
@@ -164,7 +165,7 @@ def _over_rows(evaluator: Evaluator, query: algebra.Aggregate, item: Item) -> li
     if function == "COUNT":
         counts = [_count_of(evaluator, each, is_chosen, is_member=not path) for each in items]
         known = [count for count in counts if count]
-        return [Cell(_added(known), _COUNTS, item.select)] if len(known) == len(counts) else None
+        return [Cell(_added(known), COUNTED, item.select)] if len(known) == len(counts) else None
     scales = _ORDERED_AS_SHOWN if function in _EXTREMES else ("number",)
     if not (items and isinstance(items[0], Cell) and items[0].storage.scale in scales):
         return None

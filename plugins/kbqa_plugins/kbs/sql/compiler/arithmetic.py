@@ -1,10 +1,12 @@
 """Calculations with numbers, and how their results compare."""
 
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
 from sqlglot import exp
 
+from kbqa.forms.literals import COMPUTED_DIGITS
 from kbqa_plugins.kbs.sql import digits as digits_of
 from kbqa_plugins.kbs.sql.compiler.sets import Cell
 from kbqa_plugins.kbs.sql.digits import Digits
@@ -12,10 +14,20 @@ from kbqa_plugins.kbs.sql.engines.differences import Differences
 from kbqa_plugins.kbs.sql.expressions import Expression, literal, sql
 from kbqa_plugins.kbs.sql.storage import Storage, as_it_is
 
+COUNTED = Storage("number", is_computed=True)
+"""That of counts, which are never missing."""
+
 _OPERATIONS = {
     "ADD": ("_0 + _1", digits_of.sum_of),
     "SUB": ("_0 - _1", digits_of.difference_of),
     "MUL": ("_0 * _1", digits_of.product_of),
+}
+_WITH_MARGIN = {
+    "eq": "ABS(_0 - _1) <= _2",
+    "lt": "_0 < _1 - _2",
+    "le": "_0 <= _1 + _2",
+    "gt": "_0 > _1 + _2",
+    "ge": "_0 >= _1 - _2",
 }
 _NEAR_64_BITS = 16
 _MOST_PLACES_TO_ROUND_FROM = 10
@@ -41,12 +53,26 @@ def written(number: float, differences: Differences) -> Cell:
     return Cell(literal(number), Storage("number", digits=digits), exp.Select())
 
 
-def key_against(cell: Cell, number: float, differences: Differences) -> Expression:
-    """The cell's key, for a test against a written number."""
-    if cell.storage.digits.noise != "relative":
-        return cell.key
-    places = digits_of.places_for(digits_of.magnitude_of(number))
-    return differences.sql(differences.rounded, cell.value, places) if number else cell.value
+def has_margin(cell: Cell) -> bool:
+    """Whether a test allows for its noise by a margin. To round in each row would be slow."""
+    return bool(cell.storage.digits.noise) and isinstance(cell.value, exp.Binary)
+
+
+def margin_of(cell: Cell, near: float | None = None) -> Expression:
+    """How far noise may have moved it. `near` is a written number that it is tested against."""
+    digits = cell.storage.digits
+    if digits.noise == "relative" and near is None:
+        return sql(f"1e-{COMPUTED_DIGITS} * ABS(_0)", cell.value)
+    places = digits.places
+    if digits.noise == "relative":
+        places = digits_of.places_for(digits_of.magnitude_of(near or 0))
+    return sql(f"5e-{places + 1}")
+
+
+def within_margin(
+    value: Expression, test: str, other: Expression, margin: Expression
+) -> Expression:
+    return sql(_WITH_MARGIN[test], value, other, margin)
 
 
 def rounded_alike(
@@ -57,7 +83,7 @@ def rounded_alike(
     noisy = [digits for digits in sides if digits.noise]
     if not noisy or all(digits.decimals is not None for digits in sides):
         return left.key, right.key
-    coarsest = min(noisy, key=lambda digits: (digits.noise, digits.places))
+    coarsest = min(noisy, key=lambda digits: digits.fineness)
     first, second = (
         _without_noise(cell.operand.value, coarsest, differences)
         if digits.noise or digits.decimals is None
@@ -82,17 +108,11 @@ def _widened(function: str, first: Cell, second: Cell, differences: Differences)
     result = _OPERATIONS[function][1](digits, second.storage.digits)
     if result.type == "whole" and result.magnitude >= _NEAR_64_BITS:
         value = sql("CAST(_0 AS DECIMAL(38, 0))", value) if differences.has_number_types else value
-    elif result.type == "whole" and differences.has_number_types:
-        is_wide = any(_is_wide(each.value) for each in (first, second))
-        value = value if is_wide else sql("CAST(_0 AS BIGINT)", value)
+    elif result.type == "whole" and differences.has_number_types and not result.is_wide:
+        value, digits = sql("CAST(_0 AS BIGINT)", value), digits._replace(is_wide=True)
     elif result.type == "decimal" and function == "MUL" and differences.has_short_decimals:
         value, digits = sql("CAST(_0 AS DOUBLE)", value), digits._replace(type="double")
     return Cell(value, Storage("number", digits=digits), first.select)
-
-
-def _is_wide(whole: Expression) -> bool:
-    is_cast = isinstance(whole, exp.Cast) and whole.to.is_type("bigint")
-    return is_cast or isinstance(whole, exp.Add | exp.Mul | exp.Count | exp.Sum)
 
 
 def _rounded(cell: Cell, places: int, differences: Differences) -> tuple[Expression, Digits]:
@@ -109,6 +129,13 @@ def _rounded(cell: Cell, places: int, differences: Differences) -> tuple[Express
     return differences.sql(template, cell.value, places), rounded._replace(
         type="decimal" if is_decimal else "double"
     )
+
+
+def _with_fraction(value: Expression) -> Expression | None:
+    """`100 * x` as `100.0 * x`, which needs no cast to be divided."""
+    if not (isinstance(value, exp.Mul) and isinstance(value.this, exp.Literal)):
+        return None
+    return exp.Mul(this=literal(float(value.this.name)), expression=value.expression)
 
 
 def _calculated(
@@ -130,6 +157,8 @@ def _calculated(
     if function == "DIV":
         is_whole = own.type == other.type == "whole"
         template = differences.quotient_of_wholes if is_whole else differences.quotient
+        if not differences.has_number_types and (product := _with_fraction(first.value)):
+            template, first = "_0 / _1", replace(first, value=product)
         if isinstance(second.value, exp.Literal) and float(second.value.name):
             template = template.replace("NULLIF(_1, 0)", "_1")
         digits = digits_of.quotient_of(first.storage.digits, second.storage.digits)
@@ -142,15 +171,27 @@ def _calculated(
 
 def calculated(function: str, operands: list[Cell], differences: Differences) -> Cell:
     """The operands are numbers in one SELECT."""
-    numbers = [cell.operand for cell in operands]
+    numbers = [
+        Cell(cell.operand.value, Storage("number", digits=cell.storage.sure_digits), cell.select)
+        if not cell.storage.is_computed
+        else cell
+        for cell in operands
+    ]
     value, digits = _calculated(function, numbers[0], numbers[-1], differences)
     return Cell(value, computed(digits, differences), numbers[0].select)
 
 
+def _summed(numbers: Storage) -> Digits:
+    """A sum of whole numbers is shown as the database gives it, so they need no scan."""
+    return numbers.digits if numbers.digits.type == "whole" else numbers.sure_digits
+
+
 def summed_up(function: str, cell: Cell, differences: Differences) -> Expression:
     """The SUM, AVG or MEDIAN of a number, as an aggregate in its SELECT."""
-    digits = cell.storage.digits
-    add = differences.float_sum if digits.type == "double" else "SUM(_0)"
+    digits = _summed(cell.storage)
+    add = differences.exact_sum if digits.type == "double" and differences.exact_sum else "SUM(_0)"
+    if digits.sum_may_drift and not differences.exact_sum:  # Whole cents add up exactly.
+        add = "SUM(ROUND(_0 * {0})) / {0}".format(10 ** (digits.decimals or 0))
     template = {"SUM": add, "AVG": "AVG(_0)", "MEDIAN": differences.median}[function]
     return differences.sql(template, cell.operand.value)
 
@@ -158,4 +199,4 @@ def summed_up(function: str, cell: Cell, differences: Differences) -> Expression
 def summary(function: str, numbers: Storage, differences: Differences) -> Storage:
     """That of their SUM, AVG or MEDIAN."""
     rule = digits_of.total_of if function == "SUM" else digits_of.mean_of
-    return computed(rule(numbers.digits), differences)
+    return computed(rule(_summed(numbers)), differences)

@@ -53,8 +53,7 @@ def _as_operands(part: Values) -> Values:
     """Without the cells that do not fit their column."""
     if part.only:
         return just(part.only.operand)
-    storage = part.storage if part.storage.is_computed else part.storage.of_keys
-    return Values(storage, lambda: part.open().operand)
+    return Values(part.storage.of_operands, lambda: part.open().operand)
 
 
 class Column(NamedTuple):

@@ -78,13 +78,23 @@ def _clock(seconds: float, differences: Differences) -> Expression:
     return text if differences.dates == "text" else sql("CAST(_0 AS TIME)", text)
 
 
+def _against_number(cell: Cell, test: str, number: float) -> Expression:
+    noise = cell.storage.digits.noise
+    if noise == "relative" and not number:
+        return compared(cell.value, test, bound(number))
+    if noise == "relative" or arithmetic.has_margin(cell):
+        margin = arithmetic.margin_of(cell, number)
+        return arithmetic.within_margin(cell.value, test, literal(number), margin)
+    return compared(cell.key, test, bound(number))
+
+
 def against_value(cell: Cell, test: str, value: Literal, differences: Differences) -> Expression:
     storage, scale = cell.storage, cell.storage.scale
     if scale in PERIOD_KINDS:
         return compared(cell.key, test, storage.key(bound(value.text)))
     is_spelling = test == "eq" and storage.is_text and not value.datatype
     if scale == "number" and not is_spelling and (number := _number(value)) is not None:
-        return compared(arithmetic.key_against(cell, number, differences), test, bound(number))
+        return _against_number(cell, test, number)
     written = (
         value if value.datatype else Literal(value.text.replace(" ", "T"), literals.DATE_TYPES[2])
     )
@@ -176,11 +186,22 @@ def paired(
     return first, second
 
 
+def against_cell(left: Cell, test: str, right: Cell, differences: Differences) -> Expression:
+    noisy = [cell for cell in (left, right) if cell.storage.digits.noise]
+    if left.storage.scale == right.storage.scale and any(map(arithmetic.has_margin, noisy)):
+        coarsest = min(noisy, key=lambda cell: cell.storage.digits.fineness)
+        margin = arithmetic.margin_of(coarsest)
+        return arithmetic.within_margin(left.operand.value, test, right.operand.value, margin)
+    sides = paired(left, test, right, differences)
+    return compared(sides[0], test, sides[1]) if sides else FALSE
+
+
 def sortable(cell: Cell, differences: Differences) -> Cell:
     """What puts the cell in its place in an order."""
-    if cell.storage.scale not in UNORDERED:
-        return cell.operand
-    key = differences.sql(differences.text_order, _text(cell))
+    if cell.storage.is_computed:
+        return cell
+    is_text = cell.storage.scale in UNORDERED
+    key = differences.sql(differences.text_order, _text(cell)) if is_text else cell.key
     return Cell(key, cell.storage.of_keys, cell.select)
 
 
@@ -197,5 +218,5 @@ def written_cell(value: Literal, differences: Differences) -> Cell:
         storage = Storage(
             "date", key=lambda _: moment, is_text=True, precision=date.precision, longest=longest
         )
-        return Cell(text, storage, select)
+        return Cell(literal(date.text), storage, select)
     return Cell(text, TEXTS, select)

@@ -57,7 +57,8 @@ def _sides(condition: Expression, own: set[str]) -> tuple[Expression, Expression
     if isinstance(condition, exp.EQ | exp.NullSafeEQ):
         sides = condition.this, condition.expression
         for inner, outer in (sides, sides[::-1]):
-            if own >= outer_aliases(inner) != set() and own.isdisjoint(outer_aliases(outer)):
+            is_own = inner is ONE or own >= outer_aliases(inner) != set()
+            if is_own and own.isdisjoint(outer_aliases(outer)):
                 return inner, outer
     return None
 
@@ -149,7 +150,7 @@ def signature(tree: Expression) -> str:
     return repr([(node.key, node.name, _settings(node)) for node in same.walk(bfs=False)])
 
 
-def _settings(node: Expression) -> list[object]:
+def _settings(node: Expression) -> Sequence[object]:
     """What it holds besides other nodes, such as the type of a cast; and how many of those."""
     held = ((key, value) for key, value in node.args.items() if value)
     return sorted(

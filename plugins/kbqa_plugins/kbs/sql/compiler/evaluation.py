@@ -71,8 +71,7 @@ class Evaluator(ABC):
         if part.storage.scale in comparing.UNORDERED and test != "eq":
             return FALSE
         easiest = part.only or self.extreme_place(part, test in ("lt", "le"), member)
-        sides = comparing.paired(cell, test, easiest, self.differences)
-        return comparing.compared(sides[0], test, sides[1]) if sides else FALSE
+        return comparing.against_cell(cell, test, easiest, self.differences)
 
     def some(self, parts: Sequence[Part], test: Callable[[Item], Expression]) -> Expression:
         """Whether any member passes."""

@@ -1,7 +1,7 @@
 """Groups as a GROUP BY, their tests as a HAVING, and their ranks as windows."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 
 from sqlglot import exp
 
@@ -9,6 +9,7 @@ from kbqa import algebra
 from kbqa.algebra import Query
 from kbqa.errors import FormError
 from kbqa_plugins.kbs.sql.catalog import Table
+from kbqa_plugins.kbs.sql.compiler.arithmetic import COUNTED
 from kbqa_plugins.kbs.sql.compiler.columns import Columns, identity_of
 from kbqa_plugins.kbs.sql.compiler.detaching import as_table, exposed
 from kbqa_plugins.kbs.sql.compiler.evaluation import Evaluator
@@ -29,6 +30,7 @@ from kbqa_plugins.kbs.sql.compiler.sets import (
 from kbqa_plugins.kbs.sql.expressions import (
     FALSE,
     ONE,
+    TRUE,
     Expression,
     all_of,
     any_of,
@@ -120,7 +122,8 @@ def _have_keys(own: Keys, wanted: Keys, rows: Rows) -> Expression:
         by_kind = {_kind(output): _identity(output, rows) for output in outputs}
         for other in others:
             values, identity = by_kind.get(_kind(other)), _identity(other, rows)
-            missing = (sql("_0 IS NULL", each) for each in identity)
+            # As an equality, it can be joined on.
+            missing = (equal(ONE, sql("CASE WHEN _0 IS NULL THEN 1 END", v)) for v in identity)
             tests += map(not_distinct, values, identity) if values else missing
     return all_of(tests)
 
@@ -189,8 +192,9 @@ class GroupTable:
                 self._rank(step)
 
     def _lifted(self, value: Expression) -> Expression:
-        below = self._below if outer_aliases(value) else []
-        return reduce(lambda found, layer: exposed(*layer, found), below, value)
+        for select, alias in self._below if outer_aliases(value) else ():
+            value = exposed(select, alias, value)
+        return value
 
     def outputs(self, measure: Query) -> list[Output]:
         if isinstance(measure, algebra.Key):
@@ -232,7 +236,7 @@ class GroupTable:
             partition_by=shared,
             order=exp.Order(expressions=[by]),
         )
-        inside = where(self.select, is_present(place.value))
+        inside = where(self.select, TRUE if place.storage is COUNTED else is_present(place.value))
         self.select, alias = select_from(inside)
         self._below.append((inside, alias))
         last = 1 if isinstance(order.keep, str) else order.keep

@@ -14,12 +14,13 @@ from kbqa_plugins.kbs.sql.compiler.sharing import with_groups_once, with_recursi
 from kbqa_plugins.kbs.sql.compiler.statements import Statement
 from kbqa_plugins.kbs.sql.compiler.unwrapping import unwrapped
 from kbqa_plugins.kbs.sql.engines.differences import Differences
-from kbqa_plugins.kbs.sql.expressions import Expression, name, rebuilt, sql
+from kbqa_plugins.kbs.sql.expressions import Expression, literal, name, rebuilt, sql
 from kbqa_plugins.kbs.sql.rows import Rows
 from kbqa_plugins.kbs.sql.selects import giving, sources_of
 from kbqa_plugins.kbs.sql.storage import as_text
 
-_WIDTH = 100
+_WIDTH, _SHORT = 100, 60
+_PHRASES = (exp.Case, exp.Window, exp.Subquery, exp.Paren)
 # Besides those that sqlglot knows as keywords.
 _RESERVED = (
     "add analyse analyze asymmetric authorization autoincrement both cast check column "
@@ -96,12 +97,32 @@ def _with_short_aliases(tree: Expression) -> None:
             source.args["alias"].set("this", name(short[source.alias]))
 
 
+def _with_positions(tree: Expression, dialect: str) -> None:
+    """A long key that is also a column is given by its position."""
+    for group in list(tree.find_all(exp.Group)):
+        columns = [each.unalias() for each in group.parent.expressions] if group.parent else []
+        keys = [
+            literal(columns.index(key) + 1)
+            if key in columns and len(key.sql(dialect)) > _SHORT
+            else key
+            for key in group.expressions
+        ]
+        group.set("expressions", keys)
+
+
 def _laid_out(tree: Expression, dialect: str) -> str:
     """On one line if it is short, and else with a line for each clause."""
     text = tree.sql(dialect)
     if len(text) <= _WIDTH or "\n" in text:
         return text
-    lines = tree.sql(dialect, pretty=True, max_text_width=_WIDTH)
+
+    def on_one_line(node: Expression) -> Expression | None:
+        if not isinstance(node, _PHRASES) or node.alias:
+            return None
+        line = node.sql(dialect)
+        return exp.Var(this=line) if not node.find(exp.Select) or len(line) <= _SHORT else None
+
+    lines = rebuilt(tree, on_one_line).sql(dialect, pretty=True, max_text_width=_WIDTH)
     return re.sub(r"(SELECT|DISTINCT|WHERE|BY|HAVING|,)\n +", r"\1 ", lines)
 
 
@@ -138,6 +159,7 @@ def readable_sql(
     for word in tree.find_all(exp.Identifier):
         is_plain = re.fullmatch(plain, word.name) and word.name.lower() not in _keywords(dialect)
         word.set("quoted", not is_plain)
+    _with_positions(tree, dialect)
     files, text = list(_files(tree, tables)), _laid_out(tree, dialect)
     if not files:
         return text

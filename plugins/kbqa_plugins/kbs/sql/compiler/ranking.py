@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from kbqa import algebra
 from kbqa.errors import FormError
-from kbqa_plugins.kbs.sql.compiler import comparing
+from kbqa_plugins.kbs.sql.compiler import arithmetic, comparing
 from kbqa_plugins.kbs.sql.compiler.detaching import scalar
 from kbqa_plugins.kbs.sql.compiler.evaluation import Evaluator
 from kbqa_plugins.kbs.sql.compiler.sets import (
@@ -40,6 +40,10 @@ def place_of(evaluator: Evaluator, item: Item, order: algebra.Rank) -> Cell | No
     return best_place(evaluator, evaluator.parts(order.measure, item, strays=False), order, item)
 
 
+def _has_margin(place: Cell, order: algebra.Rank) -> bool:
+    return arithmetic.has_margin(place) and not order.nth
+
+
 def leading(
     evaluator: Evaluator, parts: Sequence[Part], order: algebra.Rank, member: Subject | None
 ) -> list[Part]:
@@ -51,12 +55,15 @@ def leading(
     if len(rivals) > 1 and order.keep != "extremes":
         raise FormError("a database cannot rank values of different kinds together.")
     is_one_place = order.nth or order.keep in (1, "extremes")
-    test = "eq" if is_one_place else "ge" if order.descending else "le"
+    test = "ge" if order.descending else "le"
 
     def reaches(alike: Sequence[Part], item: Item) -> Expression:
         place = place_of(evaluator, item, order)
         assert place
-        return comparing.compared(place.key, test, _last_place(evaluator, alike, order, member))
+        last = _last_place(evaluator, alike, order, member)
+        if _has_margin(place, order):
+            return arithmetic.within_margin(place.value, test, last, arithmetic.margin_of(place))
+        return comparing.compared(place.key, "eq" if is_one_place else test, last)
 
     return [narrowed(p, partial(reaches, alike)) for alike in rivals.values() for p in alike]
 
@@ -65,7 +72,8 @@ def _last_place(
     evaluator: Evaluator, parts: Sequence[Part], order: algebra.Rank, member: Subject | None
 ) -> Expression:
     items = list(map(members, parts))
-    keys = [place.key for item in items if (place := place_of(evaluator, item, order))]
+    places = [place for item in items if (place := place_of(evaluator, item, order))]
+    keys = [place.value if _has_margin(place, order) else place.key for place in places]
     select, key = items[0].select, keys[0]
     if items[1:]:
         pooled = [giving(i.select, named(k, "value")) for i, k in zip(items, keys, strict=True)]
@@ -76,9 +84,9 @@ def _last_place(
         if algebra.is_open(order.source) or key.find(exp.Select) or not key.find(exp.Column):
             return exp.Subquery(this=_first(select, key, order.descending, 1))
         return scalar(select, sql(best, key), member)
-    if order.nth:
-        return exp.Subquery(this=_nth(select, key, order.descending, order.keep))
-    cell = from_query(_first(select, key, order.descending, order.keep), title_of(key), NUMBERS)
+    # SQLite 3.40 ignores the OFFSET of a scalar subquery that has DISTINCT, so it is a table.
+    kept = (_nth if order.nth else _first)(select, key, order.descending, order.keep)
+    cell = from_query(kept, title_of(key), NUMBERS)
     return exp.Subquery(this=giving(cell.select, sql(worst, cell.value)))
 
 

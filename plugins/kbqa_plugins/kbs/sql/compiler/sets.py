@@ -59,9 +59,8 @@ class Cell:
     @property
     def operand(self) -> "Cell":
         """What to compute with: a stored value's key, or a computed one with all its digits."""
-        if self.storage.is_computed:
-            return self
-        return Cell(self.key, self.storage.of_keys, self.select)
+        storage = self.storage.of_operands
+        return self if storage is self.storage else Cell(self.key, storage, self.select)
 
     @property
     def identity(self) -> Expression:
@@ -192,12 +191,11 @@ def _either(parts: Sequence[Things]) -> Things:
 
 def _pooled(parts: Sequence[Values]) -> Values:
     is_alike = all(part.storage is parts[0].storage for part in parts)
-    storages = [
-        p.storage if is_alike or p.storage.is_computed else p.storage.of_keys for p in parts
-    ]
-    storage = max(storages, key=lambda s: (s.digits.noise, s.is_computed, len(s.longest)))
+    storages = [part.storage if is_alike else part.storage.of_operands for part in parts]
+    storage = max(storages, key=lambda s: (s.is_computed, bool(s.digits.noise), len(s.longest)))
     if not is_alike:
-        storage = replace(storage, digits=reduce(either, (each.digits for each in storages)))
+        digits = reduce(either, (each.sure_digits for each in storages))
+        storage = replace(storage, digits=digits, scanned_digits=None)
 
     def open_() -> Cell:
         cells = [part.open() if is_alike else part.open().operand for part in parts]

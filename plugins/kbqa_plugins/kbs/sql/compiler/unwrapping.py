@@ -35,17 +35,19 @@ def _is_plain_grouping(select: Expression) -> bool:
     return is_spelt_out and bool(group or select.args.get("distinct"))
 
 
+def _is_aggregate(node: Expression) -> bool:
+    if isinstance(node, exp.Anonymous):
+        return node.name.upper() == "FSUM"
+    is_of_two = isinstance(node, exp.Min) and bool(node.expressions)
+    return isinstance(node, exp.AggFunc) and not (is_of_two or isinstance(node.parent, exp.Window))
+
+
 def _passes_rows_on(select: Expression, alias: str) -> bool:
     """It sums nothing up, and no subquery refers to its rows."""
     inner = (node for node in select.find_all(exp.Select) if node is not select)
-    aggregates = (
-        node
-        for node in select.find_all(exp.AggFunc, exp.WithinGroup, exp.Anonymous)
-        if alias in outer_aliases(node) or node.find(exp.Star)
-        if node.parent_select is select and not isinstance(node.parent, exp.Window)
-        if not isinstance(node, exp.Anonymous) or node.name.upper() == "FSUM"
-    )
-    is_reshaped = any(map(select.args.get, ("group", "distinct", "limit"))) or any(aggregates)
+    own = (node for node in select.walk() if node.parent_select is select)
+    is_reshaped = any(map(select.args.get, ("group", "distinct", "limit")))
+    is_reshaped = is_reshaped or any(map(_is_aggregate, own))
     return not is_reshaped and all(alias not in outer_aliases(node) for node in inner)
 
 
@@ -71,6 +73,7 @@ def _around_grouping(select: Expression, *, is_table: bool) -> Expression:
         named(new, old.name) if is_table and isinstance(old, exp.Column) else new
         for old, new in zip(select.expressions, outer.expressions, strict=True)
     ]
+    columns.sort(key=lambda each: bool(each.find(exp.Window)))
     having = outer.args.get("where") and exp.Having(this=outer.args["where"].this)
     changes = {key: outer.args.get(key) for key in ("order", "with_")}
     is_as_it_was = not (having or changes["order"]) and [

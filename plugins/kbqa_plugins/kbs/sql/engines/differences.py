@@ -51,7 +51,8 @@ class Differences:
     """Spelt so that a join on it is as quick as one on `=`."""
     caseless: str = "LOWER(_0)"
     """What equals a text in lower case, whatever its own case."""
-    float_sum: str = "SUM(_0)"
+    exact_sum: str = ""
+    """A sum of floats that makes up for its own roundings, if there is one."""
     has_row_values: bool = True
     """Whether `(a, b) IN (SELECT ...)` may stand anywhere."""
     dates: Literal["native", "text"] = "native"
@@ -80,7 +81,7 @@ SQLITE = Differences(
     time_of_text="COALESCE(TIME(_0), TIME('0' || _0))",
     pieces="""JSON_EACH('[' || REPLACE(JSON_QUOTE('' || _0), _1, '","') || ']')""",
     calendar=calendars.SQLITE,
-    significant="CASE WHEN _0 IS NOT NULL THEN CAST(PRINTF('%.13g', _0) AS REAL) END",
+    significant="CAST(PRINTF('%.13g', _0) AS REAL) + 0 * _0",  # It prints NULL as 0.
     half_up="ROUND(ROUND(_0 * {scale}, {spare})) / {scale}",
     quotient="CAST(_0 AS REAL) / _1",  # Any column may hold whole numbers. x / 0 is NULL.
     quotient_of_wholes="CAST(_0 AS REAL) / _1",
@@ -104,7 +105,7 @@ DUCKDB = Differences(
     median="MEDIAN(CAST(_0 AS DOUBLE))",  # That of decimals is cut to their places.
     quotient_of_wholes="_0 / NULLIF(_1, 0)",
     has_short_decimals=True,
-    float_sum="FSUM(_0)",
+    exact_sum="FSUM(_0)",
     has_row_values=False,
 )
 POSTGRES = Differences(

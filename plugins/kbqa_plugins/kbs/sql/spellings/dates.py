@@ -164,7 +164,9 @@ class DateSpelling:
                 fields.get("b") or fields["B"],
                 "".join(name[:3] for name in _MONTHS).upper(),
             )
-            text = write("PRINTF('%04d-%02d-%02d', _0, _1, _2)", year, month, fields["d"])
+            # PRINTF takes NULL for 0.
+            printed = "NULLIF(PRINTF('%04d-%02d-%02d', _0, _1, _2), '0000-00-00')"
+            text = write(printed, year, month, fields["d"])
         elif form == MONTH:
             text = write("_0 || '-01'", text)
         return write("STRFTIME('%Y-%m-%d %H:%M:%f', _0)", text) if self.precision == 3 else text
