@@ -17,13 +17,13 @@ from kbqa.data.schema_file import read_schema_file
 from kbqa.onboarding.editing import with_values
 
 SHOP = """
-CREATE TABLE client (c_key INTEGER PRIMARY KEY, name TEXT, c_seg TEXT, staff INTEGER);
+CREATE TABLE client (c_key INTEGER PRIMARY KEY, name TEXT, state TEXT, staff INTEGER);
 CREATE TABLE product (id INTEGER PRIMARY KEY, name TEXT, cost REAL, weight_kg REAL,
     "Price ($)" REAL, min_stock INTEGER);
 CREATE TABLE sale (id INTEGER PRIMARY KEY, who INTEGER, product_id REFERENCES product,
     qty INTEGER, cents INTEGER, due DATE, sent DATE, state TEXT, priority INTEGER, paid TEXT);
-INSERT INTO client VALUES (51, 'Ida Moss', 'retail', 2), (52, 'Joe Kemp', 'trade', 8),
-    (53, 'Kit Lowe', 'trade', 30);
+INSERT INTO client VALUES (51, 'Ida Moss', 'CA', 2), (52, 'Joe Kemp', 'OR', 8),
+    (53, 'Kit Lowe', 'OR', 30);
 INSERT INTO product VALUES (1, 'Kettle', 10, 1.5, 40, 1), (2, 'Teapot', 4, 0.7, 18, 1);
 INSERT INTO sale VALUES (1, 51, 1, 2, 4000, '2024-01-05', '2024-01-04', 'S', 1, 'Y'),
     (2, 52, 2, 1, 1850, '2024-02-01', '2024-02-09', 'R', 2, 'N'),
@@ -69,7 +69,7 @@ semantic_model:
   - name: revenue_per_client
     expression:
       dialects:
-      - {dialect: ANSI_SQL, expression: SUM(sales.amount) / COUNT(DISTINCT client.number)}
+      - {dialect: ANSI_SQL, expression: SUM(sales.amount) / COUNT(DISTINCT sales.buyer)}
 """
 SCHEMA = Path("shop/schema.yaml")
 
@@ -120,7 +120,6 @@ def test_words_links_and_terms_are_merged_and_give_the_figures_of_their_sql(init
     assert value("(SUM db:sale term:profit)") == "161.5"
     assert value("(SUM db:sale term:revenue_per_client)") == "107.75"
     assert value("(COUNT term:late)") == "1"
-    assert "only the rows of client that" in notes["the term 'revenue per client'"]
     assert not left_out(notes)
     unused = notes["left out, as kbqa has no use for them"]
     assert unused == "ai_context.instructions (1), primary_key (1)"
@@ -130,7 +129,7 @@ def test_words_links_and_terms_are_merged_and_give_the_figures_of_their_sql(init
 def test_a_later_version_of_the_format_is_read_from_json(init):
     fields = [{"name": "cents", "expression": {"sql": "cents * qty"}}]
     metrics = [
-        {"name": "gross", "expression": {"sql": "SUM(cents)"}},
+        {"name": "gross", "description": "💶", "expression": {"sql": "SUM(cents)"}},
         {"name": "list_total", "expression": {"sql": "SUM(source.cents)"}},
         {"name": "sale_count", "expression": {"sql": "COUNT(*)"}},
     ]
@@ -138,6 +137,7 @@ def test_a_later_version_of_the_format_is_read_from_json(init):
     datasets = [{"name": "s", "source": "sale", "fields": fields, "metrics": metrics}]
     init({"version": "0.3.0.dev0", "name": "shop", "datasets": datasets, "metrics": [mean]})
     totals = [value(f"(SUM db:sale term:{name})") for name in ("gross", "list_total", "basket")]
+    assert read_schema_file(SCHEMA).terms["gross"].description == "💶"
     assert totals[:2] == ["21550", "9750"] and totals[2].startswith("7184.33")
 
 
@@ -153,6 +153,7 @@ def test_what_cannot_be_used_is_named_with_its_line_and_the_rest_is_taken(init):
         "two": ("SUM(sales.qty); DROP TABLE sale", "not a SQL expression"),
         "deep": ("(" * 2000 + "1" + ")" * 2000, "not a SQL expression"),
         "apart": ("SUM(client.staff) / SUM(product.cost)", "no links lead"),
+        "per_head": ("SUM(sales.qty) / SUM(client.staff)", "every row of client"),
         "of_recent": ("SUM(recent.qty)", "recent, which is left out"),
         "plain": ("sales.qty", "must have an aggregate"),
         "rows": ("COUNT(*)", "which dataset"),

@@ -130,7 +130,7 @@ def test_the_note_and_the_account_say_what_was_converted(store):
         ("Which products are longer than 2furlongs?", 'cannot convert "furlongs" to cm'),
         ("Which products weigh more than 1,5 kg?", 'write "1,5" as one number'),
         ("Which products weigh more than 1/2 kg?", 'write "1/2" as one number'),
-        ("Which products are longer than 1 foot 1?", "a unit after each number"),
+        ("Which products are longer than 1 foot 2?", "a unit after each number"),
         ("Which episodes are longer than 1:30?", 'write "1:30" as one number'),
         ("Which products have a price over 20 euros and a stock over 20?", "euros"),
         ("Which episodes are longer than 1h30?", 'cannot convert "1h30"'),

@@ -65,7 +65,7 @@ class Importer:
         for link in links:
             self._describe_link(link, survey)
         described = [self._add_words(section, survey) for section in SECTIONS]
-        terms = {n: t for n, t in entries.terms.items() if self._add_term(n, t, kb)}
+        terms = [name for name, term in entries.terms.items() if self._add_term(name, term, kb)]
         try:
             check_terms(self._draft())
         except InputError:
@@ -75,10 +75,10 @@ class Importer:
             write_text(self._file, text)
         self._merge.save()
         counts = (
-            f"words for {described[0]:,} tables and {described[1]:,} columns, "
-            f"{len(links):,} links and {len(terms):,} terms"
+            f"tables with words: {described[0]:,}, columns with words: {described[1]:,}, "
+            f"links: {len(links):,}, terms: {len(terms):,}"
         )
-        return {"definitions": f"{counts}, from {self._source}"} | self._notes(ossie, terms)
+        return {"definitions": f"{self._source} ({counts})"} | self._notes(ossie)
 
     def _section(self, *keys: str) -> Keys:
         found = self._document
@@ -197,8 +197,8 @@ class Importer:
         except FormError as error:
             return str(error)
 
-    def _notes(self, ossie: OssieFile, terms: dict[str, Term]) -> dict[str, str]:
-        found = {f"the term '{name}'": term.remark for name, term in terms.items()}
+    def _notes(self, ossie: OssieFile) -> dict[str, str]:
+        found = {}
         for item, reason in sorted(self._entries.left_out, key=lambda pair: _line(pair[0])):
             kind = type(item).__name__.lower()
             found[f"left out, {kind} {item.name} (line {_line(item)})"] = reason

@@ -11,13 +11,14 @@ from kbqa.interfaces import KnowledgeBase
 _SAMPLE, _MOST_CODES = 200, 12
 _LETTER_CODE = re.compile(r"[A-Z][A-Z0-9]{0,2}|[a-z]")
 _NUMBER_CODE = re.compile(r"-?\d{1,2}")
+_A_PLACE = re.compile(r"[A-Z]{2}")
 _YES_OR_NO = frozenset("y n t f yes no".split())
 _STATUS_LIKE = frozenset(
-    "status state type kind category class code stage phase priority severity level tier mode "
+    "status state type kind category class code stage phase priority severity tier mode "
     "method reason channel role sex gender result outcome".split()
 )
 # Their short values are the words that people use.
-_SPEAK_FOR_THEMSELVES = frozenset("name initial initials currency grade size unit".split())
+_SPEAK_FOR_THEMSELVES = frozenset("name initial initials country currency grade size unit".split())
 
 
 def _codes(name: str, entry: RelationEntry, kb: KnowledgeBase) -> list[str]:
@@ -32,7 +33,8 @@ def _codes(name: str, entry: RelationEntry, kb: KnowledgeBase) -> list[str]:
         rest = {text for text in texts if not _LETTER_CODE.fullmatch(text)}
         are_short = not rest or (is_status_like and all(map(_NUMBER_CODE.fullmatch, rest)))
         is_a_flag = {text.lower() for text in texts} <= _YES_OR_NO
-        return are_short and not is_a_flag and 1 < len(texts) <= _MOST_CODES
+        are_places = words[-1:] == ["state"] and all(map(_A_PLACE.fullmatch, texts))
+        return are_short and not (is_a_flag or are_places) and 1 < len(texts) <= _MOST_CODES
 
     sample = [
         value.text for _, value in kb.facts(name, _SAMPLE) if isinstance(value, forms.Literal)

@@ -4,6 +4,8 @@ Up to version 0.2 a file lists models under `semantic_model`, and an expression 
 Since then a file is one model, and an expression has `sql` or `nonportable_dialects`.
 """
 
+import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +22,7 @@ MAX_CHARACTERS = 1 << 23
 KNOWN_VERSIONS = ("0.1", "0.2", "0.3")
 
 _PLACE = "<place>"
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})")
 # Keys of the specification and its drafts that change no result, and that kbqa has no use for.
 _UNUSED_KEYS = frozenset(
     "primary_key unique_keys label dimension datatype custom_extensions nonportable_extensions "
@@ -179,6 +182,8 @@ def _with_places(node: Node) -> Node:
 def read_ossie(path: Path) -> OssieFile:
     """From YAML or JSON. Raises `InputError`, with the line of each fault."""
     text = read_text(path, MAX_CHARACTERS)
+    if text.lstrip().startswith("{"):  # JSON is YAML, but for how it escapes an emoji.
+        text = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
     document = _with_places(parse_yaml(text, str(path), path.parent.absolute()))
     if document.get("semantic_model"):
         return document.validated(OssieFile)

@@ -31,7 +31,6 @@ class Term(NamedTuple):
     item: Field
     keys: Keys
     """With an id under `of`."""
-    remark: str = ""
 
 
 @dataclass
@@ -158,17 +157,25 @@ class ModelReader:
                 if tables_in(tree)
                 else "it does not say which dataset it is of"
             )
+        _refuse_other_rows(tree, bases[0])
         is_a_set = isinstance(tree, exp.Predicate | exp.Connector | exp.Not)
         keys = {"of": bases[0].id, "where" if is_a_set else "is": text_of(tree, bases[0])}
-        others = " and ".join(table.title for table in tables if table.id != bases[0].id)
-        aggregates = (tables_in(each) for each in tree.find_all(exp.AggFunc))
-        is_apart = any(listed and bases[0] not in listed for listed in aggregates)
-        remark = f"takes only the rows of {others} that {bases[0].title} refers to" * is_apart
         name = _words(item.name).removeprefix("is " * is_a_set)
         name = f"{_words(bases[0].title)} {name}" if name in self._entries.terms else name
         if name in self._entries.terms or not name:
             raise LeftOutError("its name is taken, or has no word")
-        self._entries.terms[name] = Term(item, add_words(item, {}) | keys, remark)
+        self._entries.terms[name] = Term(item, add_words(item, {}) | keys)
+
+
+def _refuse_other_rows(tree: exp.Expr, base: Table) -> None:
+    """Ossie takes an aggregate over all the rows of its own table, and a term would miss some."""
+    for aggregate in tree.find_all(exp.AggFunc):
+        tables = tables_in(aggregate)
+        if tables and all(table.id != base.id for table in tables):
+            raise LeftOutError(
+                f"it takes every row of {tables[0].title}, and a term of {base.title} sees only "
+                "those that it refers to. If those are meant, write the term in schema.yaml"
+            )
 
 
 def _reached(start: str, survey: SchemaFile) -> set[str]:

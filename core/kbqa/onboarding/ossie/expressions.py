@@ -24,6 +24,14 @@ _DIALECTS = {
 _TABLE = "table"  # the key of a node's `meta`
 
 
+def _as_a_division(node: exp.Expr) -> exp.Expr:
+    """In a form, a zero divisor gives no value anyway."""
+    if not isinstance(node, exp.SafeDivide):
+        return node
+    above, below = (part.transform(_as_a_division) for part in (node.this, node.expression))
+    return exp.paren(exp.Div(this=exp.paren(above), expression=exp.paren(below)))
+
+
 def parsed(expression: Expression) -> exp.Expr:
     given = {each.dialect.upper(): each.expression for each in expression.dialects}
     texts = [(given[name], dialect) for name, dialect in _DIALECTS.items() if name in given]
@@ -40,7 +48,7 @@ def parsed(expression: Expression) -> exp.Expr:
         raise LeftOutError("it has a window function, whose result depends on the query around it")
     if tree.find(exp.Query):
         raise LeftOutError("it has a query inside it")
-    return tree.unnest()
+    return tree.unnest().transform(_as_a_division)
 
 
 def _metric_named(node: exp.Expr) -> exp.Expr | None:
@@ -63,7 +71,7 @@ def text_of(tree: exp.Expr, own: Table) -> str:
         if (table := node.meta.get(_TABLE)) and table.id != own.id:
             if isinstance(node, exp.Count):
                 raise LeftOutError(f"it counts the rows of {table.title}. Count its key")
-            node.set("table", exp.to_identifier(table.title))
+            node.set("table", exp.to_identifier(table.name))
     return tree.sql(comments=False)
 
 
