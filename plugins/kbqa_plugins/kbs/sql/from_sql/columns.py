@@ -26,7 +26,6 @@ _KINDS_OF_CALLS = {
         ("LOWER", "UPPER", "SUBSTR", "REPLACE", "TRIM", "LTRIM", "RTRIM", "CONCAT"), "text"
     ),
 }
-_MOST_SPELLINGS = 10
 
 
 class Columns:
@@ -35,7 +34,8 @@ class Columns:
     def __init__(self, mapping: TableMapping, rows: Rows, *, is_for_term: bool) -> None:
         self.mapping, self._rows, self.is_for_term = mapping, rows, is_for_term
         self._contents, self._steps = mapping.contents, Steps(mapping, rows)
-        self.is_sqlite = self._contents.engine.differences.dialect == "sqlite"
+        self.dialect = self._contents.engine.differences.dialect
+        self.is_sqlite = self.dialect == "sqlite"
         self._fields = {field.column: field for field in mapping.fields.values()}
 
     def field(self, value: object) -> Field | None:
@@ -211,10 +211,12 @@ class Columns:
         found = list(self._rows.named(table, condition, most=2))
         return Entity(found[0][0]) if len(found) == 1 else None
 
-    def _texts(self, field: Field, test: Callable[[Expression], Expression]) -> list[str]:
+    def _texts(
+        self, field: Field, test: Callable[[Expression], Expression], most: int | None = None
+    ) -> list[str]:
         select, alias = select_from(field.table.source)
         cell = as_text(expressions.column(alias, field.column.title))
-        query = giving(where(select, test(cell)), cell, distinct=True, limit=_MOST_SPELLINGS)
+        query = giving(where(select, test(cell)), cell, distinct=True, limit=most)
         return sorted(found for (found,) in self._contents.engine.rows(query))
 
     def spellings(self, field: Field, text: str) -> list[str]:
@@ -233,4 +235,4 @@ class Columns:
             ]
             return expressions.all_of([expressions.negated(likes[0]), *likes[1:]])
 
-        return bool(self._texts(field, test))
+        return bool(self._texts(field, test, most=1))

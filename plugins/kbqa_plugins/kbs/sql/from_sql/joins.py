@@ -10,7 +10,9 @@ from kbqa.forms import Chain, Relation
 from kbqa_plugins.kbs.sql.catalog import Column, Key
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
-from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Selection, Source, Test, sources_in
+from kbqa_plugins.kbs.sql.from_sql.logic import exists, needed_cells, unless
+from kbqa_plugins.kbs.sql.from_sql.traversal import sources_in
+from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Selection, Source, Test
 
 
 def reverse(path: Chain) -> Chain:
@@ -42,7 +44,7 @@ class _Partition(dict[object, object]):
 
 def _without_needless_left_joins(selection: Selection, columns: Columns) -> Selection:
     """A condition that needs a row makes a LEFT JOIN a JOIN, and one that forbids it a NOT IN."""
-    needed = {cell.source for cell in tree.needed_cells(tree.AllOf(selection.where))}
+    needed = {cell.source for cell in needed_cells(tree.AllOf(selection.where))}
     for source, on in selection.optional:
         rest = replace(selection, optional=tuple(e for e in selection.optional if e[0] != source))
         if source in needed:
@@ -50,11 +52,11 @@ def _without_needless_left_joins(selection: Selection, columns: Columns) -> Sele
         for test in selection.where:
             match test:
                 case tree.Unless(tree.Present(Cell() as cell)) if cell.source is source:
-                    field, joined = columns.field(cell), tree.needed_cells(tree.AllOf(on))
+                    field, joined = columns.field(cell), needed_cells(tree.AllOf(on))
                     others = tuple(each for each in rest.where if each != test)
                     is_used = source in sources_in(replace(rest, sources=(), where=others))
                     if (cell in joined or (field and columns.is_filled(field))) and not is_used:
-                        lacking = tree.unless(tree.exists(Selection((source,), on)))
+                        lacking = unless(exists(Selection((source,), on)))
                         sources = tuple(each for each in rest.sources if each is not source)
                         rest = replace(rest, sources=sources, where=(*others, lacking))
                         return _without_needless_left_joins(rest, columns)
@@ -192,7 +194,7 @@ class Joins:
             return False
         others = tree.AllOf(tuple(each for each in self.selection.where if each != test))
         field = self.columns.field(cell)
-        return cell in tree.needed_cells(others) or bool(field and self.columns.is_filled(field))
+        return cell in needed_cells(others) or bool(field and self.columns.is_filled(field))
 
     def find_root(self, values: object, *, counts_rows: bool = False) -> Source | None:
         """A source from whose row the values follow; with `counts_rows`, the whole joined row."""
@@ -217,6 +219,11 @@ class Joins:
         raise self.many_to_many()
 
     def many_to_many(self) -> FormError:
+        if not self.reaches(self.required[0], dict(self.selection.optional)):
+            return FormError(
+                "this LEFT JOIN gives rows of two tables, and a form has those of one. Use JOIN; "
+                "or GROUP BY the first table's key, and aggregate columns of the second."
+            )
         names = ", ".join(dict.fromkeys(s.table.title for s in self.sources if s.table))
         return FormError(
             f"the join of {names} pairs many rows with many, and a form counts, compares and shows "
@@ -231,7 +238,7 @@ class Joins:
     def shows_all(self, root: Source, values: Sequence[tree.Value]) -> bool:
         """Whether each path that leads to many rows gives just the values that the join does."""
         branches: list[Edge] = []
-        for value in dict.fromkeys(values):
+        for value in values:
             if self.reaches(root, sources_in(value)):
                 continue
             if not isinstance(value, Cell):
@@ -240,6 +247,13 @@ class Joins:
             first = next(n for n, edge in enumerate(route) if not self.leads_to_one(edge))
             beyond = {s for s in self.sources if route[first] in self.route(root, s)}
             is_tested = not beyond.isdisjoint(sources_in(tuple(self.tests)))
+            # A path passes over a row that lacks the value, where the join shows NULL.
+            rest = self.path(route[first].end, value.source) + self.columns.path(value)
+            is_joined = value.source in self.required and self.columns.is_total(
+                self.columns.path(value)
+            )
+            if not (is_joined or self.columns.is_total(rest)):
+                return False
             if is_tested or len(beyond) > len(route) - first or route[first] in branches:
                 return False
             branches.append(route[first])

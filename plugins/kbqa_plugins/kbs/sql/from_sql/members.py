@@ -11,25 +11,26 @@ from kbqa.forms.literals import as_number
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
-from kbqa_plugins.kbs.sql.from_sql.tree import (
-    Cell,
-    Selection,
-    Source,
-    Test,
-    Total,
-    Value,
+from kbqa_plugins.kbs.sql.from_sql.logic import present
+from kbqa_plugins.kbs.sql.from_sql.traversal import (
+    bare_cells,
+    parts_of,
     sources_in,
+    substituted,
+    totals_in,
+    with_results,
 )
+from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Selection, Source, Test, Total, Value
 from kbqa_plugins.kbs.sql.from_sql.written import number_in
 
 
 def plain_parts(part: object) -> list[Value]:
     """The largest values in it that depend on a row, and hold no aggregate."""
-    if isinstance(part, Total | tree.Query) or not tree.bare_cells(part):
+    if isinstance(part, Total | tree.Query) or not bare_cells(part):
         return []
-    if isinstance(part, Cell | tree.Call | tree.Case) and not tree.totals_in(part):
+    if isinstance(part, Cell | tree.Call | tree.Case) and not totals_in(part):
         return [part]
-    return [value for each in tree.parts_of(part) for value in plain_parts(each)]
+    return [value for each in parts_of(part) for value in plain_parts(each)]
 
 
 def follows_from(
@@ -37,14 +38,14 @@ def follows_from(
 ) -> bool:
     """Whether all joined rows that share the keys share the value."""
     known = joins.settled(keys, surely=surely)
-    others = tree.bare_cells(tree.substituted(value, dict.fromkeys(keys, tree.NULL)))
+    others = bare_cells(substituted(value, dict.fromkeys(keys, tree.NULL)))
     return all(c in known or c.source in known or not joins.is_local(c) for c in others)
 
 
 def check_grouped(asked: object, joins: Joins) -> None:
     for cell in plain_parts(asked):
         if not follows_from(cell, joins.selection.keys, joins):
-            field = joins.columns.field(tree.bare_cells(cell)[0])
+            field = joins.columns.field(bare_cells(cell)[0])
             raise FormError(
                 f"{field.column.title if field else 'a column'} may differ within a group, so SQL "
                 "takes any one of its values. Add it to GROUP BY, or aggregate it."
@@ -55,7 +56,7 @@ def _grouped_source(joins: Joins) -> Source | None:
     """The source that has one row for each group."""
     keys = joins.selection.keys
     known = joins.settled(keys, surely=True)
-    if not all(joins.is_known(tree.present(key)) or not joins.columns.field(key) for key in keys):
+    if not all(joins.is_known(present(key)) or not joins.columns.field(key) for key in keys):
         return None
     for source in joins.required:
         near = [each for each in joins.sources if joins.reaches(source, [each], surely=True)]
@@ -93,7 +94,7 @@ def _needs_rows(selection: Selection, *, is_filtered: bool) -> bool:
         return False
     first = selection.order[0]
     is_most = first.is_descending and selection.limit == 1 and not (is_filtered or selection.offset)
-    return is_most or any(total.function != "COUNT" for total in tree.totals_in(first))
+    return is_most or any(total.function != "COUNT" for total in totals_in(first))
 
 
 def _with_own_totals(
@@ -101,10 +102,10 @@ def _with_own_totals(
 ) -> Selection:
     def as_subquery(part: object) -> object:
         if isinstance(part, Total):
-            return replace(rows, columns=(tree.substituted(part, renamed),))
+            return replace(rows, columns=(substituted(part, renamed),))
         return part if isinstance(part, Selection) else None
 
-    found = tree.with_results(selection, as_subquery)
+    found = with_results(selection, as_subquery)
     members = replace(members, order=found.order, limit=found.limit, offset=found.offset)
     return replace(members, where=members.where + found.having, columns=found.columns)
 
@@ -115,7 +116,7 @@ def _outside_totals(selection: Selection, others: Mapping[object, Cell]) -> Sele
     def change(part: object) -> object:
         return part if isinstance(part, Total | Selection) else others.get(part)
 
-    return tree.with_results(selection, change)
+    return with_results(selection, change)
 
 
 def _of_things(joins: Joins, source: Source) -> Selection | None:
@@ -133,7 +134,7 @@ def _of_things(joins: Joins, source: Source) -> Selection | None:
     far_tests = [test for test in joins.tests if test not in about_near]
     members = Selection(selection.sources, selection.where, each=source)
     members = replace(members, optional=tuple(e for e in selection.optional if e[0] in near))
-    is_filtered = bool(joins.tests or any(total.only for total in tree.totals_in(selection.order)))
+    is_filtered = bool(joins.tests or any(total.only for total in totals_in(selection.order)))
     if _needs_rows(selection, is_filtered=is_filtered):
         members = replace(members, sources=near, where=about_near)
     else:
@@ -141,7 +142,7 @@ def _of_things(joins: Joins, source: Source) -> Selection | None:
         members = replace(members, sources=kept)
     renamed = {source: Source(source.table)}
     where = tuple(t for t in selection.where if t in far_tests or t not in joins.tests)
-    rows = tree.substituted(Selection(selection.sources, where, (), selection.optional), renamed)
+    rows = substituted(Selection(selection.sources, where, (), selection.optional), renamed)
     rows = replace(rows, where=(Test("eq", Cell(renamed[source]), Cell(source)), *rows.where))
     return _with_own_totals(selection, members, rows, renamed)
 

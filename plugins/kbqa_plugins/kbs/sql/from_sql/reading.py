@@ -17,6 +17,8 @@ from kbqa_plugins.kbs.sql.from_sql.binding.selects import Binder
 from kbqa_plugins.kbs.sql.from_sql.binding.values import FUNCTIONS, Values
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
+from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts
+from kbqa_plugins.kbs.sql.from_sql.traversal import totals_in
 from kbqa_plugins.kbs.sql.from_sql.writing import sets
 from kbqa_plugins.kbs.sql.from_sql.writing.finishing import finished, leaves_out_named_rows
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Shortcut
@@ -56,10 +58,10 @@ def read_query(text: str, reader: Reader, kb: KnowledgeBase) -> Form:
     writer, taken = QueryWriter(columns), list[Shortcut]()
     form = _checked(finished(writer.form(query), columns), forms.parse, kb)
     for shortcut in (each for each in Shortcut if each in writer.offered):
-        short = QueryWriter(columns, [*taken, shortcut]).form(query)
-        if not leaves_out_named_rows(short := finished(short, columns), columns):
-            if _holds(shortcut, _checked(short, forms.parse, kb), form, kb):
-                form, taken = short, [*taken, shortcut]
+        short = finished(QueryWriter(columns, [*taken, shortcut]).form(query), columns)
+        is_whole = not leaves_out_named_rows(short, columns)
+        if is_whole and _holds(shortcut, _checked(short, forms.parse, kb), form, kb):
+            form, taken = short, [*taken, shortcut]
     return form
 
 
@@ -75,10 +77,10 @@ def read_expression(
         raise FormError("an expression is needed here, such as price * 2, with no SELECT or AS.")
     scope, source = definition_scope(table, columns, kb)
     values, writer = Values(scope, Binder().query), QueryWriter(columns)
-    tests = tree.conjuncts(values.condition(node)) if is_condition else ()
+    tests = conjuncts(values.condition(node)) if is_condition else ()
     joins = Joins(tree.Selection((source,), tests), columns)
     if is_condition:
         return _checked(finished(sets.rows(Frame(writer, joins, source)), columns), forms.parse, kb)
     value = pooled(values.of(node))
-    form = measure(value, Frame(writer, joins, source, is_group=bool(tree.totals_in(value))))
+    form = measure(value, Frame(writer, joins, source, is_group=bool(totals_in(value))))
     return _checked(finished(form, columns), forms.parse_measure, kb)

@@ -40,4 +40,4 @@ def date_in(value: object) -> Literal | None:
     if not (isinstance(value, Literal) and _ISO_DATE.fullmatch(value.text)):
         return None
     date = as_date(Literal(value.text.replace(" ", "T"), DATE_TYPES[0]))
-    return date and Literal(re.sub(r"\.0+$", "", date.text), DATE_TYPES[date.precision])
+    return Literal(re.sub(r"\.0+$", "", date.text), DATE_TYPES[date.precision]) if date else None

@@ -4,15 +4,8 @@ from dataclasses import replace
 
 from kbqa.errors import FormError
 from kbqa.forms import Literal
-from kbqa_plugins.kbs.sql.from_sql.tree import (
-    Call,
-    Case,
-    Total,
-    Value,
-    any_of,
-    conjuncts,
-    present,
-)
+from kbqa_plugins.kbs.sql.from_sql.logic import any_of, conjuncts, present
+from kbqa_plugins.kbs.sql.from_sql.tree import Call, Case, Total, Value
 from kbqa_plugins.kbs.sql.from_sql.written import HUNDRED, ONE, ZERO, number_in
 
 

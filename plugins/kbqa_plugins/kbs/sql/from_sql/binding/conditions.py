@@ -10,19 +10,9 @@ from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.binding.parsing import bare, only, unsaid
 from kbqa_plugins.kbs.sql.from_sql.binding.patterns import like
 from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Scope
-from kbqa_plugins.kbs.sql.from_sql.tree import (
-    ALWAYS,
-    NEVER,
-    NULL,
-    Call,
-    Condition,
-    Test,
-    Value,
-    all_of,
-    any_of,
-    present,
-    unless,
-)
+from kbqa_plugins.kbs.sql.from_sql.logic import all_of, any_of, exists, present, unless
+from kbqa_plugins.kbs.sql.from_sql.traversal import bare_cells
+from kbqa_plugins.kbs.sql.from_sql.tree import ALWAYS, NEVER, NULL, Call, Condition, Test, Value
 from kbqa_plugins.kbs.sql.from_sql.written import FALSE, ONE, TRUE, ZERO, whole_number_in
 
 CONDITIONS = (exp.Predicate, exp.Connector, exp.Not, exp.Escape)
@@ -66,7 +56,7 @@ def _of_text(operator: str, left: Value, right: Literal) -> Condition | None:
 
 
 def compared(operator: str, left: Value, right: Value, truth: bool = True) -> Condition:
-    if isinstance(left, Literal) or (isinstance(left, tree.Query) and tree.bare_cells(right)):
+    if isinstance(left, Literal) or (isinstance(left, tree.Query) and bare_cells(right)):
         operator, left, right = tree.MIRRORED[operator], right, left
     if NULL in (left, right):
         return NEVER
@@ -114,7 +104,7 @@ class Conditions:
             case exp.Escape(this=exp.Like() | exp.ILike() as test):
                 return self._like(test, node.expression.name, truth ^ bool(test.args.get("negate")))
             case exp.Exists() if isinstance(query := self._value(node.this), tree.Selection):
-                return tree.exists(query) if truth else unless(tree.exists(query))
+                return exists(query) if truth else unless(exists(query))
             case exp.Predicate() | exp.Connector() | exp.Escape():
                 raise unsaid(node)
         return self._flag(node, truth)
@@ -138,13 +128,13 @@ class Conditions:
         if is_unknown and (named := self._scope.named_set(node.name)):
             return named if truth else unless(named)
         match value := self._value(node):
-            case Literal():
-                return ALWAYS if (value not in (FALSE, ZERO)) == truth else NEVER
+            case Literal() if value in (TRUE, FALSE, ONE, ZERO):
+                return ALWAYS if (value in (TRUE, ONE)) == truth else NEVER
             case Call(function, (text, Literal() as sought)) if function in _TEXT_TESTS:
                 return _or_not(Test(_TEXT_TESTS[function], _in_any_case(text), sought), truth, text)
         if (kind := self._scope.columns.kind(value)) == "boolean":
             return compared("eq", value, TRUE if truth else FALSE)
-        if kind not in ("integer", "float", ""):
+        if kind not in ("integer", "float", "") or isinstance(value, Literal):
             raise unsaid(node, "A condition is needed here, such as a comparison.")
         return compared("eq", value, ZERO, not truth)
 
@@ -169,7 +159,10 @@ class Conditions:
         return both_null if other == NULL else any_of(compared("eq", own, other), both_null)
 
     def _like(self, node: Expression, escape: str, truth: bool) -> Condition:
-        value, pattern = _in_any_case(self._value(node.this)), self._operand(node.expression)
+        given, pattern = self._value(node.this), self._operand(node.expression)
         if not isinstance(pattern, Literal):
             raise unsaid(node, "Write the pattern as one text.")
-        return _or_not(like(value, pattern.text, escape, self._scope.columns), truth, value)
+        value, columns = _in_any_case(given), self._scope.columns
+        minds_case = isinstance(node, exp.Like) and value == given and not columns.is_sqlite
+        holds = like(value, pattern.text, escape, columns, minds_case=minds_case)
+        return _or_not(holds, truth, value)

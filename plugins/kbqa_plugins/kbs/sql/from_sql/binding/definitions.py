@@ -15,6 +15,7 @@ from kbqa_plugins.kbs.sql.from_sql.binding.arithmetic import simplified
 from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Scope, entry_of, hint, table_named
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import reverse
+from kbqa_plugins.kbs.sql.from_sql.traversal import changed, sources_in, totals_in
 from kbqa_plugins.kbs.sql.from_sql.tree import Among, Cell, Condition, Source, Value
 
 _LONGEST_ROUTE = 5
@@ -108,8 +109,8 @@ def pooled(value: Value) -> Value:
     A CASE and a subquery are scalars too, so those of one row are summed. Beside an aggregate, as
     in `revenue / COUNT(*)`, another term means its total.
     """
-    if not tree.totals_in(value):
-        is_right = _takes_one_row(value) or not tree.sources_in(value)
+    if not totals_in(value):
+        is_right = _takes_one_row(value) or not sources_in(value)
         return value if is_right else simplified(tree.Total("SUM", value))
 
     def change(part: object) -> object:
@@ -121,4 +122,4 @@ def pooled(value: Value) -> Value:
             )
         return tree.Total("SUM", part)
 
-    return tree.changed(value, change)
+    return changed(value, change)

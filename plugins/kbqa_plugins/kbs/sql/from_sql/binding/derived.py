@@ -7,12 +7,19 @@ from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
 from kbqa_plugins.kbs.sql.from_sql.members import by_member
-from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Derived, Place, Selection, Test, is_aggregated
+from kbqa_plugins.kbs.sql.from_sql.traversal import (
+    changed,
+    is_aggregated,
+    sources_in,
+    substituted,
+    walk,
+)
+from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Derived, Place, Selection, Test
 from kbqa_plugins.kbs.sql.from_sql.written import whole_number_in
 
 
 def _has_place(part: object) -> bool:
-    return any(isinstance(each, Place) for each in tree.walk(part, (Selection,)))
+    return any(isinstance(each, Place) for each in walk(part, (Selection,)))
 
 
 def _is_cut(selection: Selection) -> bool:
@@ -26,7 +33,7 @@ def is_plain(inner: Selection) -> bool:
 
 
 def _opened(outer: Selection) -> Selection:
-    return tree.changed(outer, lambda part: part.value if isinstance(part, Derived) else None)
+    return changed(outer, lambda part: part.value if isinstance(part, Derived) else None)
 
 
 def _grouped(inner: Selection) -> Selection:
@@ -54,12 +61,12 @@ def joinable(inner: Selection, columns: Columns) -> Selection:
     if not (_is_cut(found) or found.each):
         return found
     is_kept = Test("eq", Cell(root), replace(found, columns=(Cell(root),)))
-    if set(tree.sources_in(found.columns)) <= {root}:
+    if set(sources_in(found.columns)) <= {root}:
         return Selection((root,), (is_kept,), found.columns)
     joins = Joins(found, columns)
     near = tuple(each for each in found.sources if joins.reaches(root, [each]))
     sources = near if found.each else found.sources
-    where = tuple(t for t in found.where if set(tree.sources_in(t)) <= set(sources))
+    where = tuple(t for t in found.where if set(sources_in(t)) <= set(sources))
     where = tuple(t for t in where if t not in joins.tests or sources != near)
     optional = tuple(each for each in found.optional if each[0] in sources)
     return Selection(sources, (*where, is_kept), found.columns, optional)
@@ -90,7 +97,7 @@ def _of_groups(inner: Selection, outer: Selection) -> Selection | None:
         return None
     merged = replace(inner, columns=opened.columns, having=inner.having + opened.where)
     if sums_up:
-        parts = tree.walk(outer.columns, (tree.Total, Selection))
+        parts = walk(outer.columns, (tree.Total, Selection))
         has_bare = any(isinstance(part, Derived) for part in parts)
         is_sound = not (has_bare or outer.offset or (_is_cut(inner) and outer.where))
         return replace(merged, sums_up_groups=True) if is_sound else None
@@ -116,5 +123,5 @@ def around(
         return found
     tables = joinable(inner, columns)
     others = dict(zip(map(Derived, inner.columns), tables.columns, strict=True))
-    merged = replace(tree.substituted(outer, others), sources=tables.sources)
+    merged = replace(substituted(outer, others), sources=tables.sources)
     return replace(merged, where=tables.where + merged.where, optional=tables.optional)

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError, SqlglotError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from kbqa.errors import FormError
 from kbqa_plugins.kbs.sql.expressions import Expression
@@ -58,6 +58,8 @@ def _statements(text: str, functions: Collection[str]) -> list[Expression]:
         _keep_plain(tokens, functions)
         found = dialect.parser().parse(tokens, text)
     except ParseError as error:
+        if "recursion" in str(error):  # sqlglot gives its own error for Python's.
+            raise RecursionError from None
         fault = error.errors[0] if error.errors else {}
         raise FormError(
             f"line {fault.get('line', 1)}, column {fault.get('col', 1)} of the SQL: it cannot be "

@@ -39,7 +39,7 @@ class Entry:
     def find(self, name: str, columns: Columns) -> Value | None:
         if self.source and self.source.table:
             found = columns.named(self.source.table, name)
-            return found and Cell(self.source, found.id)
+            return Cell(self.source, found.id) if found else None
         return next((value for own, value in self.values if own.lower() == name.lower()), None)
 
 

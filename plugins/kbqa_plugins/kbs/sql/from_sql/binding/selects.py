@@ -11,7 +11,9 @@ from kbqa_plugins.kbs.sql.from_sql.binding import derived
 from kbqa_plugins.kbs.sql.from_sql.binding.parsing import bare, only, unsaid
 from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Entry, Scope, entry_of, hint, table_named
 from kbqa_plugins.kbs.sql.from_sql.binding.values import Values
-from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Query, Selection, Value, conjuncts
+from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts
+from kbqa_plugins.kbs.sql.from_sql.traversal import is_aggregated, totals_in
+from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Query, Selection, Value
 from kbqa_plugins.kbs.sql.from_sql.written import whole_number_in
 
 MAX_TABLES = 40
@@ -53,6 +55,8 @@ class Binder:
                 raise FormError(f"a form cannot select from a {node.key.upper()}. Use OR or IN.")
             raise FormError("only a SELECT can be read.")
         only(node, *_CLAUSES.split())
+        if not node.expressions:
+            raise FormError("the SELECT has no column. Name one.")
         self._count_one()
         scope = _scope_within(node, outer)
         values = Values(scope, self.query)
@@ -192,7 +196,7 @@ def _shown(node: Expression, scope: Scope, values: Values, is_in_from: bool) -> 
 def _without_needless_case(selection: Selection) -> Selection:
     """A form leaves out empty rows, so CASE WHEN a THEN b END as the only column is b WHERE a."""
     match selection.columns:
-        case [tree.Case(((test, value),))] if not tree.is_aggregated(selection):
+        case [tree.Case(((test, value),))] if not is_aggregated(selection):
             if not (selection.limit or selection.offset):
                 return replace(selection, columns=(value,), where=conjuncts(*selection.where, test))
     return selection
@@ -233,11 +237,9 @@ def _with_clauses(tables: Selection, node: exp.Select, named: Named, values: Val
     keys: tuple[Value, ...] = ()
     if group := clauses.get("group"):
         only(group, "expressions", "all")
-        keys = tuple(map(key, group.expressions)) or tuple(
-            c for c in columns if not tree.totals_in(c)
-        )
-    if distinct := clauses.get("distinct"):
-        only(distinct)
+        keys = tuple(map(key, group.expressions)) or tuple(c for c in columns if not totals_in(c))
+    if (distinct := clauses.get("distinct")) and distinct.args.get("on"):
+        raise FormError("a form has no DISTINCT ON. For the first of each group, use ROW_NUMBER.")
     return replace(
         tables,
         where=tables.where + condition("where"),

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from kbqa.forms import Literal
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
-from kbqa_plugins.kbs.sql.from_sql.tree import Call, Cell, Value, bare_cells
+from kbqa_plugins.kbs.sql.from_sql.traversal import bare_cells
+from kbqa_plugins.kbs.sql.from_sql.tree import Call, Cell, Value
 from kbqa_plugins.kbs.sql.from_sql.written import ONE
 from kbqa_plugins.kbs.sql.ids import NAME
 

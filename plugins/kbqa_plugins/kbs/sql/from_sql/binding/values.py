@@ -15,13 +15,15 @@ from kbqa_plugins.kbs.sql.from_sql.binding.arithmetic import calculated, numeric
 from kbqa_plugins.kbs.sql.from_sql.binding.conditions import CONDITIONS, Conditions, compared
 from kbqa_plugins.kbs.sql.from_sql.binding.parsing import bare, only, unsaid
 from kbqa_plugins.kbs.sql.from_sql.binding.scopes import Scope
+from kbqa_plugins.kbs.sql.from_sql.logic import all_of, conjuncts, present, unless
+from kbqa_plugins.kbs.sql.from_sql.traversal import walk
 from kbqa_plugins.kbs.sql.from_sql.tree import NULL, Call, Case, Condition, Order, Total, Value
 from kbqa_plugins.kbs.sql.from_sql.written import FALSE, ONE, TRUE, ZERO
 
 FUNCTIONS = dates.FUNCTIONS | texts.FUNCTIONS
 MAX_PARTS = 10_000
 
-_AGGREGATES = {
+_AGGREGATES: dict[type, str] = {
     exp.Count: "COUNT",
     exp.Sum: "SUM",
     exp.Avg: "AVG",
@@ -40,7 +42,7 @@ class Values:
     def of(self, node: Expression) -> Value:
         value = self._of(bare(node))
         # An alias that is used twice doubles the value, and may do so at each level.
-        if next(islice(tree.walk(value), MAX_PARTS, None), False) is not False:
+        if next(islice(walk(value), MAX_PARTS, None), False) is not False:
             raise FormError(f"the SQL expands past the limit of {MAX_PARTS:,} parts.")
         return value
 
@@ -108,9 +110,7 @@ class Values:
                 return self._first_present([*map(self.of, (node.this, *node.expressions))])
             case exp.Nullif():
                 value = self.of(node.this)
-                return Case(
-                    ((tree.unless(compared("eq", value, self.of(node.expression))), value),)
-                )
+                return Case(((unless(compared("eq", value, self.of(node.expression))), value),))
             case exp.CurrentDate() | exp.CurrentTimestamp():
                 return dates.TODAY
             case exp.Interval() if isinstance(count := self.of(node.this), Literal):
@@ -144,8 +144,8 @@ class Values:
         other = self._first_present(rest)
         if {self._columns.kind(each) for each in (first, other)} <= {"integer", "float", ""}:
             return Call("ELSE", (first, other))
-        has_one = tree.present(first)
-        return Case(((has_one, first), (tree.unless(has_one), other)), is_complete=True)
+        has_one = present(first)
+        return Case(((has_one, first), (unless(has_one), other)), is_complete=True)
 
     def _cast(self, node: exp.Cast) -> Value:
         value, to = self.of(node.this), node.to
@@ -179,10 +179,10 @@ class Values:
             test = compared("eq", subject, self.of(branch.this)) if subject else None
             test = test or self.condition(branch.this)
             earlier = [] if is_listed and isinstance(branch.this, exp.Literal) else passed_over
-            branches.append((tree.all_of(test, *earlier), self.of(branch.args["true"])))
-            passed_over.append(tree.unless(test))
+            branches.append((all_of(test, *earlier), self.of(branch.args["true"])))
+            passed_over.append(unless(test))
         otherwise = node.args.get("false" if is_if else "default")
-        branches.append((tree.all_of(*passed_over), self.of(otherwise) if otherwise else NULL))
+        branches.append((all_of(*passed_over), self.of(otherwise) if otherwise else NULL))
         kept = tuple(branch for branch in branches if branch[1] != NULL)
         return Case(kept, is_complete=len(kept) == len(branches)) if kept else NULL
 
@@ -191,11 +191,11 @@ class Values:
             if node.this.this.name not in ("0.5", ".5", "0.50"):
                 raise unsaid(node, "Of percentiles, it has only the median.")
             value = self._number(node.expression.expressions[0].this)
-            return Total("MEDIAN", value, tree.conjuncts(condition))
+            return Total("MEDIAN", value, conjuncts(condition))
         if type(node) not in _AGGREGATES:
             raise unsaid(node, f"Its aggregates are {', '.join(_AGGREGATES.values())}.")
         only(node, "this", "big_int")
-        total, given = Total(_AGGREGATES[type(node)], only=tree.conjuncts(condition)), node.this
+        total, given = Total(_AGGREGATES[type(node)], only=conjuncts(condition)), node.this
         if isinstance(given, exp.Distinct):
             if len(given.expressions) != 1:
                 raise unsaid(node, "Count the rows of a SELECT DISTINCT in FROM.")

@@ -15,6 +15,7 @@ _TRUTHS = {**dict.fromkeys(("true", "t", "1"), TRUE), **dict.fromkeys(("false", 
 _CLOCK = re.compile(r"\d\d:\d\d(:\d\d)?")
 _DAY = 2
 """The precision of a date with no time."""
+_MIDNIGHT = "T00:00:00"
 _FOR_A_START = {"gt": "ge", "le": "lt"}
 
 
@@ -31,24 +32,23 @@ def _with_date(test: Test, written: Literal, columns: Columns) -> Test:
     date, has_times = date_in(written), columns.has_times(test.left)
     if not date and test.operator == "eq" and not written.datatype:
         return test  # A cell equals its own spelling.
-    if not date or number_in(written) == written:
+    field = columns.holder(test.left)
+    # A year alone is a number to SQLite, unless the column is one of text.
+    is_text = field and re.search("(?i)char|text", f"{field.column.declared} {field.column.stored}")
+    if not date or number_in(written) == written or (number_in(written) and not is_text):
         raise _misfit(test, written, columns, "Write the date like '2024-03-01'.")
-    precision = DATE_TYPES.index(date.datatype)
-    day = date_in(Literal(f"{date.text}-01-01"[:10]))
-    assert day
-    if test.operator == "eq":
-        if precision < _DAY:
+    precision, day = DATE_TYPES.index(date.datatype), f"{date.text}-01-01"[:10]
+    if test.operator == "eq":  # Dates are equal only at the same precision.
+        if precision < _DAY or date.text[10:] not in ("", _MIDNIGHT):
             return replace(test, right=date)
-        if not has_times:
-            return replace(test, right=day if date.text[10:] in ("", "T00:00:00") else date)
         return replace(
-            test,
-            right=date_in(Literal(f"{date.text}T00:00:00"[:19])) if precision == _DAY else date,
-        )  # type: ignore[arg-type]
+            test, right=Literal(day + _MIDNIGHT * has_times, DATE_TYPES[_DAY + has_times])
+        )
     # SQLite compares them as text, in which the 1st at midnight comes after "the 1st".
     is_as_text = columns.is_sqlite and not columns.is_for_term
     if precision < _DAY or (precision == _DAY and has_times and is_as_text):
-        return Test(_FOR_A_START.get(test.operator, test.operator), test.left, day)
+        operator = _FOR_A_START.get(test.operator, test.operator)
+        return Test(operator, test.left, Literal(day, DATE_TYPES[_DAY]))
     return replace(test, right=date)
 
 
@@ -81,7 +81,7 @@ def _with_start(test: Test, columns: Columns) -> Test:
         return Test(test.operator, Call(other.unit, (left,)), Call(other.unit, other.operands))
     if own and (day := date_in(right)) and (period := date_function(own.unit, day)):
         eve = date_function("SHIFT_DAYS", day, Literal("-1"))
-        if eve and date_function(own.unit, eve) != period and day.text[10:] in ("", "T00:00:00"):
+        if eve and date_function(own.unit, eve) != period and day.text[10:] in ("", _MIDNIGHT):
             return fitted(
                 Test(test.operator, Call(own.unit, own.operands), Literal(period.text)), columns
             )
@@ -95,38 +95,38 @@ def _function(value: Value) -> str:
     return value.function if isinstance(value, Call) else ""
 
 
+def _as_kind(written: Literal, kind: str, *, is_ordered: bool) -> Literal | None:
+    """A cell that does not fit its column, such as "n/a" among numbers, equals its spelling."""
+    if kind == "boolean":
+        return None if is_ordered else _TRUTHS.get(written.text.lower())
+    if kind == "time" and _CLOCK.fullmatch(written.text):
+        return Literal(f"{written.text}:00"[:8], XSD + "time")
+    if kind in ("integer", "float") and (number := number_in(written)):
+        return number
+    if not kind:
+        return number_in(written) or date_in(written) if is_ordered else written
+    return None if is_ordered else Literal(written.text)
+
+
 def fitted(test: Test, columns: Columns) -> Test:
     if "START" in map(_function, (test.left, test.right)):
         return _with_start(test, columns)
     kind, written, is_ordered = columns.kind(test.left), test.right, test.operator != "eq"
+    is_written = isinstance(written, Literal)
+    if is_ordered and "text" in (kind, "" if is_written else columns.kind(written)):
+        raise FormError(
+            "a form cannot test whether one text comes after another. Use LIKE; or, if the column "
+            "holds numbers or dates, set its `value` in schema.yaml."
+        )
     if not isinstance(written, Literal):
-        if is_ordered and "text" in (kind, columns.kind(written)):
-            raise FormError(
-                "a form cannot test whether one text is greater than another. Use LIKE."
-            )
+        kinds = {kind, columns.kind(written)}
+        if kinds & {"date", "period"} and kinds & {"integer", "float"}:
+            raise FormError("a date cannot be compared with a number. Take its year first.")
         return test
     if kind == "date":
         return _with_date(test, written, columns)
     if kind == "period":
         return _with_period(test, _function(test.left), written, columns)
-    found: Literal | None = written
-    if kind == "boolean":
-        found = None if is_ordered else _TRUTHS.get(written.text.lower())
-    elif kind == "time":
-        clock = _CLOCK.fullmatch(written.text)
-        found = (
-            Literal(f"{written.text}:00"[:8], XSD + "time")
-            if clock
-            else None
-            if is_ordered
-            else written
-        )
-    elif kind in ("integer", "float"):
-        found = number_in(written) or (None if is_ordered or _function(test.left) else written)
-    elif is_ordered:
-        found = None if kind else number_in(written) or date_in(written)
-    elif kind == "text":
-        found = Literal(written.text)
-    if found is None:
-        raise _misfit(test, written, columns, "Check the value, or set its `value` in schema.yaml.")
-    return replace(test, right=found)
+    if found := _as_kind(written, kind, is_ordered=is_ordered):
+        return replace(test, right=found)
+    raise _misfit(test, written, columns, "Check the value, or set its `value` in schema.yaml.")

@@ -8,6 +8,7 @@ from kbqa.errors import FormError
 from kbqa.forms import Chain, Form, It, Literal, follow, path_of
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.joins import reverse
+from kbqa_plugins.kbs.sql.from_sql.traversal import sources_in, totals_in
 from kbqa_plugins.kbs.sql.from_sql.tree import Call, Cell, Test, Value
 from kbqa_plugins.kbs.sql.from_sql.writing.bounds import fitted
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Reached, Shortcut
@@ -21,7 +22,7 @@ _PERIODS = ("YEAR", "QUARTER", "MONTH", "WEEK", "DAY")
 
 def _is_own(value: Value, frame: Frame) -> bool:
     """Whether it differs from one member to the next."""
-    return frame.is_local(value) or bool(tree.totals_in(value))
+    return frame.is_local(value) or bool(totals_in(value))
 
 
 def prepared(test: Test, frame: Frame) -> Test:
@@ -92,7 +93,7 @@ def _in_period(test: Test, frame: Frame) -> Form | None:
     is_alike = isinstance(right, Call) and right.function in (
         ("TODAY", "SHIFT") if is_day else (function,)
     )
-    if is_alike and not tree.sources_in(right):
+    if is_alike and not sources_in(right):
         return forms.PeriodTest(operator, path, measure(right, frame.around))
     return None
 

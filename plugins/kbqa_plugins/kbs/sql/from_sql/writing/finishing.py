@@ -13,12 +13,16 @@ _LOOKUPS = forms.Comparison | forms.Versus | forms.TextTest | forms.DateTest | f
 
 
 def _without_detour(part: Form, columns: Columns) -> Form:
-    """The rows that share a value with those that have one of these values are just those."""
+    """A step to a value and back leads nowhere new, if it is a key or has chosen the rows."""
     match part:
-        case Join(step, Join(back, Join(again) as same)) if step == again == back.flipped():
+        case Join(step, Join(back, start)) if step == back.flipped() and not step.reverse:
             field = columns.mapping.fields.get(step.id)
-            if field and not (step.reverse or field.link or field.is_list):
-                return same
+            if not field or field.link or field.is_list:
+                return part
+            last = start.relation if isinstance(start, Join) else None
+            link = columns.mapping.fields.get(last.id) if last and last.reverse else None
+            is_key = not columns.without_key((step,)) and not (link and columns.has_strays(link))
+            return start if is_key or last == step else part
     return part
 
 

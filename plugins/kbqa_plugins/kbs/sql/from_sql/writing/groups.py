@@ -3,9 +3,9 @@
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Form, It, follow
-from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
 from kbqa_plugins.kbs.sql.from_sql.members import check_grouped, follows_from, plain_parts
+from kbqa_plugins.kbs.sql.from_sql.traversal import sources_in, totals_in, walk
 from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Selection, Source, Total, Value
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Writer
 from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure, shown
@@ -25,7 +25,7 @@ class Groups:
         selection = self._selection = joins.selection
         asked = (used, selection.having, selection.order, selection.per)
         check_grouped(asked, joins)
-        parts = tree.walk(asked, (Selection, Total))
+        parts = walk(asked, (Selection, Total))
         if any(isinstance(part, Selection) and joins.is_local(part) for part in parts):
             raise FormError("a subquery in a form cannot use the keys of a group. Use a JOIN.")
         self._plain = tuple(dict.fromkeys(plain_parts(asked)))
@@ -35,7 +35,7 @@ class Groups:
             others = (*self._plain, *self._further)
             if not (others and follows_from(key, others, joins, surely=True)):
                 self._further.append(key)
-        root = self._root(joins, tuple(tree.totals_in(asked)))
+        root = self._root(joins, tuple(totals_in(asked)))
         self.frame = Frame(writer, joins, root, is_group=True)
 
     def _root(self, joins: Joins, totals: tuple[Total, ...]) -> Source:
@@ -44,7 +44,7 @@ class Groups:
             return found
         for root in joins.required:  # A row with several values of a key is in several groups.
             is_whole = not is_counted or joins.is_one_each((Cell(root), *keys))
-            has_totals = joins.reaches(root, tree.sources_in(totals))
+            has_totals = joins.reaches(root, sources_in(totals))
             if is_whole and has_totals and joins.shows_all(root, keys):
                 return root
         raise joins.many_to_many()

@@ -3,10 +3,19 @@
 from dataclasses import replace
 
 from kbqa.errors import FormError
-from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
+from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts, present
 from kbqa_plugins.kbs.sql.from_sql.members import follows_from, plain_parts
+from kbqa_plugins.kbs.sql.from_sql.traversal import (
+    bare_cells,
+    changed,
+    is_aggregated,
+    sources_in,
+    substituted,
+    totals_in,
+    with_results,
+)
 from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Order, Selection, Source, Test, Total, Value
 
 
@@ -17,12 +26,12 @@ def _without_known_tests(joins: Joins) -> Selection:
         if not isinstance(part, Total):
             return part if isinstance(part, Selection) else None
         only = tuple(test for test in part.only if not joins.is_known(test))
-        return replace(part, value=tree.changed(part.value, change), only=only)
+        return replace(part, value=changed(part.value, change), only=only)
 
-    selection = tree.with_results(joins.selection, change)
-    if not (selection.limit and selection.order) or tree.is_aggregated(selection):
+    selection = with_results(joins.selection, change)
+    if not (selection.limit and selection.order) or is_aggregated(selection):
         return selection
-    ranks = tree.conjuncts(tree.present(selection.order[0].value))
+    ranks = conjuncts(present(selection.order[0].value))
     return replace(selection, where=tuple(test for test in selection.where if test not in ranks))
 
 
@@ -33,10 +42,10 @@ def _with_bare_columns(selection: Selection, joins: Joins) -> Selection:
         return selection
     if follows_from(plain, (), joins):
         return replace(selection, keys=plain, order=(), limit=None)
-    totals = tree.totals_in((selection.columns, selection.order))
+    totals = totals_in((selection.columns, selection.order))
     match list(dict.fromkeys(totals)), selection.having:
         case [Total("MIN" | "MAX" as function, value, ()) as total], () if value:
-            columns = tree.substituted(selection.columns, {total: value})
+            columns = substituted(selection.columns, {total: value})
             order = (Order(value, function == "MAX"),)
             return replace(selection, columns=columns, order=order, limit=1)
     raise FormError(
@@ -53,7 +62,7 @@ def spelt_out(selection: Selection, columns: Columns) -> Selection:
         return replace(selection, keys=(Cell(joins.root((), counts_rows=True)),))
     if selection.keys:
         return selection
-    if tree.is_aggregated(selection):
+    if is_aggregated(selection):
         return _with_bare_columns(selection, joins)
     if selection.having:
         raise FormError("HAVING needs a GROUP BY. Use WHERE.")
@@ -65,17 +74,17 @@ def spelt_out(selection: Selection, columns: Columns) -> Selection:
 def joined_to(root: Source, joins: Joins, column: Value) -> Selection:
     """A subquery for the joined rows of one row of the root, which meets its own conditions."""
     selection, others = joins.selection, {each: Source(each.table) for each in joins.sources}
-    met = [test for test in joins.tests if joins.reaches(root, tree.sources_in(test))]
+    met = [test for test in joins.tests if joins.reaches(root, sources_in(test))]
     where = tuple(test for test in selection.where if test not in met)
     found = Selection(selection.sources, where, (column,), selection.optional)
-    found = tree.substituted(found, others)
+    found = substituted(found, others)
     return replace(found, where=(Test("eq", Cell(others[root]), Cell(root)), *found.where))
 
 
 def with_subqueries(joins: Joins, asked: object) -> Selection:
     """A cell that no path leads to may still be one for each row, because of the conditions."""
     root = next((each for each in joins.required if joins.is_one_each([Cell(each)])), None)
-    if root is None or not tree.bare_cells(asked):
+    if root is None or not bare_cells(asked):
         raise joins.many_to_many()
 
     def change(part: object) -> object:
@@ -83,7 +92,7 @@ def with_subqueries(joins: Joins, asked: object) -> Selection:
             return joined_to(root, joins, part)
         return part if isinstance(part, Selection) else None
 
-    found = tree.with_results(joins.selection, change)
-    if not joins.reaches(root, tree.sources_in((found.columns, found.order))):
+    found = with_results(joins.selection, change)
+    if not joins.reaches(root, sources_in((found.columns, found.order))):
         raise joins.many_to_many()
     return replace(found, each=root)

@@ -10,6 +10,8 @@ from kbqa.forms import Chain, Form, It, Literal, follow, path_of
 from kbqa.forms.dates import DATE_PARTS
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
+from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts, present
+from kbqa_plugins.kbs.sql.from_sql.traversal import totals_in
 from kbqa_plugins.kbs.sql.from_sql.tree import Call, Case, Cell, Total, Value
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame
 from kbqa_plugins.kbs.sql.from_sql.written import number_in
@@ -109,17 +111,15 @@ def _choice(case: Case, frame: Frame) -> Form:
     """Each branch is the value of IT, if IT meets its condition."""
     branches = [(test, number_in(then) or then) for test, then in case.branches]
     are_numbers = all(frame.columns.kind(then) in _NUMBERS for _, then in branches)
-    if tree.totals_in(case) or not frame.root or (branches[1:] and not are_numbers):
+    if totals_in(case) or not frame.root or (branches[1:] and not are_numbers):
         raise FormError(
             "a form can choose only between numbers, by a test of a row. It has no other CASE or "
             "COALESCE. Show the values, or use WHERE."
         )
-    is_total = case.is_complete and all(
-        tree.present(then) == tree.ALWAYS for _, then in branches[:-1]
-    )
+    is_total = case.is_complete and all(present(then) == tree.ALWAYS for _, then in branches[:-1])
     parts: list[Form] = []
     for test, then in branches[:-1] if is_total else branches:
-        members = frame.writer.narrowed(It(), tree.conjuncts(test), frame.inside)
+        members = frame.writer.narrowed(It(), conjuncts(test), frame.inside)
         parts.append(_aggregate("MAX", members, measure(then, frame.inside)))
     if is_total:
         parts.append(measure(branches[-1][1], frame))
@@ -147,5 +147,5 @@ def total_of(members: Form, total: Total, frame: Frame, *, of_groups: bool = Fal
         return _aggregate(total.function, follow(members, path), It())
     if total.function != "COUNT" or of_groups or forms.is_open(members):
         raise FormError("here a form takes DISTINCT only of a column. Leave out the calculation.")
-    with_value = frame.writer.narrowed(members, tree.conjuncts(tree.present(total.value)), frame)
+    with_value = frame.writer.narrowed(members, conjuncts(present(total.value)), frame)
     return forms.Count(forms.Group(with_value, (of,)))

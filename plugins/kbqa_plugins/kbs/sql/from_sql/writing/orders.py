@@ -3,7 +3,7 @@
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Form
-from kbqa_plugins.kbs.sql.from_sql import tree
+from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts, present
 from kbqa_plugins.kbs.sql.from_sql.tree import Order, Selection
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Shortcut
 from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure
@@ -25,7 +25,7 @@ def _best(members: Form, order: Order, frame: Frame) -> Form:
 def _first(members: Form, orders: tuple[Order, ...], frame: Frame) -> Form:
     """A later key that the leading rows lack would leave none of them."""
     for number, order in enumerate(orders):
-        needed = tree.conjuncts(tree.present(order.value))
+        needed = conjuncts(present(order.value))
         is_sure = not number or all(frame.joins and frame.joins.is_known(each) for each in needed)
         if not (is_sure or frame.writer.takes(Shortcut.BREAKING_TIES)):
             break

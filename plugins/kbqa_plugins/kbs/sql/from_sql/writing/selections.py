@@ -1,6 +1,6 @@
 """A whole query."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +10,9 @@ from kbqa.forms import Form, It
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
+from kbqa_plugins.kbs.sql.from_sql.logic import present
 from kbqa_plugins.kbs.sql.from_sql.members import by_member
+from kbqa_plugins.kbs.sql.from_sql.traversal import is_aggregated
 from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Query, Selection, Source, Total
 from kbqa_plugins.kbs.sql.from_sql.writing import sets
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Reached, Shortcut
@@ -21,7 +23,11 @@ from kbqa_plugins.kbs.sql.from_sql.writing.orders import ranked
 from kbqa_plugins.kbs.sql.from_sql.writing.totals import of_groups, of_rows
 
 MAX_STEPS = 1_000
-_COMBINATIONS = {"OR": forms.Or, "AND": forms.And, "MINUS": forms.Minus}
+_COMBINATIONS: dict[str, Callable[[Form, Form], Form]] = {
+    "OR": forms.Or,
+    "AND": forms.And,
+    "MINUS": forms.Minus,
+}
 
 
 class QueryWriter:
@@ -64,7 +70,7 @@ class QueryWriter:
         try:
             kept, measures = Groups(joins, selection.columns, self).form(selection.columns)
         except FormError:
-            loses_no_group = joins.is_known(tree.present(selection.keys[0]))
+            loses_no_group = joins.is_known(present(selection.keys[0]))
             if found:
                 return found[0]
             if values := by_member(selection, self.columns, of_values=loses_no_group):
@@ -135,7 +141,7 @@ def _counts_rows(selection: Selection) -> bool:
 
 
 def _is_one_row(selection: Selection) -> bool:
-    is_total = tree.is_aggregated(selection) and not selection.keys
+    is_total = is_aggregated(selection) and not selection.keys
     return is_total or selection.sums_up_groups or not selection.sources
 
 
@@ -143,13 +149,13 @@ def _is_one_set(selection: Selection) -> bool:
     """Whether it gives one plain column, in no order."""
     is_plain = len(selection.columns) == 1 and isinstance(selection.columns[0], Cell)
     is_in_order = selection.order and selection.limit != 1
-    return is_plain and not (tree.is_aggregated(selection) or is_in_order)
+    return is_plain and not (is_aggregated(selection) or is_in_order)
 
 
 def _scalars(selection: Selection, outer: Frame) -> tuple[Form, ...]:
     if selection.sums_up_groups:
         return of_groups(selection, outer)
-    is_made_up = not selection.sources and (selection.where or tree.is_aggregated(selection))
+    is_made_up = not selection.sources and (selection.where or is_aggregated(selection))
     if selection.having or selection.offset or is_made_up:
         raise FormError("a form cannot test or sum up a single row of aggregates. Select the row.")
     return tuple(of_rows(column, selection, outer) for column in selection.columns)

@@ -9,6 +9,8 @@ from kbqa.errors import FormError
 from kbqa.forms import Class, Form, It, Literal, follow
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.joins import reverse
+from kbqa_plugins.kbs.sql.from_sql.logic import any_of, conjuncts, needed_cells, present
+from kbqa_plugins.kbs.sql.from_sql.traversal import bare_cells, is_aggregated, sources_in
 from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Source, Test
 from kbqa_plugins.kbs.sql.from_sql.writing.comparisons import having, lookup, prepared
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Shortcut
@@ -52,7 +54,7 @@ def _with_named_row(tests: Sequence[Condition], frame: Frame) -> list[Condition]
         for test in tests
         if isinstance(test, Test) and test.operator == "eq" and isinstance(test.right, Literal)
     }
-    for source in tree.sources_in(tuple(texts)):
+    for source in sources_in(tuple(texts)):
         names = columns.name_columns(source.table) if source.table else ()
         own = [texts.get(Cell(source, columns.field_of(each).id)) for each in names]
         given = [test.right.text for test in own if test and isinstance(test.right, Literal)]
@@ -71,7 +73,7 @@ def _spelt_out(test: Condition, frame: Frame) -> Iterator[Condition]:
             field = columns.holder(left)
             spellings = (field and columns.spellings(field, text)) or [text]
             tests = (Test("eq", left, Literal(each)) for each in spellings)
-            yield from _spelt_out(tree.any_of(*tests), frame)
+            yield from _spelt_out(any_of(*tests), frame)
         case Test("eq", Cell() as left, Literal(text)) if (
             f := columns.field(left)
         ) and f.separator:
@@ -84,8 +86,8 @@ def _spelt_out(test: Condition, frame: Frame) -> Iterator[Condition]:
             yield test
         case Test():
             yield prepared(test, frame)
-        case tree.Present(value) if tree.present(value) != test:
-            yield from tree.conjuncts(tree.present(value))
+        case tree.Present(value) if present(value) != test:
+            yield from conjuncts(present(value))
         case _:
             yield test
 
@@ -100,7 +102,7 @@ def _as_set(test: Condition, frame: Frame) -> Form | None:
         case tree.Among(row, members):
             return follow(members, reverse(frame.path(row)))
         case tree.AnyOf(parts) if parts and whole(frame) != _ANY_VALUE:
-            return _union([narrowed(whole(frame), tree.conjuncts(part), frame) for part in parts])
+            return _union([narrowed(whole(frame), conjuncts(part), frame) for part in parts])
     return None
 
 
@@ -124,15 +126,15 @@ def _filtered(members: Form, test: Condition, frame: Frame) -> Form:
         case tree.Present(value):
             return forms.Having(members, "gt", _counted(value, frame), ZERO)
         case tree.Exists(selection):
-            if tree.is_aggregated(selection) or selection.offset:
+            if is_aggregated(selection) or selection.offset:
                 raise FormError("a form cannot say EXISTS of groups. Use IN (SELECT key ...).")
-            count = replace(selection, columns=(tree.Total("COUNT", is_distinct=True),))
-            return forms.Having(members, "gt", measure(count, frame), ZERO)
+            some = replace(selection, columns=(tree.Total("COUNT", is_distinct=True),))
+            return forms.Having(members, "gt", measure(some, frame), ZERO)
         case tree.Unless(tree.Present() | tree.Exists() as inner):
             found = _filtered(members, inner, frame)
             if isinstance(found, forms.Having) and found.operand is members:
                 return replace(found, test="eq")
-            return forms.Having(members, "eq", _counted(tree.bare_cells(inner)[0], frame), ZERO)
+            return forms.Having(members, "eq", _counted(bare_cells(inner)[0], frame), ZERO)
         case tree.AnyOf(()) | tree.Unless() | tree.AnyOf() | tree.AllOf() | tree.Among():
             return _combined(members, test, frame)
         case _:
@@ -152,9 +154,9 @@ def _combined(members: Form, test: Condition, frame: Frame) -> Form:
         raise FormError("a form can only narrow groups by tests that all hold: no OR, NOT or <>.")
     if isinstance(test, tree.Unless):
         base = members if whole(frame) == _ANY_VALUE else whole(frame)
-        return forms.Minus(members, narrowed(base, tree.conjuncts(test.condition), frame))
+        return forms.Minus(members, narrowed(base, conjuncts(test.condition), frame))
     if isinstance(test, tree.AnyOf) and test.parts:
-        return _union([narrowed(members, tree.conjuncts(part), frame) for part in test.parts])
+        return _union([narrowed(members, conjuncts(part), frame) for part in test.parts])
     raise FormError("the SQL has a condition that no row can meet. For NULL, write IS NULL.")
 
 
@@ -198,9 +200,7 @@ def narrowed(
 ) -> Form:
     """`joined` are further sets that the members must be in."""
     tests = [t for each in _with_named_row(conditions, frame) for t in _spelt_out(each, frame)]
-    needed = tree.needed_cells(
-        tree.AllOf((*(t for t in tests if not isinstance(t, tree.Present)),))
-    )
+    needed = needed_cells(tree.AllOf((*(t for t in tests if not isinstance(t, tree.Present)),)))
     tests = [t for t in tests if not (isinstance(t, tree.Present) and t.value in needed)]
     sets = {t: None if frame.is_group or _is_extreme(t) else _as_set(t, frame) for t in tests}
     for others in (*filter(None, sets.values()), *joined):
@@ -208,8 +208,8 @@ def narrowed(
     for test in sorted((t for t in tests if not sets[t]), key=_is_extreme):
         if _is_extreme(test) and (best := _as_superlative(members, test, frame)):
             members = best
-        elif _is_extreme(test) and not frame.is_group and (others := _as_set(test, frame)):
-            members = both(members, others, frame)
+        elif _is_extreme(test) and not frame.is_group and (passing := _as_set(test, frame)):
+            members = both(members, passing, frame)
         else:
             members = _filtered(members, test, frame)
     return members

@@ -6,6 +6,8 @@ from dataclasses import replace
 from kbqa.forms import Form
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
+from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts, needed_cells, present
+from kbqa_plugins.kbs.sql.from_sql.traversal import sources_in, totals_in
 from kbqa_plugins.kbs.sql.from_sql.tree import Call, Cell, Selection, Source, Total, Value
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Shortcut
 from kbqa_plugins.kbs.sql.from_sql.writing.groups import Groups, counts_rows
@@ -18,14 +20,14 @@ from kbqa_plugins.kbs.sql.from_sql.written import ZERO
 def _with_totals(value: Value, write: Callable[[Total], Form], outer: Frame) -> Form:
     if isinstance(value, Total):
         return write(value)
-    if isinstance(value, Call) and tree.totals_in(value):
+    if isinstance(value, Call) and totals_in(value):
         return calculation(value, outer, lambda operand: _with_totals(operand, write, outer))
     return measure(value, outer.inside)
 
 
 def _repeated_root(total: Total, joins: Joins) -> Source:
     """Where two branches each have many rows: the source of one, if one source gives the other."""
-    used = tree.sources_in((total.value, *(t for t in joins.tests if _is_correlated(t, joins))))
+    used = sources_in((total.value, *(t for t in joins.tests if _is_correlated(t, joins))))
     for root in joins.required if total.function != "MEDIAN" else ():
         is_whole = (joins.is_one_each([Cell(root), Cell(each)]) for each in joins.required)
         if joins.reaches(root, used) and any(is_whole):
@@ -34,7 +36,7 @@ def _repeated_root(total: Total, joins: Joins) -> Source:
 
 
 def _is_correlated(test: tree.Condition, joins: Joins) -> bool:
-    return not set(tree.sources_in(test)) <= set(joins.sources)
+    return not set(sources_in(test)) <= set(joins.sources)
 
 
 def _weighted(total: Total, frame: Frame) -> Form:
@@ -48,7 +50,7 @@ def _weighted(total: Total, frame: Frame) -> Form:
     else:
         weighted = Total("SUM", Call("MUL", (total.value, times)))
     if total.value and total.function == "AVG":
-        known = tree.conjuncts(tree.present(total.value))
+        known = conjuncts(present(total.value))
         weighted = Call("DIV", (weighted, Total("SUM", times, known)))
 
     def write(part: Total) -> Form:
@@ -61,9 +63,9 @@ def of_rows(column: Value, selection: Selection, outer: Frame) -> Form:
     """Each aggregate has a root of its own, and its conditions join those of the query."""
 
     def write(total: Total) -> Form:
-        needed, optional = tree.needed_cells(total.value), dict(selection.optional)
+        needed, optional = needed_cells(total.value), dict(selection.optional)
         joined = (tree.Present(cell) for cell in needed if cell.source in optional)
-        where = tree.conjuncts(*selection.where, *total.only, *joined)
+        where = conjuncts(*selection.where, *total.only, *joined)
         own = replace(selection, where=where, columns=(replace(total, only=()),), order=())
         joins = Joins(own, outer.columns)
         if counts_rows(total) and not joins.find_root(total.value, counts_rows=True):
