@@ -84,7 +84,7 @@ def test_it_is_read_printed_drawn_and_matched(books, cli):
 
     assert reading("(WITHOUT :Book :publisher)") == "the books with no publisher"
     counted = reading("(COUNT (WITHOUT (JOIN :author :austen) :publisher))")
-    assert counted == "the number of (books by Jane Austen) with no publisher"
+    assert counted == "the number of books (by Jane Austen) with no publisher"
     form = parse(text := "(WITHOUT c.a (JOIN r.p (R r.q)))")
     assert to_text(form) == text
     assert exact_match(form, form.lowered(), Schema())

@@ -312,6 +312,9 @@ def test_every_operator_is_drawn_as_one_tree_in_depth_first_order():
         f"(TABLE (FIRST 2 (DESC (HAVING :Author (ge {count} 2)) :homeCity)) IT {count})",
         '(ASK (MINUS (OR :b1 (CONTAINS rdfs:label "moon")) (WITHIN :year 1996)))',
         f"(ROW (COUNT (gt :price (AVG :Book :price))) (COUNT (ARGMAX :Author {count})))",
+        "(NTH 2 (DESC (WITHIN :year (YEAR (SHIFT TODAY -1 YEAR))) :price))",
+        "(PER (BY :genre) (ARGMAX (GROUP (HAVING :Book (gt :price (MUL :year 2))) "
+        "(BY :genre :writtenBy)) (MEDIAN IT (ABS :price))))",
     ]
     forms = [kb.resolve(parse(text)) for text in texts]
     drawn = {type(part) for form in forms for part in walk(form)}

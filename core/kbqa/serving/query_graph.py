@@ -166,8 +166,8 @@ class _Drawing:
                 self._bound(part.test, bound, self._measure(measure, node, "having"))
             case forms.Compared(operand, test, measure, other):
                 self.draw(operand, node)
-                ends = self._measure(measure, node, "having"), self._measure(other, node, "against")
-                self.graph.edges.append(GraphEdge(*ends, _WORDS[test]))
+                self._measure(measure, node, f"A, which is {_WORDS[test]} B")
+                self._measure(other, node, "B")
             case forms.PeriodTest(operator, chain, period):
                 self._bound(operator, period, self._along(node, chain))
             case forms.Calculation():
