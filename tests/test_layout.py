@@ -110,7 +110,7 @@ A, B = forms.parse("c.a"), forms.parse("(JOIN r.p m.1)")
 
 def test_a_new_node_is_walked_and_rewritten_by_what_it_declares():
     form = forms.And(A, Not(B))
-    assert (forms.entities_of(form), forms.relations_of(form)) == (["m.1"], [("r.p", False)])
+    assert (forms.entities_of(form), forms.relations_of(form)) == (["m.1"], [forms.Relation("r.p")])
     turned = forms.rewrite(form, relation=forms.Relation.flipped)
     assert turned == forms.And(A, Not(forms.parse("(JOIN (R r.p) m.1)")))
 

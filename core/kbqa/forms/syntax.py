@@ -202,7 +202,10 @@ def _path(node: Item) -> Form:
         raise node.error(
             "a measure is a path or a value, not a set. For the best of each group, use PER."
         )
-    if Relation("IT") in (chain := chain_in(node)):
+    chain = chain_in(node)
+    if chain[-1] == Relation("IT"):  # The set (JOIN (R r) IT) is the path r.
+        chain = tuple(step.flipped() for step in reversed(chain[:-1]))
+    if any(step.id == "IT" for step in chain):
         raise node.error("a measure is a path, IT or a scalar. Leave IT out of the path.")
     return follow(tree.It(), chain)
 
@@ -248,12 +251,11 @@ def _having(operand: Form, condition: Item, depth: int) -> Form:
         if computes_with_path(other) or (is_open(other) and not depth):
             return tree.Compared(operand, test, measure, other)
         return tree.Having(operand, test, measure, other)
-    if applies(measured, *FUNCTIONS) and bound.arguments is None:
+    is_calculated = any(isinstance(part, tree.Calculation) for part in walk(measure))
+    if is_calculated and bound.arguments is None and (_is_written(bound) or first_day(bound.text)):
         # What a period is tested against may be text, such as 2024-Q1 or "Monday".
         value = Literal(bound.text) if first_day(bound.text) else _value(bound, depth)
-        if isinstance(value, Literal | tree.Calculation | tree.It):
-            return tree.Having(operand, test, measure, value)
-        return tree.Compared(operand, test, measure, _measure(bound, depth))
+        return tree.Having(operand, test, measure, value)
     is_keyword = bound.text == "TODAY" or (depth and bound.text == "IT")
     is_name = bound.arguments is None and not (is_keyword or _is_written(bound))
     if applies(bound, "R", "PLUS") or (is_name and test != "eq"):

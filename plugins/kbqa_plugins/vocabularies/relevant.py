@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from kbqa.forms.terms import is_term
 from kbqa.interfaces import Uses, VocabularyBuilder
 from kbqa.values import Context, Links, Vocabulary
 from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
@@ -14,12 +15,24 @@ from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.common.schemas.outline import Item, Outline
+from kbqa_plugins.common.schemas.routes import routes_from
 from kbqa_plugins.common.schemas.symbols import Symbols
+from kbqa_plugins.common.schemas.term_phrases import TermPhrase, term_phrases
 from kbqa_plugins.vocabularies.derived import uncalled_for
 
 _SMALL = 600  # items. Above it, words alone find too much, and the mentions must lead.
 _MOST_ENTITIES = 8
 _OF_A_NAME = 0.25
+
+
+def _owner(item: Item, outline: Outline) -> Item:
+    return outline.classes[outline.markers.get(item.id, item).owner]
+
+
+def _is_called_for(item: Item, phrases: list[TermPhrase]) -> bool:
+    """A term needs all of its words. Only a measure of one word may go by a synonym."""
+    is_open = not is_term(item.id) or (item.is_column and " " not in item.label)
+    return is_open or any(phrase.item is item for phrase in phrases)
 
 
 class Relevant(UsesOnnxEncoder, VocabularyBuilder):
@@ -40,9 +53,11 @@ class Relevant(UsesOnnxEncoder, VocabularyBuilder):
         for link in links.entities:
             if link.score >= INFLECTED and " " in link.mention:
                 weights[wording.within(link.span)] = _OF_A_NAME
-        scores = self._scores(labels.outline, labels.relevance(wording, weights), links)
+        phrases = term_phrases(context.question.text, links, labels.outline)
+        scores = self._scores(labels.outline, labels.relevance(wording, weights), links, phrases)
         if views := uncalled_for(labels.outline, wording.stems):
             scores = {i: score for i, score in scores.items() if views.isdisjoint((i.owner, i.end))}
+        scores = {item: score for item, score in scores.items() if _is_called_for(item, phrases)}
         chosen: dict[Item, None] = {}
         for item in heapq.nlargest(3 * self.options.size, scores, key=scores.__getitem__):
             ends = [labels.outline.classes[name] for name in (item.owner, item.end) if name]
@@ -51,11 +66,14 @@ class Relevant(UsesOnnxEncoder, VocabularyBuilder):
         ids = [item.id for item in chosen if not item.id.startswith("?")]
         return self.symbols.ranked(links, dict.fromkeys(ids))
 
-    def _scores(self, outline: Outline, own: dict[Item, float], links: Links) -> dict[Item, float]:
+    def _scores(
+        self, outline: Outline, own: dict[Item, float], links: Links, phrases: list[TermPhrase]
+    ) -> dict[Item, float]:
         """A relation counts for more if its classes matter, and a link if both of them do."""
         is_large = len(own) > _SMALL
         near: dict[Item, float] = {}
-        for item, score in self._touched(outline, links):
+        said = (item for p in phrases for item in (p.item, _owner(p.item, outline)))
+        for item, score in (*self._touched(outline, links), *((item, 1.0) for item in said)):
             near[item] = max(near.get(item, 0.0), score)
         merit = {name: own[item] + near.get(item, 0.0) for name, item in outline.classes.items()}
         for item, score in near.items():
@@ -77,6 +95,10 @@ class Relevant(UsesOnnxEncoder, VocabularyBuilder):
             if is_large:
                 context = 0.4 * max(first, second) + 0.2 * min(first, second)
             scores[item] = own[item] + near.get(item, 0.0) + context
+        # A measure is asked of things that lie far from its rows, as a country does from a sale.
+        for route in (r for p in phrases for r in routes_from(_owner(p.item, outline).id, outline)):
+            for step in route:
+                scores[step.item] = max(scores[step.item], 1.5 * merit[route[-1].end])
         return scores
 
     def _touched(self, outline: Outline, links: Links) -> Iterable[tuple[Item, float]]:

@@ -48,23 +48,25 @@ class _Expansion:
             return total
         of_groups = bool(query.measure_fields and groups_of(query.inputs()[0]))
         query = with_parts(query, query.measure_fields, lambda m: self.of(m, in_group=of_groups))
-        match query:
-            case q.Scan(name):
-                return self._sets.get(name, query)
-            case q.Key(_, measure):
-                return replace(query, of=self.of(measure, in_group=False))
-            case q.Follow(source, step) if step.id in self._measures and step.reverse:
-                return self._tested(q.Lookup((step.flipped(),), "eq", source))
-            case q.Follow(source, step) if found := self._measures.get(step.id):
-                if isinstance(source, q.Member) and not in_group:
-                    return found.query
-                is_totalled = found.term.is_totalled
-                return _total(found, source) if is_totalled else q.Apply(source, found.query)
-            case q.Lookup(path) if any(step.id in self._measures for step in path):
-                return self._tested(query)
-            case q.Reach(_, step) if step.id in self._measures:
-                raise FormError("PLUS needs a relation between things, not a measure.")
+        if isinstance(query, q.Scan):
+            return self._sets.get(query.id, query)
+        if isinstance(query, q.Key):
+            return replace(query, of=self.of(query.of, in_group=False))
+        if isinstance(query, q.Follow | q.Reach) and query.step.id in self._measures:
+            return self._followed(query, in_group=in_group)
+        if isinstance(query, q.Lookup) and any(step.id in self._measures for step in query.path):
+            return self._tested(query)
         return query
+
+    def _followed(self, query: q.Follow | q.Reach, *, in_group: bool) -> q.Query:
+        source, found = query.source, self._measures[query.step.id]
+        if isinstance(query, q.Reach):
+            raise FormError("PLUS needs a relation between things, not a measure.")
+        if query.step.reverse:
+            return self._tested(q.Lookup((query.step.flipped(),), "eq", source))
+        if isinstance(source, q.Member) and not in_group:
+            return found.query
+        return _total(found, source) if found.term.is_totalled else q.Apply(source, found.query)
 
     def _as_total(self, query: q.Query) -> q.Query | None:
         """The sum of a measure takes each thing once, however many members lead to it."""

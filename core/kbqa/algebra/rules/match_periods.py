@@ -25,21 +25,20 @@ def match_periods(query: q.Query) -> q.Query:
 
 
 def _matched(query: q.Query, member: Type) -> q.Query:
-    match query:
-        case q.Filter(source, measure, _, bound):
-            own = type_of(measure, type_of(source, member))
-            return replace(query, bound=_like(own, bound, member))
-        case q.Compare(source, measure, _, other):
-            measured = type_of(source, member)
-            return replace(query, other=_like(type_of(measure, measured), other, measured))
-        case q.Combine(_, left, right) if not (value_in(left) and value_in(right)):
-            if value_in(left):
-                return replace(query, left=_like(type_of(right, member), left, member))
-            return replace(query, right=_like(type_of(left, member), right, member))
-        case q.Lookup() | q.Follow() | q.Reach() | q.Calculate():
-            _refuse_periods([type_of(part, member) for part in query.inputs()])
-        case q.Aggregate("SUM" | "AVG" | "MEDIAN", source, measure):
-            _refuse_periods([type_of(measure, type_of(source, member))])
+    if isinstance(query, q.Filter | q.Compare):
+        measured = type_of(query.source, member)
+        own = type_of(query.measure, measured)
+        if isinstance(query, q.Compare):
+            return replace(query, other=_like(own, query.other, measured))
+        return replace(query, bound=_like(own, query.bound, member))
+    if isinstance(query, q.Combine) and not value_in(query.left):
+        return replace(query, right=_like(type_of(query.left, member), query.right, member))
+    if isinstance(query, q.Combine) and not value_in(query.right):
+        return replace(query, left=_like(type_of(query.right, member), query.left, member))
+    if isinstance(query, q.Lookup | q.Follow | q.Reach | q.Calculate):
+        _refuse_periods([type_of(part, member) for part in query.inputs()])
+    elif isinstance(query, q.Aggregate) and query.function in ("SUM", "AVG", "MEDIAN"):
+        _refuse_periods([type_of(query.measure, type_of(query.source, member))])
     return query
 
 

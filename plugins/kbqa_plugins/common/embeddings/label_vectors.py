@@ -53,7 +53,7 @@ class LabelVectors:
     def __init__(self, env: Environment, name: str | Path) -> None:
         self.env = env
         self.items = [*self.outline.classes.values(), *self.outline.relations]
-        texts = {text for item in self.items for text in item.texts}
+        texts = {t for item in (*self.items, *self.outline.markers.values()) for t in item.texts}
         self._words = sorted({word for text in texts for word in telling_words(text)})
         listed = [*self._words, *sorted(texts.difference(self._words))]
         self._rows = {text: number for number, text in enumerate(listed)}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kbqa.forms import And, Class, Count, Entity, Form, Hierarchy, Join, Literal, Relation
 from kbqa.forms.literals import as_number
 from kbqa.forms.quantities import read_number
+from kbqa.forms.terms import is_term
 from kbqa.interfaces import Environment
 from kbqa.text import fold, name_words
 
@@ -17,6 +18,7 @@ ANYTHING = "?"
 
 _KINDS = {"integer": "number", "float": "number", "duration": "clock", "time": "clock", "": "link"}
 _YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
+_OF_A_MARKER = "type"
 _MOST_USES = 8
 _ENTITIES_KEPT = 20_000
 _SAMPLE = 300
@@ -94,6 +96,20 @@ class Outline:
         ends = (name for item in self.relations for name in (item.owner, item.end) if name)
         offered = (name for name in self.schema.items if name in self.schema.parents)
         self.classes = {name: self._class(name) for name in sorted({*ends, *offered})}
+        self.markers = {
+            name: Item(name, "text", self.stated_class(name), _OF_A_MARKER)
+            for name in self.classes
+            if is_term(name)
+        }
+        """For each set that the owner defined, a column that could say which things are in it."""
+
+    def stated_class(self, name: str) -> str:
+        """For a set that the owner defined, the class of the data that its things have."""
+        return self.stated_class(self.schema.parents[name][0]) if is_term(name) else name
+
+    def is_totalled(self, item: Item) -> bool:
+        """Whether it is a measure of the owner's that has one value for many things."""
+        return item.kind == "number" and is_term(item.id) and self.kb.terms[item.id].is_totalled
 
     @cached_property
     def naming(self) -> list[Relation]:
@@ -173,6 +189,7 @@ class Outline:
 
     def _has_names(self, name: str) -> bool:
         """Whether the things of a class have names that are no relation of the schema."""
+        name = self.stated_class(name)
         item = next((item for item in self.relations if name in (item.owner, item.end)), None)
         step = item and Step(item, item.owner != name)
         facts = self.kb.facts(step.item.id, 4) if step else []
@@ -184,6 +201,8 @@ class Outline:
     def _sample(self, item: Item) -> Sample:
         if item.kind not in ("number", "boolean", "text"):
             return Sample()
+        if is_term(item.id):  # A total may be of any size.
+            return Sample(has_digits=item.kind == "number")
         values = {v for _, v in self.kb.facts(item.id, _SAMPLE) if isinstance(v, Literal)}
         spelt = {fold(value.text): value for value in sorted(values, key=repr)}
         if spelt and spelt.keys() <= _YES | _NO and not (item.kind == "number" and len(spelt) < 2):
@@ -202,7 +221,7 @@ class Outline:
 
     def _repeats(self, item: Item) -> bool:
         """Whether things of the item's own class share a value."""
-        if item.owner.startswith(ANYTHING):
+        if item.owner.startswith(ANYTHING) or is_term(item.id):
             return False
         things, relation = Class(item.owner), Relation(item.id)
         values = Join(relation.flipped(), things)
@@ -212,4 +231,6 @@ class Outline:
 
     def _fans_out(self, step: Step) -> bool:
         """Whether it leads from one thing to several."""
+        if is_term(step.item.id):
+            return step.reverse
         return self.kb.fans_out(Relation(step.item.id, step.reverse))

@@ -1,13 +1,13 @@
 """Beam search over the actions of the grammar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from kbqa.interfaces import Array, StepBatch
 from kbqa_plugins.models.general.batches import ILLEGAL, Progress, step_batch
-from kbqa_plugins.models.general.grammar import OPERATORS, UNKNOWN, Grammar, Writer
+from kbqa_plugins.models.general.grammar import OPERATORS, UNKNOWN, Action, Grammar, Writer
 from kbqa_plugins.models.general.input_graph import InputGraph
 from kbqa_plugins.models.general.plan import Plan
 
@@ -15,6 +15,7 @@ Advance = Callable[[StepBatch, list[Array]], tuple[Array, list[Array]]]
 
 _MOST_STEPS = 60
 _HOPELESS = 5.0  # nats behind the best
+_FAVOUR = 4.0  # nats
 _UNKNOWN = OPERATORS.index(UNKNOWN)
 
 
@@ -31,13 +32,22 @@ class Beam(NamedTuple):
     """The chance that the question needs something that the graph lacks."""
 
 
-def beam_search(graph: InputGraph, advance: Advance, state: list[Array], width: int) -> Beam:
+def beam_search(
+    graph: InputGraph,
+    advance: Advance,
+    state: list[Array],
+    width: int,
+    wanted: Sequence[Action] = (),
+) -> Beam:
+    """The `wanted` actions are favoured until a plan has taken them."""
     alive = [_Draft(0.0, Writer(Grammar(graph.view)), Progress.at_start(graph))]
     finished, unknown = list[tuple[float, Plan]](), 0.0
     for _ in range(_MOST_STEPS):
         steps = step_batch([graph] * len(alive), [[(d.writer.choice, d.progress)] for d in alive])
         logits, state = advance(steps, state)
         logits = np.where(steps.marks == ILLEGAL, -np.inf, logits)[:, 0]
+        for row, draft in zip(logits, alive, strict=True):
+            row[[graph.numbers[a] for a in wanted if a not in draft.writer.actions]] += _FAVOUR
         logits -= logits.max(1, keepdims=True)
         totals = logits - np.log(np.exp(logits).sum(1, keepdims=True))
         totals += np.array([[draft.score] for draft in alive], np.float32)

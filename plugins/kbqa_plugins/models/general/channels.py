@@ -172,7 +172,7 @@ def _mentions_and_items(view: SchemaView) -> Channels:
         for step in (step for step in mention.steps if step.item in place):
             named["has_step_back" if step.reverse else "has_step"][row, place[step.item]] = 1
         number = mention.number
-        for item in (step.item for step in view.values):
+        for item in (step.item for step in (*view.values, *view.markers)):
             if item.id in mention.held:
                 named["holds"][row, place[item]] = 1
                 named["class_of_holder"][row, place[outline.classes[item.owner]]] = 1

@@ -97,6 +97,8 @@ class Grammar:
         """What may start one."""
         if focus not in self._starts:
             found = self._reachable(focus) | _near(("NOT", "OR", "SELF"))
+            known = self._view.distances(focus)
+            found |= {step: known[step.start] for step in self._view.markers if step.start in known}
             for mention in self._view.mentions:
                 if mention.kind == "text" and mention.score <= ABSENT:
                     found[mention] = 0
@@ -193,6 +195,7 @@ class Grammar:
         there = focus if not path else path[-1].end or path[-1].start
         tests = ["eq", *p.TEXT_TESTS, "ANY" if item else "WHERE"]
         tests += p.COMPARISONS if item and item.kind in _ORDERED else ()
+        tests = ["eq"] if path[-1:] and path[-1] in self._view.markers else tests
         operator = yield Choice("test", parent, there, _near(tests))
         if operator == "WHERE":
             classes = self._view.outline.classes
@@ -209,7 +212,15 @@ class Grammar:
     ) -> Writing[p.Operand]:
         """`item` has the values that are tested: it is "name" for names, and None for a total."""
         kind = item.kind if isinstance(item, Item) else item or "number"
-        options = _near(m for m in self._view.mentions if fits(m, kind, operator))
+        terms = [m for m in self._view.mentions if m.is_term and operator == "eq"]
+        own = _near(m for m in terms if isinstance(item, Item) and item.id in m.held)
+        if isinstance(item, Item) and Step(item) in self._view.markers:
+            named: p.Operand = yield Choice("operand", operator, focus, own)
+            return named
+        others = [m for m in self._view.mentions if not m.is_term]
+        if isinstance(item, Item) and self._view.outline.is_totalled(item):
+            others = [m for m in others if not (m.is_year and operator == "eq")]
+        options = own | _near(m for m in others if fits(m, kind, operator))
         if isinstance(item, Item) and not self._view.outline.sample(item).has_digits:
             options = _near(
                 m for m in self._view.mentions if m in options and _may_be_words(m, item)

@@ -1,6 +1,6 @@
 """A question, its mentions and a part of the schema, as the nodes and edges of one graph."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +10,15 @@ from kbqa.values import Context
 from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.common.schemas.outline import Item, Step
+from kbqa_plugins.common.schemas.term_phrases import TermPhrase, term_phrases, without_rivals
 from kbqa_plugins.models.general import channels, traits
 from kbqa_plugins.models.general.grammar import OPERATORS, Action
-from kbqa_plugins.models.general.mentions import MOST_MENTIONS, Mention, mentions_in
+from kbqa_plugins.models.general.mentions import (
+    MOST_MENTIONS,
+    Mention,
+    mentions_in,
+    mentions_of_terms,
+)
 from kbqa_plugins.models.general.schema_view import SchemaView, items_in
 
 _VECTOR_SCALE = 12.0
@@ -29,14 +35,22 @@ class LinkedQuestion:
     mentions: list[Mention]
     items: list[Item]
     """Best first."""
+    terms: Sequence[TermPhrase] = ()
 
     @classmethod
     def of(
         cls, context: Context, wording: QuestionWords, labels: LabelVectors, index: ValueIndex
     ) -> "LinkedQuestion":
-        mentions = mentions_in(context.links, labels.outline, index)[:MOST_MENTIONS]
-        items = items_in(context.vocabulary, labels.outline)
-        return cls(labels, wording, traits.of_words(context.question, wording), mentions, items)
+        outline, question = labels.outline, context.question
+        phrases = term_phrases(question.text, context.links, outline)
+        mentions = [
+            *mentions_of_terms(phrases, question.text),
+            *mentions_in(without_rivals(context.links, phrases), outline, index),
+        ]
+        # The network was trained on values far more than on subclasses, so a set is shown as one.
+        items = [outline.markers.get(i.id, i) for i in items_in(context.vocabulary, outline)]
+        word_traits = traits.of_words(question, wording)
+        return cls(labels, wording, word_traits, mentions[:MOST_MENTIONS], items, phrases)
 
 
 class InputGraph:

@@ -1,16 +1,17 @@
 """The links of a question, gathered into the things and values that a plan may use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kbqa.forms import Entity, Literal
 from kbqa.forms.literals import DATE_TYPES, as_number
 from kbqa.forms.quantities import clock_kind
 from kbqa.values import EntityLink, Links, LiteralLink
-from kbqa_plugins.common.names.link_scores import INFLECTED
+from kbqa_plugins.common.names.link_scores import EXACT, INFLECTED
 from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.common.schemas.outline import ANYTHING, Outline, Step
+from kbqa_plugins.common.schemas.term_phrases import TermPhrase
 
 MOST_MENTIONS = 18
 
@@ -32,6 +33,8 @@ class Mention:
     """Those that lead from an entity."""
     held: Mapping[str, tuple[Literal, ...]] = field(default_factory=dict)
     """For each relation that has such strings, how it spells them."""
+    is_term: bool = False
+    """Whether the owner has said what it means, so that only `held` relations can take it."""
 
     @property
     def number(self) -> float | None:
@@ -87,6 +90,16 @@ def _values(links: tuple[LiteralLink, ...], index: ValueIndex) -> Iterator[Menti
     for (span, text), listed in strings.items():
         score, values = max(link.score for link in listed), tuple(link.value for link in listed)
         yield Mention("text", text, span, score, values, held=_held(listed, index))
+
+
+def mentions_of_terms(phrases: Sequence[TermPhrase], text: str) -> Iterator[Mention]:
+    """A named set is a value of its marker, and the name of a code a value of its relation."""
+    for phrase in (each for each in phrases if each.codes or each.item.kind == "class"):
+        words = text[slice(*phrase.telling)]
+        held = {phrase.item.id: phrase.codes or (Literal(words),)}
+        yield Mention(
+            "text", words, phrase.telling, EXACT, (Literal(words),), held=held, is_term=True
+        )
 
 
 def mentions_in(links: Links, outline: Outline, index: ValueIndex) -> list[Mention]:

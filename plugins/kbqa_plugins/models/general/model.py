@@ -20,7 +20,7 @@ from kbqa_plugins.common.embeddings.onnx_encoder import UsesOnnxEncoder
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.models.general import channels, traits
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
-from kbqa_plugins.models.general.beam import beam_search
+from kbqa_plugins.models.general.beam import Beam, beam_search
 from kbqa_plugins.models.general.derivations import Derivation, derivation_of
 from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS
 from kbqa_plugins.models.general.identifiers import CountingRules
@@ -28,8 +28,11 @@ from kbqa_plugins.models.general.input_graph import InputGraph, LinkedQuestion
 from kbqa_plugins.models.general.instances import instance_of
 from kbqa_plugins.models.general.narrowing import classes_to_state, named_classes
 from kbqa_plugins.models.general.options import GeneralOptions
+from kbqa_plugins.models.general.own_dates import DateRules
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.schema_view import SchemaView
+from kbqa_plugins.models.general.term_scores import OF_ALL_FORMS, steps_of_terms, using_the_terms
+from kbqa_plugins.models.general.term_totals import TermRules
 from kbqa_plugins.models.general.to_form import FormBuilder
 from kbqa_plugins.models.general.totals import RankingRules
 from kbqa_plugins.models.general.training_set import TrainingSet, training_set
@@ -53,6 +56,24 @@ def _opened(folder: Path, *_: int) -> tuple[dict[str, np.ndarray], NumpyLayers]:
     """Calibration opens the same weights on hundreds of graphs."""
     weights = load_file(folder / _WEIGHTS)
     return weights, NumpyLayers(weights, folder)
+
+
+def _forms_of(beam: Beam, graph: InputGraph) -> dict[Form, float]:
+    """With their log-probabilities."""
+    linked, outline, scores = graph.linked, graph.view.outline, dict[Form, float]()
+    named = named_classes(linked, graph.view.items)
+    counting = CountingRules(linked.wording, graph.view)
+    ranking = RankingRules(linked.wording, graph.view, counting.counted)
+    terms, dates = TermRules(linked.wording, graph.view), DateRules(linked.wording, outline)
+    for score, written in beam.plans:
+        try:
+            plan = ranking.mended(terms.mended(dates.mended(counting.mended(written))))
+            form = FormBuilder(outline, classes_to_state(plan, named, outline)).form(plan)
+            parse(to_text(form))  # The grammar nests deeper than a form may.
+        except (Inexpressible, FormError):
+            continue
+        scores[form] = float(np.logaddexp(scores.get(form, -np.inf), score))
+    return scores
 
 
 class General(UsesOnnxEncoder, Model, Proposer):
@@ -169,22 +190,19 @@ class General(UsesOnnxEncoder, Model, Proposer):
             return SearchResult(reason="the graph has no class or relation to ask about")
         outline = linked.labels.outline
         graph = InputGraph(linked, SchemaView(outline, linked.items, linked.mentions))
-        beam = beam_search(graph, *self._begun(graph), self.options.beam)
-        scores: dict[Form, float] = {}
-        named = named_classes(linked, graph.view.items)
-        counting = CountingRules(linked.wording, graph.view)
-        ranking = RankingRules(linked.wording, graph.view, counting.counted)
-        for score, written in beam.plans:
-            try:
-                plan = ranking.mended(counting.mended(written))
-                form = FormBuilder(outline, classes_to_state(plan, named, outline)).form(plan)
-                parse(to_text(form))  # The grammar nests deeper than a form may.
-            except (Inexpressible, FormError):
-                continue
-            scores[form] = float(np.logaddexp(scores.get(form, -np.inf), score))
+        begun = self._begun(graph)
+        beam = beam_search(graph, *begun, self.options.beam)
+        scores, unknown = _forms_of(beam, graph), beam.unknown
+        if linked.terms and not using_the_terms(scores, linked.terms):
+            wanted = steps_of_terms(linked.terms, graph.view)
+            scores = (
+                _forms_of(beam_search(graph, *begun, self.options.beam, wanted), graph) | scores
+            )
+        if with_terms := using_the_terms(scores, linked.terms):
+            scores, unknown = with_terms, min(unknown, 1 - OF_ALL_FORMS)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:count]
         return SearchResult(
             tuple(Hypothesis(form, scores[form]) for form in best),
             reason="" if best else "no form fits the question",
-            unanswerable=beam.unknown,
+            unanswerable=unknown,
         )

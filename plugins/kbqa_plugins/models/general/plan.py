@@ -32,6 +32,8 @@ class Measure:
 
     function: str = ""
     path: Path = ()
+    of_totals: bool = False
+    """Whether the function is of each member's sum, and not of all the values."""
 
 
 @dataclass(frozen=True)
@@ -164,3 +166,24 @@ def with_measures(plan: Plan, change: Callable[[Group, Measure], Measure]) -> Pl
 
 def backwards(path: Path) -> Path:
     return tuple(step.flipped() for step in reversed(path))
+
+
+def paths_tested(condition: Condition) -> list[Path]:
+    if isinstance(condition, Not):
+        return paths_tested(condition.condition)
+    if isinstance(condition, Either):
+        return [*paths_tested(condition.first), *paths_tested(condition.second)]
+    if isinstance(condition, Some):
+        return [condition.path + path for path in _paths_of(condition.group)]
+    return [condition.path]
+
+
+def _paths_of(group: Group) -> list[Path]:
+    measured: list[Threshold | Rank] = [*group.thresholds, *filter(None, [group.rank])]
+    tested = (path for condition in group.conditions for path in paths_tested(condition))
+    return [*(each.measure.path for each in measured), *tested]
+
+
+def paths_in(plan: Plan) -> list[Path]:
+    """From its group: those of its columns, of its measures, and then of its conditions."""
+    return [*(column.path for column in plan.columns), *_paths_of(plan.group)]

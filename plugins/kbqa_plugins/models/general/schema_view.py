@@ -41,7 +41,10 @@ class SchemaView:
         )
         self.items = list(dict.fromkeys(item for listed in ends for item in listed))
         self.classes = [item.id for item in self.items if item.kind == "class"]
-        self.values = [Step(item) for item in self.items if item.is_column]
+        columns = [Step(item) for item in self.items if item.is_column]
+        self.markers = [step for step in columns if step.item.id in outline.markers]
+        """They can only be tested."""
+        self.values = [step for step in columns if step not in self.markers]
         links = [Step(item) for item in self.items if item.kind == "link"]
         self.links = list(dict.fromkeys([*links, *(step.flipped() for step in links)]))
         self._distances: dict[str, dict[str, int]] = {}

@@ -7,6 +7,7 @@ from typing import Any
 
 from kbqa import forms
 from kbqa.forms import Chain, Form, It, Literal
+from kbqa.forms.terms import is_term
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
@@ -18,6 +19,10 @@ Conditions = Sequence[p.Condition]
 
 def _all_of(parts: Iterable[Form]) -> Form:
     return reduce(lambda right, left: forms.And(left, right), reversed([*dict.fromkeys(parts)]))
+
+
+def _is_a_term(form: Form) -> bool:
+    return isinstance(form, forms.Class) and is_term(form.id)
 
 
 def _first_link(condition: p.Condition) -> Step | None:
@@ -169,7 +174,7 @@ class FormBuilder:
         """Unless it is to be `stated`, the class is said only where nothing else gives a set."""
         is_bare = [c for c in conditions if c != p.Some((), p.Group(name))]
         parts = self._parts([self._in_class(name, c) for c in is_bare])
-        is_named = any(isinstance(part, forms.Entity) for part in parts)
+        is_named = any(isinstance(part, forms.Entity) or _is_a_term(part) for part in parts)
         if not parts or (stated and not is_named and not name.startswith(ANYTHING)):
             parts.insert(0, self._everything(name))
         return self._without(_all_of(parts), name, conditions)
@@ -205,6 +210,8 @@ class FormBuilder:
     def _test(self, test: p.Test) -> Form:
         operator: Any = test.operator
         chain, operand = self._chain(test.path) or self._name(), test.operand
+        if test.path and test.path[0].item.id in self._outline.markers:
+            return forms.Class(test.path[0].item.id)
         if operand is None:
             owners = self._everything(test.path[0].start)
             return leading_to(chain, forms.follow(owners, chain))
@@ -294,6 +301,9 @@ class FormBuilder:
 
     def _scalar(self, source: Form, measure: p.Measure, conditions: Conditions) -> Form:
         function: Any = measure.function
+        if measure.of_totals:
+            total = self._scalar(It(), p.Measure("SUM", measure.path), conditions)
+            return forms.Summary(function, source, total)
         if function == "COUNT":
             return forms.Count(self._along(source, measure.path, conditions))
         # The steps after the last that fans out stay in the chain, so each row keeps its weight.

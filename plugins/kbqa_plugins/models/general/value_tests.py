@@ -33,6 +33,8 @@ def values_for(operand: Mention | str, item: Item | None, outline: Outline) -> l
         if FLAGS[operand] not in flags:
             raise Inexpressible("the relation has no such value")
         return [flags[FLAGS[operand]]]
+    if operand.is_term and item:
+        return list(operand.held[item.id])
     if item and item.kind in ("text", "boolean"):
         return list(operand.held.get(item.id, [Literal(operand.text)]))[:_MOST_SPELLINGS]
     value = operand.values[0]

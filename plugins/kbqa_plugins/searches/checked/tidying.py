@@ -15,6 +15,7 @@ from kbqa_plugins.searches.checked.account.parts import classes_of_members
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.flags import with_flags_set
 
+_FIGURES = forms.Count | forms.Aggregate | forms.Summary | forms.Row
 _IN_COMMON = frozenset("both same common share shares shared all".split())
 _PARTS_OF_A_NAME = WordSense("details", "first_name"), WordSense("details", "last_name")
 
@@ -33,7 +34,7 @@ def as_table(form: Form, outline: Outline) -> forms.Table | None:
     """A list of things or of their values, as a table. None for a figure, or a yes or no."""
     if isinstance(form, forms.Table):
         return form
-    if isinstance(form, forms.Count | forms.Aggregate | forms.Row | forms.Ask):
+    if isinstance(form, _FIGURES | forms.Ask):
         return None
     if isinstance(form, forms.Join) and outline.schema.value_kind(form.relation.flipped()):
         return forms.Table(form.operand, (forms.follow(It(), (form.relation.flipped(),)),))
@@ -183,7 +184,7 @@ def _with_groups_tested(form: Form, matches: Matches) -> Form:
 
 def _with_things_told(form: Form, matches: Matches) -> Form:
     """Rows with no name are listed by their title or their key, which a person can look up."""
-    if isinstance(form, forms.Table | forms.Row | forms.Count | forms.Aggregate | forms.Ask):
+    if isinstance(form, _FIGURES | forms.Table | forms.Ask):
         return form
     meanings, outline = matches.meanings, matches.outline
     is_of_values = isinstance(form, forms.Join) and outline.schema.value_kind(

@@ -9,6 +9,7 @@ from kbqa_plugins.searches.checked.account.meanings import SAME, is_a_typo
 from kbqa_plugins.searches.checked.account.naming import named_part
 from kbqa_plugins.searches.checked.account.nouns import stand_in, use_of_noun
 from kbqa_plugins.searches.checked.account.operators import account_for_request
+from kbqa_plugins.searches.checked.account.owners_terms import account_for_terms
 from kbqa_plugins.searches.checked.account.parts import parts_of
 from kbqa_plugins.searches.checked.account.places import misplaced
 from kbqa_plugins.searches.checked.account.uses import (
@@ -30,6 +31,7 @@ def account_of(form: Form, matches: Matches, *, is_single: bool) -> Account:
     """`is_single` if the form's result has at most one row."""
     account, words = Account(matches, parts_of(form, matches.outline)), matches.words
     account_for_values(form, account)
+    account_for_terms(account)
     for request in matches.requests:
         account_for_request(request, account, is_single=is_single)
     free = [number for number in range(len(words)) if number not in account.uses]

@@ -82,7 +82,7 @@ LIGHT_VERBS = _listed(
     "base offer provide receive feature comprise consist possess fall lie serve assign identify "
     "mention describe denote mark label classify categorize categorise set conduct perform issue "
     "file submit enter generate achieve obtain earn gain reach attain last require continue "
-    "process participate engage need want look equal mean stand run add sit"
+    "process participate engage need want look equal mean stand run add sit bring yield"
 )
 """Verbs that add nothing to their nouns, even with no object."""
 

@@ -1,6 +1,7 @@
 """What the words of one question could mean, before any form is looked at."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from kbqa.data.units import Unit
 from kbqa.values import Context, EntityLink, LiteralLink
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.common.schemas.term_phrases import term_phrases, without_rivals
 from kbqa_plugins.searches.checked.account.amounts import amounts_in, with_amounts
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
 from kbqa_plugins.searches.checked.account.requests import requests_in
@@ -36,14 +38,23 @@ class Matches:
     def __init__(self, context: Context, meanings: Meanings) -> None:
         self.question, self.meanings, self.outline = context.question, meanings, meanings.outline
         self.sentence = Sentence(context.question)
-        self.words, self.requests = self.sentence.words, requests_in(self.sentence)
+        self.term_phrases = term_phrases(context.question.text, context.links, self.outline)
+        context = replace(context, links=without_rivals(context.links, self.term_phrases))
+        taken = [n for each in self.term_phrases for n in self.sentence.within(each.span)]
+        self.words, self.requests = self.sentence.words, requests_in(self.sentence, taken)
         self.texts = {word.text for word in self.words}
         self._offered = [symbol.token for symbol in context.vocabulary.symbols]
         self.amounts = amounts_in(context, self._is_measured)
         self.context = with_amounts(context, self.amounts)
         """What the model is to read."""
         links: list[Link] = [*self.context.links.entities, *self.context.links.literals]
-        self.links = {link: self.sentence.within(self._span(link)) for link in links}
+        self.codes = {
+            LiteralLink(code, self.question.text[slice(*each.span)], each.span): each.item
+            for each in self.term_phrases
+            for code in each.codes
+        }
+        """The names of coded values, each with the one relation that it is a value of."""
+        self.links = {k: self.sentence.within(self._span(k)) for k in (*links, *self.codes)}
         self._likeness: dict[Item, list[Likeness]] = {}
         self._in_schema: dict[int, dict[Item, float]] = {}
 

@@ -113,10 +113,21 @@ def _always_reached(goal: Item, starts: list[Item], most: int, matches: Matches)
     return False
 
 
+def _is_a_key(number: int, account: Account) -> bool:
+    """In "sales by product line", a single figure for all the lines is no answer."""
+    words, first = account.matches.words, number
+    while first and words[first - 1].role in ("noun", "modifier"):
+        first -= 1
+    is_singular = words[number].text in words[number].term.lemmas.get("NOUN", ())
+    return is_singular and account.matches.sentence.text_at(first - 1) in ("by", "per")
+
+
 def _implied_class(number: int, account: Account) -> Use | None:
     """A class that restricts nothing: the film of "rented a film", if every rental is of one."""
     matches, sentence = account.matches, account.matches.sentence
     if _ID in matches.senses_at(min(number + 1, len(matches.words) - 1)):
+        return None
+    if _is_a_key(number, account):
         return None
     starts, most = account.parts.items, _MOST_IMPLIED_LINKS
     if sentence.is_asked_for(number) and not sentence.is_attributive(number):

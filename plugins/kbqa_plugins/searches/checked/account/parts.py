@@ -9,6 +9,12 @@ from kbqa import forms
 from kbqa.forms import Form, Literal, Relation
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 
+_TESTS_OF_A_PATH = (
+    forms.Comparison | forms.Versus | forms.TextTest | forms.DateTest | forms.PeriodTest
+)
+OF_EACH = "EACH"
+"""Among the operators, for an aggregate that takes one figure from each member."""
+
 
 class Test(NamedTuple):
     """A relation's values, or with no `item` names or a count, set against a written value."""
@@ -87,14 +93,16 @@ class _Reader:
             return [*self.members(form.left, it), *self.members(form.right, it)]
         if isinstance(form, forms.Aggregate):
             return self.reached(form.chain[-1])
+        if isinstance(form, forms.Summary):
+            return self.members(form.measure, self.members(form.operand, it))
         if isinstance(form, forms.Table):
             rows = self.members(form.operand, it)
             return [item for measure in form.measures for item in self.members(measure, rows)]
         if isinstance(form, forms.Row):
             return [item for scalar in form.scalars for item in self.members(scalar, it)]
-        if isinstance(form, forms.Comparison | forms.Versus | forms.TextTest | forms.DateTest):
+        if isinstance(form, _TESTS_OF_A_PATH):
             return self.classes([step.start for step in self.steps(form.chain[0])])
-        is_set = not isinstance(form, forms.Ask | Literal)
+        is_set = not isinstance(form, forms.Ask | forms.Calculation | Literal)
         return self.members(form.children()[0], it) if is_set else []
 
     def operand(self, part: Form) -> list[Item]:
@@ -103,7 +111,7 @@ class _Reader:
             return self.members(part.operand, [])
         if isinstance(part, forms.Superlative | forms.Versus | forms.Aggregate):
             return self.reached(part.chain[-1])
-        if isinstance(part, forms.Extremes | forms.Ordered):
+        if isinstance(part, forms.Extremes | forms.Ordered | forms.Summary):
             return self.members(part.measure, self.members(part.operand, []))
         return []
 
@@ -163,5 +171,7 @@ def parts_of(form: Form, outline: Outline) -> Parts:
         found.tests += (test for test in reader.tests(part) if test not in found.tests)
         if isinstance(part, forms.Having):
             found.operators.append(part.test)
+        if isinstance(part, forms.Summary):
+            found.operators.append(OF_EACH)
         found.operands += ((part.function or "", item) for item in reader.operand(part))
     return found

@@ -6,6 +6,7 @@ from kbqa import forms
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import EntityLink, LiteralLink, Phrase, Question
 from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.searches.checked.account.parts import OF_EACH
 from kbqa_plugins.searches.checked.account.typed import as_typed
 from kbqa_plugins.searches.checked.account.units import unit_of
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
@@ -29,6 +30,7 @@ _OPERATORS = {
     "BEFORE": "before",
     "TABLE": "a row each",
     "HAVING": "a test of each",
+    OF_EACH: "a figure for each",
     "CONTAINS": "contains",
     "STARTS": "starts with",
     "ENDS": "ends with",
@@ -51,7 +53,9 @@ def _as_converted(use: Use, account: Account) -> tuple[str, str] | None:
     for test, each in account.conversions.items():
         if test.item and each.link == use.part and each.value != test.value:
             unit = unit_of(test.item, account.matches.meanings).name
-            return forms.literal_token(each.value), f"{each.value.text.removesuffix('.0')} {unit}"
+            return forms.literal_token(
+                each.value
+            ), f"{each.value.text.removesuffix('.0')} {unit}".strip()
     return None
 
 

@@ -1,12 +1,13 @@
 """The phrases that ask for an operator, including those that no form has yet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dateutil.parser import parserinfo
 
 from kbqa_plugins.common.names.plain_words import NEGATIONS
+from kbqa_plugins.searches.checked.account.parts import OF_EACH
 from kbqa_plugins.searches.checked.account.sentence import Sentence
 
 PERIODS = "hour day night week weekend fortnight month quarter season year decade century".split()
@@ -44,7 +45,7 @@ MET_BY: dict[str, tuple[str, ...]] = {
     "only": ("MINUS", "HAVING"),
     "choice": ("OR", "ge", "le"),
     "text": ("CONTAINS", "STARTS", "ENDS"),
-    "each": ("TABLE", "HAVING", *_RANKS),
+    "each": ("TABLE", "HAVING", OF_EACH, *_RANKS),
     "frequency": ("COUNT", "SUM"),
 }
 
@@ -159,8 +160,9 @@ def _degrees(sentence: Sentence, taken: set[int]) -> Iterator[Request]:
                 yield Request(kind, (number,), PLAIN_DEGREES.isdisjoint(adjectives))
 
 
-def requests_in(sentence: Sentence) -> list[Request]:
-    found, taken = [], set[int]()
+def requests_in(sentence: Sentence, of_terms: Iterable[int] = ()) -> list[Request]:
+    """The words `of_terms` ask for nothing, though a term be called "out of stock"."""
+    found, taken = [], set(of_terms)
     for kind, pattern, is_optional in _COMPILED:
         for match in pattern.finditer(sentence.text):
             listed = sentence.within(match.span())

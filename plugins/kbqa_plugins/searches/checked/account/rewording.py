@@ -11,15 +11,14 @@ Span = tuple[int, int]
 L = TypeVar("L", EntityLink, LiteralLink)
 
 
-def _moved(links: tuple[L, ...], start: int, end: int) -> tuple[L, ...]:
-    found = []
+def moved(links: tuple[L, ...], start: int, end: int, size: int = 0) -> tuple[L, ...]:
+    """The links that are left when a span is replaced by a text of this size."""
+    found, shift = [], start + size - end
     for link in links:
         if link.span is None or link.span[1] <= start:
             found.append(link)
         elif link.span[0] >= end:
-            found.append(
-                replace(link, span=(link.span[0] - end + start, link.span[1] - end + start))
-            )
+            found.append(replace(link, span=(link.span[0] + shift, link.span[1] + shift)))
     return tuple(found)
 
 
@@ -31,5 +30,5 @@ def without(context: Context, cuts: Sequence[Span]) -> Context:
         after = question.original[as_typed((end, len(question.text)), question)[0] :]
         has_a_gap = " " in (question.text[:start][-1:], question.text[end : end + 1])
         question = Question(question.id, before + " " * has_a_gap + after)
-        links = Links(_moved(links.entities, start, end), _moved(links.literals, start, end))
+        links = Links(moved(links.entities, start, end), moved(links.literals, start, end))
     return Context(question, links, context.vocabulary)

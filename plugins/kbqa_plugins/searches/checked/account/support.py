@@ -125,6 +125,8 @@ def _is_told_by_its_value(test: Test, item: Item, account: Account) -> bool:
     """A string or a date says which relation it is of. A bare number does not."""
     matches, label = account.matches, account.matches.meanings.label(item)
     links = [link for link, tests in account.links.items() if test in tests]
+    if any(link in matches.codes for link in links):
+        return True
     if links and matches.meanings.is_dated(item):
         is_a_time = item.kind != "number" or 1000 < (as_number(test.value) or 0) < 2200
         return is_a_time and _is_spoken_of(item.owner, account)

@@ -23,6 +23,7 @@ from kbqa_plugins.searches.checked.account.uses import (
     passing,
 )
 
+_ONE_IN_A_RANGE = re.compile(r"(?<![\w.,])1(?=(?: to | ?- ?)\W?\d)")
 _WITH_A_SUFFIX = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k|m|mn|mil|b|bn)")
 
 
@@ -36,13 +37,18 @@ def _is_written(link: LiteralLink, value: Literal) -> bool:
     return is_same_number or fold(value.text) in (fold(link.value.text), link.mention)
 
 
+def _is_of(link: LiteralLink, test: Test, account: Account) -> bool:
+    coded = account.matches.codes.get(link)
+    return _is_written(link, test.value) if coded is None else test == (coded, "eq", link.value)
+
+
 def account_for_values(form: Form, account: Account) -> None:
     named, places = forms.entities_of(form), account.matches.links
     for link in places:
         if isinstance(link, EntityLink):
             if link.id in named:
                 account.links[link] = []
-        elif tests := [test for test in account.parts.tests if _is_written(link, test.value)]:
+        elif tests := [test for test in account.parts.tests if _is_of(link, test, account)]:
             account.links[link] = tests
     for link in sorted(account.links, key=lambda link: link.score):
         account.uses |= dict.fromkeys(places[link], Use("value", link, link.score))
@@ -59,11 +65,13 @@ def _account_for_units(account: Account) -> None:
     matches, tests = account.matches, account.parts.tests
     account.conversions = conversions(tests, matches)
     taken = {each.link.span for each in account.conversions.values() if each.amount}
-    for link in account.links:
-        found = isinstance(link, LiteralLink) and _WITH_A_SUFFIX.fullmatch(link.mention)
+    for link in (link for link in account.links if isinstance(link, LiteralLink)):
+        found = _WITH_A_SUFFIX.fullmatch(link.mention)
         is_unscaled = found and as_number(link.value) == float(found[1].replace(",", ""))
         if is_unscaled and link.span not in taken:  # "1.2k" is not 1.2.
             account.uses |= dict.fromkeys(matches.links[link], UNUSED)
+    for start in _ONE_IN_A_RANGE.finditer(matches.sentence.text):  # Elsewhere a 1 may be idle.
+        account.uses.setdefault(matches.sentence.within(start.span())[0], UNUSED)
     for amount in (each for each in matches.amounts if each.link.span not in taken):
         _account_for_an_unused_unit(amount, account)
     # A refusal comes last, so that it stands where one number serves two tests.

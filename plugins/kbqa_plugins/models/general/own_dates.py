@@ -1,0 +1,61 @@
+"""Settles which date "in 2024" is about, where no word says: that of the order, not its shipping."""
+
+import re
+from dataclasses import replace
+
+from kbqa.forms.terms import is_term
+from kbqa_plugins.common.embeddings.label_vectors import QuestionWords
+from kbqa_plugins.common.schemas.outline import Item, Outline
+from kbqa_plugins.common.schemas.routes import main_date, own_stems
+from kbqa_plugins.models.general import plan as p
+from kbqa_plugins.models.general.mentions import Mention
+
+_OF_A_TIME = frozenset("in during since before after".split())
+_OF_ANY_EVENT = frozenset(
+    "placed made ordered created booked generated earned sold had got brought received".split()
+)
+_TELLS_A_DATE = re.compile(r"\w{3,}ed|due|sent|paid|born|deadline|delivery|shipment")
+
+
+class DateRules:
+    def __init__(self, wording: QuestionWords, outline: Outline) -> None:
+        self._wording, self._outline = wording, outline
+
+    def mended(self, plan: p.Plan) -> p.Plan:
+        of_terms = (path for path in p.paths_in(plan) if path and is_term(path[-1].item.id))
+        way = next(of_terms, None)
+        conditions = tuple(self._dated(each, way) for each in plan.group.conditions)
+        return replace(plan, group=replace(plan.group, conditions=conditions))
+
+    def _dated(self, test: p.Condition, to_a_term: p.Path | None) -> p.Condition:
+        if not (isinstance(test, p.Test) and test.path and isinstance(test.operand, Mention)):
+            return test
+        item, mention = test.path[-1].item, test.operand
+        if not (mention.is_year or mention.kind == "date") or self._is_told(item, mention):
+            return test
+        if to_a_term and (item.kind == "date" or self._is_misread(item, mention)):
+            way, own = to_a_term[:-1], main_date(to_a_term[-1].start, self._outline)
+        elif item.kind == "date":
+            way, own = test.path[:-1], main_date(item.owner, self._outline)
+            own = own if own and len(own) == 1 else None
+        else:
+            return test
+        while way and own and own[0] == way[-1].flipped():
+            way, own = way[:-1], own[1:]
+        return replace(test, path=way + own) if own else test
+
+    def _before(self, mention: Mention) -> list[str]:
+        inside = self._wording.within(mention.span).nonzero()[0]
+        return self._wording.words[: inside[0]] if len(inside) else []
+
+    def _is_told(self, item: Item, mention: Mention) -> bool:
+        """By a word of its label, or by a verb that the network may have understood."""
+        is_named = item.kind == "date" and own_stems(item, self._outline) & {*self._wording.stems}
+        verbs = (word for word in self._before(mention)[-4:] if _TELLS_A_DATE.fullmatch(word))
+        return bool(is_named) or (item.kind == "date" and not _OF_ANY_EVENT.issuperset(verbs))
+
+    def _is_misread(self, item: Item, mention: Mention) -> bool:
+        """As when the 2024 of "sales in 2024" is taken for a credit limit."""
+        sample, before = self._outline.sample(item), self._before(mention)[-1:]
+        holds_years = 1000 < sample.low <= sample.high < 2200 or item.id in mention.held
+        return not holds_years and not _OF_A_TIME.isdisjoint(before)

@@ -1,0 +1,36 @@
+"""Holds the network to the owner's terms. It doubts such words, but the owner has vouched."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from kbqa.forms import Form, relations_of
+from kbqa.forms.terms import terms_of
+from kbqa_plugins.common.schemas.outline import Step
+from kbqa_plugins.common.schemas.term_phrases import TermPhrase
+from kbqa_plugins.models.general.schema_view import SchemaView
+
+OF_ALL_FORMS = 0.8
+"""The chance that is given to the forms of the beam which have the question's terms."""
+
+
+def steps_of_terms(phrases: Sequence[TermPhrase], view: SchemaView) -> list[Step]:
+    named = {phrase.item.id for phrase in phrases}
+    return [step for step in (*view.values, *view.markers) if step.item.id in named]
+
+
+def _has_them(form: Form, phrases: Sequence[TermPhrase]) -> bool:
+    """Each wording needs one of the items that it may mean. One that is not whole needs none."""
+    used = {*terms_of(form), *(step.id for step in relations_of(form))}
+    met = {phrase.span for phrase in phrases if phrase.item.id in used}
+    return bool(met) and all(phrase.span in met for phrase in phrases if phrase.is_whole)
+
+
+def using_the_terms(scores: dict[Form, float], phrases: Sequence[TermPhrase]) -> dict[Form, float]:
+    """The log-probabilities, given that the form has the question's terms. Empty if none has."""
+    kept = {form: score for form, score in scores.items() if phrases and _has_them(form, phrases)}
+    if not kept:
+        return {}
+    total = float(np.logaddexp.reduce(list(kept.values()))) - math.log(OF_ALL_FORMS)
+    return {form: score - min(total, 0) for form, score in kept.items()}

@@ -1,0 +1,214 @@
+"""Phrases such as "by month" and "the top 5 customers by". They group the rows of a figure."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from kbqa import forms
+from kbqa.errors import FormError
+from kbqa.forms import Calculation, Form, It
+from kbqa.forms.literals import as_number
+from kbqa.values import Context
+from kbqa_plugins.common.schemas.outline import Outline
+from kbqa_plugins.common.schemas.term_phrases import TermPhrase
+from kbqa_plugins.searches.checked.account.parts import classes_of_members
+from kbqa_plugins.searches.checked.decomposing.edits import Edit
+from kbqa_plugins.searches.checked.decomposing.keys import Key, KeyFinder
+
+_BY = re.compile(
+    r"\b(?:(?:broken down|split|grouped) by|by each|(?:for|in|of|on) (?:each|every)|each|by|per) "
+)
+_ADVERB = re.compile(r"\b(daily|weekly|monthly|quarterly|yearly|annual) (?=(?:total )?(\w+))")
+_PERIOD_OF = {"daily": "day", "annual": "year"}
+_AVERAGE = re.compile(r"\b(?:average|mean|avg) (?=\w)")
+_WHICH = re.compile(
+    r"\b(?:(?:what|which|who) (?:is|are|was|were)|list|show|find|name|give)(?: me)? the |"
+    r"\b(?:(?:in|on|during|from) )?(?:which|what) |^(?:the )?"
+)
+_MOST = r"(?P<end>most|highest|greatest|largest|biggest|least|lowest|smallest|fewest)"
+_HAS_MOST = re.compile(
+    r" (?:(?:did|do|does|have) (?:we|you|they) )?(?:ha[sd]|have|with|s(?:aw|ee)|g[eo]ts?|ma[dk]es?|"
+    r"(?:brought|brings?)(?: us)?(?: in)?|(?:generat|produc)(?:ed|es?)|(?:earn|account)(?:ed|s)?"
+    rf"(?: for)?|were there) (?:the )?{_MOST}(?P<number> number of)? "
+)
+_TOP = re.compile(
+    r"(?:\b(?:(?:what|which|who) (?:is|are|was|were)|list|show|find|name|give)(?: me)? )?"
+    r"(?:\b(?:the|our) )?"
+    r"\b(?P<end>top|best|bottom|worst) "
+)
+_TOP_BY = re.compile(r" by(?P<number>(?: the)? number of)? ")
+_DOWNWARD = frozenset("most highest greatest largest biggest top best".split())
+
+
+class Grouping(NamedTuple):
+    edits: tuple[Edit, ...]
+    keys: tuple[Key, ...]
+    descending: bool | None = None
+    """For a ranking: whether the greatest come first."""
+    count: int = 1
+    is_averaged: bool = False
+    """Whether one figure is wanted, the average of the groups'."""
+
+
+class GroupingFinder:
+    """Without `terms` in the question, the network groups by one column well enough itself."""
+
+    def __init__(self, context: Context, terms: Sequence[TermPhrase], outline: Outline) -> None:
+        self._text, self._links, self._terms = context.question.text, context.links, terms
+        self._keys = KeyFinder(self._text, outline)
+        self._totals = {each.span[0] for each in terms if outline.is_totalled(each.item)}
+
+    def grouping(self) -> Grouping | None:
+        found = [*self._rankings()] or [*self._plain()]
+        if len(found) != 1:
+            return None
+        keys = found[0].keys
+        return found[0] if self._terms or len(keys) > 1 or keys[0].period else None
+
+    def _is_free(self, start: int) -> bool:
+        return not any(each.span[0] <= start < each.span[1] for each in self._terms)
+
+    def _listed_keys(self, start: int) -> tuple[list[Key], int]:
+        """With the place where the last one ends."""
+        keys, end = list[Key](), start
+        while found := self._keys.at(start):
+            keys.append(found[0])
+            end = found[1]
+            joint = re.compile(r",? (?:and |then )?(?:by |per )?").match(self._text, end)
+            if not (joint and joint[0].strip()):
+                break
+            start = joint.end()
+        return keys, end
+
+    def _plain(self) -> Iterator[Grouping]:
+        edits, keys, is_a_rate = list[Edit](), list[Key](), False
+        for found in _ADVERB.finditer(self._text):
+            if found.start(2) in self._totals and self._is_free(found.start()):
+                keys.append(Key(period=_PERIOD_OF.get(found[1], found[1][:-2])))
+                edits.append(Edit(found.span(1), "", "GROUP", f"a row for each {keys[-1].period}"))
+                is_a_rate = True
+        for found in _BY.finditer(self._text):
+            listed, end = self._listed_keys(found.end())
+            is_new = not any(edit.span[0] <= found.start() < edit.span[1] for edit in edits)
+            if listed and is_new and self._is_free(found.start()):
+                said = self._text[found.end() : end]
+                edits.append(Edit((found.start(), end), "", "GROUP", f"a row for each {said}"))
+                keys, is_a_rate = [*keys, *listed], is_a_rate or found[0] in ("per ", "each ")
+        if not keys:
+            return
+        if self._is_a_bare_plural(edits[0].span[0]):
+            edits.append(Edit((0, 0), "how many ", "COUNT", "a count"))
+        average = _AVERAGE.search(self._text)
+        if average and is_a_rate and len(keys) == 1 and self._is_of_a_total(average.end(), edits):
+            if keys[0].period:
+                span = average.start(), average.end() - 1
+                edits.append(Edit(span, "total", "AVG", "an average"))
+                yield Grouping(tuple(edits), tuple(keys), is_averaged=True)
+            return
+        yield Grouping(tuple(edits), tuple(keys))
+
+    def _is_a_bare_plural(self, end: int) -> bool:
+        """As "late orders" is in "late orders by month", which asks how many there are."""
+        words = self._text[:end].split()
+        is_of_rows = self._keys.names_rows(self._text[:end]) or any(
+            each.item.kind == "class" and each.span == (0, end - 1) for each in self._terms
+        )
+        return bool(words) and words[-1].endswith("s") and is_of_rows
+
+    def _is_of_a_total(self, start: int, edits: Sequence[Edit]) -> bool:
+        start = next((edit.span[1] + 1 for edit in edits if edit.span[0] == start), start)
+        return start in self._totals or self._text.startswith(("number of ", "total "), start)
+
+    def _rankings(self) -> Iterator[Grouping]:
+        for opening, middle in ((_WHICH, _HAS_MOST), (_TOP, _TOP_BY)):
+            for found in opening.finditer(self._text):
+                count, start = self._count_at(found.end())
+                key = self._keys.at(start)
+                rest = key and middle.match(self._text, key[1])
+                if key and rest and self._is_free(found.end() - 2):
+                    end = (found.groupdict() | rest.groupdict())["end"]
+                    is_plural = self._text[: key[1]].endswith("s") and opening is _TOP
+                    if (figure := self._figure(rest, end)) and (count or not is_plural):
+                        meaning = f"the {'greatest' if end in _DOWNWARD else 'least'}"
+                        edit = Edit((found.start(), rest.end() - 1), figure, "GROUP", meaning)
+                        yield Grouping((edit,), (key[0],), end in _DOWNWARD, count or 1)
+
+    def _count_at(self, start: int) -> tuple[int, int]:
+        for link in self._links.literals:
+            number = as_number(link.value) or 0
+            if link.span and link.span[0] == start and number % 1 == 0 and 0 < number <= 1000:
+                return int(number), link.span[1] + 1
+        return 0, start
+
+    def _figure(self, ranking: re.Match[str], end: str) -> str:
+        """The words that make a question of what follows the ranking."""
+        start = ranking.end()
+        if start in self._totals:
+            return "what is the total"
+        if self._text.startswith(("total ", "average "), start):
+            return "what is the"
+        # The least of a count may be none, which has no group.
+        return "how many" if end in _DOWNWARD and (ranking["number"] or end == "most") else ""
+
+
+def _figures(form: Form) -> Iterator[forms.Count | forms.Aggregate]:
+    if isinstance(form, forms.Count | forms.Aggregate):
+        yield form
+    elif isinstance(form, Calculation | forms.Row):
+        for part in form.children():
+            yield from _figures(part)
+    elif not isinstance(form, forms.Literal):
+        raise FormError("only a figure can be grouped")
+
+
+def _of_each_group(form: Form) -> Form:
+    if isinstance(form, Calculation):
+        return replace(form, operands=tuple(map(_of_each_group, form.operands)))
+    return replace(form, operand=It()) if isinstance(form, forms.Count | forms.Aggregate) else form
+
+
+def grouped(form: Form, grouping: Grouping, text: str, outline: Outline) -> Form:
+    """The figure for each group. Raises `FormError` if its rows do not have the keys."""
+    figures = list(_figures(form))
+    rows = figures[0].operand
+    classes = classes_of_members(rows, outline)
+    if not classes or any(figure.operand != rows for figure in figures):
+        raise FormError("the figures are not of one set of rows")
+    name, finder = outline.stated_class(classes[0].id), KeyFinder(text, outline)
+    keys = tuple(each for key in grouping.keys for each in finder.measures(key, name, rows))
+    values = tuple(map(_of_each_group, forms.columns_of(form) or (form,)))
+    for key in keys:
+        path = _needed_path(key, outline, is_ranked=grouping.descending is not None)
+        rows = _with_path(rows, forms.Class(name), path, outline)
+    if grouping.is_averaged or grouping.descending is not None:
+        if len(values) > 1:
+            raise FormError("groups are ranked or averaged by one figure")
+        if grouping.is_averaged:
+            return forms.Summary("AVG", forms.Group(rows, keys), values[0])
+    groups = forms.Group(rows, keys, values)
+    if grouping.descending is None:
+        return groups
+    if grouping.count == 1:
+        return forms.Extremes("ARGMAX" if grouping.descending else "ARGMIN", groups, values[0])
+    order = forms.Ordered("DESC" if grouping.descending else "ASC", groups, values[0])
+    return forms.First(grouping.count, order)
+
+
+def _needed_path(key: Form, outline: Outline, *, is_ranked: bool) -> forms.Chain:
+    """A row is in no month without a date, and of no customer without a link to one.
+
+    Those with a blank in a column are a group of their own, but that must not win a ranking.
+    """
+    is_period = isinstance(key, Calculation)
+    path = forms.path_of(key.children()[0] if is_period else key) or ()
+    is_blank_kept = path and outline.schema.value_kind(path[-1]) and not (is_period or is_ranked)
+    return path[:-1] if is_blank_kept else path
+
+
+def _with_path(rows: Form, everything: Form, path: forms.Chain, outline: Outline) -> Form:
+    back = tuple(step.flipped() for step in reversed(path))
+    ends = outline.schema.end_class(path[-1]) if path else None
+    having = forms.follow(forms.Class(ends) if ends else forms.follow(everything, path), back)
+    is_needed = path and outline.kb.have_answers([forms.Minus(rows, having)])[0]
+    return forms.And(rows, having) if is_needed else rows
