@@ -243,6 +243,25 @@ def test_a_file_that_breaks_the_specification_is_refused_before_anything_is_writ
     assert not Path("shop").exists()
 
 
+def test_a_relationship_replaces_a_guessed_link_of_files_but_not_the_owners():
+    write("data/client.csv", "id,name\n51,Ida Moss\n52,Joe Kemp\n")
+    write("data/firm.csv", "id,name\n51,Acme\n52,Zed\n")
+    write("data/Our Sales.csv", "id,Client ID,qty\n1,51,2\n2,52,1\n3,52,7\n")
+    link = {"from": "s", "to": "f", "from_columns": ["Client ID"], "to_columns": ["id"]}
+    datasets = [{"name": "s", "source": 'dw."Our Sales"'}, {"name": "f", "source": "firm"}]
+    model = {"name": "m", "datasets": datasets, "relationships": [{"name": "r", **link}]}
+    file = write("model.json", json.dumps(model))
+    assert "client.id (guessed)" in kbqa.init("data", "shop", questions=10)["links"]
+    notes = kbqa.init("data", "shop", questions=10, definitions=file)
+    assert notes["links"] == "our_sales.client_id -> firm.id"
+    assert notes["version of the file"].startswith("none")
+    assert read_schema_file(SCHEMA).relations["db:our_sales.client_id"].range == "db:firm"
+    edit("client_id: firm.id", "client_id: client.id")
+    notes = kbqa.init("data", "shop", questions=10, definitions=file)
+    assert notes["links"].startswith("our_sales.client_id -> client.id")
+    assert "`link` of our_sales.client_id" in notes.values()
+
+
 def test_init_proposes_units_and_codes_and_keeps_the_names_that_the_owner_gives(init):
     notes = init()
     relations = read_schema_file(SCHEMA).relations

@@ -119,9 +119,8 @@ class Importer:
             links = dict(survey.kb["links"] if links is None else links)
             own = {"link": links[source]} if source in links else {}
             guess = {"link": self._guessed_target(source, survey)}
-            links[source] = self._merge.merged("links", source, own, {"link": target}, guess).get(
-                "link"
-            )
+            merged = self._merge.merged("links", source, own, {"link": target}, guess)
+            links[source] = merged.get("link")
             self._section("kb")["links"] = {key: value for key, value in links.items() if value}
             return bool(links[source] == target)
         return False
