@@ -19,7 +19,7 @@ def _spelling(value: Value) -> str:
 
 def _needs_grouping(query: Query) -> bool:
     return any(
-        isinstance(part, Aggregate | algebra.Calculate | algebra.Apply | algebra.Reach)
+        isinstance(part, Aggregate | algebra.Calculate | algebra.Apply)
         or (isinstance(part, Rank) and part.keep != "all")
         for part in walk(query)
     )

@@ -90,18 +90,12 @@ class Edges:
                 first, rest = (self._names.term(RDF + name) for name in ("first", "rest"))
                 paths.append(f"({paths[0]}/{rest}*/{first})")
             ways += ["^" * way.reverse + path for path in paths]
-        return ways[0] if len(ways) == 1 and not step.reverse else f"({'|'.join(ways)})"
+        return ways[0] if len(ways) == 1 else f"({'|'.join(ways)})"
 
     def _repeated(self, near: str, step: Relation, far: str) -> list[str]:
         """One or more steps, to a thing."""
-        if self._is_for_people:
-            start, end = (far, near) if step.reverse else (near, far)
-            lines = [f"{start} {self._property_path(step._replace(reverse=False))}+ {end} ."]
-        else:
-            # Virtuoso's + never comes back to its start, and fails unless that is a known thing.
-            first = self._variable()
-            lines = [self.edge(near, step, first), f"FILTER(!isLiteral({first}))"]
-            lines.append(f"{first} {self._property_path(step)}* {far} .")
+        start, end = (far, near) if step.reverse else (near, far)
+        lines = [f"{start} {self._property_path(Relation(step.id))}+ {end} ."]
         if any(way.id in self._dialect.lists for way in self._dialect.ways(step)):
             lines.append(self._is_no_list(far, self._variable("item")))
         is_thing = self._value(far, Type(step=step)).storage == "things"

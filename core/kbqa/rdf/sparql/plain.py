@@ -18,6 +18,7 @@ from kbqa.rdf.sparql.values import SIGNS, Scale, string
 _DAY = "[1-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
 _CALENDAR_REFORM = "^1582-10"
 _STRING = XSD + "string"
+_OPPOSITE_SIGNS = {"lt": ">=", "le": ">", "gt": "<=", "ge": "<"}
 
 
 class Storage(NamedTuple):
@@ -93,9 +94,8 @@ class Value(NamedTuple):
         if storage in ("date", "dateTime"):
             return Scale("date", "", self.name)
         if storage in ("numeral", "string", "tagged") and kind == "text":
-            # Virtuoso sorts LCASE(STR(...)) wrongly.
-            lower = f"LCASE({self.name})"
-            return Scale("text", "", f"STR({lower})" if storage == "tagged" else lower)
+            # Virtuoso sorts LCASE(STR(...)) wrongly, and a bare LCASE(...) may have no MAX.
+            return Scale("text", "", f"STR(LCASE({self.name}))")
         return Scale("number", "", f"xsd:double({self.name})") if storage == "numeral" else None
 
     def scales(self, *, plain: bool = True) -> list[Scale]:
@@ -135,6 +135,13 @@ def _moment(date: literals.Date, storage: str) -> str | None:
     return f'"{moment.date().isoformat()}"^^xsd:date' if date.instant % 86_400 == 0 else None
 
 
+def _dates_pass(value: Value, left: str, operator: str, right: str) -> str:
+    """Virtuoso's index skips some dates in a range. It cannot use the index for a negation."""
+    if operator == "eq" or value.casts_dates:
+        return f"{left} {SIGNS[operator]} {right}"
+    return f"!({left} {_OPPOSITE_SIGNS[operator]} {right})"
+
+
 def plain_test(value: Value, operator: str, bound: Literal) -> str | None:
     """None if the values or the bound need more care."""
     scale, sign = value.plain_scale, SIGNS[operator]
@@ -154,7 +161,7 @@ def plain_test(value: Value, operator: str, bound: Literal) -> str | None:
     if scale and scale.name == "date" and (date := literals.as_date(bound)):
         is_alike = operator != "eq" or DATE_TYPES[date.precision] == XSD + value.storage
         if is_alike and (moment := _moment(date, value.storage)):
-            return f"{scale.key} {sign} {moment}"
+            return _dates_pass(value, scale.key, operator, moment)
     return None
 
 
@@ -170,12 +177,13 @@ def period_test(value: Value, operator: str, when: str) -> str:
         ]
         start, end = (values.instant(date, cast=value.casts_dates) for date in period[:2])
         guards = [scale.holds, *(f"!{values.is_date(value.name, d)}" for d in period.around)]
-    tests = {
-        "WITHIN": f"{scale.key} >= {start} && {scale.key} < {end}",
-        "BEFORE": f"{scale.key} < {start}",
-        "AFTER": f"{scale.key} >= {end}",
+    bounds = {
+        "WITHIN": [("ge", start), ("lt", end)],
+        "BEFORE": [("lt", start)],
+        "AFTER": [("ge", end)],
     }
-    return " && ".join([*guards, tests[operator]])
+    tests = (_dates_pass(value, scale.key, *bound) for bound in bounds[operator])
+    return " && ".join([*guards, *tests])
 
 
 def _as_moment(value: Value) -> str:
@@ -188,13 +196,16 @@ def pair_test(left: Value, operator: str, right: Value) -> str:
     if "things" in (left.storage, right.storage):
         return f"sameTerm({left.name}, {right.name})" if operator == "eq" else "false"
     if {left.storage, right.storage} == {"date", "dateTime"} and left.plain_scale:
-        sides = (_as_moment(side) for side in (left, right))
-        return "false" if operator == "eq" else f" {SIGNS[operator]} ".join(sides)
+        if operator == "eq":
+            return "false"
+        return _dates_pass(left, _as_moment(left), operator, _as_moment(right))
     alike, tests = left.storage == right.storage, []
     lefts, rights = ({s.name: s for s in side.scales(plain=alike)} for side in (left, right))
     for name in (name for name in lefts if name in rights and name != "text"):
         first, second = lefts[name], rights[name]
         test = f"{first.key} {SIGNS[operator]} {second.key}"
+        if name == "date":
+            test = _dates_pass(left, first.key, operator, second.key)
         if name == "date" and operator == "eq" and not (alike and left.plain_scale):
             test += f" && {values.precision(left.name)} = {values.precision(right.name)}"
         tests.append(" && ".join(filter(None, (first.holds, second.holds, test))))

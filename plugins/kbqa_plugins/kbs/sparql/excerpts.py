@@ -7,6 +7,7 @@ keys, medians and cycles with no error.
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, assert_never
 
 from kbqa import algebra
@@ -209,15 +210,15 @@ class Excerpting:
             patterns = [f"VALUES {node} {{ {' '.join(batch)} }} {pattern}" for batch in batches]
         # Only a thing's own facts are sure to be few.
         self._require_room(patterns if terms is None or reverse else [])
-        for rows in self._results.select_many(list(map(_facts, patterns))):
+        select = _facts if isinstance(source, str) else partial(Select.distinct, "?s")
+        for rows in self._results.select_many(list(map(select, patterns))):
             self._add(source, rows)
         self._require_room([])
 
     def _add(self, source: str | Query, rows: Rows) -> None:
-        self._rows[source].update(
-            (node, end if end is None or isinstance(end, str) else literal_in(end, digits))
-            for node, end, digits in rows
-        )
+        for node, *rest in rows:
+            end = rest[0] if rest else None
+            self._rows[source].add((node, literal_in(*rest) if isinstance(end, list) else end))
 
     def _fetch_in_one_reply(self) -> None:
         """A blank node's label holds for one reply alone."""

@@ -200,7 +200,7 @@ class Results:
         texts = ', " ", '.join(f'COALESCE(STR({name}), "")' for name in query.columns.split())
         key = f"MD5(ENCODE_FOR_URI(CONCAT({texts})))"
         rows: Rows = []
-        last = ""
+        last = left_over = ""
         while True:
             found = self._send(
                 f"SELECT {query.columns} ?page_key WHERE {{ {{ {query.text} }} "
@@ -215,6 +215,8 @@ class Results:
                     "which cannot be told apart across pages. Raise the cap, or give them IRIs."
                 )
             keys = [row[-1][0] for row in found]
+            if left_over and keys[:1] != [left_over]:
+                break
             if len(found) < page and len(rows) + len(found) >= page:
                 return rows + [row[:-1] for row in found]
             # Rows may share a key, so those with the page's last key are left for the next page.
@@ -222,7 +224,7 @@ class Results:
             if not whole or keys != sorted(keys) or not last < keys[0] or not keys[0].isalnum():
                 break
             rows += [row[:-1] for row in whole]
-            last = whole[-1][-1][0]
+            last, left_over = whole[-1][-1][0], keys[-1]
         raise self.client.error(
             f"a result was cut at the server's cap of {page:,} rows, and the rest could not be "
             "fetched. Raise the cap (on Virtuoso, ResultSetMaxRows)."
