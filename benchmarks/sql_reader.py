@@ -55,7 +55,7 @@ def outcome(question, kb, is_right):
         return found | {"mark": FAILED, "reason": str(error)}
     if is_right(result, question["result"]):
         return found | {"mark": RIGHT}
-    return found | {"mark": OTHER_ROWS, "reason": "", "rows": result["rows"][:5]}
+    return found | {"mark": OTHER_ROWS, "rows": result["rows"][:5]}
 
 
 def outcomes(folder, names, has_rows):
@@ -98,6 +98,8 @@ def report(found):
         print(f"\n{mark}: {counts.total()}")
         for reason, count in counts.most_common():
             print(f"{count:5}  {reason}")
+    if others := [each["qid"] for each in found if each["mark"] == OTHER_ROWS]:
+        print(f"\n{OTHER_ROWS}: {len(others)}. --out has their forms.\n{' '.join(others)}")
 
 
 def main():

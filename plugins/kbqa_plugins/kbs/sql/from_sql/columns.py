@@ -109,6 +109,10 @@ class Columns:
                 return True
         return False
 
+    def separator(self, value: object) -> str:
+        """Of a cell whose column is read as lists."""
+        return field.separator if (field := self.field(value)) else ""
+
     def cells(self, field: Field) -> list[Any]:
         return self._contents.cells(field.table, field.column)
 

@@ -52,6 +52,25 @@ def check_grouped(asked: object, joins: Joins) -> None:
             )
 
 
+def with_bare_columns(selection: Selection, joins: Joins) -> Selection:
+    """Beside aggregates, a column must be the same in all rows; or SQLite takes it from the MAX."""
+    plain = tuple(dict.fromkeys(filter(joins.is_local, plain_parts(selection.columns))))
+    if not plain:
+        return selection
+    if follows_from(plain, (), joins):
+        return replace(selection, keys=plain, order=(), limit=None)
+    totals = totals_in((selection.columns, selection.order))
+    match list(dict.fromkeys(totals)), selection.having:
+        case [Total("MIN" | "MAX" as function, value, ()) as total], () if value:
+            columns = substituted(selection.columns, {total: value})
+            order = (tree.Order(value, function == "MAX"),)
+            return replace(selection, columns=columns, order=order, limit=1)
+    raise FormError(
+        "beside an aggregate, SQL takes a column from any one row. Add it to a GROUP BY, or leave "
+        "it out."
+    )
+
+
 def _grouped_source(joins: Joins) -> Source | None:
     """The source that has one row for each group."""
     keys = joins.selection.keys

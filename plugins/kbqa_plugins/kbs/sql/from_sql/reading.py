@@ -1,7 +1,6 @@
 """The two ways in: a query, and an expression about the rows of one table."""
 
 import re
-from collections.abc import Callable
 
 from sqlglot import exp
 
@@ -27,10 +26,10 @@ from kbqa_plugins.kbs.sql.from_sql.writing.selections import QueryWriter
 from kbqa_plugins.kbs.sql.reader import Reader
 
 
-def _checked(form: Form, parse: Callable[[str], Form], kb: KnowledgeBase) -> Form:
+def _checked(form: Form, kb: KnowledgeBase) -> Form:
     """Forms are stored as text, so the text must give this form again."""
     try:
-        again = kb.resolve(parse(forms.to_text(form)))
+        again = kb.resolve(forms.parse(forms.to_text(form)))
     except FormError as error:
         reason = re.sub(r"^character \d+: ", "", str(error))
         raise FormError(f"the language does not allow the form for this SQL: {reason}") from None
@@ -46,21 +45,25 @@ def _result(form: Form, kb: KnowledgeBase) -> object:
 def _holds(shortcut: Shortcut, short: Form, exact: Form, kb: KnowledgeBase) -> bool:
     if shortcut is Shortcut.IDS:
         return True
-    found = _result(short, kb)
-    if shortcut is Shortcut.BREAKING_TIES and found:
-        return True
-    return found == _result(exact, kb) or (shortcut is Shortcut.NTH and not found)
+    try:
+        found = _result(short, kb)
+        if shortcut is Shortcut.BREAKING_TIES and found:
+            return True
+        # Where NTH has none, there may be too few rows, and the exact form gives the last.
+        return found == _result(exact, kb) or (shortcut is Shortcut.NTH and not found)
+    except FormError:  # Too many rows to compare.
+        return False
 
 
 def read_query(text: str, reader: Reader, kb: KnowledgeBase) -> Form:
     columns = Columns(reader.mapping, reader.rows, is_for_term=False)
     query = Binder().query(parsed(text, FUNCTIONS), Scope(columns))
     writer, taken = QueryWriter(columns), list[Shortcut]()
-    form = _checked(finished(writer.form(query), columns), forms.parse, kb)
+    form = _checked(finished(writer.form(query), columns), kb)
     for shortcut in (each for each in Shortcut if each in writer.offered):
         short = finished(QueryWriter(columns, [*taken, shortcut]).form(query), columns)
         is_whole = not leaves_out_named_rows(short, columns)
-        if is_whole and _holds(shortcut, _checked(short, forms.parse, kb), form, kb):
+        if is_whole and _holds(shortcut, _checked(short, kb), form, kb):
             form, taken = short, [*taken, shortcut]
     return form
 
@@ -80,7 +83,8 @@ def read_expression(
     tests = conjuncts(values.condition(node)) if is_condition else ()
     joins = Joins(tree.Selection((source,), tests), columns)
     if is_condition:
-        return _checked(finished(sets.rows(Frame(writer, joins, source)), columns), forms.parse, kb)
+        return _checked(finished(sets.rows(Frame(writer, joins, source)), columns), kb)
     value = pooled(values.of(node))
     form = measure(value, Frame(writer, joins, source, is_group=bool(totals_in(value))))
-    return _checked(finished(form, columns), forms.parse_measure, kb)
+    _checked(forms.Table(forms.Class(of), (form := finished(form, columns),)), kb)
+    return form

@@ -6,7 +6,7 @@ from kbqa.errors import FormError
 from kbqa_plugins.kbs.sql.from_sql import tree
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
-from kbqa_plugins.kbs.sql.from_sql.members import by_member
+from kbqa_plugins.kbs.sql.from_sql.members import by_member, with_bare_columns
 from kbqa_plugins.kbs.sql.from_sql.traversal import (
     changed,
     is_aggregated,
@@ -24,6 +24,13 @@ def _has_place(part: object) -> bool:
 
 def _is_cut(selection: Selection) -> bool:
     return bool(selection.limit or selection.offset)
+
+
+def with_own_rows(inner: Selection, columns: Columns) -> Selection:
+    """A MAX decides the row of the columns beside it, also if the outer SELECT leaves it out."""
+    if not (inner.sources and is_aggregated(inner)) or inner.keys:
+        return inner
+    return with_bare_columns(inner, Joins(inner, columns))
 
 
 def is_plain(inner: Selection) -> bool:

@@ -118,6 +118,7 @@ class Binder:
         else:
             return _table(node, scope)
         selection, names = self._select(_unwrapped(query), around, is_in_from=True)
+        selection = derived.with_own_rows(selection, scope.columns)
         names = [*titles, *names[len(titles) :]]
         return Entry(alias, list(zip(names, selection.columns, strict=False))), selection
 

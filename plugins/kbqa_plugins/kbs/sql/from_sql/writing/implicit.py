@@ -6,17 +6,16 @@ from kbqa.errors import FormError
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
 from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts, present
-from kbqa_plugins.kbs.sql.from_sql.members import follows_from, plain_parts
+from kbqa_plugins.kbs.sql.from_sql.members import with_bare_columns
 from kbqa_plugins.kbs.sql.from_sql.traversal import (
     bare_cells,
     changed,
     is_aggregated,
     sources_in,
     substituted,
-    totals_in,
     with_results,
 )
-from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Order, Selection, Source, Test, Total, Value
+from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Selection, Source, Test, Total, Value
 
 
 def _without_known_tests(joins: Joins) -> Selection:
@@ -35,25 +34,6 @@ def _without_known_tests(joins: Joins) -> Selection:
     return replace(selection, where=tuple(test for test in selection.where if test not in ranks))
 
 
-def _with_bare_columns(selection: Selection, joins: Joins) -> Selection:
-    """Beside aggregates, a column must be the same in all rows; or SQLite takes it from the MAX."""
-    plain = tuple(dict.fromkeys(plain_parts(selection.columns)))
-    if not plain:
-        return selection
-    if follows_from(plain, (), joins):
-        return replace(selection, keys=plain, order=(), limit=None)
-    totals = totals_in((selection.columns, selection.order))
-    match list(dict.fromkeys(totals)), selection.having:
-        case [Total("MIN" | "MAX" as function, value, ()) as total], () if value:
-            columns = substituted(selection.columns, {total: value})
-            order = (Order(value, function == "MAX"),)
-            return replace(selection, columns=columns, order=order, limit=1)
-    raise FormError(
-        "beside an aggregate, SQL takes a column from any one row. Add it to a GROUP BY, or leave "
-        "it out."
-    )
-
-
 def spelt_out(selection: Selection, columns: Columns) -> Selection:
     if not selection.sources:
         return selection
@@ -63,7 +43,7 @@ def spelt_out(selection: Selection, columns: Columns) -> Selection:
     if selection.keys:
         return selection
     if is_aggregated(selection):
-        return _with_bare_columns(selection, joins)
+        return with_bare_columns(selection, joins)
     if selection.having:
         raise FormError("HAVING needs a GROUP BY. Use WHERE.")
     if selection.is_distinct and (selection.offset or (selection.limit or 1) > 1):

@@ -74,10 +74,8 @@ def _spelt_out(test: Condition, frame: Frame) -> Iterator[Condition]:
             spellings = (field and columns.spellings(field, text)) or [text]
             tests = (Test("eq", left, Literal(each)) for each in spellings)
             yield from _spelt_out(any_of(*tests), frame)
-        case Test("eq", Cell() as left, Literal(text)) if (
-            f := columns.field(left)
-        ) and f.separator:
-            items = dict.fromkeys(item.strip() for item in text.split(f.separator))
+        case Test("eq", left, Literal(text)) if separator := columns.separator(left):
+            items = dict.fromkeys(item.strip() for item in text.split(separator))
             yield from (Test("ITEM", left, Literal(item)) for item in items)
             yield Test("ITEMS", left, integer(len(items)))
         case Test("eq", left, tree.Call("TODAY" | "SHIFT") as day) if columns.has_times(left):
@@ -87,7 +85,8 @@ def _spelt_out(test: Condition, frame: Frame) -> Iterator[Condition]:
         case Test():
             yield prepared(test, frame)
         case tree.Present(value) if present(value) != test:
-            yield from conjuncts(present(value))
+            for part in conjuncts(present(value)):
+                yield from _spelt_out(part, frame)
         case _:
             yield test
 
@@ -162,10 +161,7 @@ def _combined(members: Form, test: Condition, frame: Frame) -> Form:
 
 def _as_superlative(members: Form, test: Condition, frame: Frame) -> Form | None:
     """`price = (SELECT MAX(price) ...)`, of these members or of the whole table."""
-    if not (
-        isinstance(test, Test) and isinstance(test.right, tree.Selection) and test.operator == "eq"
-    ):
-        return None
+    assert isinstance(test, Test) and isinstance(test.right, tree.Selection)
     if frame.is_local(test.right) or frame.columns.kind(test.left) in ("text", "period"):
         return None
     best, own = frame.writer.reached(test.right, frame.around).form, measure(test.left, frame)
