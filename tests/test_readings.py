@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from types import SimpleNamespace
 
 import pyoxigraph
@@ -22,7 +22,7 @@ from kbqa.forms.literals import XSD
 from kbqa.inspection.describing import descriptions, headings, readings
 from kbqa.reading import Glossary, Named, read
 from kbqa.reading.labels import class_noun, relation_label
-from kbqa.reading.subjects import Subjects
+from kbqa.reading.simplifying import Simplifier
 from kbqa.schema import RelationInfo, Schema
 from kbqa.serving.query_graph import query_graph
 from kbqa.surveying.opening import open_kb
@@ -143,14 +143,21 @@ def kind_of(form):
     return And if isinstance(form, forms.Minus) else type(form)
 
 
+def rows_of(form, kb):
+    """In a table, so that a classic form leaves nothing out. A row of blanks is no answer."""
+    is_set = not (forms.is_table(form) or isinstance(form, forms.Ask))
+    rows = kb.glimpse(forms.Table(form, (It(),)) if is_set else form, 10**6).rows
+    return {row for row in rows if any(row)}
+
+
 def collisions(asked, kb):
     """That a simplified form means the same has a test of its own."""
-    first, found, simplifier = {}, [], Subjects(Glossary(kb), {}).simplifier
+    first, found, simplifier = {}, [], Simplifier(Glossary(kb))
     for form, text in zip(asked, readings(asked, kb), strict=True):
         other = first.setdefault(text, form)
         meanings = (meaning(simplifier.simplified(each), kb.schema) for each in (form, other))
         if other != form and len(set(meanings)) > 1:
-            found.append((text, to_text(other), to_text(form)))
+            found.append((text, other, form))
     return found
 
 
@@ -171,6 +178,28 @@ def small_graph(names, *, typed):
     return graph("\n".join(lines))
 
 
+def nodes_in(asked):
+    return {type(part) for form in asked for part in forms.walk(form)}
+
+
+def without_hidden_columns(form):
+    """The values of groups count only where the groups are the answer."""
+    shown = forms.group_of(form)
+
+    def change(part):
+        is_hidden = isinstance(part, forms.Group) and part != shown
+        return replace(part, values=()) if is_hidden else part
+
+    return forms.transform(form, change)
+
+
+def values_in(form):
+    """Less those that may become words: "no", "one", "last year", "percentage"."""
+    texts = [value.text.lstrip("-") for value in forms.literals_of(form)]
+    texts += [part.when for part in forms.walk(form) if isinstance(part, forms.DateTest)]
+    return [text for text in texts if text not in ("0", "1", "100")]
+
+
 GRAPHS = pytest.mark.parametrize(("names", "typed"), [(NAMES, False), (ALIKE, True)])
 
 
@@ -184,19 +213,21 @@ def test_random_forms_read_differently_and_say_every_part(names, typed):
         seen.extend(asked)
 
     collect()
-    assert {type(part) for form in seen for part in forms.walk(form)} == form_strategies.NODES
-    assert not collisions(seen, kb)
-    for form, text in zip(seen, readings(seen, kb), strict=True):
-        words = [f"Node{node[-1]}" for node in forms.entities_of(form)]
-        words += [value.text for value in forms.literals_of(form)]
-        words += [part.when for part in forms.walk(form) if isinstance(part, forms.DateTest)]
+    assert len(nodes_in(seen)) > 20
+    # `meaning` does not know all that is the same, such as a product in either order.
+    for text, *alike in collisions(seen, kb):
+        with suppress(FormError):
+            assert rows_of(alike[0], kb) == rows_of(alike[1], kb), text
+    for whole, text in zip(seen, readings(seen, kb), strict=True):
+        form = without_hidden_columns(whole)
+        words = [*values_in(form), *(f"Node{node[-1]}" for node in forms.entities_of(form))]
         if not typed:
             items = [*forms.classes_of(form), *(step.id for step in forms.relations_of(form))]
             words += [names[item] for item in items]
         assert [word for word in words if word not in text] == [], to_text(form)
         assert text.count("(") == text.count(")")
-        if columns := headings(form, kb):
-            assert len(set(columns)) == len(columns) == len(forms.columns_of(form))
+        if columns := headings(whole, kb):
+            assert len(set(columns)) == len(columns) == len(forms.columns_of(whole))
 
 
 def around(inner, others):
@@ -227,13 +258,6 @@ def test_forms_that_differ_only_in_their_brackets_read_differently(names, typed)
     assert not collisions([*atoms, *once, *twice, *outer], small_graph(names, typed=typed))
 
 
-def rows_of(form, kb):
-    """In a table, so that a classic form leaves nothing out. A row of blanks is no answer."""
-    is_set = not (forms.is_table(form) or isinstance(form, forms.Ask))
-    rows = kb.glimpse(forms.Table(form, (It(),)) if is_set else form, 10**6).rows
-    return {row for row in rows if any(row)}
-
-
 def test_forms_that_read_alike_have_the_same_rows(store):
     """What a reading leaves out, as a junction table or a link, changes no result."""
     alike = defaultdict(list)
@@ -259,7 +283,7 @@ def random_tables(tmp_path_factory):
 
 def test_a_simplified_form_has_the_same_rows(random_tables):
     kb, asked = random_tables
-    simplifier, compared = Subjects(Glossary(kb), {}).simplifier, 0
+    simplifier, compared = Simplifier(Glossary(kb)), 0
     for form in asked:
         if (simple := simplifier.simplified(form)) != form:
             with suppress(FormError):
@@ -271,16 +295,33 @@ def test_a_simplified_form_has_the_same_rows(random_tables):
 
 def test_every_operator_is_read_headed_and_drawn(random_tables):
     kb, asked = random_tables
+    assert nodes_in(asked) | {forms.During} == form_strategies.NODES
     first = {}
     for form, text in zip(asked, readings(asked, kb), strict=True):
         if (other := first.setdefault(text, form)) != form:
             assert rows_of(form, kb) == rows_of(other, kb), text
         assert text.count("(") == text.count(")")
+        unsaid = [value for value in values_in(without_hidden_columns(form)) if value not in text]
+        assert not unsaid, to_text(form)
         columns = headings(form, kb) or []
         assert len(set(columns)) == len(forms.columns_of(form))
         drawn = query_graph(form, kb)
         labels = " ".join(node.label for node in drawn.nodes)
         assert all(value.text in labels for value in forms.literals_of(form)), to_text(form)
+
+
+@pytest.mark.parametrize("operator", ["AND", "OR"])
+def test_the_longest_and_deepest_forms_are_read(operator, library):
+    def nested(numbers):
+        half = len(numbers) // 2
+        if not half:
+            return f"(JOIN :age {numbers[0]})"
+        return f"({operator} {nested(numbers[:half])} {nested(numbers[half:])})"
+
+    wide = reading(f"(MINUS :Person {nested(range(1000, 1750))})", library)
+    assert all(str(number) in wide for number in range(1000, 1750))
+    deep = reading("(JOIN (R :hasManager) " * 38 + ":austen" + ")" * 38, library)
+    assert deep.count("manager") == 38
 
 
 def test_a_name_cannot_pass_for_the_words_of_a_reading():

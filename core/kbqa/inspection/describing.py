@@ -26,6 +26,7 @@ from kbqa.reading import (
     read,
     value_text,
 )
+from kbqa.reading.conditions import combined
 
 _REMEMBERED_ENTITIES = 10_000
 _MOST_NAMESAKES = 60
@@ -127,7 +128,7 @@ class _Words:
         alike = sorted({*given, *self._bearers(self._label(node))} - {node})
         if len(alike) > _MOST_NAMESAKES:
             return f"{self._name(node)} [{self._kb.shortened(node)}]"
-        rivals = _union([*map(Entity, alike)]) if alike else None
+        rivals = combined(Or, [*map(Entity, alike)]) if alike else None
         steps, own_role = self._steps(node), self._classes(node) & role
         name = self._class(own_role or self._classes(node), steps)
         class_tells = rivals is not None and name not in (None, *self._kb.classes(rivals))
@@ -179,9 +180,3 @@ class _Words:
         ids = {answer: self._kb.answer_id(answer) for answer in answers}
         labels = self._kb.labels(list(ids.values()))
         return {answer: entity_name(labels[node]) for answer, node in ids.items() if node in labels}
-
-
-def _union(forms: Sequence[Form]) -> Form:
-    """Balanced, so that many forms do not nest deeply."""
-    half = len(forms) // 2
-    return Or(_union(forms[:half]), _union(forms[half:])) if half else forms[0]

@@ -1,7 +1,6 @@
 """What is said after a noun: a clause for each condition, in the order that reads best."""
 
 from collections import defaultdict
-from functools import reduce
 from itertools import takewhile
 
 from kbqa.forms import tree
@@ -13,6 +12,7 @@ from kbqa.reading.conditions import (
     Ranking,
     Scalar,
     choices_of,
+    combined,
     conditions_of,
     first_step,
 )
@@ -47,7 +47,7 @@ class Clauses(Filters):
         for part in parts:
             is_test = isinstance(part, tree.Comparison | tree.DateTest | tree.TextTest)
             found[first_step(part) if is_test else part].append(part)
-        gathered = [reduce(And, tests) for tests in found.values()]
+        gathered = [combined(And, tests) for tests in found.values()]
         return sorted(gathered, key=lambda part: len(list(walk(part))) > 2)
 
     def _clause(self, form: Form, about: About) -> Clause:

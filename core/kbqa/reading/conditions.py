@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 from kbqa.forms import tree
@@ -41,17 +40,24 @@ class Conditions(NamedTuple):
         return sum(map(len, self))
 
     def form(self) -> Form:
-        form: Form = reduce(Minus, self.excluded, reduce(And, self.required))
+        form = combined(And, self.required)
+        form = Minus(form, combined(Or, self.excluded)) if self.excluded else form
         for each in self.filters:
             form = replace(each, operand=form)
         return form
+
+
+def combined(node: type[And] | type[Or], forms: Sequence[Form]) -> Form:
+    """Balanced, so that many forms do not nest deeply."""
+    half = len(forms) // 2
+    return node(combined(node, forms[:half]), combined(node, forms[half:])) if half else forms[0]
 
 
 def conditions_of(form: Form) -> Conditions:
     if isinstance(form, And):
         return conditions_of(form.left).joined(conditions_of(form.right))
     if isinstance(form, Minus):
-        return conditions_of(form.left).joined(Conditions(excluded=(form.right,)))
+        return conditions_of(form.left).joined(Conditions(excluded=tuple(choices_of(form.right))))
     if isinstance(form, Filter):
         own = Conditions(filters=(replace(form, operand=_ANY),))
         return conditions_of(form.operand).joined(own)

@@ -35,6 +35,7 @@ class Named(NamedTuple):
     """Its name when it comes up again, if the first mention says more."""
 
 
+@lru_cache(_REMEMBERED * 5)
 def _key(text: str) -> str:
     """Without spaces, as a compound may be read as two words."""
     return sound(text.lower()).replace(" ", "")
@@ -79,9 +80,8 @@ class Glossary:
         return table if self.text(relation).endswith(("name", "title")) else None
 
     def _start(self, step: Relation) -> str | None:
-        return self.schema.start_class(step) or (
-            None if step.reverse else self._named_table(step.id)
-        )
+        table = None if step.reverse else self._named_table(step.id)
+        return self.schema.start_class(step) or table
 
     def starts(self, step: Relation) -> Classes:
         """The classes of whatever a step leads from."""
@@ -140,6 +140,9 @@ class Glossary:
     def _noun(self, name: str) -> Word:
         text = self.class_text(name)
         noun, alike = class_noun(text), self._classes_by_sound.get(_key(text), [])
+        parent = next(iter(self.schema.parents.get(name, ())), None)
+        if parent and is_term(name) and labels.is_adjective(text):
+            noun = self.noun(parent).around(f"{text} ")
         rivals = [other for other in alike if other != name]
         is_dotted = not name.startswith("<")
         # Of film.film and base.x.film, the first is the one that people mean.
@@ -158,7 +161,7 @@ class Glossary:
     def _relation_text(self, relation: str) -> str:
         text, step = self.text(relation), Relation(relation)
         if kind := self.kind(step):
-            return labels.as_count(text) if kind == "integer" else text
+            return labels.as_count(text) if kind == "integer" and not is_term(relation) else text
         owner, target = self.implied_class(step), self.schema.end_class(step)
         text = labels.without_key(text, self.text(target) if target else "")
         is_only = self._links_between[frozenset((owner, target))] == 1

@@ -44,10 +44,10 @@ class Groups(Rankings):
 
     def _is_computed_from(self, key: Form, keys: Sequence[Form]) -> bool:
         def is_given(part: Form) -> bool:
-            is_one = part in keys and all(map(self.routes.is_to_one, path_of(part) or ()))
+            is_one = part in keys and all(map(self.facts.is_to_one, path_of(part) or ()))
             return is_one or not is_open(part) or self._is_computed_from(part, keys)
 
-        return isinstance(key, Calculation) and all(map(is_given, key.operands))
+        return isinstance(key, Calculation) and is_open(key) and all(map(is_given, key.operands))
 
     def beyond(self, measure: Form, key: Form) -> tuple[Relation, ...]:
         """The steps from a key to a measure that has one value for it, if it is such."""
@@ -55,7 +55,7 @@ class Groups(Rankings):
         if start is None or not whole or whole[: len(start)] != start:
             return ()
         rest = whole[len(start) :]
-        return rest if all(map(self.routes.is_to_one, rest)) else ()
+        return rest if all(map(self.facts.is_to_one, rest)) else ()
 
     def noun_of(self, form: Form, subject: Subject) -> Word:
         group = group_of(form)
@@ -120,6 +120,6 @@ class Groups(Rankings):
         for group in (part for part in walk(form) if isinstance(part, Group)):
             (key, *more), subject = self.main_keys(group), self.subjects.of(group, Subject())
             chain = None if more else path_of(key)
-            if chain and self.routes.may_be_missing(chain, subject.classes):
+            if chain and self.facts.may_be_missing(chain, subject.classes):
                 found.append(self.key_noun(key, subject).one)
         return list(dict.fromkeys(found))

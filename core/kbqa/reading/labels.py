@@ -130,6 +130,12 @@ def _verb(words: Sequence[str]) -> Word | None:
     return None
 
 
+def is_adjective(text: str) -> bool:
+    """As "overdue" and "churned" are."""
+    parts = parts_of_speech(text)
+    return " " not in text and (_is_participle(text) or ("ADJ" in parts and "NOUN" not in parts))
+
+
 def is_no_noun(text: str) -> bool:
     """A table that links others may be named by a verb, or as "singer in concert" is."""
     first, *rest = words = text.split()

@@ -20,7 +20,7 @@ from kbqa.reading.glossary import Classes
 from kbqa.reading.groups import Groups
 from kbqa.reading.naming import value_text
 from kbqa.reading.rankings import Members
-from kbqa.reading.said import EACH, ONE, THE, Said, Style, modified, open_ended, plain
+from kbqa.reading.said import BARE, EACH, ONE, THE, Said, Style, modified, open_ended, plain
 from kbqa.reading.speaker import About
 from kbqa.reading.subjects import Subject
 
@@ -30,6 +30,8 @@ class Phrases(Groups):
 
     def phrase(self, form: Form, style: Style, it: Subject, known: Classes = frozenset()) -> Said:
         takes_style = isinstance(form, Plain | Or | tree.Group | tree.Operator)
+        if style == BARE and isinstance(form, tree.Superlative | tree.Extremes | tree.Nth):
+            return open_ended(self.ranking(form, it, ties=True).text.removeprefix("the "))
         if not takes_style and style not in (THE, ONE):
             subject = self.subjects.of(form, it)
             if form == It() and it.is_group:

@@ -165,7 +165,7 @@ class Quantities(Calculations):
         if not isinstance(form, tree.Aggregate) or is_term(form.chain[-1].id):
             return None
         is_one = isinstance(form.operand, tree.Entity) or (form.operand == It() and not it.is_group)
-        is_one = is_one and all(map(self.routes.is_to_one, form.chain))
+        is_one = is_one and all(map(self.facts.is_to_one, form.chain))
         return follow(form.operand, form.chain) if is_one else None
 
     def _statistics(self, scalars: Sequence[Scalar], things: Said, it: Subject) -> Said:

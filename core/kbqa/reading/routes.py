@@ -4,32 +4,18 @@
 them. Two classes have at most one such route each way, so leaving it out loses nothing.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from kbqa.errors import FormError, KBError
-from kbqa.forms.literals import XSD
-from kbqa.forms.traversal import follow
 from kbqa.forms.tree import (
     Chain,
-    Class,
-    Count,
-    Entity,
-    Form,
-    Group,
-    Having,
-    It,
-    Join,
-    Literal,
     Relation,
 )
 from kbqa.reading.conditions import backwards
 from kbqa.reading.english import Word, listed
 from kbqa.reading.glossary import Classes, Glossary
 from kbqa.reading.labels import is_no_noun, sound
-from kbqa.schema import RelationInfo
 
-_ONE = Literal("1", XSD + "integer")
 _LONGEST = 3  # steps
 _BOOKKEEPING = listed("id key last update updated modified created")
 _REMEMBERED = 10_000
@@ -39,7 +25,7 @@ class Routes:
     """Keep one a graph, as it remembers what it finds."""
 
     def __init__(self, glossary: Glossary) -> None:
-        self._kb, self._glossary, self._schema = glossary.kb, glossary, glossary.schema
+        self._glossary, self._schema = glossary, glossary.schema
         self._from = lru_cache(_REMEMBERED)(self._find_routes)
         self.other_end = lru_cache(_REMEMBERED)(self._other_end)
         self.noun = lru_cache(_REMEMBERED)(self._noun)
@@ -59,46 +45,6 @@ class Routes:
     def is_passage(self, chain: Chain, end: Classes) -> bool:
         """Whether it is the obvious route, through a junction table, to things of those classes."""
         return chain[0].reverse != chain[-1].reverse and self.is_obvious(backwards(chain), end)
-
-    def is_to_one(self, step: Relation) -> bool:
-        """Whether it is known never to lead from one thing to several."""
-        info, owner = self._schema.relations.get(step.id), self._glossary.implied_class(step)
-        if not (info and owner) or step.reverse or self._schema.fans_out(step):
-            return False
-        several = Having(Class(owner), "gt", Count(follow(It(), (step,))), _ONE)
-        return bool(info.cardinality) or not self._may_exist(several)
-
-    def may_be_missing(self, chain: Chain, start: Classes) -> bool:
-        """Whether some thing of those classes may have no value along it."""
-        name = next(iter(self._glossary.narrowest(start)), None)
-        return not name or self._may_exist(
-            Having(Class(name), "lt", Count(follow(It(), chain)), _ONE)
-        )
-
-    def may_repeat(self, step: Relation, other: Relation) -> bool:
-        """Whether two rows of a junction table may link the same pair, or one no pair."""
-        start, keys = self._glossary.starts(step), (follow(It(), (step,)), follow(It(), (other,)))
-        pairs = Group(Class(self._glossary.implied_class(step) or ""), keys)
-        is_whole = not any(self.may_be_missing((each,), start) for each in (step, other))
-        return not is_whole or self._may_exist(Having(pairs, "gt", Count(It()), _ONE))
-
-    def identifies(self, form: Form) -> bool:
-        """Whether it names one thing, or gives the value of a key."""
-        if not (isinstance(form, Join) and isinstance(form.operand, Literal)):
-            return isinstance(form, Entity)
-        info = self._schema.relations.get(form.relation.id, RelationInfo())
-        is_key = self._glossary.text(form.relation.id).endswith(("id", "code", "number"))
-        return is_key and info.cardinality.startswith("one")
-
-    @cached_property
-    def _may_exist(self) -> Callable[[Form], bool]:
-        def look(form: Form) -> bool:
-            try:
-                return self._kb.have_answers([form])[0]
-            except (FormError, KBError):  # The reading then says what is true of any data.
-                return True
-
-        return self._kb.env.remembered(look, most=_REMEMBERED)
 
     def _words(self, name: str) -> set[str]:
         return set(sound(self._glossary.class_text(name)).split())

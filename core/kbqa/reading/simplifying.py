@@ -1,7 +1,6 @@
 """Rewrites a form as a plainer one with the same members, so that a reading says nothing twice."""
 
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
 from kbqa.forms import tree
@@ -15,12 +14,16 @@ from kbqa.reading.conditions import (
     Ranking,
     Test,
     choices_of,
+    combined,
     conditions_of,
     first_step,
     linked,
 )
+from kbqa.reading.facts import Facts
 from kbqa.reading.glossary import Glossary
 from kbqa.reading.routes import Routes
+
+_MOST_COMPARED = 30  # conditions, each with each other
 
 
 class Hook(NamedTuple):
@@ -33,8 +36,9 @@ class Hook(NamedTuple):
 class Simplifier:
     """Only a classic form's leaving out of named entities is lost."""
 
-    def __init__(self, glossary: Glossary, routes: Routes) -> None:
-        self._glossary, self._routes = glossary, routes
+    def __init__(self, glossary: Glossary) -> None:
+        self._glossary = glossary
+        self._routes, self._facts = glossary.shared(Routes), glossary.shared(Facts)
 
     def simplified(self, form: Form) -> Form:
         return transform(form, self._node)
@@ -63,7 +67,7 @@ class Simplifier:
         if not detour or self._glossary.kind(back) or isinstance(detour.operand, Class | It):
             return form
         rest = self.with_class(inner.without(detour), (back,))
-        if not rest or not self._routes.is_to_one(back):
+        if not rest or not self._facts.is_to_one(back):
             return form
         return self._node(And(detour.operand, self._node(Join(form.relation, rest))))
 
@@ -77,7 +81,7 @@ class Simplifier:
         is_obvious = self._routes.is_obvious(
             (form.relation, onward), self._glossary.starts(form.relation)
         )
-        if not is_obvious or self._routes.may_be_missing((onward,), self._glossary.starts(back)):
+        if not is_obvious or self._facts.may_be_missing((onward,), self._glossary.starts(back)):
             return form
         return linked((form.relation, onward), end)
 
@@ -85,27 +89,28 @@ class Simplifier:
         """There are as many rows that link films to Horror as there are films that they link."""
         conditions = conditions_of(rows)
         for link in conditions.required:
-            if not (isinstance(link, Join) and self._routes.identifies(link.operand)):
+            if not (isinstance(link, Join) and self._facts.identifies(link.operand)):
                 continue
             if not (other := self._routes.other_end(link.relation)):
                 continue
             rest = conditions.without(link)
             ends = [p.operand for p in rest.required if isinstance(p, Join) and p.relation == other]
-            is_simple = len(ends) == rest.size and len(ends) < 2 and self._routes.is_to_one(other)
-            if is_simple and not self._routes.may_repeat(link.relation, other):
-                return self._node(reduce(And, [*ends, Join(other.flipped(), link)]))
+            is_simple = len(ends) == rest.size and len(ends) < 2 and self._facts.is_to_one(other)
+            if is_simple and not self._facts.may_repeat(link.relation, other):
+                return self._node(combined(And, [*ends, Join(other.flipped(), link)]))
         return rows
 
     def rebuilt(self, conditions: Conditions) -> Form:
         """Without the conditions that the others imply."""
+        if conditions.size > _MOST_COMPARED:
+            return conditions.form()
         required = self._merged(conditions.required)
         for part in sorted(required, key=lambda part: not isinstance(part, Class)):
             others = [other for other in required if other != part]
             if any(self.entails(other, part) for other in others):
                 required = others
-        kept = reduce(And, required)
+        kept = combined(And, required)
         excluded = [self._beyond(part, kept) for part in conditions.excluded]
-        excluded = [choice for part in excluded for choice in choices_of(part)]
         return Conditions(tuple(required), tuple(excluded), conditions.filters).form()
 
     def _merged(self, parts: tuple[Form, ...]) -> list[Form]:
@@ -114,7 +119,7 @@ class Simplifier:
         for part in parts:
             alike = [p for p in merged if isinstance(p, Join) and p.relation == first_step(part)]
             is_link = isinstance(part, Join) and not self._glossary.kind(part.relation)
-            if alike and is_link and self._routes.is_to_one(alike[0].relation):
+            if alike and is_link and self._facts.is_to_one(alike[0].relation):
                 both = self._node(And(alike[0].operand, part.children()[0]))
                 merged[merged.index(alike[0])] = Join(alike[0].relation, both)
             else:
@@ -131,9 +136,9 @@ class Simplifier:
         links = [choice for choice in choices if isinstance(choice, Join)]
         is_one_link = links[1:] and links == choices and len({k.relation for k in links}) == 1
         if is_one_link and not (is_term(links[0].relation.id) or is_open(form)):
-            ends = reduce(Or, [link.operand for link in links])
+            ends = combined(Or, [link.operand for link in links])
             return Join(links[0].relation, self._node(ends))
-        return reduce(Or, choices)
+        return combined(Or, choices)
 
     def entails(self, narrow: Form, wide: Form) -> bool:
         """Whether the forms alone show that each member of `narrow` is one of `wide`."""
@@ -161,10 +166,8 @@ class Simplifier:
         if not (isinstance(narrow, Join) and isinstance(wide, Join) and step == wide.relation):
             return False
         anything = Class(self._glossary.implied_class(wide.relation.flipped()) or "")
-        is_total = is_term(wide.relation.id)
-        return not is_total and (
-            wide.operand == anything or self.entails(narrow.operand, wide.operand)
-        )
+        is_within = wide.operand == anything or self.entails(narrow.operand, wide.operand)
+        return is_within and not is_term(wide.relation.id)
 
     def _opening(self, form: Form) -> tuple[Conditions, Join | It] | None:
         """The one condition that has `IT` in it, and the others."""
@@ -186,7 +189,7 @@ class Simplifier:
             return None
         if inner.conditions.size:
             middle = self.with_class(inner.conditions, inner.chain)
-            if not (middle and self._routes.is_to_one(link.relation)):
+            if not (middle and self._facts.is_to_one(link.relation)):
                 return None
             rest = rest.joined(Conditions((Join(link.relation, middle),)))
         return Hook(rest, (link.relation, *inner.chain))

@@ -25,7 +25,8 @@ class Speaker(ABC):
 
     def __init__(self, subjects: Subjects) -> None:
         self.subjects, self.glossary = subjects, subjects.glossary
-        self.routes, self.simplifier = subjects.routes, subjects.simplifier
+        self.routes, self.facts = subjects.routes, subjects.facts
+        self.simplifier = subjects.simplifier
 
     @abstractmethod
     def phrase(self, form: Form, style: Style, it: Subject, known: Classes = frozenset()) -> Said:

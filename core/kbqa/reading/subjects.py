@@ -1,6 +1,7 @@
 """The noun that a set goes by, and what is known of its members."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple, assert_never
 
 from kbqa.forms import tree
@@ -20,6 +21,7 @@ from kbqa.reading.conditions import (
     measure_of,
 )
 from kbqa.reading.english import Word, listed
+from kbqa.reading.facts import Facts
 from kbqa.reading.glossary import THING, VALUE, Classes, Glossary, Named
 from kbqa.reading.labels import Label
 from kbqa.reading.routes import Routes
@@ -60,9 +62,11 @@ class Subjects:
 
     def __init__(self, glossary: Glossary, entities: Mapping[str, Named]) -> None:
         self.glossary, self.routes, self.entities = glossary, glossary.shared(Routes), entities
-        self.simplifier = Simplifier(glossary, self.routes)
+        self.facts, self.simplifier = glossary.shared(Facts), Simplifier(glossary)
+        # Each level of a form asks more than once about the one below.
+        self.of = cache(self._of)
 
-    def of(self, form: Form, it: Subject) -> Subject:
+    def _of(self, form: Form, it: Subject) -> Subject:
         match form:
             case tree.Entity(node):
                 return Subject(classes=self.entities[node].classes, is_single=True)
@@ -164,7 +168,7 @@ class Subjects:
         first, *others = (chain[:-1] if chain else () for chain in chains)
         if not first or any(other != first for other in others):
             return None
-        return self.attribute(first, subject) if all(map(self.routes.is_to_one, first)) else None
+        return self.attribute(first, subject) if all(map(self.facts.is_to_one, first)) else None
 
     def last_nouns(self, chains: Sequence[Chain]) -> list[Label] | None:
         """For the last step of each chain."""
@@ -242,9 +246,7 @@ class Subjects:
             led_to = self._led_to(heads[0], it)
             return led_to if is_alone else led_to._replace(is_single=False)
         if implied:
-            return self.of_class(implied)._replace(
-                is_single=any(map(self.routes.identifies, parts))
-            )
+            return self.of_class(implied)._replace(is_single=any(map(self.facts.identifies, parts)))
         inner = [self.of(part, it) for part in parts if not self.is_condition(part)]
         if len(parts) == len(inner) == 1:
             return inner[0]._replace(head=None, is_single=False)
@@ -261,7 +263,7 @@ class Subjects:
             end, source = ends[len(leg) - 1], self.glossary.implied_class(leg[-1].flipped())
             if not leg[0].reverse:
                 return False
-            is_many = isinstance(end, Plain) and not self.routes.identifies(end)
+            is_many = isinstance(end, Plain) and not self.facts.identifies(end)
             is_held = isinstance(end, Class) or (is_many and self.routes.is_association(source))
             return isinstance(end, Ranking) or (leg[-1].reverse and not is_held)
         return step.reverse and not self.glossary.plain_label(step.id).verb

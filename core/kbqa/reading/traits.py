@@ -18,7 +18,6 @@ from kbqa.reading.subjects import Subject
 
 _TEXT_TESTS = {"CONTAINS": "contain", "STARTS": "start with", "ENDS": "end with"}
 _DATE_TESTS = {"WITHIN": "in", "BEFORE": "before", "AFTER": "after"}
-_INCLUDE = "include"
 _TRUTHS = {"boolean": ("false", "true"), "integer": ("0", "1")}
 
 
@@ -89,18 +88,12 @@ class Traits(Quantities):
         if not is_negated and (owner or not chain[1:]) and (verb := self._flag(trait, subject)):
             start = f"whose {owner.written}" if owner else "that"
             return plain(f"{start} {verb.by_number(about.plural and not owner)}")
-        is_named = owner and self.glossary.is_name(
-            chain[-1], self.glossary.starts(chain[-2].flipped())
-        )
-        is_text = trait.values and not any(value.datatype for value in trait.values)
-        label = owner if is_named and is_text else self.subjects.attribute(chain, subject)
+        label = (self._gives_a_name(trait) and owner) or self.subjects.attribute(chain, subject)
+        plural = bool(label and label.is_plural)
         if label:
-            start, plural = f"whose {label.written}", label.is_plural
+            start = f"whose {label.written}"
         else:
-            start, plural = (
-                f"for which {self.phrase(follow(It(), chain), ONE, subject).closed}",
-                False,
-            )
+            start = f"for which {self.phrase(follow(It(), chain), ONE, subject).closed}"
         said, last = [], ""
         for verb_of_test, rest in self._predicates(trait, about.it, plural=plural):
             words = _conjugated(verb_of_test, plural=plural, is_negated=is_negated)
@@ -108,14 +101,18 @@ class Traits(Quantities):
             last = words
         return joined(said, trait.word).after(f"{start} ")
 
+    def _gives_a_name(self, trait: Trait) -> bool:
+        """Then the name stands for its thing, as in 'whose publisher is "Penguin"'."""
+        *way, last = trait.chain
+        if not (way and trait.values) or any(value.datatype for value in trait.values):
+            return False
+        return self.glossary.is_name(last, self.glossary.starts(way[-1].flipped()))
+
     def _flag(self, trait: Trait, subject: Subject) -> Word | None:
         step, glossary = trait.chain[-1], self.glossary
         kind, values = glossary.kind(step), [plain_text(value) for value in trait.values]
-        if (
-            len(values) != 1
-            or values[0] not in _TRUTHS.get(kind, ())
-            or not trait.values[0].datatype
-        ):
+        is_truth = len(values) == 1 and values[0] in _TRUTHS.get(kind, ())
+        if not (is_truth and trait.values[0].datatype):
             return None
         label = self.subjects.attribute(trait.chain, subject)
         if not label or "[" in label.written or step.id in glossary.schema.codes:
@@ -135,7 +132,7 @@ class Traits(Quantities):
     ) -> tuple[str, Said]:
         kind = self.glossary.kind(step)
         if isinstance(test, Join):
-            return _INCLUDE if plural and not kind else "be", self.bound(test.operand, step, it)
+            return "include" if plural and not kind else "be", self.bound(test.operand, step, it)
         if isinstance(test, tree.TextTest):
             return _TEXT_TESTS[test.operator], plain(value_text(test.value))
         if isinstance(test, tree.DateTest):

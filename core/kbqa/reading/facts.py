@@ -1,0 +1,85 @@
+"""What the data rules out, so that a reading need not speak of it.
+
+Where no state is missing, "the number of lakes in each state" says all there is to say. Only small
+tables are looked into. Of any other, a reading says what would be true of any data.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from kbqa.errors import FormError, KBError
+from kbqa.forms.literals import XSD
+from kbqa.forms.traversal import follow
+from kbqa.forms.tree import (
+    Chain,
+    Class,
+    Count,
+    Entity,
+    Form,
+    Group,
+    Having,
+    It,
+    Join,
+    Literal,
+    Relation,
+)
+from kbqa.reading.glossary import Classes, Glossary
+from kbqa.schema import RelationInfo
+
+_ONE = Literal("1", XSD + "integer")
+_MOST_FACTS = 20_000
+_REMEMBERED = 10_000
+
+
+class Facts:
+    """Keep one a graph, as it remembers what it finds until the data changes."""
+
+    def __init__(self, glossary: Glossary) -> None:
+        self._kb, self._glossary, self._schema = glossary.kb, glossary, glossary.schema
+
+    def is_to_one(self, step: Relation) -> bool:
+        """Whether it is known never to lead from one thing to several."""
+        info, owner = self._schema.relations.get(step.id), self._glossary.implied_class(step)
+        if not (info and owner) or step.reverse or self._schema.fans_out(step):
+            return False
+        several = Having(Class(owner), "gt", Count(follow(It(), (step,))), _ONE)
+        return bool(info.cardinality) or not self._may_exist(several, step)
+
+    def may_be_missing(self, chain: Chain, start: Classes) -> bool:
+        """Whether some thing of those classes may have no value along it."""
+        if not (names := self._glossary.narrowest(start)):
+            return True
+        return self._may_exist(
+            Having(Class(names[0]), "lt", Count(follow(It(), chain)), _ONE), chain[0]
+        )
+
+    def may_repeat(self, step: Relation, other: Relation) -> bool:
+        """Whether two rows of a junction table may link the same pair, or one no pair."""
+        start, keys = self._glossary.starts(step), (follow(It(), (step,)), follow(It(), (other,)))
+        if any(self.may_be_missing((each,), start) for each in (step, other)):
+            return True
+        pairs = Group(Class(self._glossary.implied_class(step) or ""), keys)
+        return self._may_exist(Having(pairs, "gt", Count(It()), _ONE), step)
+
+    def identifies(self, form: Form) -> bool:
+        """Whether it names one thing, or gives the value of a key."""
+        if not (isinstance(form, Join) and isinstance(form.operand, Literal)):
+            return isinstance(form, Entity)
+        info = self._schema.relations.get(form.relation.id, RelationInfo())
+        is_key = self._glossary.text(form.relation.id).endswith(("id", "code", "number"))
+        return is_key and info.cardinality.startswith("one")
+
+    @cached_property
+    def _may_exist(self) -> Callable[[Form, Relation], bool]:
+        return self._kb.env.remembered(self._look, most=_REMEMBERED)
+
+    def _look(self, form: Form, step: Relation) -> bool:
+        """`step` shows how large the table is. An endpoint would be asked anew each time."""
+        kb = self._kb
+        if kb.is_live and not kb.follows_changes:
+            return True
+        try:
+            is_large = len(kb.facts(step.id, _MOST_FACTS)) >= _MOST_FACTS
+            return is_large or kb.have_answers([form])[0]
+        except (FormError, KBError):
+            return True
