@@ -200,7 +200,7 @@ class Queries:
         counted = f"(SELECT {shown[0]} AS k, {total} AS n {groups}) t"
         found = self._pick(
             [
-                f"SELECT {keys} {rows}",
+                f"SELECT {self._pick(['', 'DISTINCT '])}{keys} {rows}",
                 f"SELECT {keys}, {self._number(tables)} {rows}",
                 f"SELECT {total} {rows}",
                 f"SELECT {total}, {self._total(tables)} {rows}",

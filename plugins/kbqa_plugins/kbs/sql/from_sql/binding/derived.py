@@ -123,8 +123,8 @@ def around(
     if not (is_aggregated(outer) or outer.where or outer.order or _is_cut(outer)):
         return replace(_grouped(inner), columns=opened.columns)
     if is_outermost and not any(is_aggregated(each) or _is_cut(each) for each in (inner, outer)):
-        # All that is left is a DISTINCT, and the rows of a form are distinct anyway.
-        where = inner.where + opened.where
+        # All that is left is a DISTINCT.
+        where, opened = inner.where + opened.where, replace(opened, is_distinct=True)
         return replace(opened, sources=inner.sources, where=where, optional=inner.optional)
     if found := _of_groups(_grouped(inner), outer):
         return found

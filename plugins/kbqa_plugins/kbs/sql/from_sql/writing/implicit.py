@@ -6,13 +6,14 @@ from kbqa.errors import FormError
 from kbqa_plugins.kbs.sql.from_sql.columns import Columns
 from kbqa_plugins.kbs.sql.from_sql.joins import Joins
 from kbqa_plugins.kbs.sql.from_sql.logic import conjuncts, present
-from kbqa_plugins.kbs.sql.from_sql.members import with_bare_columns
+from kbqa_plugins.kbs.sql.from_sql.members import follows_from, with_bare_columns
 from kbqa_plugins.kbs.sql.from_sql.traversal import (
     bare_cells,
     changed,
     is_aggregated,
     sources_in,
     substituted,
+    totals_in,
     with_results,
 )
 from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Selection, Source, Test, Total, Value
@@ -40,8 +41,14 @@ def spelt_out(selection: Selection, columns: Columns) -> Selection:
     selection = _without_known_tests(joins := Joins(selection, columns))
     if selection.per and not selection.keys:
         return replace(selection, keys=(Cell(joins.root((), counts_rows=True)),))
-    if selection.keys:
-        return selection
+    if selection.keys:  # A test of the keys alone is one of rows, which can say more.
+        of_keys = tuple(
+            test
+            for test in selection.having
+            if not totals_in(test) and follows_from(test, selection.keys, joins)
+        )
+        having = tuple(test for test in selection.having if test not in of_keys)
+        return replace(selection, where=selection.where + of_keys, having=having)
     if is_aggregated(selection):
         return with_bare_columns(selection, joins)
     if selection.having:
@@ -49,6 +56,18 @@ def spelt_out(selection: Selection, columns: Columns) -> Selection:
     if selection.is_distinct and (selection.offset or (selection.limit or 1) > 1):
         return replace(selection, keys=selection.columns, is_distinct=False)
     return selection
+
+
+def repeats_rows(joins: Joins, root: Source) -> bool:
+    """Whether a table with a row for each of the root's would break the SELECT's DISTINCT."""
+    selection, columns = joins.selection, joins.columns
+    if not selection.is_distinct or selection.limit:
+        return False
+    names = columns.name_columns(root.table) if root.table else ()
+    shows_name = names and all(
+        Cell(root, columns.field_of(n).id) in selection.columns for n in names
+    )
+    return not (shows_name or root in joins.settled(selection.columns))
 
 
 def joined_to(root: Source, joins: Joins, column: Value) -> Selection:

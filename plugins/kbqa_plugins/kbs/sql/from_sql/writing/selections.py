@@ -17,7 +17,7 @@ from kbqa_plugins.kbs.sql.from_sql.tree import Cell, Condition, Query, Selection
 from kbqa_plugins.kbs.sql.from_sql.writing import sets
 from kbqa_plugins.kbs.sql.from_sql.writing.frames import Frame, Reached, Shortcut
 from kbqa_plugins.kbs.sql.from_sql.writing.groups import Groups
-from kbqa_plugins.kbs.sql.from_sql.writing.implicit import spelt_out, with_subqueries
+from kbqa_plugins.kbs.sql.from_sql.writing.implicit import repeats_rows, spelt_out, with_subqueries
 from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure, shown, shown_path
 from kbqa_plugins.kbs.sql.from_sql.writing.orders import ranked
 from kbqa_plugins.kbs.sql.from_sql.writing.totals import of_groups, of_rows
@@ -93,6 +93,9 @@ class QueryWriter:
             members, frame = self._rows_of(root, joins, Frame(self)), Frame(self, joins, root)
         else:
             return self._table(with_subqueries(joins, asked))
+        if repeats_rows(joins, root):
+            with suppress(FormError):  # As where the order is by a column that is not shown.
+                return self._grouped(replace(selection, keys=columns, is_distinct=False))
         measures = tuple(shown(column, frame) for column in columns)
         return members if measures == (It(),) else forms.Table(members, measures)
 
