@@ -31,6 +31,7 @@ BOOKS = """
 :b5 a :Book; :title "Moss"; :by :ann; :pages 410; :editor :ann .
 :b6 a :Book .
 :f1 a :Film; :title "Rust"; :by :cy; :tag "war" .
+:Film <http://www.w3.org/2000/01/rdf-schema#subClassOf> :Book .
 """
 
 CONVERTED = """
@@ -138,12 +139,75 @@ SELECT ?x { { SELECT ?x { ?x a :Book; :pages ?p } ORDER BY DESC(?p) LIMIT 1 } ?x
 SELECT ?a { { SELECT ?x { ?x :pages ?p } ORDER BY DESC(?p) LIMIT 2 } ?x :by ?a }
 SELECT ?m ?n { ?a :name ?m { SELECT ?a (COUNT(*) AS ?n) { ?x a :Book; :by ?a } GROUP BY ?a } }
 SELECT ?a { { SELECT ?a (COUNT(*) AS ?n) { ?x a :Book; :by ?a } GROUP BY ?a } FILTER(?n > 1) }
+SELECT ?x { ?x :pages ?p FILTER(?p * 2 > 300) }
+SELECT ?x { ?x a :Book; :pages ?p; :read ?r FILTER(?r / ?p >= 1 || ABS(?r - ?p) > 200) }
+SELECT ?x { ?x a :Book; :pages ?p; :read ?r FILTER(?p / (?p - ?r) != 0) }
+SELECT ?x { ?x a :Book; :pages ?p; :read ?r BIND(?p -20 - ?r AS ?l) FILTER(?l NOT IN (260, 3)) }
+SELECT ?x { ?x a :Book; :pages ?p OPTIONAL { ?x :read ?r } FILTER(COALESCE(?r, 0) < ?p) }
+SELECT ?x { :b4 :pages ?q . ?x a :Book; :pages ?p FILTER(?q / 2 > ?p) }
+SELECT ?x { { SELECT (AVG(?p) AS ?m) { ?x :pages ?p } } ?x :pages ?p FILTER(?p > 1.5 * ?m) }
+SELECT ?x ?c { ?x a :Book; :pages ?p; :price/:amount ?a BIND(?a / ?p AS ?k) BIND(-?k AS ?c) }
+SELECT ?x (?p / (?p - ?r) AS ?c) { ?x a :Book; :pages ?p OPTIONAL { ?x :read ?r } }
+SELECT ?t (ROUND(?r / ?p * 100) / 100 AS ?c) { ?x :title ?t; :pages ?p; :read ?r }
+SELECT ?x { ?x a :Book; :pages ?p; :price/:amount ?a } ORDER BY DESC(?a / ?p) LIMIT 2
+SELECT ?x { { SELECT ?x (?p * 2 AS ?d) { ?x :pages ?p } } FILTER(?d > 550) }
+SELECT (?p - ?q AS ?d) { :b2 :pages ?p . :b1 :pages ?q }
+ASK { :b1 :pages ?p . :b2 :pages ?q FILTER(?p * 3 = ?q) }
+SELECT (SUM(?p * ?a) AS ?n) (MAX(?p - ?a) AS ?m) { ?x a :Book; :pages ?p; :price/:amount ?a }
+SELECT (SUM(?r) / SUM(?p) AS ?n) { ?x :pages ?p; :read ?r }
+SELECT (SUM(IF(?p > 200, 1, 0)) * 100 / COUNT(*) AS ?n) { ?x :pages ?p }
+SELECT (AVG(IF(?r >= ?p, 1, 0)) AS ?n) { ?x :pages ?p; :read ?r }
+SELECT (?a/?b AS ?n) {{SELECT (COUNT(*) AS ?a) {?x :by :cy}} {SELECT (COUNT(*) AS ?b) {?x a :Book}}}
+SELECT (AVG(?n) AS ?m) { SELECT ?a (COUNT(*) AS ?n) { ?x a :Book; :by ?a } GROUP BY ?a }
+SELECT ?a (SUM(?p - ?r) AS ?n) { ?x :by ?a; :pages ?p; :read ?r } GROUP BY ?a
+SELECT ?a (SUM(IF(?p > 200, 1, 0)) / COUNT(*) AS ?n) { ?x :by ?a; :pages ?p } GROUP BY ?a
+SELECT ?a { ?x :by ?a; :pages ?p } GROUP BY ?a HAVING(SUM(?p) / COUNT(*) > 220)
+SELECT ?a { ?x :by ?a; :pages ?p } GROUP BY ?a ORDER BY DESC(MAX(?p) - MIN(?p)) LIMIT 1
+SELECT ?x (YEAR(?d) AS ?y) { ?x a :Author; :born ?d }
+SELECT ?x { ?x :born ?d FILTER(MONTH(?d) > 2 && MONTH(?d) != 12) }
+SELECT ?x { ?x :born ?d FILTER(DAY(?d) = 31) }
+SELECT ?x { ?x :born ?d FILTER(DAY(?d) <= 1) }
+SELECT ?x { ?x :born ?d FILTER(SUBSTR(STR(?d), 1, 7) >= "1961-12") }
+SELECT ?x { ?x :born ?d FILTER(YEAR(?d) < YEAR(NOW()) - 10) }
+SELECT ?x (YEAR(NOW()) - YEAR(?d) AS ?n) { ?x :born ?d FILTER(?d < xsd:date(NOW())) }
+SELECT ?a ?t (COUNT(?x) AS ?n) { ?x a :Book; :by ?a; :tag ?t } GROUP BY ?a ?t
+SELECT ?a ?t (SUM(?p) AS ?n) { ?x :by ?a; :pages ?p OPTIONAL { ?x :tag ?t } } GROUP BY ?a ?t
+SELECT (SUM(?p * 2) AS ?n) ?t { ?x :by ?a; :pages ?p; :tag ?t } GROUP BY ?a ?t
+SELECT ?y (COUNT(*) AS ?n) { ?x a :Author; :born ?d } GROUP BY (YEAR(?d) AS ?y) ORDER BY ?y
+SELECT ?m (COUNT(DISTINCT ?b) AS ?n) { ?x :born ?d; ^:by ?b } GROUP BY (SUBSTR(STR(?d), 1, 7) AS ?m)
+SELECT ?a ?t { ?x :by ?a; :pages ?p; :tag ?t } GROUP BY ?a ?t ORDER BY DESC(SUM(?p)) LIMIT 2
+SELECT ?a ?t { ?x a :Book; :by ?a; :tag ?t } GROUP BY ?a ?t HAVING(COUNT(*) > 1)
+SELECT ?x { :ann :knows+ ?x }
+SELECT ?x { :di ^:knows+ ?x }
+SELECT ?x { :di :knows* ?x }
+SELECT ?x { ?x :by/:knows? :cy }
+SELECT ?x (COUNT(?y) AS ?n) { ?x a :Author; :knows+ ?y } GROUP BY ?x
+SELECT ?x { ?x a :Author; :knows+ ?x }
+SELECT ?x { ?x a/<http://www.w3.org/2000/01/rdf-schema#subClassOf>* :Book }
+SELECT ?x { ?x a :Book; :pages ?p } ORDER BY DESC(?p) LIMIT 1 OFFSET 1
+SELECT DISTINCT ?p { ?x a :Book; :pages ?p } ORDER BY ?p LIMIT 1 OFFSET 1
+SELECT ?a { ?x :by ?a; :pages ?p } GROUP BY ?a ORDER BY DESC(SUM(?p)) OFFSET 2 LIMIT 1
 """
 
 REFUSED = """
-arithmetic | SELECT ?x { ?x :pages ?p FILTER(?p * 2 > 300) }
-OFFSET | SELECT ?x { ?x a :Book; :pages ?p } ORDER BY ?p LIMIT 1 OFFSET 1
-path with * | SELECT ?x { :ann :knows* ?x }
+OFFSET | SELECT ?x { ?x a :Book; :pages ?p } ORDER BY ?p LIMIT 2 OFFSET 1
+counts rows | SELECT ?x { ?x a :Book; :by ?a; :pages ?p } ORDER BY ?p LIMIT 1 OFFSET 1
+more than one relation | SELECT ?x { :ann (:knows/:knows)+ ?x }
+may have several | SELECT ?x { ?x :pages ?p; :by/:born ?d FILTER(?p * 10 > YEAR(?d)) }
+fraction | SELECT ?x { ?x :pages ?p FILTER(xsd:integer(?p / 200) = 1) }
+fraction | SELECT ?x { ?x :pages ?p BIND(?p / 200 AS ?h) FILTER(xsd:integer(?h) = 1) }
+fraction | SELECT ?x ?i { ?x :pages ?p BIND(?p / 200 AS ?h) BIND(xsd:integer(?h) AS ?i) }
+fraction | SELECT (SUM(xsd:integer(?h)) AS ?n) { ?x :pages ?p BIND(?p / 200 AS ?h) }
+stored value | SELECT ?y { ?x a :Book; :pages ?p BIND(?p * 3 AS ?q) ?y :pages ?q }
+UNION | SELECT ?x ?d { ?x :pages ?p { ?x :pages ?p BIND(?p * 2 AS ?d) } UNION { ?x :by :cy } }
+with a month | SELECT (MONTH(?d) + 1 AS ?n) { :ann :born ?d }
+with a month | SELECT (AVG(MONTH(?d)) AS ?n) { ?x :born ?d }
+DAY | SELECT (DAY(?d) AS ?n) { :ann :born ?d }
+FLOOR | SELECT (FLOOR(?p / 7) AS ?n) { :b1 :pages ?p }
+COALESCE | SELECT (COALESCE(?m, ?n) AS ?c) { ?x :name ?n OPTIONAL { ?x :mail ?m } }
+IF | SELECT (SUM(IF(?p > 200, ?p, 1)) AS ?n) { ?x :pages ?p }
+several times | SELECT (SUM(?p * 2) AS ?n) { ?x a :Book; :by ?a; :pages ?p }
+several | SELECT ?y (SUM(?p) AS ?n) { ?x :by/:born ?d; :pages ?p } GROUP BY (YEAR(?d) AS ?y)
 is a variable | SELECT ?x { :ann ?r ?x }
 STR | SELECT ?x { ?x a :Book; :pages ?p } ORDER BY STR(?p) LIMIT 1
 no ORDER BY | SELECT ?x { ?x a :Book } LIMIT 2
@@ -154,7 +218,6 @@ several times | SELECT (COUNT(*) AS ?n) { { ?x :by :ann } UNION { ?x :by :bob } 
 several times | SELECT (SUM(?p) AS ?n) { ?x a :Book; :by ?a; :pages ?p }
 several times | SELECT ?c (COUNT(?x) AS ?n) { ?x a :Book; :by/:from ?c } GROUP BY ?c
 DISTINCT values | SELECT (SUM(DISTINCT ?p) AS ?n) { ?x :pages ?p }
-pairs | SELECT ?a ?t (COUNT(?x) AS ?n) { ?x a :Book; :by ?a; :tag ?t } GROUP BY ?a ?t
 its column | SELECT ?x ?a { ?x a :Book; :by ?a . ?a :from :uk }
 its column | SELECT ?x ?t { ?x a :Book; :tag ?t FILTER(?t != "sea") }
 its column | SELECT ?x ?a ?c { ?x a :Book; :by ?a . ?a :from ?c }
@@ -209,8 +272,7 @@ def rows_of_query(store, query, names=None):
 
 def rows_of_form(kb, form):
     form = kb.resolve(form)
-    is_table = isinstance(form, forms.Table | forms.Row)
-    return distinct(kb.rows(form) if is_table else zip(kb.execute(form)))
+    return distinct(kb.rows(form) if forms.is_table(form) else zip(kb.execute(form)))
 
 
 @pytest.mark.parametrize("query", CONVERTED.strip().splitlines())
@@ -244,6 +306,12 @@ def test_a_tree_shaped_query_gets_only_grailqas_operators(books, query):
     (kb, store), form = books, converted(PROLOGUE + query)[0]
     assert forms.is_classic(form)
     assert set(rows_of_form(kb, form)) == set(rows_of_query(store, PROLOGUE + query))
+
+
+def test_a_month_is_shown_by_its_name(books):
+    query = "SELECT ?m (COUNT(*) AS ?n) { ?x :born ?d } GROUP BY (MONTH(?d) AS ?m) ORDER BY ?m"
+    rows = rows_of_form(books[0], converted(PROLOGUE + query)[0])
+    assert rows == [("January", "1"), ("March", "1"), ("December", "1")]
 
 
 def test_a_benchmark_keeps_to_grailqas_operators():
@@ -306,6 +374,46 @@ def test_random_queries_are_converted_whole_or_refused(books):
     assert compared > 15
 
 
+def random_calculation(rng):
+    def formula(leaves, depth=2):
+        if not depth or rng.random() < 0.3:
+            return rng.choice(leaves)
+        left, right = formula(leaves, depth - 1), formula([*leaves, "2", "50"], depth - 1)
+        # Oxigraph's decimals have no product of two long fractions.
+        return rng.choice([f"({left} + {right})", f"ABS({left} - {right})", f"({left} / 4)"])
+
+    def test():
+        return f"{formula(['?p', '?r'])} {rng.choice(['<', '>=', '!='])} {formula(['?r', '120'])}"
+
+    more = ["?x :by ?a .", "?x :tag ?t .", "OPTIONAL { ?x :tag ?t }", "?x :by ?a . ?a :from :uk ."]
+    more += [f"FILTER({test()})", "FILTER NOT EXISTS { ?x :editor [] }", "?x :by ?a; :tag ?t ."]
+    where = f"{{ ?x a :Book; :pages ?p; :read ?r . {' '.join(rng.sample(more, 2))} }}"
+    own = formula(["?p", "?r"])
+    totals = [f"{rng.choice(['SUM', 'AVG', 'MAX'])}({own})", "COUNT(*)", f"SUM(IF({test()}, 1, 0))"]
+    total = formula([*totals, "COUNT(DISTINCT ?a)"], 1)
+    keys = rng.choice(["?a", "?a ?t", "?t ?p", "?x ?a"])
+    return rng.choice(
+        [
+            f"SELECT ?x ({own} AS ?n) {where}",
+            f"SELECT ({total} AS ?n) {where}",
+            f"SELECT {keys} ({total} AS ?n) {where} GROUP BY {keys}",
+            f"SELECT {keys} {where} GROUP BY {keys} HAVING({total} > 1)",
+            f"SELECT ?k ({total} AS ?n) {where} GROUP BY (?p / 100 AS ?k)",
+        ]
+    )
+
+
+def test_random_calculations_are_converted_whole_or_refused(books):
+    (kb, store), rng, compared = books, random.Random(0), 0
+    for query in (PROLOGUE + random_calculation(rng) for _ in range(60)):
+        where = re.search("{.*}", query)[0]
+        # A sum of nothing is 0 in SPARQL, and has no value in a form.
+        if store.query(f"{PROLOGUE} ASK {where}") and (form := converted(query)[0]):
+            assert set(rows_of_form(kb, form)) == set(rows_of_query(store, query)), query
+            compared += 1
+    assert compared > 15
+
+
 def test_ck25s_queries_give_their_rows(real_data):
     kb, store = loaded(real_data / "ck25" / "prod-inst.ttl")
     records = yaml.safe_load((real_data / "ck25" / "questions.yml").read_text())["questions"]
@@ -321,4 +429,4 @@ def test_ck25s_queries_give_their_rows(real_data):
             uncut = rows_of_query(store, re.sub(r"LIMIT \d+", "", query))
             expected += [row for row in uncut if row[-1] == expected[-1][-1]]
         assert found == set(expected), record["id"]
-    assert count >= 35
+    assert count >= 43

@@ -1,20 +1,23 @@
 """Converts SPARQL into logical forms, whole or not at all.
 
-`parsing` gives rdflib's tree. `queries`, `groups` and `filters` read it as a pattern of conditions,
-from which `sets`, `aggregates` and `results` build the form. Where it can, `tree_shaped` first
-rewrites the conditions so that the form keeps to GrailQA's operators.
+`parsing` gives rdflib's tree. `queries`, `groups`, `filters` and `expressions` read it as a pattern
+of conditions and formulas, from which `sets`, `measures`, `aggregates`, `grouped` and `results`
+build the form. Where it can, `tree_shaped` first rewrites the conditions so that the form keeps to
+GrailQA's operators.
 """
 
+from collections import Counter
 from itertools import islice
 
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.forms import MAX_CHARACTERS, Class, Entity, Form, Literal
+from kbqa.forms import MAX_CHARACTERS, Class, Entity, Form, Join, Literal
 from kbqa_plugins.common.schemas.namespaces import FREEBASE
 from kbqa_plugins.readers.from_sparql import tree_shaped
+from kbqa_plugins.readers.from_sparql.expressions import refuse_truncation
 from kbqa_plugins.readers.from_sparql.parsing import TYPE_IDS, syntax_tree
 from kbqa_plugins.readers.from_sparql.queries import QueryReader
-from kbqa_plugins.readers.from_sparql.sets import SetBuilder
+from kbqa_plugins.readers.from_sparql.sets import BELOW, SetBuilder
 
 
 def converted(sparql: object, *, benchmark: bool = False) -> tuple[Form | None, str]:
@@ -37,7 +40,8 @@ def _form(sparql: str, benchmark: bool) -> Form:
     lenient = benchmark and FREEBASE in sparql
     if lenient:
         sparql = tree_shaped.ALL_DIFFER.sub("", sparql)
-    query = QueryReader(syntax_tree(sparql), SetBuilder(), {})
+    refuse_truncation(tree := syntax_tree(sparql))
+    query = QueryReader(tree, SetBuilder(), {})
     try:
         # More models can learn a form that has GrailQA's operators only.
         return _checked(tree_shaped.classic_form(query, lenient=lenient))
@@ -54,7 +58,12 @@ def _checked(form: Form) -> Form:
     if len(list(islice(forms.walk(form), MAX_CHARACTERS))) == MAX_CHARACTERS:
         raise FormError(f"its form would pass the limit of {MAX_CHARACTERS:,} characters")
     entities, classes = forms.entities_of(form), forms.classes_of(form)
-    if set(entities) & set(classes) or _may_name_a_type(form):
+    # Only a class has subclasses, so there the graph takes it for itself.
+    above = Counter(
+        p.operand for p in forms.walk(form) if isinstance(p, Join) and p.relation == BELOW
+    )
+    things = Counter[Form](part for part in forms.walk(form) if isinstance(part, Entity)) - above
+    if any(Entity(name) in things for name in classes) or _may_name_a_type(form):
         raise FormError("it uses a class as a thing, and in a form a class is its instances")
     typed = {name: Entity(name) for name in entities} | {name: Class(name) for name in classes}
     parsed = forms.parse(forms.to_text(form))

@@ -8,7 +8,15 @@ from typing import Any
 from kbqa.errors import FormError
 from kbqa.forms import Entity, Literal
 from kbqa.forms.literals import BOOLEAN, DATE_TYPES, NUMBER_TYPES, XSD
-from kbqa_plugins.readers.from_sparql.parsing import bare, constant, kind, parts
+from kbqa_plugins.readers.from_sparql.expressions import (
+    FormulaReader,
+    as_stored,
+    computes,
+    refusal,
+    whole,
+    written,
+)
+from kbqa_plugins.readers.from_sparql.parsing import bare, kind, parts
 from kbqa_plugins.readers.from_sparql.patterns import (
     MIRRORED,
     Absent,
@@ -16,9 +24,12 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     Compared,
     Dated,
     Either,
+    Formula,
     Member,
+    Operand,
     Sign,
     Spelt,
+    Tested,
     TextOperator,
     Variable,
 )
@@ -38,44 +49,9 @@ _TEXT_TESTS: dict[str, TextOperator] = {
     "Builtin_STRSTARTS": "STARTS",
     "Builtin_STRENDS": "ENDS",
 }
+_PERIOD_TYPES = {"YEAR": XSD + "integer", "MONTH": DATE_TYPES[1], "DAY": DATE_TYPES[2]}
 _CASES = {"Builtin_LCASE": str.lower, "Builtin_UCASE": str.upper}
-_ARITHMETIC = ("AdditiveExpression", "MultiplicativeExpression", "UnaryMinus", "UnaryPlus")
 _SIMPLE_REGEX = re.compile(r"(\^?)((?:[^\\.^$*+?()\[\]{}|]|\\[^\w\s])+)(\$?)")
-_ORDERED_TYPES = {*NUMBER_TYPES, *DATE_TYPES}
-
-
-def refusal(term: Any) -> FormError:
-    """For an expression that no operator computes."""
-    name = kind(term)
-    if name in _ARITHMETIC:
-        return FormError("it uses arithmetic")
-    if name.startswith(("Builtin_", "Aggregate_")):
-        return FormError(f"it uses {name.partition('_')[2].upper()} where no operator says that")
-    if name == "Function":
-        return FormError(f"it calls the function <{term.iri}>")
-    return FormError("it has an expression that no operator says")
-
-
-def as_stored(term: Any) -> Any:
-    """Less any casts to a number or a date, which is how forms read values anyway."""
-    term = bare(term)
-    while kind(term) == "Function" and str(term.iri) in _ORDERED_TYPES and term.expr:
-        term = bare(term.expr[0])
-        term = bare(term.arg) if kind(term) == "Builtin_STR" else term
-    return term
-
-
-def _value(term: Any) -> Entity | Literal | None:
-    """The constant that an expression is, if it is one."""
-    term = bare(term)
-    if kind(term) in ("URIRef", "Literal"):
-        return constant(term)
-    if kind(term) == "Function" and str(term.iri) in _ORDERED_TYPES and term.expr:
-        inner = _value(term.expr[0])
-        return Literal(inner.text, str(term.iri)) if isinstance(inner, Literal) else None
-    if kind(term) == "UnaryMinus" and isinstance(inner := _value(term.expr), Literal):
-        return Literal(f"-{inner.text}", inner.datatype)
-    return None
 
 
 def _text(term: Any) -> str:
@@ -101,6 +77,7 @@ class FilterReader:
     variable: Callable[[Any], Variable]
     """Gives the variable that an expression stands for, or refuses it."""
     exists: Callable[[Any], list[Atom]]
+    formulas: FormulaReader
 
     def atoms(self, test: Any, *, holds: bool = True) -> list[Atom]:
         """Negation moves inward, as a test that ends in an error fails either way."""
@@ -132,20 +109,30 @@ class FilterReader:
     def _listed(self, term: Any, listed: Any, *, holds: bool) -> list[Atom]:
         if not isinstance(listed, list) or not listed:
             raise FormError("its IN lists nothing")
-        values = [value for item in listed if (value := _value(item))]
-        if len(values) == len(listed) and kind(bare(term)) == "Variable":
+        values = [value for item in listed if (value := written(item))]
+        if (
+            len(values) == len(listed)
+            and kind(bare(term)) == "Variable"
+            and not self._computes(term)
+        ):
             member = Member(self.variable(bare(term)), any_of(values))
             return [member if holds else Absent([member])]
         tests = [self._comparison(term, "eq" if holds else "ne", item) for item in listed]
         return either(tests) if holds else [atom for test in tests for atom in test]
 
     def _comparison(self, left: Any, sign: Sign, right: Any) -> list[Atom]:
-        if _value(left) and not _value(right):
+        if written(left) and not written(right):
             left, sign, right = right, MIRRORED[sign], left
-        left, value = as_stored(left), _value(right)
+        stored, value = as_stored(left), written(right)
         is_equality = sign in ("eq", "ne")
-        if kind(left) == "Builtin_YEAR" and isinstance(value, Literal):
-            return self._year(self._quantity(left.arg), sign, value)
+        if isinstance(value, Literal):
+            if kind(stored) == "Builtin_YEAR" and not self._computes(stored.arg):
+                return self._year(self._quantity(stored.arg), sign, value)
+            if kind(stored) == "Builtin_DAY":
+                return _day_of_month(self.formulas.operand(stored.arg), sign, value)
+        if self._computes(left) or self._computes(right):
+            return _tested(self.formulas.operand(left), sign, self.formulas.operand(right))
+        left = stored
         if kind(left) == "Builtin_STR" and is_equality and isinstance(value, Literal):
             if value.datatype or re.match(r"\w+:\S+$", value.text):
                 raise FormError("it compares the text of an IRI")
@@ -154,13 +141,19 @@ class FilterReader:
             raise FormError("it compares texts by their order")
         operand = self.variable if is_equality else self._quantity
         if value is None:
-            return [Compared(operand(left), sign, operand(as_stored(right)))]
+            test = Compared(operand(left), sign, operand(as_stored(right)))
+            return [test if sign == "ne" else Tested(test.variable, sign, test.other, test)]
         if isinstance(value, Entity) and not is_equality:
             raise FormError("it orders entities")
         if sign == "eq" and kind(left) == "Variable":
             return [Member(operand(left), value)]
         bound = Variable()
         return [Compared(operand(left), sign, bound), Member(bound, value)]
+
+    def _computes(self, term: Any) -> bool:
+        if kind(inner := as_stored(term)) == "Variable":
+            return self.formulas.variable(inner).formula is not None
+        return computes(term)
 
     def _quantity(self, term: Any) -> Variable:
         variable = self.variable(as_stored(term))
@@ -199,6 +192,39 @@ class FilterReader:
             raise FormError(f"it tests the text of {variable}, which may be an IRI")
         variable.is_text = True
         return either([[Spelt(variable, operator, text)] for operator, text in ways])
+
+
+def _tested(left: Operand, sign: Sign, right: Operand) -> list[Atom]:
+    for own, other in ((left, right), (right, left)):
+        if isinstance(own, Formula) and own.operator == "MONTHNAME":
+            is_month = isinstance(other, Formula) and other.operator == "MONTHNAME"
+            if not (is_month or other in [whole(month) for month in range(1, 13)]):
+                raise FormError("it compares a MONTH with something other than 1 to 12")
+    if isinstance(left, Formula) and isinstance(right, Literal) and not right.datatype:
+        # The start of a date is compared as text.
+        if left.operator not in _PERIOD_TYPES:
+            raise FormError("it compares a number with a text")
+        right = Literal(right.text, _PERIOD_TYPES[left.operator])
+    if sign == "ne":
+        return [Either([[Tested(left, "lt", right)], [Tested(left, "gt", right)]])]
+    return [Tested(left, sign, right)]
+
+
+def _day_of_month(date: Operand, sign: Sign, value: Literal) -> list[Atom]:
+    """A date is past the 10th if it lies in the same month as 10 days before."""
+    if value not in map(whole, range(1, 32)):
+        raise FormError(f"it compares a DAY with {value.text}")
+
+    def past(day: int, holds: bool) -> Atom:
+        earlier = Formula("MONTH", (Formula("SHIFT", (date, whole(-day))),))
+        return Tested(Formula("MONTH", (date,)), "eq" if holds else "gt", earlier)
+
+    day = int(value.text)
+    if sign == "ne":
+        return [Either([[past(day, True)], [past(day - 1, False)]])]
+    if sign == "eq":
+        return [past(day - 1, True), past(day, False)]
+    return [past(day - (sign in ("ge", "lt")), sign in ("gt", "ge"))]
 
 
 def _is_implied(test: Any) -> bool:

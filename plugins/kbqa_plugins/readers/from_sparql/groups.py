@@ -7,14 +7,20 @@ from typing import Any
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Relation
-from kbqa_plugins.readers.from_sparql.filters import FilterReader, as_stored, either, refusal
+from kbqa_plugins.readers.from_sparql.expressions import FormulaReader, as_stored, computes, refusal
+from kbqa_plugins.readers.from_sparql.filters import FilterReader, either
+from kbqa_plugins.readers.from_sparql.measures import with_tests_placed
 from kbqa_plugins.readers.from_sparql.parsing import IDS, TYPE_PREDICATES, bare, constant, kind
 from kbqa_plugins.readers.from_sparql.patterns import (
     Absent,
     Atom,
+    Compared,
+    Either,
+    Formula,
     Link,
     Maybe,
     Member,
+    Operand,
     Pattern,
     Variable,
     variables,
@@ -50,6 +56,30 @@ class GroupReader:
         if self.names.setdefault(name, variable) is not variable:
             raise FormError(f"it gives ?{name} a value in two ways")
 
+    def define(self, name: Any, value: Operand) -> Variable:
+        """Gives a name to what an expression computes."""
+        if isinstance(value, Variable):
+            self.alias(name, value)
+            return value
+        variable = self.variable(name)
+        if variable.formula or variable.sources or variable.is_thing:
+            raise FormError(f"it gives ?{name} a value in two ways")
+        if not isinstance(value, Formula):
+            raise FormError(f"it gives ?{name} a constant value where no operator says that")
+        variable.formula, variable.is_quantity = value, True
+        return variable
+
+    def formulas(self, bound: set[Variable]) -> FormulaReader:
+        """A variable that is unbound gives a formula no value, as a missing operand does."""
+        return FormulaReader(lambda term: self.bound(term, bound))
+
+    def filters(self, certain: set[Variable], uncertain: set[Variable]) -> FilterReader:
+        return FilterReader(
+            lambda term: self.bound(term, certain),
+            lambda inner: self._inner(inner, certain, uncertain, given=certain).atoms,
+            self.formulas(certain | uncertain),
+        )
+
     def group(self, group: Any, left: Pattern | None = None) -> Pattern:
         """The FILTERs of an OPTIONAL see the pattern to its `left`."""
         if kind(group) == "SubSelect":
@@ -63,12 +93,11 @@ class GroupReader:
         tests = [test for test in tests if not _settles_optional(test, self, pattern)]
         certain = pattern.certain | self._given | (left.certain if left else set())
         uncertain = pattern.uncertain | (left.uncertain if left else set())
-        filters = FilterReader(
-            lambda term: self.bound(term, certain),
-            lambda inner: self._inner(inner, certain, uncertain, given=certain).atoms,
-        )
-        for test in tests:
-            pattern.atoms += filters.atoms(test)
+        filters = self.filters(certain, uncertain)
+        read = [atom for test in tests for atom in filters.atoms(test)]
+        pattern.atoms += with_tests_placed(read, pattern.atoms)
+        for variable in (each for each in variables(pattern.atoms) if each.formula):
+            raise FormError(f"it computes {variable}, and then uses it as a stored value")
         return pattern
 
     def _inner(
@@ -94,6 +123,7 @@ class GroupReader:
             case "OptionalGraphPattern":
                 inner = self.group(part.graph, pattern)
                 new = (inner.certain | inner.uncertain) - pattern.certain
+                _refuse_formulas(new, "an OPTIONAL")
                 maybe = Maybe(inner.atoms, inner.certain - pattern.certain)
                 pattern.join(Pattern([maybe], set(), new, inner.varying, inner.repeats))
             case "MinusGraphPattern":
@@ -102,12 +132,15 @@ class GroupReader:
                     raise FormError("its MINUS shares no variable with what comes before it")
                 pattern.atoms.append(Absent(inner.atoms))
             case "Bind":
-                self._bind(part.var, as_stored(part.expr), pattern)
+                self._bind(part.var, part.expr, pattern)
             case other:
                 raise FormError(f"it uses {other.removesuffix('GraphPattern').upper()}")
 
     def _bind(self, name: Any, term: Any, pattern: Pattern) -> None:
-        if kind(term) in ("URIRef", "Literal"):
+        if computes(term):
+            formulas = self.formulas(pattern.certain | pattern.uncertain)
+            pattern.certain.add(self.define(name, formulas.operand(term)))
+        elif kind(term := as_stored(term)) in ("URIRef", "Literal"):
             variable = self.variable(name)
             pattern.join(Pattern([Member(variable, constant(term))], {variable}))
         else:
@@ -171,11 +204,32 @@ def _path(start: Variable, path: Any, end: Variable) -> Pattern:
         case "PathElt" if not path.mod:
             return _path(start, path.part, end)
         case "PathElt":
-            raise FormError(f"it has a path with {path.mod}")
+            return _repeated(start, path, end)
         case "PathEltOrInverse":
             return _path(end, path.part, start)
         case _:
             raise FormError("a relation is a variable or a negated path")
+
+
+def _repeated(start: Variable, path: Any, end: Variable) -> Pattern:
+    """A path with +, * or ?. It gives each pair of ends once."""
+    first, last = Variable(), Variable()
+    match _path(first, path.part, last).atoms:
+        case [Link(subject, relation, _)]:
+            ends = (start, end) if subject is first else (end, start)
+        case _:
+            raise FormError(f"it has a path with {path.mod} after more than one relation")
+    start.is_thing = end.is_thing = True
+    repeats = relation.repeats or path.mod != "?"
+    atoms: list[Atom] = [Link(ends[0], relation._replace(repeats=repeats), ends[1])]
+    if path.mod != "+":
+        atoms = [Either([[Compared(start, "eq", end)], atoms])]
+    return Pattern(atoms, {start, end}, set(), {start, end})
+
+
+def _refuse_formulas(bound: set[Variable], place: str) -> None:
+    for variable in (each for each in bound if each.formula):
+        raise FormError(f"it computes {variable} inside {place}")
 
 
 def _union(ways: list[Pattern]) -> Pattern:
@@ -183,6 +237,7 @@ def _union(ways: list[Pattern]) -> Pattern:
         return ways[0]
     certain = set.intersection(*(way.certain for way in ways))
     bound = set.union(*(way.certain | way.uncertain for way in ways))
+    _refuse_formulas(bound, "a UNION")
     varying = set.union(*(way.varying for way in ways))
     return Pattern(either([way.atoms for way in ways]), certain, bound - certain, varying, True)
 

@@ -4,8 +4,9 @@ import re
 import typing
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Chain, Entity, Form, It, Literal, Relation
 
@@ -33,6 +34,8 @@ class Variable:
     """Whether it is compared, ranked or aggregated."""
     sources: set[Relation] = field(default_factory=set)
     """The relations that have it as their object."""
+    formula: "Formula | None" = None
+    """If it is computed. It is then in no atom."""
 
     def __str__(self) -> str:
         return f"?{self.name}" if self.name else "a node in a path"
@@ -50,6 +53,15 @@ class Variable:
     @property
     def is_value(self) -> bool:
         return self.is_single or self.is_text
+
+
+class Formula(NamedTuple):
+    operator: Any
+    """That of a `Calculation`."""
+    operands: "tuple[Operand, ...]"
+
+
+Operand: TypeAlias = Variable | Literal | Formula
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +91,27 @@ class Measured:
     variable: Variable
     measure: Form
     other: Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """As it is read. It becomes a `Passes`, or if it is about no one thing, `otherwise`."""
+
+    left: Operand
+    sign: Sign
+    right: Operand
+    otherwise: Compared | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Passes:
+    """`IT` in the measure, and in the bound, stands for `variable`."""
+
+    variable: Variable
+    sign: Sign
+    measure: Form
+    bound: Form
+    implied: tuple[Link, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +156,18 @@ class Maybe:
 
 
 Atom: TypeAlias = (
-    Member | Link | Compared | Measured | Spelt | Dated | Overlaps | Either | Absent | Maybe
+    Member
+    | Link
+    | Compared
+    | Measured
+    | Tested
+    | Passes
+    | Spelt
+    | Dated
+    | Overlaps
+    | Either
+    | Absent
+    | Maybe
 )
 
 
@@ -184,13 +228,23 @@ def without(atoms: Iterable[Atom], dropped: Sequence[Atom]) -> list[Atom]:
     return [atom for atom in atoms if atom not in dropped]
 
 
+def loose_ends(atoms: Sequence[Atom], links: Sequence[Link], kept: Variable) -> list[Atom]:
+    """Those of the links that only say that there is a value, which nothing else is about."""
+    found: list[Atom] = []
+    for link in reversed(links):
+        rest = without(atoms, [*found, link])
+        if link in atoms and link.other is not kept and link.other not in variables(rest):
+            found.append(link)
+    return found
+
+
 def renamed(atom: Atom, names: Mapping[Variable, Variable]) -> Atom:
     if isinstance(atom, Either):
         return Either([[renamed(inner, names) for inner in branch] for branch in atom.branches])
     if isinstance(atom, Absent | Maybe):
         return replace(atom, atoms=[renamed(inner, names) for inner in atom.atoms])
     held = {name: value for name, value in vars(atom).items() if isinstance(value, Variable)}
-    new: dict[str, typing.Any] = {name: names.get(value, value) for name, value in held.items()}
+    new: dict[str, Any] = {name: names.get(value, value) for name, value in held.items()}
     return replace(atom, **new)
 
 
@@ -240,6 +294,10 @@ def plain_path(start: Variable, atoms: Sequence[Atom]) -> tuple[Chain, Variable]
 def constants(atoms: Iterable[Atom]) -> dict[Variable, Form]:
     members = (atom for atom in atoms if isinstance(atom, Member))
     return {atom.variable: atom.of for atom in members if isinstance(atom.of, Entity | Literal)}
+
+
+def is_scalar(form: Form) -> bool:
+    return isinstance(form, forms.Count | forms.Aggregate | forms.Summary | forms.Calculation)
 
 
 def has_one_value(atom: Atom) -> typing.TypeGuard[Link | Measured]:

@@ -6,13 +6,35 @@ from typing import Any
 
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.forms import Form
+from kbqa.forms import Form, Literal
+from kbqa.forms.literals import as_number
 from kbqa_plugins.readers.from_sparql.aggregates import Call, Grouping
-from kbqa_plugins.readers.from_sparql.filters import FilterReader, as_stored, refusal
+from kbqa_plugins.readers.from_sparql.expressions import (
+    FormulaReader,
+    as_stored,
+    computes,
+    is_cut_to_day,
+    refusal,
+    written,
+)
+from kbqa_plugins.readers.from_sparql.filters import FilterReader
+from kbqa_plugins.readers.from_sparql.grouped import GroupedSelection
 from kbqa_plugins.readers.from_sparql.groups import GroupReader
+from kbqa_plugins.readers.from_sparql.measures import Measuring, first_that_works, with_tests_placed
 from kbqa_plugins.readers.from_sparql.parsing import bare, descendants, kind
-from kbqa_plugins.readers.from_sparql.patterns import Atom, Measured, Member, Pattern, Variable
-from kbqa_plugins.readers.from_sparql.results import Selection, first_that_works
+from kbqa_plugins.readers.from_sparql.patterns import (
+    Atom,
+    Formula,
+    Measured,
+    Member,
+    Operand,
+    Pattern,
+    Variable,
+    is_scalar,
+    loose_ends,
+    without,
+)
+from kbqa_plugins.readers.from_sparql.results import Selection
 from kbqa_plugins.readers.from_sparql.sets import SetBuilder
 
 _OPERATORS = {f"Aggregate_{name}": name.upper() for name in ("Count", "Sum", "Avg", "Min", "Max")}
@@ -27,9 +49,9 @@ class QueryReader:
         self._reader = GroupReader(self._subquery, names)
         self.where = self._reader.group(tree.where)
         self.calls: dict[Call, Variable] = {}
-        written = descendants([tree.projection, tree.having, tree.orderby])
+        clauses = descendants([tree.projection, tree.having, tree.orderby])
         self._is_grouped = bool(tree.groupby or tree.having) or any(
-            isinstance(part, dict) and kind(part).startswith("Aggregate_") for part in written
+            isinstance(part, dict) and kind(part).startswith("Aggregate_") for part in clauses
         )
         if tree.valuesClause:
             if self._is_grouped:
@@ -41,9 +63,9 @@ class QueryReader:
         if self._is_grouped:
             self._seen = Pattern(certain=set(self._keys), varying=set(self._keys))
         self.shown = self._projection() if kind(tree) != "AskQuery" else []
-        self.limit = self._read_limit()
+        self.limit, self._offset = self._read_limit()
         self.order = [self._order_key(key) for key in _conditions(tree.orderby)]
-        filters = FilterReader(self._term, _no_exists)
+        filters = FilterReader(self._term, _no_exists, FormulaReader(self._operand))
         self._having = [atom for test in _conditions(tree.having) for atom in filters.atoms(test)]
         if tree.having and not self._keys:
             raise FormError("it has a HAVING and no GROUP BY")
@@ -53,10 +75,47 @@ class QueryReader:
             return forms.Ask(self._sets.witnesses(self._solutions.atoms))
         if not self.shown:
             raise FormError("it selects no variable")
-        if self._is_grouped and not self._keys:
-            scalars = tuple(self._scalars[name] for name in self.shown)
-            return scalars[0] if len(scalars) == 1 else forms.Row(scalars)
-        return self._selection().form()
+        if not self._keys:
+            return self._one_row() or self._selection().form()
+        try:
+            return self._selection().form()
+        except FormError as error:
+            try:
+                return self._grouped_selection().form()
+            except FormError as other:
+                raise (other if self._keys[1:] or self._keys[0].formula else error) from None
+
+    def _one_row(self) -> Form | None:
+        """If the pattern only names scalars, or the values that one formula takes from entities."""
+        atoms = self._solutions.atoms
+        measuring, first = Measuring(None, atoms), self.shown[0]
+        if first.formula and not self.shown[1:]:
+            atoms = without(atoms, loose_ends(atoms, measuring.implied(first), first))
+        sets = [atom.of if isinstance(atom, Member) else None for atom in atoms]
+        is_named = first.formula and not self.shown[1:]
+        if not all(
+            of and (is_scalar(of) or (is_named and isinstance(of, forms.Entity))) for of in sets
+        ):
+            return None
+        if len({atom.variable for atom in atoms if isinstance(atom, Member)}) < len(atoms):
+            return None
+        scalars = tuple(map(measuring.measure, self.shown))
+        return scalars[0] if len(scalars) == 1 else forms.Row(scalars)
+
+    def _grouped_selection(self) -> GroupedSelection:
+        if self.limit and self.tree.modifier == "DISTINCT" and set(self._keys) - set(self.shown):
+            raise FormError("its LIMIT counts rows, and several groups may have the same one")
+        return GroupedSelection(
+            self._sets,
+            self.where,
+            self._keys,
+            self.calls,
+            self._having,
+            self.shown,
+            self.order,
+            self.limit,
+            self._offset,
+        )
 
     @cached_property
     def _scalars(self) -> dict[Variable, Form]:
@@ -67,31 +126,77 @@ class QueryReader:
     def _solutions(self) -> Pattern:
         """The pattern after any grouping."""
         if self._keys:
-            measures = first_that_works(self._measures, self._keys)
-            return replace(self._seen, atoms=[*self.where.atoms, *measures, *self._having])
+            if any(key.formula or key not in self.where.certain for key in self._keys):
+                raise FormError("a subquery groups by a value that is computed or may be unbound")
+            atoms = [*self.where.atoms, *first_that_works(self._measures, self._keys)]
+            return replace(self._seen, atoms=[*atoms, *with_tests_placed(self._having, atoms)])
         if self._is_grouped:
             return replace(self._seen, atoms=[Member(*pair) for pair in self._scalars.items()])
         return self.where
 
     def _group_keys(self) -> list[Variable]:
-        keys = []
+        keys, bound = [], self.where.certain | self.where.uncertain
         for key in map(bare, _conditions(self.tree.groupby)):
             name, term = (key.var, bare(key.expr)) if kind(key) == "GroupAs" else (None, key)
+            if computes(term) or is_cut_to_day(term):
+                keys.append(self._computed(self._reader.formulas(bound).operand(term), name))
             # A variable that the pattern never binds splits no group.
-            if kind(term) != "Variable" or term in self._reader.names:
-                keys.append(self._reader.bound(term, self.where.certain))
+            elif kind(term) != "Variable" or term in self._reader.names:
+                keys.append(self._reader.bound(term, bound))
                 if name is not None:
                     self._reader.alias(name, keys[-1])
         if self.tree.groupby and not keys:
             raise FormError("it groups by a variable that is never bound")
         return list(dict.fromkeys(keys))
 
+    def _computed(self, value: Operand, name: Any = None) -> Variable:
+        if name is not None:
+            return self._reader.define(name, value)
+        if isinstance(value, Formula):
+            return Variable("computed", is_quantity=True, formula=value)
+        if not isinstance(value, Variable):
+            raise FormError("it has a constant where no operator takes one")
+        return value
+
+    def _operand(self, term: Any) -> Variable:
+        if kind(term) == "Variable":
+            return self._reader.bound(term, self._seen.certain | self._seen.uncertain)
+        return self._term(term)
+
     def _term(self, term: Any, name: Any = None) -> Variable:
         """The variable for an expression outside the braces. An aggregate gets one of its own."""
+        if computes(term):
+            found = self._computed(FormulaReader(self._operand).operand(term), name)
+            self._seen.certain.add(found)
+            return found
         term = as_stored(term)
         if kind(term) not in _OPERATORS:
             return self._reader.bound(term, self._seen.certain)
-        call = self._call(term)
+        if not (condition := self._counted_if(term)):
+            return self._result(self._call(term), name)
+        passing = Call("COUNT", None, False, condition)
+        if kind(term) == "Aggregate_Sum":
+            return self._result(passing, name)
+        counts = self._result(passing), self._result(Call("COUNT", None, False))
+        self._seen.certain.add(share := self._computed(Formula("DIV", counts), name))
+        return share
+
+    def _counted_if(self, term: Any) -> tuple[Atom, ...]:
+        """The test of `SUM(IF(test, 1, 0))`, or of such an AVG."""
+        choice = as_stored(term.vars)
+        if kind(term) not in ("Aggregate_Sum", "Aggregate_Avg") or kind(choice) != "Builtin_IF":
+            return ()
+        values = [written(value) for value in (choice.arg2, choice.arg3)]
+        if (
+            term.distinct
+            or [isinstance(v, Literal) and as_number(v) for v in values] != [1, 0]
+            or not isinstance(values[1], Literal)
+        ):
+            raise refusal(choice)
+        filters = self._reader.filters(self.where.certain, self.where.uncertain)
+        return tuple(filters.atoms(choice.arg1))
+
+    def _result(self, call: Call, name: Any = None) -> Variable:
         if call not in self.calls:
             result = Variable(call.operator) if name is None else self._reader.variable(name)
             result.is_quantity = True
@@ -100,11 +205,15 @@ class QueryReader:
         return self.calls[call]
 
     def _call(self, term: Any) -> Call:
-        operator, written = _OPERATORS[kind(term)], as_stored(term.vars)
-        if kind(written) == "str":
+        operator, given = _OPERATORS[kind(term)], as_stored(term.vars)
+        if kind(given) == "str":
             return Call(operator, None, bool(term.distinct))
         bound = self.where.certain | self.where.uncertain
-        argument = self._reader.bound(written, bound)
+        if computes(given):
+            argument = self._computed(self._reader.formulas(bound).operand(given))
+            self.where.certain.add(argument)
+        else:
+            argument = self._reader.bound(given, bound)
         argument.is_quantity |= operator != "COUNT"
         # In `SELECT DISTINCT (COUNT(?x) AS ?n)` the word can only be meant for `?x`.
         is_alone = operator == "COUNT" and not self._keys and len(self.tree.projection or ()) == 1
@@ -122,7 +231,7 @@ class QueryReader:
                 term = bare(term.arg)
             if kind(term) == "Variable":
                 shown.append(self._reader.bound(term, bound | self._seen.certain))
-            elif kind(term) in _OPERATORS:
+            elif kind(term) in _OPERATORS or computes(term):
                 shown.append(self._term(term, column.evar))
             else:
                 raise refusal(term)
@@ -130,14 +239,16 @@ class QueryReader:
                 self._reader.alias(column.evar, shown[-1])
         return shown
 
-    def _read_limit(self) -> int | None:
+    def _read_limit(self) -> tuple[int | None, int]:
         clause = self.tree.limitoffset
-        if clause and clause.offset is not None and int(clause.offset):
-            raise FormError("it uses OFFSET")
+        offset = int(clause.offset) if clause and clause.offset is not None else 0
         limit = int(clause.limit) if clause and clause.limit is not None else None
         if limit == 0:
             raise FormError("its LIMIT is 0")
-        return None if self._is_grouped and not self._keys else limit
+        is_one_row = self._is_grouped and not self._keys
+        if offset and (limit != 1 or is_one_row):
+            raise FormError("it uses OFFSET for more than the one row at a place")
+        return None if is_one_row else limit, offset
 
     def _order_key(self, key: Any) -> tuple[Variable, bool]:
         term, descending = as_stored(key.expr), key.order == "DESC"
@@ -146,7 +257,7 @@ class QueryReader:
         # SPARQL puts unbound values first, so only DESC has them last, as forms do.
         if kind(term) == "Variable" and descending and self.limit is None:
             return self._reader.bound(term, self._seen.certain | self._seen.uncertain), True
-        return self._term(term), descending
+        return self._term(key.expr if computes(term) else term), descending
 
     def _measures(self, root: Variable) -> list[Atom]:
         groups = Grouping(self._sets, self.where, self._keys, root)
@@ -170,7 +281,9 @@ class QueryReader:
         if key.is_thing:
             raise FormError(f"it orders by {key}, which is a thing and no value")
         key.is_quantity = True
-        return replace(selection, key=key, descending=descending, limit=self.limit)
+        return replace(
+            selection, key=key, descending=descending, limit=self.limit, offset=self._offset
+        )
 
     def _subquery(self, query: Any, outer: GroupReader) -> Pattern:
         """It shares with the query around it only the variables that it selects."""

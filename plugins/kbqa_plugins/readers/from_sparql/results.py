@@ -1,14 +1,18 @@
 """The order, the limit and the columns of a query's results."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Form, It
-from kbqa_plugins.readers.from_sparql.aggregates import Call, Grouping, settled_by
+from kbqa_plugins.readers.from_sparql.aggregates import Call, Grouping
+from kbqa_plugins.readers.from_sparql.measures import (
+    Measuring,
+    amounts_of,
+    first_that_works,
+    settled_by,
+)
 from kbqa_plugins.readers.from_sparql.patterns import (
     Atom,
     Link,
@@ -20,6 +24,7 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     branches,
     constants,
     flattened,
+    loose_ends,
     plain_path,
     renamed,
     variables,
@@ -27,19 +32,12 @@ from kbqa_plugins.readers.from_sparql.patterns import (
 )
 from kbqa_plugins.readers.from_sparql.sets import SetBuilder
 
-_Found = TypeVar("_Found")
-_AMOUNT = re.compile(r"(amount|value)>?$", re.IGNORECASE)
 
-
-def first_that_works(attempt: Callable[[Variable], _Found], choices: Iterable[Variable]) -> _Found:
-    """Raises the first choice's error if none does."""
-    problems = []
-    for choice in choices:
-        try:
-            return attempt(choice)
-        except FormError as error:
-            problems.append(error)
-    raise problems[0] if problems else FormError("it selects no variable that is always bound")
+def placed(members: Form, measure: Form, descending: bool, limit: int | None, offset: int) -> Form:
+    ordered = forms.Ordered("DESC" if descending else "ASC", members, measure)
+    if offset:
+        return forms.Nth(offset + 1, ordered)
+    return ordered if limit is None else forms.First(limit, ordered)
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class Selection:
     key: Variable | None = None
     descending: bool = False
     limit: int | None = None
+    offset: int = 0
 
     def form(self) -> Form:
         merged = self._with_entities_merged()
@@ -63,7 +62,7 @@ class Selection:
 
         def attempt(root: Variable) -> Member:
             for variable in self.shown:
-                self._column(root, variable)
+                self.column(root, variable)
             return Member(root, self._members(root))
 
         return first_that_works(attempt, self._roots())
@@ -71,8 +70,13 @@ class Selection:
     def _roots(self) -> list[Variable]:
         """A table is about the members of one set, which it need not show."""
         choices = dict.fromkeys([*self.shown, *variables(self.pattern.atoms)])
-        certain = [variable for variable in choices if variable in self.pattern.certain]
-        return certain if len(self.shown) == 1 else sorted(certain, key=lambda v: not v.is_thing)
+        certain = [
+            variable
+            for variable in choices
+            if variable in self.pattern.certain and not variable.formula
+        ]
+        is_one = len(self.shown) == 1 and not self.shown[0].formula
+        return certain if is_one else sorted(certain, key=lambda v: not v.is_thing)
 
     def _with_entities_merged(self) -> "Selection":
         """The columns of one entity each name it anew."""
@@ -97,7 +101,7 @@ class Selection:
         return replace(self, pattern=replace(self.pattern, atoms=merged(atoms), varying=varying))
 
     def _form_about(self, root: Variable) -> Form:
-        columns = tuple(self._column(root, variable) for variable in self.shown)
+        columns = tuple(self.column(root, variable) for variable in self.shown)
         members = self._members(root)
         return members if columns == (It(),) else forms.Table(members, columns)
 
@@ -115,20 +119,13 @@ class Selection:
 
     def _single(self, root: Variable) -> set[Variable]:
         """The variables that have one value for each member, as in `?root :price/:amount ?x`."""
-        links = [atom for atom in self.pattern.atoms if isinstance(atom, Link)]
-        amounts = {
-            link.variable
-            for link in links
-            if link.other.is_quantity
-            and not link.variable.name
-            and _AMOUNT.search(link.relation.id)
-        }
-        own = {link.other for link in links if link.variable is root} & amounts
-        return settled_by([root, *own], self.pattern.atoms)
+        return settled_by([root, *amounts_of(root, self.pattern.atoms)], self.pattern.atoms)
 
-    def _column(self, root: Variable, variable: Variable) -> Form:
+    def column(self, root: Variable, variable: Variable) -> Form:
         if variable is root:
             return It()
+        if variable.formula:
+            return Measuring(root, self.pattern.atoms).measure(variable)
         branch = self._branch(root, variable)
         if len(branch) == 1 and isinstance(branch[0], Measured) and branch[0].variable is root:
             return branch[0].measure
@@ -151,19 +148,18 @@ class Selection:
         implied = self._branch(root, key) if self.limit and forms.path_of(measure) else []
         if set(variables(implied)) & set(variables(without(atoms, implied))) - {root}:
             implied = []
+        if self.limit and key.formula:
+            implied = loose_ends(atoms, Measuring(root, atoms).implied(key), root)
         members = self.sets.members_given(root, atoms, implied)
-        ordered = forms.Ordered("DESC" if self.descending else "ASC", members, measure)
-        if self.limit is None:
-            return ordered
-        if self.limit > 1:
+        if self.limit and self.limit + self.offset > 1:
             self._check_one_row_each(root)
-        return forms.First(self.limit, ordered)
+        return placed(members, measure, self.descending, self.limit, self.offset)
 
     def _measure(self, root: Variable, key: Variable) -> Form:
         """A member sorts by its first value, so all its rows must have the same."""
-        if key in self._single(root):
+        if key.formula or key in self._single(root):
             with_key = replace(self, shown=[key])
-            return with_key._column(root, key)
+            return with_key.column(root, key)
         if list(self.shown) != [root]:
             raise FormError(f"it orders by {key}, which may differ among the rows of one thing")
         path = plain_path(root, self._branch(root, key))
@@ -174,7 +170,9 @@ class Selection:
 
     def _check_one_row_each(self, root: Variable) -> None:
         """LIMIT counts rows, and FIRST counts members."""
-        varying = set(self.shown) if self.distinct else self.pattern.varying
+        varying = (
+            {v for v in self.shown if not v.formula} if self.distinct else self.pattern.varying
+        )
         is_told_apart = not self.distinct or root in self.shown
         is_told_apart |= any(variable.is_name for variable in self.shown)
         repeats = self.pattern.repeats and not self.distinct

@@ -8,7 +8,8 @@ from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Form, It, Literal, Relation
 from kbqa.forms.literals import XSD
-from kbqa_plugins.readers.from_sparql.parsing import TYPE_IDS
+from kbqa.rdf.dialect import RDFS
+from kbqa_plugins.readers.from_sparql.parsing import IDS, TYPE_IDS
 from kbqa_plugins.readers.from_sparql.patterns import (
     MIRRORED,
     Absent,
@@ -21,6 +22,7 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     Measured,
     Member,
     Overlaps,
+    Passes,
     Sign,
     Spelt,
     Variable,
@@ -28,6 +30,8 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     branches,
     constants,
     flattened,
+    is_scalar,
+    loose_ends,
     plain_path,
     step_from,
     variables,
@@ -36,6 +40,7 @@ from kbqa_plugins.readers.from_sparql.patterns import (
 
 # Each UNION that shares variables with the rest of a pattern doubles the work.
 _MAX_STEPS = 3000
+BELOW = Relation(IDS.id(RDFS + "subClassOf"), repeats=True)
 _ONE = Literal("1", XSD + "integer")
 
 
@@ -114,14 +119,23 @@ def _valued(relation: Relation) -> Form:
     return forms.TextTest("CONTAINS", (relation,), Literal(""))
 
 
-def _passing(members: Form, sign: Sign, measure: Form, bound: Form) -> Form:
+def passing(members: Form, sign: Sign, measure: Form, bound: Form) -> Form:
     if sign == "ne":
         return forms.Minus(members, forms.Having(members, "eq", measure, bound))
     return forms.Having(members, sign, measure, bound)
 
 
-def _classes(types: Form) -> Form | None:
-    """The instances of the types, if they are listed."""
+def measuring_up(members: Form, sign: Sign, measure: Form, bound: Form) -> Form:
+    """As `passing`, where an `IT` in the bound is the member too."""
+    assert sign != "ne"
+    return (forms.Compared if forms.is_open(bound) else forms.Having)(members, sign, measure, bound)
+
+
+def _classes(types: Form, typing: Relation) -> Form | None:
+    """The instances of the types, if they are listed, or are a class and those below it."""
+    match types:
+        case forms.Or(forms.Entity(name), forms.Join(step) as below) if step == BELOW:
+            return forms.Or(forms.Class(name), forms.Join(typing, below))
     if not all(isinstance(part, forms.Entity | forms.Or) for part in forms.walk(types)):
         return None
     return any_of(map(forms.Class, forms.entities_of(types)))
@@ -164,7 +178,13 @@ class SetBuilder:
         if self._steps > _MAX_STEPS:
             raise FormError("its pattern has too many alternatives")
         required = [atom for atom in atoms if not isinstance(atom, Maybe)]
-        each = [self._condition(root, branch) for branch in branches(root, required)]
+        tests = (atom for atom in required if isinstance(atom, Passes) and atom.variable is root)
+        if implied := loose_ends(required, [link for t in tests for link in t.implied], root):
+            shorter = self._conditions(root, without(required, implied))
+            if shorter.stand_alone:
+                return shorter
+        needed = (branch for branch in branches(root, required) if not _is_idle(root, branch))
+        each = [self._condition(root, branch) for branch in needed]
         each.sort(key=lambda condition: not isinstance(condition.members, forms.Class))
         return _Conditions(root, each)
 
@@ -181,6 +201,8 @@ class SetBuilder:
             return _Condition(atom.of)
         if isinstance(atom, Spelt | Dated):
             return _tested(atom)
+        if isinstance(atom, Passes):
+            return _Condition(narrow=lambda m: measuring_up(m, atom.sign, atom.measure, atom.bound))
         if isinstance(atom, Overlaps):
             return _Condition(narrow=partial(forms.During, relation=atom.relation, when=atom.when))
         if isinstance(atom, Absent) and not rest:
@@ -229,7 +251,9 @@ class SetBuilder:
         step, other = step_from(root, link)
         beyond = self._conditions(other, rest)
         if step.id in TYPE_IDS and not step.reverse and beyond.stand_alone:
-            return _Condition(_classes(beyond.members()) or forms.Join(step, beyond.members()))
+            return _Condition(
+                _classes(beyond.members(), step) or forms.Join(step, beyond.members())
+            )
         if beyond.have_subjects:
             return _Condition(beyond.subjects(step))
         if beyond.stand_alone:
@@ -285,10 +309,18 @@ class SetBuilder:
 
         def narrow(members: Form) -> Form:
             for sign, bound in tests:
-                members = _passing(members, sign, atom.measure, bound)
+                members = passing(members, sign, atom.measure, bound)
             return members
 
         return _Condition(narrow=narrow)
+
+
+def _is_idle(root: Variable, branch: list[Atom]) -> bool:
+    """Whether it only names a scalar or a constant, which always gives a solution."""
+    match branch:
+        case [Member(variable, of)] if variable is not root:
+            return is_scalar(of) or isinstance(of, forms.Entity)
+    return False
 
 
 def _binds(root: Variable, atoms: Sequence[Atom]) -> bool:

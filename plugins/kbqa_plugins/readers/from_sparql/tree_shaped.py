@@ -46,6 +46,8 @@ def classic_form(query: QueryReader, *, lenient: bool) -> Form:
         raise FormError(f"it uses {construct}")
     if len(query.shown) != 1:
         raise FormError("it does not select exactly one variable")
+    if query.shown[0].formula:
+        raise FormError(_BEYOND)
     answer, count = query.shown[0], _count(query)
     answer = count.argument if count and count.argument else answer
     atoms, ranking = _ranking(query, answer, lenient)
@@ -74,6 +76,8 @@ def _beyond_classic(part: Any) -> str:
             return "a property path"
         case "PathEltOrInverse":
             return "a property path"
+        case "LimitOffsetClauses" if int(part.offset or 0):
+            return "OFFSET"
         case "GroupClause" | "HavingClause":
             return "GROUP BY or HAVING"
     return ""
@@ -81,7 +85,10 @@ def _beyond_classic(part: Any) -> str:
 
 def _count(query: QueryReader) -> Call | None:
     calls = list(query.calls)
-    if any(call.operator != "COUNT" or not call.argument for call in calls) or len(calls) > 1:
+    if (
+        any(call.operator != "COUNT" or not call.argument or call.condition for call in calls)
+        or len(calls) > 1
+    ):
         raise FormError("it uses an aggregate other than the COUNT of one variable")
     return calls[0] if calls else None
 
