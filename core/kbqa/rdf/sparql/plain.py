@@ -18,7 +18,7 @@ from kbqa.rdf.sparql.values import SIGNS, Scale, string
 _DAY = "[1-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
 _CALENDAR_REFORM = "^1582-10"
 _STRING = XSD + "string"
-_OPPOSITE_SIGNS = {"lt": ">=", "le": ">", "gt": "<=", "ge": "<"}
+_OPPOSITE_SIGNS = {"lt": ">=", "le": ">", "gt": "<=", "ge": "<", "eq": "!="}
 
 
 class Storage(NamedTuple):
@@ -135,9 +135,12 @@ def _moment(date: literals.Date, storage: str) -> str | None:
     return f'"{moment.date().isoformat()}"^^xsd:date' if date.instant % 86_400 == 0 else None
 
 
-def _dates_pass(value: Value, left: str, operator: str, right: str) -> str:
-    """Virtuoso's index skips some dates in a range. It cannot use the index for a negation."""
-    if operator == "eq" or value.casts_dates:
+def _passes(value: Value, left: str, operator: str, right: str) -> str:
+    """Virtuoso's index skips some facts when it seeks a date or a fraction.
+
+    It cannot use the index for a negation, so one is sent. People are shown the plain test.
+    """
+    if value.casts_dates or re.fullmatch("-?[0-9]+", right):
         return f"{left} {SIGNS[operator]} {right}"
     return f"!({left} {_OPPOSITE_SIGNS[operator]} {right})"
 
@@ -154,14 +157,14 @@ def plain_test(value: Value, operator: str, bound: Literal) -> str | None:
         return f"STR({value.name}) = {string(bound.text)}" if is_string else None
     if scale and scale.name == "number" and (number := literals.as_number(bound)) is not None:
         if value.storage == "float":
-            return f'{scale.key} {sign} "{number!r}"^^xsd:float'
+            return _passes(value, scale.key, operator, f'"{number!r}"^^xsd:float')
         is_short = re.fullmatch(r"-?[0-9]{1,18}|-?[0-9]{1,14}[.][0-9]{1,14}", bound.text)
         if is_short or abs(number) < quantities.LONG:
-            return f"{scale.key} {sign} {bound.text if is_short else f'{number:.16e}'}"
+            return _passes(value, scale.key, operator, bound.text if is_short else f"{number:.16e}")
     if scale and scale.name == "date" and (date := literals.as_date(bound)):
         is_alike = operator != "eq" or DATE_TYPES[date.precision] == XSD + value.storage
         if is_alike and (moment := _moment(date, value.storage)):
-            return _dates_pass(value, scale.key, operator, moment)
+            return _passes(value, scale.key, operator, moment)
     return None
 
 
@@ -182,7 +185,7 @@ def period_test(value: Value, operator: str, when: str) -> str:
         "BEFORE": [("lt", start)],
         "AFTER": [("ge", end)],
     }
-    tests = (_dates_pass(value, scale.key, *bound) for bound in bounds[operator])
+    tests = (_passes(value, scale.key, *bound) for bound in bounds[operator])
     return " && ".join([*guards, *tests])
 
 
@@ -198,14 +201,12 @@ def pair_test(left: Value, operator: str, right: Value) -> str:
     if {left.storage, right.storage} == {"date", "dateTime"} and left.plain_scale:
         if operator == "eq":
             return "false"
-        return _dates_pass(left, _as_moment(left), operator, _as_moment(right))
+        return _passes(left, _as_moment(left), operator, _as_moment(right))
     alike, tests = left.storage == right.storage, []
     lefts, rights = ({s.name: s for s in side.scales(plain=alike)} for side in (left, right))
     for name in (name for name in lefts if name in rights and name != "text"):
         first, second = lefts[name], rights[name]
-        test = f"{first.key} {SIGNS[operator]} {second.key}"
-        if name == "date":
-            test = _dates_pass(left, first.key, operator, second.key)
+        test = _passes(left, first.key, operator, second.key)
         if name == "date" and operator == "eq" and not (alike and left.plain_scale):
             test += f" && {values.precision(left.name)} = {values.precision(right.name)}"
         tests.append(" && ".join(filter(None, (first.holds, second.holds, test))))

@@ -1,6 +1,7 @@
 """SPARQL expressions that test and order stored values, as `literals` and `quantities` define."""
 
 import json
+import math
 import re
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from kbqa.forms.tree import Literal
 from kbqa.rdf.sparql import dates
 
 SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
-_ROUGHLY, _LARGEST_ROUGH = 1e-6, 1e30  # within single precision
+_ROUGHLY, _LARGEST_ROUGH = 1e-6, 1e18  # within single precision; within 64 bits
 _DATE_TYPES = ", ".join(name.replace(XSD, "xsd:") for name in literals.DATE_TYPES)
 _DURATION_PARTS = (
     ("^-?P([0-9]+)Y", 12 * quantities.SECONDS_A_MONTH),
@@ -195,7 +196,8 @@ def rough_test(value: str, operator: str, bound: Literal) -> str | None:
     if number is None or abs(number) > _LARGEST_ROUGH:
         return None
     margin = abs(number) * _ROUGHLY + 1e-30
-    above, below = f"{value} >= {number - margin:.9e}", f"{value} <= {number + margin:.9e}"
+    # From a bound that is no integer, Virtuoso's index skips some integers.
+    above, below = f"{value} >= {math.floor(number - margin)}", f"{value} <= {number + margin:.9e}"
     return {"eq": f"{above} && {below}", "lt": below, "le": below}.get(operator, above)
 
 

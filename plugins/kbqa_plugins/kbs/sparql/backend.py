@@ -27,7 +27,7 @@ from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
 from kbqa_plugins.kbs.sparql.computing import adds_fractions, needs_excerpt, rows_in
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from kbqa_plugins.kbs.sparql.emptiness import has_data
-from kbqa_plugins.kbs.sparql.excerpts import Excerpting, TooManyFacts
+from kbqa_plugins.kbs.sparql.excerpts import Excerpting, TooManyFacts, joins_texts
 from kbqa_plugins.kbs.sparql.lookup import Lookup, spellings
 from kbqa_plugins.kbs.sparql.results import Results, Select
 from kbqa_plugins.kbs.sparql.rows import RowQuery
@@ -245,7 +245,8 @@ class Sparql(RdfGraph):
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         queries, found = list(map(self.lower, forms)), {}
-        selects = {query: self._execution(query) for query in queries if has_fast_path(query)}
+        fast = (q for q in queries if has_fast_path(q) and not joins_texts(q, self.dialect))
+        selects = {query: self._execution(query) for query in fast}
         replies = self._results.select_many(list(selects.values()))
         for (query, select), rows in zip(selects.items(), replies, strict=True):
             named = self._blanks.with_ids(select, rows, 1)
@@ -258,7 +259,7 @@ class Sparql(RdfGraph):
     def _rows(self, lowered: Query) -> list[Cells]:
         if needs_excerpt(lowered):
             return self._computed(lowered, self.options.max_facts)
-        if adds_fractions(lowered, self.dialect):
+        if adds_fractions(lowered, self.dialect) or joins_texts(lowered, self.dialect):
             with suppress(TooManyFacts):
                 return self._computed(lowered, min(self.options.max_facts, _FEW_FACTS))
         query = RowQuery(lowered, self.dialect)

@@ -11,9 +11,9 @@ from functools import partial
 from typing import Any, NamedTuple, assert_never
 
 from kbqa import algebra
-from kbqa.algebra import Combine, Query, entity_in, is_count, is_open, type_of, value_in
+from kbqa.algebra import Combine, Query, entity_in, is_count, is_open, type_of, value_in, walk
 from kbqa.errors import FormError
-from kbqa.forms import Chain, Literal, Relation
+from kbqa.forms import Chain, Entity, Literal, Relation
 from kbqa.forms.literals import XSD
 from kbqa.rdf import Dialect
 from kbqa.rdf.dialect import blank_name
@@ -53,8 +53,28 @@ def _is_plain(query: Query) -> bool:
     return isinstance(query, algebra.Scan) or bool(entity_in(query))
 
 
+def joins_texts(query: Query, dialect: Dialect) -> bool:
+    """Whether it matches the stored texts of two sets. To Virtuoso, "a" is no "a"^^xsd:string."""
+
+    def has_texts(part: Query) -> bool:
+        return type_of(part).value_format(dialect.value_format).kind == "text"
+
+    def is_of_texts(part: Query) -> bool:
+        if isinstance(part, algebra.Follow):
+            return part.step.reverse and dialect.value_format(part.step.flipped()).kind == "text"
+        return isinstance(part, Combine) and any(map(has_texts, part.inputs()))
+
+    return any(map(is_of_texts, walk(query)))
+
+
 def _can_be_listed(terms: Terms) -> bool:
     return terms is not None and all(isinstance(term, str) and is_iri(term) for term in terms)
+
+
+def _without(query: Query, entities: tuple[str, ...]) -> Query:
+    for name in entities:
+        query = Combine("difference", query, algebra.Constant(Entity(name)))
+    return query
 
 
 def _facts(pattern: str) -> Select:
@@ -93,10 +113,10 @@ class Excerpting:
         """The query for the excerpt, and its members. Only those `within` need be right."""
         within = within if _can_be_listed(within) else None
         is_named = bool(name := entity_in(query)) and not blank_name(name)
-        is_set = _is_plain(query) and type_of(query).kind == "things" and not is_named
+        is_set = self._can_be_sent(query) and type_of(query).kind == "things" and not is_named
         if is_set and (within is None or not query.inputs()):
             return self._set(query, within if isinstance(query, algebra.Scan) else None)
-        if is_count(query) and _is_plain(counted := query.inputs()[0]):
+        if is_count(query) and self._can_be_sent(counted := query.inputs()[0]):
             return self._count(counted), None
         match query:
             case algebra.Constant() | algebra.Scan():
@@ -122,10 +142,15 @@ class Excerpting:
                 return self._measured(query, member)
             case algebra.Aggregate() | algebra.Apply() | algebra.Calculate():
                 return self._measured(query, member)[0], None
-            case algebra.Exclude() | algebra.Project() | algebra.Exists():
+            case algebra.Exclude(source, entities):
+                return self._visit(_without(source, entities), member)
+            case algebra.Project() | algebra.Exists():
                 return self._measured(query, member)
             case _:
                 assert_never(query)
+
+    def _can_be_sent(self, query: Query) -> bool:
+        return _is_plain(query) and not joins_texts(query, self._dialect)
 
     def _measured(self, query: Query, member: Terms) -> tuple[Query, Terms]:
         """Visits a node's inputs, and then its measures for the members of the first."""
@@ -162,9 +187,9 @@ class Excerpting:
 
     def _reach(self, terms: Terms, step: Relation) -> set[Term]:
         found, new = set[Term](), self._step(terms, step)
-        while new := {term for term in new - found if isinstance(term, str)}:
+        while new:
             found |= new
-            new = self._step(new, step)
+            new = self._step({term for term in new if isinstance(term, str)}, step) - found
         return found
 
     def _step(self, terms: Terms, step: Relation) -> set[Term]:
