@@ -33,7 +33,9 @@ def parsed(text: str, functions: Collection[str]) -> Expression:
     except RecursionError:
         raise too_deep from None
     if len(statements) != 1:
-        raise FormError("the SQL has several statements. Give one." if statements else "no SQL.")
+        raise FormError(
+            f"the SQL has {'several statements' if statements else 'no statement'}. Give one."
+        )
     level = statements
     for _ in range(MAX_DEPTH):
         for node in level:

@@ -105,7 +105,7 @@ def _as_kind(written: Literal, kind: str, *, is_ordered: bool) -> Literal | None
         return number
     if not kind:
         return number_in(written) or date_in(written) if is_ordered else written
-    return None if is_ordered else Literal(written.text)
+    return None if is_ordered or written in (TRUE, FALSE) else Literal(written.text)
 
 
 def fitted(test: Test, columns: Columns) -> Test:
