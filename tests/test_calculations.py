@@ -55,7 +55,10 @@ def ask(form, turtle=ORDERS, **options):
         ("TODAY", ["2024-03-31"]),
         ("(SUB (JOIN (R price) a) (JOIN (R price) b))", ["14.99"]),
         ("(GROUP Order (BY region) (COUNT IT))", [[None, "1"], ["N", "2"]]),
-        ("(TABLE (ARGMAX (GROUP Order (BY (YEAR placed))) (COUNT IT)) (SUM IT price))", [["24.99"]]),
+        (
+            "(TABLE (ARGMAX (GROUP Order (BY (YEAR placed))) (COUNT IT)) (SUM IT price))",
+            [["24.99"]],
+        ),
     ],
 )
 def test_forms_as_people_write_them(form, expected):

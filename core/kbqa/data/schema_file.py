@@ -17,6 +17,7 @@ from kbqa.errors import FormError, InputError, suggest
 from kbqa.files import read_text
 from kbqa.forms import Form
 from kbqa.forms.arguments import FUNCTIONS, SCALARS
+from kbqa.forms.literals import as_number
 from kbqa.forms.terms import term_id
 from kbqa.rdf import Dialect
 from kbqa.schema import RelationInfo, Schema, included_steps
@@ -326,8 +327,26 @@ def _parsed(text: str, path: Path) -> tuple[Node, SchemaFile]:
                 stored.id(name)
             except FormError as error:
                 raise InputError(document.problem((section, name), str(error))) from None
+    _check_codes(document, stored)
     _check_terms(document, stored)
     return document, stored
+
+
+def _check_codes(document: Node, stored: SchemaFile) -> None:
+    for name, entry in stored.relations.items():
+        for code in entry.values:
+            if entry.value not in ("integer", "float", "boolean", "text"):
+                there = f" Give them to the column of {entry.range} that has the codes." * bool(
+                    entry.range
+                )
+                message = f"only text, numbers and yes or no can be codes.{there}"
+            elif entry.value in ("integer", "float") and as_number(forms.Literal(code)) is None:
+                message = f"the relation holds numbers, and '{code}' is none. Write code: name."
+            elif entry.value == "boolean" and code.lower() not in ("true", "false", "1", "0"):
+                message = f"the relation holds true and false, not '{code}'. Write code: name."
+            else:
+                continue
+            raise InputError(document.problem(("relations", name, "values", code), message))
 
 
 def _check_terms(document: Node, stored: SchemaFile) -> None:

@@ -67,7 +67,8 @@ def _joined(words: list[str]) -> str:
 def _settled(spelling: str, others: list[str]) -> str:
     """The name of the one unit that the other words leave, or else the spelling as it is."""
     fitting = [unit for unit in units_spelt(spelling) if is_measured_in(unit, others)]
-    if fold(spelling) == "m":  # Beside "length" it is no minute, and beside "time" it may be a month.
+    # Beside "length" it is no minute, and beside "time" it may be a month.
+    if fold(spelling) == "m":
         return "metres" if any(unit.dimension == "length" for unit in fitting) else ""
     is_settled = len(fitting) == 1 and len(units_spelt(spelling)) > 1
     return fitting[0].name if is_settled else spelling

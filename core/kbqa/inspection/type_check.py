@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kbqa import algebra
 from kbqa.algebra import Query, Type, type_of, value_in
+from kbqa.data.units import units_spelt
 from kbqa.forms import Count, Entity, Form, Literal, Relation, is_classic
 from kbqa.forms.dates import PERIOD_KINDS
 from kbqa.forms.quantities import SCALES, ValueFormat, clock_kind, read_date, sort_key
@@ -124,7 +125,7 @@ def _unlike(own: _Side, other: _Side, use: Use) -> str:
 
 def _in_different_units(sides: Sequence[_Side]) -> str:
     units = dict.fromkeys(unit for side in sides for unit in side.units)
-    if len(units) < 2:
+    if len(units) < 2 or set.intersection(*(set(units_spelt(unit)) for unit in units)):
         return ""
     names = " and ".join(dict.fromkeys(side.name for side in sides if side.units))
     listed = ", ".join(local_name(f"<{unit}>") or unit for unit in units)

@@ -4,7 +4,7 @@ Wherever such values meet another set, this rule writes out the test `eq`. A bac
 by identity everywhere else.
 """
 
-from kbqa.algebra.query import Combine, Filter, Follow, Lookup, Member, Query
+from kbqa.algebra.query import Combine, Filter, Follow, Lookup, Member, Query, Reach
 from kbqa.algebra.rules.rewriting import rewritten
 from kbqa.algebra.types import Type, type_of
 
@@ -19,6 +19,9 @@ def _with_test(query: Query, member: Type) -> Query:
             sides = (_with_test(Follow(side, query.step), member) for side in query.source.inputs())
             return Combine("union", *sides)
         return Lookup((query.step.flipped(),), "eq", query.source)
+    if isinstance(query, Reach) and type_of(query.source, member).loose:
+        first = _with_test(Follow(query.source, query.step), member)
+        return Combine("union", first, Reach(first, query.step))
     if not isinstance(query, Combine) or query.operation == "union":
         return query
     left, right = query.left, query.right

@@ -1,7 +1,7 @@
 """A schema as classes with steps between them, whatever the graph leaves untyped."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -106,6 +106,9 @@ class Outline:
     def stated_class(self, name: str) -> str:
         """For a set that the owner defined, the class of the data that its things have."""
         return self.stated_class(self.schema.parents[name][0]) if is_term(name) else name
+
+    def main_relations(self, name: str) -> Sequence[Relation]:
+        return self.kb.main_relations(self.stated_class(name))
 
     def is_totalled(self, item: Item) -> bool:
         """Whether it is a measure of the owner's that has one value for many things."""

@@ -57,6 +57,12 @@ def own_stems(date: Item, outline: Outline) -> set[str]:
     return own - _OF_ANY_DATE - _class_stems(date.owner, outline)
 
 
+def main_year(name: str, outline: Outline) -> Route | None:
+    """For rows with no date: the way to the nearest column that is called a year."""
+    years = (r for r in columns_from(name, outline) if r[-1].item.label in ("year", "season"))
+    return next((route for route in years if route[-1].item.kind == "number"), None)
+
+
 def _class_stems(name: str, outline: Outline) -> set[str]:
     return {stem(word) for text in outline.classes[name].texts for word in telling_words(text)}
 
@@ -70,7 +76,9 @@ def main_date(name: str, outline: Outline) -> Route | None:
     own = {route: own_stems(route[-1].item, outline) for route in dates}
     events = [r for r in dates if own[r].isdisjoint(_OF_NO_EVENT) and not is_term(r[-1].item.id)]
     nearest = [route for route in events if len(route) == len(events[0])]
-    for chosen in ([r for r in nearest if own[r] <= stems] for stems in (set(), _OF_A_START)):
+    for chosen in (
+        [r for r in nearest if own[r] <= stems] for stems in (frozenset[str](), _OF_A_START)
+    ):
         if len(chosen) == 1:
             return chosen[0]
     return nearest[0] if len(nearest) == 1 else None

@@ -5,20 +5,24 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import inflection
+
 from kbqa.forms import Literal
 from kbqa.forms.literals import BOOLEAN, XSD
 from kbqa.forms.terms import is_term
+from kbqa.text import fold
 from kbqa.values import EntityLink, Links, LiteralLink
 from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names.link_scores import INFLECTED
-from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, name_key, root
+from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, root
 from kbqa_plugins.common.schemas.outline import Item, Outline
 
 Span = tuple[int, int]
 
 _WORD = re.compile(r"[^\W_]+")
 _BEFORE_A_PREDICATE = frozenset("is are was were be been being not t never still".split())
+_IRREGULAR = ("men", "people", "children", "ves", "oes", "uses")
 _MOST_WORDS_BETWEEN = 3
 
 
@@ -47,6 +51,14 @@ class _Wording(NamedTuple):
     codes: tuple[Literal, ...] = ()
 
 
+def _singular(word: str) -> str:
+    return root(inflection.singularize(word) if word.endswith(_IRREGULAR) else word)
+
+
+def _roots(text: str) -> tuple[str, ...]:
+    return tuple(map(_singular, _WORD.findall(fold(text))))
+
+
 def _code(text: str, kind: str) -> Literal:
     if kind == "boolean":
         return Literal("true" if text.lower() in ("1", "true") else "false", BOOLEAN)
@@ -56,17 +68,17 @@ def _code(text: str, kind: str) -> Literal:
 
 @lru_cache(maxsize=8)
 def _wordings(outline: Outline) -> list[_Wording]:
-    schema, found = outline.schema, []
+    schema, found = outline.schema, list[_Wording]()
     for item in (i for i in (*outline.classes.values(), *outline.relations) if is_term(i.id)):
         texts = (schema.labels[item.id], *schema.wordings.get(item.id, ()))
-        found += (_Wording(tuple(name_key(text).split()), item) for text in texts)
+        found += (_Wording(_roots(text), item) for text in texts)
     for relation, names in schema.codes.items():
-        by_name: dict[str, list[Literal]] = {}
+        by_name: dict[tuple[str, ...], list[Literal]] = {}
         for code, words in names.items():
-            for key in map(name_key, words):
+            for key in map(_roots, words):
                 by_name.setdefault(key, []).append(_code(code, schema.relations[relation].value))
         for item in outline.by_relation.get(relation, ()):
-            found += (_Wording(tuple(key.split()), item, tuple(c)) for key, c in by_name.items())
+            found += (_Wording(key, item, tuple(c)) for key, c in by_name.items())
     return [wording for wording in found if wording.roots]
 
 
@@ -74,7 +86,7 @@ class _Finder:
     def __init__(self, text: str, outline: Outline) -> None:
         found = list(_WORD.finditer(text))
         self._words, self._places = [m[0] for m in found], [m.span() for m in found]
-        self._roots, self._outline = list(map(root, self._words)), outline
+        self._roots, self._outline = list(map(_singular, self._words)), outline
 
     def _span(self, first: int, count: int) -> Span:
         return self._places[first][0], self._places[first + count - 1][1]
@@ -100,7 +112,7 @@ class _Finder:
     def _nouns_of(self, item: Item) -> set[str]:
         above = (self._outline.classes.get(name) for name in self._outline.above(item.id))
         texts = (text for c in above if c and not is_term(c.id) for text in c.texts)
-        return {word for text in texts for word in name_key(text).split()} - STOP_WORDS
+        return {word for text in texts for word in _roots(text)} - STOP_WORDS
 
     def _apart(self, roots: Sequence[str], item: Item, nouns: set[str]) -> Iterator[TermPhrase]:
         """As "late" is in "orders that were late" and "late German orders"."""

@@ -96,9 +96,8 @@ class Evaluation:
                 return found[self._among(found, other, scope)]
             case Combine("union"):
                 return self._union(query, scope)
-            case Combine(_, left, right):
-                found = self._beside(left, query, scope)
-                return found[~self._among(found, right, scope)]
+            case Combine():
+                return self._difference(query, scope)
             case algebra.Filter(source, or_missing=True):
                 found = self.pairs(source, scope)
                 members = self._stored(terms_of(found))
@@ -130,7 +129,8 @@ class Evaluation:
     def measured(self, members: Ints, source: Query, measure: Query, scope: Owners) -> Valued:
         """The values of each of these members of the source, owned by its position."""
         groups = algebra.groups_of(source)
-        owners = Owners(members, type_of(source, scope.type), groups and self._grouping(groups))
+        grouping = self._grouping(groups) if groups else None
+        owners = Owners(members, type_of(source, scope.type), grouping)
         values, value_format = self.spoken(measure, owners)
         return Valued(values if is_open(measure) else for_all(values, len(members)), value_format)
 
@@ -197,6 +197,15 @@ class Evaluation:
 
     def _among(self, pairs: Ints, query: Query, scope: Owners) -> Mask:
         return among(pairs if is_open(query) else terms_of(pairs), self.pairs(query, scope))
+
+    def _difference(self, query: Combine, scope: Owners) -> Ints:
+        found, known = self._beside(query.left, query, scope), type_of(query.left, scope.type)
+        if not known.loose:
+            return found[~self._among(found, query.right, scope)]
+        # Lowering made the right a part of the left, but what is computed twice gets two terms.
+        value_format = known.value_format(self._dialect.value_format)
+        dropped = Valued(self._beside(query.right, query, scope), value_format)
+        return found[~self.terms.passing(Valued(found, value_format), "eq", dropped)]
 
     def _union(self, query: Combine, scope: Owners) -> Ints:
         left, right = (self._beside(side, query, scope) for side in query.inputs())

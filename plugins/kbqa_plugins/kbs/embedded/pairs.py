@@ -50,12 +50,12 @@ def lookup(table: Ints, wanted: Ints) -> tuple[Ints, Ints]:
 
 def combinations(sets: Sequence[Ints]) -> list[Ints]:
     """For each way to take a pair of one owner from every set, the position in each set."""
-    rows = [np.arange(len(sets[0]))]
+    rows: list[Ints] = [np.arange(len(sets[0]))]
     for other in sets[1:]:
         numbered = pack(owners_of(other), np.arange(len(other)))
         own, earlier = lookup(numbered, owners_of(sets[0][rows[0]]))
         rows = [*(positions[earlier] for positions in rows), own]
-    return list(rows)
+    return rows
 
 
 def spread(columns: Sequence[Ints], owners: int) -> tuple[Ints, list[Ints]]:

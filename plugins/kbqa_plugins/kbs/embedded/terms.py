@@ -83,7 +83,7 @@ class Terms:
 
     def _add(self, keys: Keys) -> Ints:
         first = self._index.term_count + len(self._added.numbers)
-        self._added = Keys(*map(np.append, self._added, keys))
+        self._added = Keys._make(map(np.append, self._added, keys))
         return first + np.arange(len(keys.numbers))
 
     def computed(self, numbers: Floats) -> Ints:

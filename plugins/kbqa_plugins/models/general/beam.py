@@ -10,12 +10,13 @@ from kbqa_plugins.models.general.batches import ILLEGAL, Progress, step_batch
 from kbqa_plugins.models.general.grammar import OPERATORS, UNKNOWN, Action, Grammar, Writer
 from kbqa_plugins.models.general.input_graph import InputGraph
 from kbqa_plugins.models.general.plan import Plan
+from kbqa_plugins.models.general.subjects import subject_of
 
 Advance = Callable[[StepBatch, list[Array]], tuple[Array, list[Array]]]
 
 _MOST_STEPS = 60
 _HOPELESS = 5.0  # nats behind the best
-_FAVOUR = 4.0  # nats
+_FAVOUR = 2.0  # nats
 _UNKNOWN = OPERATORS.index(UNKNOWN)
 
 
@@ -40,7 +41,8 @@ def beam_search(
     wanted: Sequence[Action] = (),
 ) -> Beam:
     """The `wanted` actions are favoured until a plan has taken them."""
-    alive = [_Draft(0.0, Writer(Grammar(graph.view)), Progress.at_start(graph))]
+    subject = subject_of(graph.linked.text, graph.linked.terms, graph.view)
+    alive = [_Draft(0.0, Writer(Grammar(graph.view, subject)), Progress.at_start(graph))]
     finished, unknown = list[tuple[float, Plan]](), 0.0
     for _ in range(_MOST_STEPS):
         steps = step_batch([graph] * len(alive), [[(d.writer.choice, d.progress)] for d in alive])

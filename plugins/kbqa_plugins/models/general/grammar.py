@@ -13,6 +13,7 @@ from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.schema_view import SchemaView
+from kbqa_plugins.models.general.subjects import Subject
 
 Action: TypeAlias = str | Step | Item | Mention
 
@@ -60,15 +61,22 @@ def _near(actions: Iterable[Action]) -> dict[Action, int]:
 
 
 class Grammar:
-    def __init__(self, view: SchemaView) -> None:
-        self._view = view
+    """With a `subject`, it allows only plans that list or count that class."""
+
+    def __init__(self, view: SchemaView, subject: Subject | None = None) -> None:
+        self._view, self._subject = view, subject
         self._steps: dict[object, dict[Action, int]] = {}
         self._starts: dict[str, dict[Action, int]] = {}
 
     def plan(self) -> Writing[p.Plan]:
-        mode = yield Choice("mode", "START", "", _near(MODES))
-        head = yield self._heads(mode, things=True)
+        subject = self._subject
+        modes = (("TOTALS",) if subject.is_counted else ("LIST",)) if subject else MODES
+        mode = yield Choice("mode", "START", "", _near(modes))
+        own = _near([self._view.outline.classes[subject.name]]) if subject else None
+        head = yield Choice("head", mode, "", own) if own else self._heads(mode, things=True)
         group = yield from self._group(head, mode, 0)
+        if subject and subject.is_counted:
+            return p.Plan(mode, group, (p.Measure("COUNT"),))
         columns: list[p.Measure] = []
         while mode != "ASK" and len(columns) < _MOST_COLUMNS:
             slot = "further column" if columns else "measure"

@@ -36,6 +36,7 @@ class LinkedQuestion:
     items: list[Item]
     """Best first."""
     terms: Sequence[TermPhrase] = ()
+    text: str = ""
 
     @classmethod
     def of(
@@ -50,7 +51,9 @@ class LinkedQuestion:
         # The network was trained on values far more than on subclasses, so a set is shown as one.
         items = [outline.markers.get(i.id, i) for i in items_in(context.vocabulary, outline)]
         word_traits = traits.of_words(question, wording)
-        return cls(labels, wording, word_traits, mentions[:MOST_MENTIONS], items, phrases)
+        return cls(
+            labels, wording, word_traits, mentions[:MOST_MENTIONS], items, phrases, question.text
+        )
 
 
 class InputGraph:

@@ -31,7 +31,7 @@ from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.own_dates import DateRules
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.schema_view import SchemaView
-from kbqa_plugins.models.general.term_scores import OF_ALL_FORMS, steps_of_terms, using_the_terms
+from kbqa_plugins.models.general.term_scores import OF_ALL_FORMS, expected_actions, using_the_terms
 from kbqa_plugins.models.general.term_totals import TermRules
 from kbqa_plugins.models.general.to_form import FormBuilder
 from kbqa_plugins.models.general.totals import RankingRules
@@ -190,14 +190,9 @@ class General(UsesOnnxEncoder, Model, Proposer):
             return SearchResult(reason="the graph has no class or relation to ask about")
         outline = linked.labels.outline
         graph = InputGraph(linked, SchemaView(outline, linked.items, linked.mentions))
-        begun = self._begun(graph)
-        beam = beam_search(graph, *begun, self.options.beam)
+        wanted = expected_actions(linked.terms, graph.view)
+        beam = beam_search(graph, *self._begun(graph), self.options.beam, wanted)
         scores, unknown = _forms_of(beam, graph), beam.unknown
-        if linked.terms and not using_the_terms(scores, linked.terms):
-            wanted = steps_of_terms(linked.terms, graph.view)
-            scores = (
-                _forms_of(beam_search(graph, *begun, self.options.beam, wanted), graph) | scores
-            )
         if with_terms := using_the_terms(scores, linked.terms):
             scores, unknown = with_terms, min(unknown, 1 - OF_ALL_FORMS)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:count]

@@ -1,4 +1,4 @@
-"""Settles which date "in 2024" is about, where no word says: that of the order, not its shipping."""
+"""Settles which date "in 2024" is about where no word says: the order's, not its shipping's."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbqa.forms.terms import is_term
 from kbqa_plugins.common.embeddings.label_vectors import QuestionWords
 from kbqa_plugins.common.schemas.outline import Item, Outline
-from kbqa_plugins.common.schemas.routes import main_date, own_stems
+from kbqa_plugins.common.schemas.routes import main_date, main_year, own_stems
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.mentions import Mention
 
@@ -33,7 +33,12 @@ class DateRules:
         item, mention = test.path[-1].item, test.operand
         if not (mention.is_year or mention.kind == "date") or self._is_told(item, mention):
             return test
-        if to_a_term and (item.kind == "date" or self._is_misread(item, mention)):
+        own: p.Path | None
+        year = to_a_term and mention.is_year and main_year(to_a_term[-1].start, self._outline)
+        if to_a_term and year and self._is_misread(item, mention, may_hold_years=True):
+            date = main_date(to_a_term[-1].start, self._outline)
+            way, own = to_a_term[:-1], date if date and len(date) < len(year) else year
+        elif to_a_term and (item.kind == "date" or self._is_misread(item, mention)):
             way, own = to_a_term[:-1], main_date(to_a_term[-1].start, self._outline)
         elif item.kind == "date":
             way, own = test.path[:-1], main_date(item.owner, self._outline)
@@ -54,8 +59,10 @@ class DateRules:
         verbs = (word for word in self._before(mention)[-4:] if _TELLS_A_DATE.fullmatch(word))
         return bool(is_named) or (item.kind == "date" and not _OF_ANY_EVENT.issuperset(verbs))
 
-    def _is_misread(self, item: Item, mention: Mention) -> bool:
+    def _is_misread(self, item: Item, mention: Mention, *, may_hold_years: bool = False) -> bool:
         """As when the 2024 of "sales in 2024" is taken for a credit limit."""
         sample, before = self._outline.sample(item), self._before(mention)[-1:]
         holds_years = 1000 < sample.low <= sample.high < 2200 or item.id in mention.held
-        return not holds_years and not _OF_A_TIME.isdisjoint(before)
+        is_named = own_stems(item, self._outline) & {*self._wording.stems}
+        is_fit = holds_years and (is_named or not may_hold_years)
+        return not is_fit and not _OF_A_TIME.isdisjoint(before)

@@ -7,17 +7,26 @@ import numpy as np
 
 from kbqa.forms import Form, relations_of
 from kbqa.forms.terms import terms_of
-from kbqa_plugins.common.schemas.outline import Step
+from kbqa_plugins.common.names.link_scores import EXACT
 from kbqa_plugins.common.schemas.term_phrases import TermPhrase
+from kbqa_plugins.models.general.grammar import Action
+from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.schema_view import SchemaView
 
 OF_ALL_FORMS = 0.8
 """The chance that is given to the forms of the beam which have the question's terms."""
 
 
-def steps_of_terms(phrases: Sequence[TermPhrase], view: SchemaView) -> list[Step]:
+def expected_actions(phrases: Sequence[TermPhrase], view: SchemaView) -> list[Action]:
+    """The terms, and the names beside them, which the network tends to lose sight of."""
     named = {phrase.item.id for phrase in phrases}
-    return [step for step in (*view.values, *view.markers) if step.item.id in named]
+    names = (m for m in view.mentions if named and m.kind == "entity" and m.score >= EXACT)
+    longest = {m.span: m for m in names if not any(_is_within(m, o) for o in view.mentions)}
+    return [*(s for s in (*view.values, *view.markers) if s.item.id in named), *longest.values()]
+
+
+def _is_within(mention: Mention, other: Mention) -> bool:
+    return other.score >= EXACT and mention.text != other.text and mention.text in other.text
 
 
 def _has_them(form: Form, phrases: Sequence[TermPhrase]) -> bool:

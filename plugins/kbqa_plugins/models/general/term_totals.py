@@ -7,9 +7,12 @@ Revenue is defined for an order's line. "Revenue by country" and "customers with
 import re
 from dataclasses import replace
 
+from kbqa.forms.terms import is_term
 from kbqa_plugins.common.embeddings.label_vectors import QuestionWords
-from kbqa_plugins.common.names.plain_words import name_key, root
+from kbqa_plugins.common.names.plain_words import root
+from kbqa_plugins.common.schemas.nouns import nouns_of
 from kbqa_plugins.common.schemas.outline import Step
+from kbqa_plugins.common.schemas.routes import routes_from
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.schema_view import SchemaView
 
@@ -26,6 +29,7 @@ class TermRules:
         self._text = " ".join(self._roots)
 
     def mended(self, plan: p.Plan) -> p.Plan:
+        plan = p.with_measures(plan, self._uncounted)
         quantities = [path for path in p.paths_in(plan) if self._is_totalled(path)]
         if not quantities:
             return plan
@@ -43,7 +47,7 @@ class TermRules:
         return self._is_totalled(path) and is_spread
 
     def _is_named(self, name: str, after: str = "") -> bool:
-        keys = map(name_key, self._outline.classes[name].texts)
+        keys = nouns_of(name, self._outline)
         return any(re.search(rf"\b{after}{re.escape(key)}\b", self._text) for key in keys)
 
     def _is_of_unnamed_rows(self, group: p.Group, quantity: p.Path) -> bool:
@@ -89,9 +93,16 @@ class TermRules:
                 conditions.append(each)
         return replace(group, conditions=tuple(conditions), thresholds=tuple(thresholds))
 
+    def _uncounted(self, _: p.Group, measure: p.Measure) -> p.Measure:
+        """ "How many saves" asks for their total, and never how many values a measure has."""
+        if measure.function != "COUNT" or not (measure.path and is_term(measure.path[-1].item.id)):
+            return measure
+        if not self._is_totalled(measure.path):
+            raise p.Inexpressible("a measure's values are not counted")
+        return replace(measure, function="SUM")
+
     def _summed(self, group: p.Group, measure: p.Measure) -> p.Measure:
-        """To count a measure's values is never meant."""
-        is_bare = measure.function in ("", "COUNT") and self._is_larger(group, measure.path)
+        is_bare = not measure.function and self._is_larger(group, measure.path)
         return replace(measure, function="SUM") if is_bare else measure
 
     def _averaged(self, plan: p.Plan, quantity: p.Path) -> p.Plan | None:
@@ -99,10 +110,14 @@ class TermRules:
         figures = [column for column in plan.columns if self._is_totalled(column.path)]
         if len(figures) != 1 or figures[0].function != "AVG" or plan.group.rank:
             return None
-        units = (name for name in self._view.classes if self._is_named(name, "(?:per|of an?) "))
-        unit = next(units, None)
-        if unit is None or unit == quantity[-1].start or "by" in self._roots:
+        rows = quantity[-1].start
+        larger = [route[-1].end for route in routes_from(rows, self._outline)[1:]]
+        units = [name for name in larger if self._is_named(name, "(?:per|an?) ")]
+        if plan.mode == "TOTALS" and not re.search(_ROW_WORDS, self._text):
+            units += (name for name in larger if self._is_named(name, r"of (?:\w+ ){0,2}"))
+        if not units or "by" in self._roots or units[0] not in self._view.classes:
             return None
+        unit = units[0]
         group, path = plan.group, figures[0].path
         classes = [group.name, *(step.end for step in path[:-1])]
         if unit in classes:

@@ -28,6 +28,7 @@ from kbqa_plugins.searches.checked.trials import meaning, trials, tried
 
 _MOST_MENDED = 2
 _PUZZLED = 0.5
+_DOUBT, _MOST_GAIN = 0.1, 1.2  # nats
 
 
 class Examined(NamedTuple):
@@ -55,7 +56,24 @@ def _cases(proposed: SearchResult, matches: Matches) -> list[Case]:
     by_result: dict[object, list[Case]] = {}
     for case in found:
         by_result.setdefault(meaning(case.trial), []).append(case)
-    return sorted(map(best_of, by_result.values()), key=lambda case: -case.trial.score)
+    cases = sorted(map(best_of, by_result.values()), key=lambda case: -case.trial.score)
+    return _given_the_account(cases) if matches.term_phrases else cases
+
+
+def _given_the_account(cases: list[Case]) -> list[Case]:
+    """Terms make the network guess widely, so the flawless forms get the others' chance too."""
+    scores = [case.trial.score for case in cases if not case.flaws]
+    gain = min(-float(np.logaddexp.reduce(scores)) - _DOUBT, _MOST_GAIN) if scores else 0
+    if gain <= 0:
+        return cases
+    moved = (
+        replace(
+            case,
+            trial=replace(case.trial, score=case.trial.score + (-gain if case.flaws else gain)),
+        )
+        for case in cases
+    )
+    return sorted(moved, key=lambda case: -case.trial.score)
 
 
 def _needless_words(account: Account) -> Iterator[Span]:

@@ -2,7 +2,7 @@
 
 from kbqa import forms
 from kbqa.forms import Form, It
-from kbqa_plugins.searches.checked.account.parts import classes_of_members
+from kbqa_plugins.searches.checked.account.parts import stated_classes
 from kbqa_plugins.searches.checked.account.support import is_named
 from kbqa_plugins.searches.checked.cases import Case
 from kbqa_plugins.searches.checked.tidying import as_table, measure_of, tidied
@@ -26,16 +26,16 @@ def as_listed(case: Case) -> Form:
     """The form of the answer: "list the orders" gives more than their ids."""
     form, matches = case.trial.form, case.account.matches
     table = as_table(form, matches.outline)
-    classes = {*classes_of_members(table.operand, matches.outline)} if table else set()
+    classes = stated_classes(table.operand, matches.outline) if table else set()
     if table is None or len(table.measures) > 1 or len(classes) != 1:
         return form
-    name = classes.pop().id
+    name = classes.pop()
     key = matches.meanings.telling_column(name)
     is_key = key and matches.meanings.label(key).is_id and not is_named(key, case.account)
     is_bare = table.measures == (It(),) or (key and is_key and table.measures == (measure_of(key),))
     if not (is_bare and matches.meanings.is_listable(name)):
         return form
-    main = [forms.follow(It(), (step,)) for step in matches.outline.kb.main_relations(name)]
+    main = [forms.follow(It(), (step,)) for step in matches.outline.main_relations(name)]
     ranked = (
         i for i in case.account.parts.active if i.owner == name and i.kind in ("number", "date")
     )

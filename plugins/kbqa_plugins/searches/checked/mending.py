@@ -8,7 +8,7 @@ from kbqa import forms
 from kbqa.forms import Form, It, Relation
 from kbqa_plugins.common.schemas.outline import Item, Outline
 from kbqa_plugins.searches.checked import fit
-from kbqa_plugins.searches.checked.account.parts import classes_of_members
+from kbqa_plugins.searches.checked.account.parts import stated_classes
 from kbqa_plugins.searches.checked.cases import Case
 from kbqa_plugins.searches.checked.tidying import as_table, measure_of
 
@@ -41,7 +41,7 @@ def _with_columns(case: Case) -> Iterator[Form]:
     account, matches = case.account, case.account.matches
     if (table := as_table(case.trial.form, matches.outline)) is None:
         return
-    classes = {item.id for item in classes_of_members(table.operand, matches.outline)}
+    classes = stated_classes(table.operand, matches.outline)
     nouns = (number for number, word in enumerate(matches.words) if word.role == "noun")
     asked = list(filter(matches.sentence.is_asked_for, nouns))
     lacking = [n for n in asked if n in account.left_over or n in fit.nouns_not_shown(account)]
@@ -65,7 +65,7 @@ def _summed(column: Item, outline: Outline, part: Form) -> Form:
     """A total in place of a count of rows, where a column holds how many there are."""
     if not isinstance(part, forms.Count):
         return part
-    is_of_its_rows = any(c.id == column.owner for c in classes_of_members(part.operand, outline))
+    is_of_its_rows = column.owner in stated_classes(part.operand, outline)
     return forms.Aggregate("SUM", part.operand, (Relation(column.id),)) if is_of_its_rows else part
 
 

@@ -41,7 +41,7 @@ from kbqa_plugins.searches.checked.listing import as_listed
 from kbqa_plugins.searches.checked.marking import Marker
 
 _FEWEST_TO_CALIBRATE = 200
-_SURE = 0.8
+_LIKELY, _SURE = 0.6, 0.8
 _A_TIE = 0.6  # of the best form's chance
 
 
@@ -107,10 +107,11 @@ class Checked(UsesOnnxEncoder, Search, Trainable):
     def _searched(self, context: Context, model: Model) -> SearchResult:
         """The question as it stands goes first, as a column may be called "month"."""
         plain = self._weighed(context, model)
-        if _confidence(plain) < _SURE and (parts := decomposition(context, self.labels.outline)):
-            found = parts.result(partial(self._weighed, model=model))
-            return found if found and _confidence(found) > _confidence(plain) else plain
-        return plain
+        parts = decomposition(context, self.labels.outline)
+        if parts is None or (_confidence(plain) >= _SURE and not parts.has_terms):
+            return plain
+        found = parts.result(partial(self._weighed, model=model))
+        return found if found and _confidence(found) > min(_confidence(plain), _LIKELY) else plain
 
     def _weighed(self, context: Context, model: Model) -> SearchResult:
         proposed, cases, signs, core, obstacle = self._examined(context, model)

@@ -11,7 +11,7 @@ from kbqa_plugins.common.names.link_scores import PART
 from kbqa_plugins.common.schemas.outline import Item, Outline
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
-from kbqa_plugins.searches.checked.account.parts import classes_of_members
+from kbqa_plugins.searches.checked.account.parts import stated_classes
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.flags import with_flags_set
 
@@ -105,7 +105,7 @@ def _with_whole_names(form: Form, matches: Matches) -> Form:
     asked = [n for n in names if matches.words[n].role == "noun" and sentence.is_asked_for(n)]
     if table is None or not asked:
         return form
-    classes = {item.id for item in classes_of_members(table.operand, matches.outline)}
+    classes = stated_classes(table.operand, matches.outline)
     own = [item for item in matches.schema_items if item.owner in classes and item.kind == "text"]
     label = matches.meanings.label
     parts = [item for part in _PARTS_OF_A_NAME for item in own if part in label(item).senses]
@@ -190,8 +190,8 @@ def _with_things_told(form: Form, matches: Matches) -> Form:
     is_of_values = isinstance(form, forms.Join) and outline.schema.value_kind(
         form.relation.flipped()
     )
-    classes = [] if is_of_values else classes_of_members(form, outline)
-    column = meanings.telling_column(classes[0].id) if len(set(classes)) == 1 else None
+    classes = set() if is_of_values else stated_classes(form, outline)
+    column = meanings.telling_column(classes.pop()) if len(classes) == 1 else None
     if column is None:
         return form
     if forms.order_of(form):

@@ -157,11 +157,11 @@ class Meanings:
 
     def is_listable(self, name: str) -> bool:
         """Whether its things have no names, and are listed with their main columns instead."""
-        return not self.has_names(name) and bool(self.outline.kb.main_relations(name))
+        return not self.has_names(name) and bool(self.outline.main_relations(name))
 
     def _telling_column(self, name: str) -> Item | None:
         """For a class whose things have no names: a column that names them, or else their key."""
-        if self.has_names(name):
+        if self.has_names(name := self.outline.stated_class(name)):
             return None
         own = [item for item in self.outline.relations if item.owner == name and not item.end]
         names = [item for item in own if self.label(item).is_name]

@@ -77,6 +77,11 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
             for item in amounts
             if _PRICE not in label(item).senses or "MAX" not in parts.operators
         ]
+        # Nameless rows are seldom what a total is of: "goalies by total saves" are not seasons.
+        outline = matches.outline
+        totals = [
+            i for i in totals if not outline.is_totalled(i) or matches.meanings.has_names(i.owner)
+        ]
         return any(i in parts.active or (is_one_value and i in parts.shown) for i in totals)
     if request.kind == "negation":
         denials = (test for test in parts.tests if test.operator in ("eq", "le"))

@@ -137,14 +137,19 @@ def classes_of_members(form: Form, outline: Outline) -> list[Item]:
     return [item for item in found if item.kind == "class"]
 
 
-def _stated_classes(form: Form, outline: Outline) -> list[str]:
+def stated_classes(form: Form, outline: Outline) -> set[str]:
+    """The ids of `classes_of_members`, with the data's own class for a set that is a term."""
+    return {outline.stated_class(item.id) for item in classes_of_members(form, outline)}
+
+
+def _named_classes(form: Form, outline: Outline) -> list[str]:
     of_things = (c for entity in forms.entities_of(form) for c in outline.facts_about(entity)[0])
     return [*forms.classes_of(form), *of_things]
 
 
 def with_values(form: Form, values: Mapping[Test, Literal], outline: Outline) -> Form:
     """The form with other values in some of its tests."""
-    reader = _Reader(outline, set(_stated_classes(form, outline)))
+    reader = _Reader(outline, set(_named_classes(form, outline)))
 
     def changed(part: Form) -> Form:
         for value in (values[test] for test in reader.tests(part) if test in values):
@@ -160,7 +165,7 @@ def with_values(form: Form, values: Mapping[Test, Literal], outline: Outline) ->
 
 
 def parts_of(form: Form, outline: Outline) -> Parts:
-    stated = _stated_classes(form, outline)
+    stated = _named_classes(form, outline)
     reader = _Reader(outline, set(stated))
     steps = [step for relation in forms.relations_of(form) for step in reader.steps(relation)]
     classes = [*stated, *(end for step in steps for end in (step.start, step.end))]

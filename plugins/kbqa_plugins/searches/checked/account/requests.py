@@ -1,4 +1,4 @@
-"""The phrases that ask for an operator, including those that no form has yet."""
+"""The phrases that ask for an operator, including those that the network cannot write."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -22,15 +22,15 @@ _RANKS = ("ARGMAX", "ARGMIN", "FIRST", "MAX", "MIN", "DESC", "ASC")
 _BOUNDS = ("gt", "ge", "lt", "le", "AFTER", "BEFORE")
 
 BEYOND = {
-    "relative date": "work out a date from today's",
-    "period": "group dates by periods",
+    "relative date": "work out a date from today's here",
+    "period": "group dates by periods here",
     "part of a date": "pick dates by a month or a weekday alone",
     "arithmetic": "do arithmetic",
-    "share": "work out a share",
-    "median": "find a median or a spread",
-    "nth": "pick a place other than the first or the last",
+    "share": "work out a share here",
+    "median": "find a median or a spread here",
+    "nth": "pick a place other than the first or the last here",
 }
-"""What kbqa cannot do, unless the graph holds the result under those very words."""
+"""What the network cannot write. `decomposing` does some of it, in the plainer wordings."""
 
 MET_BY: dict[str, tuple[str, ...]] = {
     "count": ("COUNT", "SUM"),

@@ -59,6 +59,11 @@ class Change(NamedTuple):
         return number * self.factor + self.offset
 
 
+def _in_names(*names: str) -> tuple[str, ...]:
+    """The unit in the label, or else in the first of the owner's other words that has one."""
+    return tuple(filter(None, map(unit_in_name, names)))[:1]
+
+
 def unit_of(item: Item, meanings: Meanings) -> ColumnUnit:
     """From its values or schema.yaml, and else from its name."""
     schema = meanings.outline.schema
@@ -66,7 +71,7 @@ def unit_of(item: Item, meanings: Meanings) -> ColumnUnit:
     stated = [local_name(f"<{u}>") if ":" in u else u for u in schema.units.get(item.id, ())]
     scale = max(scale_in_name(text) for text in (name, *stated))
     stated = [unit_in_name(text) if scale_in_name(text) > 1 else text for text in stated]
-    spellings = tuple(filter(None, stated)) or tuple(filter(None, [unit_in_name(name)]))
+    spellings = tuple(filter(None, stated)) or _in_names(name, *schema.wordings.get(item.id, ()))
     first, *others = [units_spelt(text) for text in spellings] or [()]
     units = tuple(unit for unit in first if all(unit in each for each in others))
     if not spellings and _AGE in meanings.label(item).senses:

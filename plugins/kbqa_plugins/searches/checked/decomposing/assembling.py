@@ -23,6 +23,7 @@ from kbqa_plugins.searches.checked.decomposing.shares import (
     has_one_condition,
     share_in,
 )
+from kbqa_plugins.searches.checked.decomposing.variants import Variant, variant_in, with_variant
 
 Parser = Callable[[Context], SearchResult]
 
@@ -34,10 +35,12 @@ class Decomposition:
     date: RelativeDate | None
     grouping: Grouping | None
     share: Share | None
+    variant: Variant | None
+    has_terms: bool
 
     @property
     def edits(self) -> list[Edit]:
-        single = (each.edit for each in (self.date, self.share) if each)
+        single = (each.edit for each in (self.date, self.share, self.variant) if each)
         return [*single, *(self.grouping.edits if self.grouping else ())]
 
     def result(self, parse: Parser) -> SearchResult | None:
@@ -73,6 +76,7 @@ class Decomposition:
             return None
         try:
             form = with_date(form, self.date) if self.date else form
+            form = with_variant(form, self.variant) if self.variant else form
             if self.grouping:
                 form = grouped(form, self.grouping, self.context.question.text, self.outline)
             if whole:
@@ -94,7 +98,8 @@ def decomposition(context: Context, outline: Outline) -> Decomposition | None:
     date = next(relative_dates(context, outline.kb.today), None)
     share = share_in(context, terms, outline)
     grouping = None if share else GroupingFinder(context, terms, outline).grouping()
-    found = Decomposition(context, outline, date, grouping, share)
+    variant = variant_in(context.question.text)
+    found = Decomposition(context, outline, date, grouping, share, variant, bool(terms))
     spans = sorted(edit.span for edit in found.edits)
     links: list[EntityLink | LiteralLink] = [*context.links.entities, *context.links.literals]
     names = [k.span for k in links if k.span and k.score >= INFLECTED and " " in k.mention]

@@ -24,6 +24,8 @@ class Edit(NamedTuple):
 
 def _typed(edit: Edit, question: Question) -> Span:
     start, end = as_typed(edit.span, question)
+    if edit.text.endswith(" ") and edit.span[1]:  # It takes the place of a space too.
+        end = len(question.original) - len(question.original[end:].lstrip())
     return end - len(question.original[start:end].lstrip()), end
 
 
@@ -60,7 +62,7 @@ def restored(account: Sequence[Phrase], edits: Sequence[Edit], whole: Question) 
                 start = typed.index(text, start)
                 yield replace(phrase, text=text, span=(start, start + len(text)))
         if edit:
-            role = "value" if edit.value else "operator"
-            if first < last:
-                yield Phrase(typed[first:last], (first, last), role, edit.operator, edit.meaning)
+            if text := typed[first:last].strip():
+                span = first, first + len(text)
+                yield Phrase(text, span, "value" if edit.value else "operator", *edit[2:4])
             read, shift = last, shift + last - first - len(edit.text)

@@ -21,6 +21,9 @@ _BY = re.compile(
 )
 _ADVERB = re.compile(r"\b(daily|weekly|monthly|quarterly|yearly|annual) (?=(?:total )?(\w+))")
 _PERIOD_OF = {"daily": "day", "annual": "year"}
+_BREAK_DOWN = re.compile(
+    r"(?:break down|split|(?:(?:give|show)(?: me)? )?(?:an? |the )?breakdown of) (?:the |our )?"
+)
 _AVERAGE = re.compile(r"\b(?:average|mean|avg) (?=\w)")
 _WHICH = re.compile(
     r"\b(?:(?:what|which|who) (?:is|are|was|were)|list|show|find|name|give)(?: me)? the |"
@@ -39,6 +42,7 @@ _TOP = re.compile(
 )
 _TOP_BY = re.compile(r" by(?P<number>(?: the)? number of)? ")
 _DOWNWARD = frozenset("most highest greatest largest biggest top best".split())
+_Figure = forms.Count | forms.Aggregate | forms.Summary
 
 
 class Grouping(NamedTuple):
@@ -46,7 +50,7 @@ class Grouping(NamedTuple):
     keys: tuple[Key, ...]
     descending: bool | None = None
     """For a ranking: whether the greatest come first."""
-    count: int = 1
+    kept: int = 1
     is_averaged: bool = False
     """Whether one figure is wanted, the average of the groups'."""
 
@@ -83,6 +87,8 @@ class GroupingFinder:
 
     def _plain(self) -> Iterator[Grouping]:
         edits, keys, is_a_rate = list[Edit](), list[Key](), False
+        average = _AVERAGE.search(self._text)
+        is_averaged = bool(average and self._is_of_a_total(average.end()))
         for found in _ADVERB.finditer(self._text):
             if found.start(2) in self._totals and self._is_free(found.start()):
                 keys.append(Key(period=_PERIOD_OF.get(found[1], found[1][:-2])))
@@ -91,33 +97,37 @@ class GroupingFinder:
         for found in _BY.finditer(self._text):
             listed, end = self._listed_keys(found.end())
             is_new = not any(edit.span[0] <= found.start() < edit.span[1] for edit in edits)
+            # In "the average revenue per order", the orders are what is averaged.
+            is_new &= not (found[0] == "per " and is_averaged and listed and not listed[0].period)
             if listed and is_new and self._is_free(found.start()):
                 said = self._text[found.end() : end]
                 edits.append(Edit((found.start(), end), "", "GROUP", f"a row for each {said}"))
                 keys, is_a_rate = [*keys, *listed], is_a_rate or found[0] in ("per ", "each ")
         if not keys:
             return
-        if self._is_a_bare_plural(edits[0].span[0]):
-            edits.append(Edit((0, 0), "how many ", "COUNT", "a count"))
-        average = _AVERAGE.search(self._text)
-        if average and is_a_rate and len(keys) == 1 and self._is_of_a_total(average.end(), edits):
-            if keys[0].period:
-                span = average.start(), average.end() - 1
-                edits.append(Edit(span, "total", "AVG", "an average"))
-                yield Grouping(tuple(edits), tuple(keys), is_averaged=True)
-            return
-        yield Grouping(tuple(edits), tuple(keys))
+        if opening := self._opening(edits[0].span[0]):
+            edits.append(opening)
+        is_averaged = is_averaged and is_a_rate and any(key.period for key in keys)
+        if average and is_averaged:
+            edits.append(Edit((average.start(), average.end() - 1), "total", "AVG", "an average"))
+        if len(keys) == 1 or not is_averaged:
+            yield Grouping(tuple(edits), tuple(keys), is_averaged=is_averaged)
 
-    def _is_a_bare_plural(self, end: int) -> bool:
-        """As "late orders" is in "late orders by month", which asks how many there are."""
-        words = self._text[:end].split()
-        is_of_rows = self._keys.names_rows(self._text[:end]) or any(
-            each.item.kind == "class" and each.span == (0, end - 1) for each in self._terms
+    def _opening(self, end: int) -> Edit | None:
+        """ "Late orders by month" and "break down the orders by month" ask how many there are."""
+        command = _BREAK_DOWN.match(self._text)
+        start = command.end() if command else 0
+        is_of_rows = self._keys.names_rows(self._text[start:end]) or any(
+            each.span == (start, end - 1) and (each.codes or each.item.kind == "class")
+            for each in self._terms
         )
-        return bool(words) and words[-1].endswith("s") and is_of_rows
+        if is_of_rows and self._text[:end].endswith("s "):
+            return Edit((0, start), "how many ", "COUNT", "a count")
+        return Edit((0, start), "show the ", "GROUP", "a row each") if command else None
 
-    def _is_of_a_total(self, start: int, edits: Sequence[Edit]) -> bool:
-        start = next((edit.span[1] + 1 for edit in edits if edit.span[0] == start), start)
+    def _is_of_a_total(self, start: int) -> bool:
+        adverb = _ADVERB.match(self._text, start)
+        start = adverb.end() if adverb else start
         return start in self._totals or self._text.startswith(("number of ", "total "), start)
 
     def _rankings(self) -> Iterator[Grouping]:
@@ -152,8 +162,8 @@ class GroupingFinder:
         return "how many" if end in _DOWNWARD and (ranking["number"] or end == "most") else ""
 
 
-def _figures(form: Form) -> Iterator[forms.Count | forms.Aggregate]:
-    if isinstance(form, forms.Count | forms.Aggregate):
+def _figures(form: Form) -> Iterator[_Figure]:
+    if isinstance(form, _Figure):
         yield form
     elif isinstance(form, Calculation | forms.Row):
         for part in form.children():
@@ -165,7 +175,7 @@ def _figures(form: Form) -> Iterator[forms.Count | forms.Aggregate]:
 def _of_each_group(form: Form) -> Form:
     if isinstance(form, Calculation):
         return replace(form, operands=tuple(map(_of_each_group, form.operands)))
-    return replace(form, operand=It()) if isinstance(form, forms.Count | forms.Aggregate) else form
+    return replace(form, operand=It()) if isinstance(form, _Figure) else form
 
 
 def grouped(form: Form, grouping: Grouping, text: str, outline: Outline) -> Form:
@@ -189,10 +199,10 @@ def grouped(form: Form, grouping: Grouping, text: str, outline: Outline) -> Form
     groups = forms.Group(rows, keys, values)
     if grouping.descending is None:
         return groups
-    if grouping.count == 1:
+    if grouping.kept == 1:
         return forms.Extremes("ARGMAX" if grouping.descending else "ARGMIN", groups, values[0])
     order = forms.Ordered("DESC" if grouping.descending else "ASC", groups, values[0])
-    return forms.First(grouping.count, order)
+    return forms.First(grouping.kept, order)
 
 
 def _needed_path(key: Form, outline: Outline, *, is_ranked: bool) -> forms.Chain:

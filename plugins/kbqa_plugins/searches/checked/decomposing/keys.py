@@ -11,6 +11,7 @@ from kbqa.forms.terms import is_term
 from kbqa.forms.tree import DatePart
 from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, name_key
+from kbqa_plugins.common.schemas.nouns import nouns_of
 from kbqa_plugins.common.schemas.outline import Item, Outline, Step
 from kbqa_plugins.common.schemas.routes import (
     Route,
@@ -45,7 +46,8 @@ class Key(NamedTuple):
 
 def _spellings(item: Item, outline: Outline) -> Iterator[str]:
     """A column also goes by its label with or without its class's: "vendor", "customer city"."""
-    owners = [name_key(text) for text in outline.classes[item.owner].texts]
+    owners = nouns_of(item.owner, outline)
+    yield from owners if item.kind == "class" else ()
     for own in map(name_key, item.texts):
         yield own
         for owner in owners if item.kind != "class" else ():
@@ -67,13 +69,14 @@ class KeyFinder:
     def at(self, start: int) -> tuple[Key, int] | None:
         """The key whose words start here, and where they end."""
         words = list(_WORD.finditer(self._text, start))[:_MOST_WORDS]
+        period = _PERIOD.match(self._text, start)
+        period = period if period and period["date"] not in GRAMMAR_WORDS - {"order"} else None
         for end in (word.end() for word in reversed(words)):
+            if period and end < period.end():
+                break
             if words[0].start() == start and (items := self._named(self._text[start:end])):
                 return Key(items), end
-        found = _PERIOD.match(self._text, start)
-        if found and found["date"] not in GRAMMAR_WORDS - {"order"}:
-            return Key(period=found["unit"], date=found["date"] or ""), found.end()
-        return None
+        return period and (Key(period=period["unit"], date=period["date"] or ""), period.end())
 
     def measures(self, key: Key, name: str, rows: Form) -> list[Form]:
         """For the things of a class. Raises `FormError` if it is not clear what the key is."""
@@ -89,7 +92,11 @@ class KeyFinder:
         # A column is as near as its class, which goes first if both have the name.
         routes += (route for route in columns if route[:-1] not in routes)
         route = _nearest(routes)
-        return [self._path(route), *self._telling(route, name)]
+        telling = self._telling(route, name)
+        if not (route or telling or outline.has_names(name)):
+            raise FormError("rows with no name are no key")
+        # Rows with one name, such as a religion's in each country, are one group.
+        return telling if telling and not route else [self._path(route), *telling]
 
     def _telling(self, route: Route, name: str) -> list[Form]:
         """Things that have no names are shown with a column that a person knows them by."""
@@ -97,9 +104,7 @@ class KeyFinder:
         if not end or outline.has_names(end):
             return []
         main = (step for each in outline.kb.main_relations(end) for step in outline.steps(each))
-        own = (
-            Step(item) for item in outline.relations if item.owner == end and item.kind == "text"
-        )
+        own = [Step(i) for i in outline.relations if i.owner == end and i.kind == "text"]
         keys = (s for s in own if name_key(s.item.label).replace(" ", "") in self._names_of(end))
         named = (step for step in main if step.item.label.endswith(("name", "title")))
         return [self._path((*route, step)) for step in (*named, *keys)][:1]
@@ -107,7 +112,7 @@ class KeyFinder:
     def _names_of(self, name: str) -> set[str]:
         """What a column would be called that holds the name of its own row."""
         own = name_key(self._outline.classes[name].label).replace(" ", "")
-        return {own, f"{own}description"}
+        return {"name", "title", own, f"{own}name", f"{own}description"}
 
     def _path(self, route: Route) -> Form:
         return forms.follow(It(), tuple(map(self._outline.relation, route)))
