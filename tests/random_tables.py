@@ -166,8 +166,6 @@ class Forms:
             other, alike = measure(next((k for k in (NUMBERS, DATES) if kind in k), (kind,)))
             is_fit = alike == kind or any({kind, alike} <= {*k} for k in (NUMBERS, DATES))
             other = f"(ITS {other})" if choice < 0.4 and is_fit else bound(kind)
-            if kind in PERIODS and own.startswith(("(MIN", "(MAX")) and "ITS" not in other:
-                other = f"({kind.upper()} {self.value('day')})"
             test = self.pick(TESTS) if kind != "text" else "eq"
             return f"(HAVING {members} ({test} {own} {other}))"
         ordered = f"({direction} {members} {own})"

@@ -82,6 +82,10 @@ _CASES = {
         f"(TABLE db:person {_NAME} (DIV 60 db:person.age))",
         "Ann 2; Bob 1.5; Cy -; Dan 8.571428571429; Eve -; Fay 8.571428571429",
     ),
+    "the mean of one whole number is not cut short": (
+        "(TABLE id:person=4 (DIV (AVG IT db:person.age) 2))",
+        "3.5",
+    ),
     "a divisor that cancels out": (
         "(DIV 1 (SUM (JOIN db:sale.person_id id:person=1) db:sale.amount))",
         "",

@@ -62,6 +62,8 @@ def test_random_forms_give_the_same_everywhere(seed, databases):
 
     for each in made:
         with closing(each.connect()) as client:
+            if each.engine == "duckdb":  # As docs/databases.md advises.
+                client.execute("SET disabled_optimizers = 'common_subplan'")
             for text, query, expected in shown[each.engine]:
                 found = client.execute(query).fetchall()
                 if not forms.is_table(forms.parse(text)):

@@ -92,7 +92,7 @@ class Digits(NamedTuple):
             is_exact = abs(number) * 10**self.decimals < _EXACT_IN_A_FLOAT
             return Decimal(repr(round(number, self.decimals))) if is_exact else number
         short = round(number, self.places - 3)
-        return short if self.may_cancel and round(number, self.places) == short else number
+        return short if self.may_cancel and round(number, self.places + 2) == short else number
 
 
 COUNTS = Digits(magnitude=3, is_wide=True)

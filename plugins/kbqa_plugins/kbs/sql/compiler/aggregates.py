@@ -14,7 +14,7 @@ from kbqa_plugins.kbs.sql.compiler.arithmetic import COUNTED
 from kbqa_plugins.kbs.sql.compiler.columns import Columns, identity_of
 from kbqa_plugins.kbs.sql.compiler.detaching import exposed, median, scalar
 from kbqa_plugins.kbs.sql.compiler.evaluation import Evaluator
-from kbqa_plugins.kbs.sql.compiler.groups import GroupTable
+from kbqa_plugins.kbs.sql.compiler.group_tables import GroupTable
 from kbqa_plugins.kbs.sql.compiler.sets import (
     Cell,
     Group,
@@ -95,10 +95,10 @@ def _summary(
         return [just(_extreme(evaluator, each, function == "MAX", member)) for each in values[:1]]
     if not (numbers := next((each for each in values if each.storage.scale == "number"), None)):
         return []
-    cell = numbers.only or numbers.open()
-    if numbers.only:
-        value = cell.operand.value
-    elif function == "MEDIAN" and not differences.median:
+    if numbers.only:  # One number is its own sum and its own mean.
+        return [just(arithmetic.calculated("ELSE", [numbers.only], differences))]
+    cell = numbers.open()
+    if function == "MEDIAN" and not differences.median:
         value = median(cell.select, cell.operand.value, member)
     else:
         value = scalar(cell.select, arithmetic.summed_up(function, cell, differences), member)
@@ -173,21 +173,15 @@ def _over_rows(evaluator: Evaluator, query: algebra.Aggregate, item: Item) -> li
     cell = replace(cell, value=_only_if(is_chosen, cell.value))
     if function in _EXTREMES:
         return [replace(cell, value=sql(f"{function}(_0)", cell.value))]
-    value = arithmetic.summed_up(function, cell, evaluator.differences)
-    return [
-        Cell(value, arithmetic.summary(function, cell.storage, evaluator.differences), item.select)
-    ]
+    storage = arithmetic.summary(function, cell.storage, evaluator.differences)
+    return [Cell(arithmetic.summed_up(function, cell, evaluator.differences), storage, item.select)]
 
 
 def _count_of(
     evaluator: Evaluator, item: Item, is_chosen: Expression, *, is_member: bool
 ) -> Expression | None:
     if is_member:
-        return (
-            sql("COUNT(*)")
-            if is_chosen is TRUE
-            else sql("COUNT(_0)", _only_if(is_chosen, literal(1)))
-        )
+        return sql("COUNT(*)" if is_chosen is TRUE else "COUNT(CASE WHEN _0 THEN 1 END)", is_chosen)
     identity, *more = identity_of(item, evaluator.rows)
     is_plain = isinstance(item, Cell) or isinstance(identity, exp.Column)
     counted = _only_if(all_of([is_chosen, TRUE if is_plain else is_there(item)]), identity)

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from kbqa.forms import Literal, literals, quantities
 from kbqa.forms.dates import PERIOD_KINDS, period_kind
-from kbqa_plugins.kbs.sql.compiler import arithmetic, dates
+from kbqa_plugins.kbs.sql.compiler import arithmetic, dates, noise
 from kbqa_plugins.kbs.sql.compiler.sets import Cell
 from kbqa_plugins.kbs.sql.engines.differences import Differences
 from kbqa_plugins.kbs.sql.expressions import (
@@ -79,12 +79,12 @@ def _clock(seconds: float, differences: Differences) -> Expression:
 
 
 def _against_number(cell: Cell, test: str, number: float) -> Expression:
-    noise = cell.storage.digits.noise
-    if noise == "relative" and not number:
+    is_relative = cell.storage.digits.noise == "relative"
+    if is_relative and not number:
         return compared(cell.value, test, bound(number))
-    if noise == "relative" or arithmetic.has_margin(cell):
-        margin = arithmetic.margin_of(cell, number)
-        return arithmetic.within_margin(cell.value, test, literal(number), margin)
+    if is_relative or noise.has_margin(cell):
+        margin = noise.margin_of(cell, number)
+        return noise.within_margin(cell.value, test, literal(number), margin)
     return compared(cell.key, test, bound(number))
 
 
@@ -172,7 +172,7 @@ def paired(
     if own.precision != other.precision if test == "eq" else own.scale in UNORDERED:
         return None
     if own.scale == "number":
-        return arithmetic.rounded_alike(left, right, differences)
+        return noise.rounded_alike(left, right, differences)
     if (own.longest[10:11], len(own.longest)) == (other.longest[10:11], len(other.longest)):
         return left.key, right.key
     first, second = (
@@ -188,10 +188,10 @@ def paired(
 
 def against_cell(left: Cell, test: str, right: Cell, differences: Differences) -> Expression:
     noisy = [cell for cell in (left, right) if cell.storage.digits.noise]
-    if left.storage.scale == right.storage.scale and any(map(arithmetic.has_margin, noisy)):
+    if left.storage.scale == right.storage.scale and any(map(noise.has_margin, noisy)):
         coarsest = min(noisy, key=lambda cell: cell.storage.digits.fineness)
-        margin = arithmetic.margin_of(coarsest)
-        return arithmetic.within_margin(left.operand.value, test, right.operand.value, margin)
+        margin = noise.margin_of(coarsest)
+        return noise.within_margin(left.operand.value, test, right.operand.value, margin)
     sides = paired(left, test, right, differences)
     return compared(sides[0], test, sides[1]) if sides else FALSE
 

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from kbqa import algebra
 from kbqa.errors import FormError
-from kbqa_plugins.kbs.sql.compiler import arithmetic, comparing
+from kbqa_plugins.kbs.sql.compiler import comparing, noise
 from kbqa_plugins.kbs.sql.compiler.detaching import scalar
 from kbqa_plugins.kbs.sql.compiler.evaluation import Evaluator
 from kbqa_plugins.kbs.sql.compiler.sets import (
@@ -41,7 +41,7 @@ def place_of(evaluator: Evaluator, item: Item, order: algebra.Rank) -> Cell | No
 
 
 def _has_margin(place: Cell, order: algebra.Rank) -> bool:
-    return arithmetic.has_margin(place) and not order.nth
+    return noise.has_margin(place) and not order.nth
 
 
 def leading(
@@ -62,7 +62,7 @@ def leading(
         assert place
         last = _last_place(evaluator, alike, order, member)
         if _has_margin(place, order):
-            return arithmetic.within_margin(place.value, test, last, arithmetic.margin_of(place))
+            return noise.within_margin(place.value, test, last, noise.margin_of(place))
         return comparing.compared(place.key, "eq" if is_one_place else test, last)
 
     return [narrowed(p, partial(reaches, alike)) for alike in rivals.values() for p in alike]

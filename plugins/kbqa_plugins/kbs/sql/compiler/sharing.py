@@ -1,6 +1,7 @@
 """Moves subqueries into a WITH clause at the start of their statement."""
 
 from collections import Counter
+from graphlib import TopologicalSorter
 
 from sqlglot import exp
 
@@ -58,5 +59,15 @@ def with_recursion_first(select: Expression) -> Expression:
     found = rebuilt(select, lifted)
     if shared:
         others = found.args["with_"].expressions if found.args.get("with_") else []
-        found.set("with_", exp.With(expressions=[*shared.values(), *others], recursive=True))
+        listed = _in_order_of_use([*shared.values(), *others])
+        found.set("with_", exp.With(expressions=listed, recursive=True))
     return found
+
+
+def _in_order_of_use(queries: list[exp.CTE]) -> list[exp.CTE]:
+    by_name = {query.alias: query for query in queries}
+    uses = {
+        title: [t.name for t in query.find_all(exp.Table) if t.name in by_name and t.name != title]
+        for title, query in by_name.items()
+    }
+    return [by_name[title] for title in TopologicalSorter(uses).static_order()]

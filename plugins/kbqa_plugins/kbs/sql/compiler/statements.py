@@ -9,7 +9,7 @@ from kbqa import algebra
 from kbqa.algebra import Query
 from kbqa_plugins.kbs.sql.compiler.columns import Columns, output_of
 from kbqa_plugins.kbs.sql.compiler.evaluation import Evaluator
-from kbqa_plugins.kbs.sql.compiler.groups import GroupTable
+from kbqa_plugins.kbs.sql.compiler.group_tables import GroupTable
 from kbqa_plugins.kbs.sql.compiler.ranking import place_of
 from kbqa_plugins.kbs.sql.compiler.sets import Cell, Output, Part, Values, just, members
 from kbqa_plugins.kbs.sql.expressions import ONE, any_of, is_present, sql

@@ -7,15 +7,14 @@ from kbqa_plugins.kbs.sql.selects import named, outer_aliases, sources_of
 
 
 def unwrapped(tree: Expression) -> Expression:
-    def inside(node: Expression) -> Expression | None:
-        if node is tree or not isinstance(node, exp.Select):
-            return None
-        return _around_grouping(rebuilt_inside(node), is_table=True)
+    def inside(select: Expression) -> Expression:
+        def table(node: Expression) -> Expression | None:
+            is_inner = node is not select and isinstance(node, exp.Select)
+            return _around_grouping(inside(node), is_table=True) if is_inner else None
 
-    def rebuilt_inside(node: Expression) -> Expression:
-        return rebuilt(node, lambda part: None if part is node else inside(part))
+        return rebuilt(select, table)
 
-    found = _around_grouping(rebuilt_inside(tree), is_table=False)
+    found = _around_grouping(inside(tree), is_table=False)
     is_scalar = isinstance(found, exp.Select) and not (sources_of(found) or found.expressions[1:])
     if not (is_scalar and isinstance(found.expressions[0], exp.Subquery)):
         return found
@@ -56,10 +55,8 @@ def _around_grouping(select: Expression, *, is_table: bool) -> Expression:
     sources = sources_of(select) if isinstance(select, exp.Select) else []
     if len(sources) != 1 or not _is_plain_grouping(grouping := sources[0].this):
         return select
-    alias, outer = (
-        sources[0].alias,
-        rebuilt(exp.Select(**select.args | {"from_": None}), lambda _: None),
-    )
+    alias = sources[0].alias
+    outer = rebuilt(exp.Select(**select.args | {"from_": None}), lambda _: None)
     if not _passes_rows_on(outer, alias):
         return select
     values = {value.alias_or_name: value.unalias() for value in grouping.expressions}
@@ -69,16 +66,17 @@ def _around_grouping(select: Expression, *, is_table: bool) -> Expression:
         return in_place_of(node, values[node.name]) if is_own else None
 
     outer = rebuilt(outer, spelt_out)
+    if any(window.find(exp.Select) for window in outer.find_all(exp.Window)):
+        return select
     columns = [
         named(new, old.name) if is_table and isinstance(old, exp.Column) else new
         for old, new in zip(select.expressions, outer.expressions, strict=True)
     ]
-    columns.sort(key=lambda each: bool(each.find(exp.Window)))
+    columns.sort(key=lambda each: isinstance(each.unalias(), exp.Window))
     having = outer.args.get("where") and exp.Having(this=outer.args["where"].this)
     changes = {key: outer.args.get(key) for key in ("order", "with_")}
-    is_as_it_was = not (having or changes["order"]) and [
-        each.name if isinstance(each, exp.Column) else "" for each in select.expressions
-    ] == list(values)
+    given = [each.name if isinstance(each, exp.Column) else "" for each in select.expressions]
+    is_as_it_was = given == list(values) and not (having or changes["order"])
     if grouping.args.get("distinct") and not is_as_it_was:
         changes |= {"distinct": None, "group": exp.Group(expressions=[*values.values()])}
     return exp.Select(**grouping.args | changes | {"expressions": columns, "having": having})

@@ -59,7 +59,7 @@ class Differences:
 
     def adapted(self, query: Expression) -> Expression:
         def respelt(node: Expression) -> Expression | None:
-            is_one = isinstance(node, exp.NullSafeEQ)
+            is_one = isinstance(node, exp.NullSafeEQ) and not node.find(exp.Select)
             return self.sql(self.not_distinct, node.this, node.expression) if is_one else None
 
         found = {type(node) for node in query.find_all(exp.Tuple, exp.NullSafeEQ)}
