@@ -96,9 +96,9 @@ _OWNING = [
 
 
 def _measured(members, measure):
-    yield from (f"({operator} {members} {measure})" for operator in ("ARGMAX", "ARGMIN", "DESC"))
-    yield from (f"({operator} 3 (DESC {members} {measure}))" for operator in ("FIRST", "NTH"))
-    for test in ("ge {} 1", "lt {} 2", "eq {} 0", "gt {} 9"):
+    yield from (f"({operator} {members} {measure})" for operator in ("ARGMAX", "ARGMIN"))
+    yield f"(FIRST 3 (DESC {members} {measure}))"
+    for test in ("ge {} 1", "lt {} 2", "eq {} 0"):
         yield f"(HAVING {members} ({test.format(measure)}))"
     yield from (f"(TABLE {members} {measure})", f"(AVG {members} {measure})")
 

@@ -1,6 +1,7 @@
 """Forms in plain English."""
 
 import itertools
+import random
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -72,6 +73,8 @@ def test_a_form_reads_as_listed(example, request):
         ("quota", "quota", "quotas"),
         ("research staff", "research staff member", "research staff members"),
         ("superhero", "superhero", "superheroes"),
+        ("goalies", "goalie", "goalies"),
+        ("subcategories", "subcategory", "subcategories"),
         ("salesperson", "salesperson", "salespeople"),
         ("ranking criteria", "ranking criterion", "ranking criteria"),
         ("camera lens", "camera lens", "camera lenses"),
@@ -322,6 +325,20 @@ def test_the_longest_and_deepest_forms_are_read(operator, library):
     assert all(str(number) in wide for number in range(1000, 1750))
     deep = reading("(JOIN (R :hasManager) " * 38 + ":austen" + ")" * 38, library)
     assert deep.count("manager") == 38
+
+
+ODD_WORDS = "a id is has of in no number name date by the 2 % été 名 categories ref".split()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_label_gives_a_reading(seed):
+    chance = random.Random(seed)
+    names = {item: " ".join(chance.sample(ODD_WORDS, chance.randint(1, 3))) for item in NAMES}
+    kb, atoms = small_graph(names, typed=True), [Class("c.a"), parse("(JOIN r.n 1)")]
+    tables = ["(GROUP c.a (BY r.t (YEAR r.d)) (SUM IT r.n))", "(TABLE c.b IT (JOIN r.q r.t))"]
+    asked = [*around(atoms, atoms), *map(parse, tables)]
+    assert not collisions(asked, kb)
+    assert [len(set(headings(form, kb))) for form in asked[-2:]] == [3, 2]
 
 
 def test_a_name_cannot_pass_for_the_words_of_a_reading():

@@ -1,16 +1,17 @@
 """Arithmetic, shares and the functions of dates."""
 
+import re
 from collections.abc import Callable
 
 from kbqa.forms.dates import computed_date
 from kbqa.forms.traversal import group_of, is_open, path_of, walk
-from kbqa.forms.tree import Calculation, Class, Count, Entity, Form, It, Literal
+from kbqa.forms.tree import Aggregate, Calculation, Class, Count, Entity, Form, It, Literal, Summary
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import Conditions, Scalar, conditions_of
 from kbqa.reading.english import Word
 from kbqa.reading.relative_dates import PARTS, period_word, relative_date, span
 from kbqa.reading.said import BARE, ONE, THE, Said, Style, open_ended, plain
 from kbqa.reading.speaker import About, Speaker
-from kbqa.reading.subjects import Subject
 
 _INFIX = {
     "ADD": "plus",
@@ -25,7 +26,15 @@ _SPANS = {"DAYS": "days", "YEARS": "whole years"}
 
 def is_infix(form: Form) -> bool:
     """Whether its reading starts with an operand."""
-    return isinstance(form, Calculation) and form.operator in (*_INFIX, "ROUND", "ELSE")
+    is_listed = isinstance(form, Calculation) and form.operator in (*_INFIX, "ROUND", "ELSE")
+    return is_listed and not _is_total_or_zero(form)
+
+
+def _is_total_or_zero(form: Form) -> bool:
+    match form:
+        case Calculation("ELSE", (Aggregate("SUM") | Summary("SUM"), Literal("0"))):
+            return True
+    return False
 
 
 class Calculations(Speaker):
@@ -105,6 +114,10 @@ class Calculations(Speaker):
             places = f"rounded to {said[1].text} decimal place{'s' * (said[1].text != '1')}"
             start = f"{said[0].text}," if has_commas else inner[0].closed
             return plain(f"{start} {places}")
+        if _is_total_or_zero(form) and (
+            total := re.match(r".*?(?= (of the|across) )", said[0].text)
+        ):
+            return said[0].without(total[0]).after(f"{total[0]} (or 0)")
         if function == "ELSE":
             return plain(f"{inner[0].closed} (or {said[1].text} if there is none)")
         if function in _INFIX:
@@ -131,6 +144,9 @@ class Calculations(Speaker):
             tuple(each for each in have.filters if each not in given.filters),
         )
         return further if further.size and self.simplifier.entails(part, whole) else None
+
+    def is_share(self, form: Calculation) -> bool:
+        return bool(self._as_share(form, Subject()))
 
     def _as_share(self, form: Calculation, it: Subject) -> tuple[Form, str] | None:
         """For the share of a set that meets further conditions: the set, and their clauses."""

@@ -7,6 +7,7 @@ from kbqa.forms import tree
 from kbqa.forms.traversal import walk
 from kbqa.forms.tree import And, Class, Entity, Form, It, Join, Literal, Or
 from kbqa.reading import degrees
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import (
     Conditions,
     Ranking,
@@ -20,7 +21,6 @@ from kbqa.reading.filters import Filters
 from kbqa.reading.links import Clause, being, that_is
 from kbqa.reading.said import BARE, NO, ONE, THE, Said, joined, open_ended, plain
 from kbqa.reading.speaker import About
-from kbqa.reading.subjects import Subject
 
 
 class Clauses(Filters):

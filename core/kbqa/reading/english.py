@@ -26,6 +26,7 @@ _IRREGULAR |= {"criteria": "criterion", "alumni": "alumnus", "lenses": "lens"}
 _PLURALS = {one: many for many, one in _IRREGULAR.items()} | {"id": "ids", "lens": "lenses"}
 _VOWEL_SOUND = re.compile(r"['\"]?(?!uni|us[aeu]|uti|eu|one\b)([aeiou]|hour|hono|heir)")
 _NO_PLURAL_ENDING = re.compile(r"\d|^..?$|^[^aeiouy]+$|[^e]ed$|able$|standing$|[^\x00-\x7f]")
+_PLURAL_OF_Y = re.compile("(it|og|r|c|ph|om|et|nt|an|p[pa]l)ies$")
 _SHORTEST_PART = 4  # letters
 _REMEMBERED = 20_000
 
@@ -62,6 +63,9 @@ def singular(word: str) -> str:
         return word
     if word.endswith(("uses", "ives")) and not word.endswith(("ouses", "auses", "wives", "nives")):
         return word[:-2] if word.endswith("uses") and len(word) > 4 else word[:-1]
+    if word.endswith("ies") and not _PLURAL_OF_Y.search(word):
+        is_of_y = parts_of_speech(word[:-3] + "y") and not parts_of_speech(word[:-1])
+        return inflection.singularize(word) if is_of_y else word[:-1]
     return inflection.singularize(word) if len(word) > 2 else word
 
 

@@ -2,7 +2,7 @@
 
 from kbqa.forms import tree
 from kbqa.forms.literals import NUMBER_TYPES, as_number
-from kbqa.forms.traversal import follow, path_of
+from kbqa.forms.traversal import follow, is_open, path_of
 from kbqa.forms.tree import Count, Form, Having, It, Join, Literal
 from kbqa.reading import degrees
 from kbqa.reading.conditions import (
@@ -42,14 +42,15 @@ class Filters(Links):
         subject = about.subject
         if isinstance(form, tree.During):
             when = f"on {self.glossary.now}" if form.when == "NOW" else f"in {form.when}"
-            source = self.the(follow(It(), (form.relation,)), subject)
+            source = self.quantity(follow(It(), (form.relation,)), subject).determined()
             return that_is(source.after(f"current {when} according to "), about)
         if isinstance(form, Having) and (clause := self._count_test(form, about)):
             return clause
         measure = form.measure
         test = degrees.comparison(form.test, self.subjects.of(measure, subject).kind)
         if isinstance(form, tree.Compared):
-            bound = self.the(form.other, subject, "their " if about.plural else "its ")
+            article = ("their " if about.plural else "its ") if is_open(form.other) else "the "
+            bound = self.quantity(form.other, subject).determined(article)
             test = test or "the same as "
         elif chain := path_of(measure):
             bound = self.bound(form.bound, chain[-1], about.it)
@@ -61,8 +62,10 @@ class Filters(Links):
             ):
                 measure, test, bound = date, _IN_PERIOD[part], plain(text)
         said = self.quantity(measure, subject)
+        if measure.function in ("DAYS", "YEARS"):
+            said = plain(said.listed)
         if not said.is_closed or said.text.startswith(("that ", "those ")):
-            return Clause(bound.after(f"for which {self.the(measure, subject).closed} is {test}"))
+            return Clause(bound.after(f"for which {said.determined().closed} is {test}"))
         return Clause(bound.after(f"whose {said.closed} is {test}"))
 
     def _count_test(self, form: Having, about: About) -> Clause | None:

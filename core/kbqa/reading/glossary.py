@@ -10,10 +10,10 @@ from kbqa.forms.terms import is_term
 from kbqa.forms.tree import Relation
 from kbqa.interfaces import KnowledgeBase
 from kbqa.rdf.dialect import RDFS
-from kbqa.reading import labels
+from kbqa.reading import column_names
 from kbqa.reading.english import Word, parts_of_speech
-from kbqa.reading.labels import Label, class_noun, relation_label, sound
-from kbqa.schema import RelationInfo
+from kbqa.reading.labels import Label, class_noun, is_adjective, relation_label, sound
+from kbqa.schema import RelationInfo, local_name
 
 Classes: TypeAlias = frozenset[str]
 """What is known of some things: classes that they have, with all above those."""
@@ -69,18 +69,19 @@ class Glossary:
 
     def kind(self, step: Relation) -> str:
         """The kind of value that a step leads to; empty if it leads to things."""
-        is_name = step == Relation(_LABEL) or (not step.reverse and self._named_table(step.id))
-        return "text" if is_name else self.schema.value_kind(step)
+        if not step.reverse and self._table_of(step.id):
+            return "text" if self.text(step.id).endswith(("name", "title")) else "value"
+        return "text" if step == Relation(_LABEL) else self.schema.value_kind(step)
 
-    def _named_table(self, relation: str) -> str | None:
-        """A schema leaves out the column that names a table's rows, but a form may use it."""
-        table = f"{relation.rpartition('.')[0]}>"
-        if relation in self.schema.relations or table not in self.schema.parents:
-            return None
-        return table if self.text(relation).endswith(("name", "title")) else None
+    def _table_of(self, column: str) -> str | None:
+        """A form may use a column that the schema leaves out, as it is empty or names the rows."""
+        table = f"{column.rpartition('.')[0]}>"
+        return (
+            table if column not in self.schema.relations and table in self.schema.parents else None
+        )
 
     def _start(self, step: Relation) -> str | None:
-        table = None if step.reverse else self._named_table(step.id)
+        table = None if step.reverse else self._table_of(step.id)
         return self.schema.start_class(step) or table
 
     def starts(self, step: Relation) -> Classes:
@@ -109,14 +110,21 @@ class Glossary:
 
     def is_name(self, step: Relation, classes: Classes) -> bool:
         """Whether it gives what things of those classes are called."""
-        return self.kind(step) == "text" and self.own_label(step, classes).written == "name"
+        return self.kind(step) == "text" and self.own_label(step, classes).written in (
+            "name",
+            "text",
+        )
 
     def _lineage(self, name: str) -> Classes:
         return frozenset(reached([name], self.schema.parents))
 
     def _text(self, item: str) -> str:
         text = self.schema.own_name(item) or "unnamed"
-        return text if is_term(item) else labels.spelt_out(text)
+        if local_name(item).lower().startswith(("ref_", "tbl_")) and item in self.schema.parents:
+            text = (
+                text.partition(" ")[2] if text.startswith(("ref ", "reference ", "tbl ")) else text
+            )
+        return text if is_term(item) else column_names.spelt_out(text)
 
     @cached_property
     def _classes_by_sound(self) -> dict[str, list[str]]:
@@ -141,7 +149,7 @@ class Glossary:
         text = self.class_text(name)
         noun, alike = class_noun(text), self._classes_by_sound.get(_key(text), [])
         parent = next(iter(self.schema.parents.get(name, ())), None)
-        if parent and is_term(name) and labels.is_adjective(text):
+        if parent and is_term(name) and is_adjective(text):
             noun = self.noun(parent).around(f"{text} ")
         rivals = [other for other in alike if other != name]
         is_dotted = not name.startswith("<")
@@ -161,25 +169,27 @@ class Glossary:
     def _relation_text(self, relation: str) -> str:
         text, step = self.text(relation), Relation(relation)
         if kind := self.kind(step):
-            return labels.as_count(text) if kind == "integer" and not is_term(relation) else text
+            return (
+                column_names.as_count(text) if kind == "integer" and not is_term(relation) else text
+            )
         owner, target = self.implied_class(step), self.schema.end_class(step)
-        text = labels.without_key(text, self.text(target) if target else "")
+        text = column_names.without_key(text, self.text(target) if target else "")
         is_only = self._links_between[frozenset((owner, target))] == 1
         if not (owner and target and owner != target and is_only):
             return text
         name = sound(self.text(target)) or text
-        is_own = labels.without_owner(text, self.class_text(owner)) == name
+        is_own = column_names.without_owner(text, self.class_text(owner)) == name
         # A link by a key of several columns has the label of the first, such as "year".
         columns = (each for each in self.relations_of(target) if self.kind(Relation(each)))
         is_key = text == self.text(relation) and text in map(self.text, columns)
-        return name if is_own or is_key or labels.is_cryptic(text) else text
+        return name if is_own or is_key or column_names.is_cryptic(text) else text
 
     def _plain_label(self, relation: str) -> Label:
         text, kind = self.relation_text(relation), self.kind(Relation(relation))
         if relation == _LABEL and "name" not in self._relations_by_sound:
             text = "name"
         if kind:
-            return relation_label(labels.as_initials(text), kind)
+            return relation_label(column_names.as_initials(text), kind)
         label = relation_label(self._parted(text), "")
         is_to_one = self.schema.relations.get(relation, RelationInfo()).cardinality.endswith("one")
         return label._replace(is_plural=label.is_plural and not is_to_one)
@@ -190,10 +200,10 @@ class Glossary:
         owner, kind = self.implied_class(step), self.kind(step)
         if not (owner and kind) or is_term(relation):
             return text
-        short = labels.without_owner(text, self.class_text(owner))
+        short = column_names.without_owner(text, self.class_text(owner))
         if short == "date" and self.dates_of(frozenset([owner])) != [step]:
             return text
-        return short or {"text": "name", "date": text}.get(kind, "value")
+        return short or column_names.for_own_name(text, kind)
 
     def dates_of(self, classes: Classes) -> list[Relation]:
         steps = (Relation(each) for name in (*classes, None) for each in self.relations_of(name))
@@ -223,7 +233,7 @@ class Glossary:
         is_shorter = short != self.relation_text(step.id) and not step.reverse
         rivals = self._uses(classes)[_key(short)] - (step.id in self.schema.relations)
         if is_shorter and self.implied_class(step) in classes and not rivals:
-            return relation_label(labels.as_initials(short), self.kind(step))
+            return relation_label(column_names.as_initials(short), self.kind(step))
         return self.label(step, classes, frozenset())
 
     @cached_property
@@ -245,7 +255,7 @@ class Glossary:
         label = self.plain_label(step.id)
         label = label.repeated() if step.repeats else label
         alike = self._relations_by_sound.get(_key(self.relation_text(step.id)))
-        table = self._named_table(step.id)
+        table = self._table_of(step.id)
         if table and table in start | end and not self.is_taken(label.written, self.lineage(table)):
             return label
         if not alike or step.id not in alike:

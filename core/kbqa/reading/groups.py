@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from kbqa.forms import tree
 from kbqa.forms.traversal import group_of, is_open, path_of, walk
 from kbqa.forms.tree import Calculation, Class, Form, Group, It, Relation
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import scalars_in
 from kbqa.reading.english import Word, listed, listing
 from kbqa.reading.rankings import Rankings
 from kbqa.reading.relative_dates import PARTS, period_word
 from kbqa.reading.said import THE, Said, open_ended
-from kbqa.reading.subjects import Subject
 
 _PLACES = listed(
     "area building category city class continent country county department district division "
@@ -109,10 +109,8 @@ class Groups(Rankings):
             return f"counting only {things}"
         is_said = It() in group.keys or (own and set(tests) <= {*own, *group.keys})
         # Such groups could pass for those of a junction's rows.
-        is_said = is_said and not any(
-            chain[0].reverse for key in group.keys if (chain := path_of(key))
-        )
-        return "" if is_said else f"going by {things}"
+        is_reversed = any(chain[0].reverse for key in group.keys if (chain := path_of(key)))
+        return "" if is_said and not is_reversed else f"going by {things}"
 
     def missing_keys(self, form: Form) -> list[str]:
         """Where a group by one path may be that of the things which have no value along it."""

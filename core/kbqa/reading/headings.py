@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from kbqa.forms import tree
 from kbqa.forms.traversal import columns_of, group_of, path_of
 from kbqa.forms.tree import Form
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import Aggregation
 from kbqa.reading.glossary import THING, Glossary, Named
 from kbqa.reading.phrases import Phrases
 from kbqa.reading.said import BARE, THE
-from kbqa.reading.subjects import Subject, Subjects
+from kbqa.reading.subjects import Subjects
 
 _LONGEST = 60  # characters of a calculation
 _RESULTS = {"ADD": "sum", "SUB": "difference", "MUL": "product", "DIV": "ratio"}
@@ -25,7 +26,7 @@ def column_headings(form: Form, glossary: Glossary, entities: Mapping[str, Named
     member, columns, group = subjects.of(rows, Subject()), columns_of(form), group_of(rows)
     short = [
         phrases.key_noun(column, member).one
-        if group and column in group.keys
+        if group and column in group.keys and len(path_of(column) or ()) != 1
         else _short(column, member, phrases)
         for column in columns
     ]
@@ -47,10 +48,11 @@ def _whole(column: Form, member: Subject, phrases: Phrases) -> str:
 
 def _short(column: Form, member: Subject, phrases: Phrases) -> str:
     subjects, chain = phrases.subjects, path_of(column)
-    if chain and (label := subjects.attribute(chain, member)):
-        is_own = not chain[1:] and subjects.glossary.kind(chain[0])
-        noun = subjects.key_noun(chain, member) if is_own else None
-        return noun.one if noun else label.written
+    if chain and (label := subjects.attribute(chain, member._replace(is_group=False))):
+        # A column keeps its whole name, so that "product name" is not just "name".
+        is_own = not chain[1:] and chain[0].id in subjects.glossary.schema.relations
+        whole = subjects.glossary.label(chain[0], member.classes, frozenset())
+        return whole.written if is_own and subjects.glossary.kind(chain[0]) else label.written
     if isinstance(column, Aggregation):
         return phrases.statistic(column, subjects.of(column.operand, member))
     if isinstance(column, tree.Count):

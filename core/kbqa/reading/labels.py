@@ -31,29 +31,8 @@ _PARTICIPLES = listed(
     "taken taught won written"
 )
 _PAST_TENSES = listed("bought built drew held led made sang sold taught won wrote")
-_AMOUNTS = listed(
-    "assets costs earnings expenses fees funds liabilities proceeds profits receipts revenues "
-    "sales savings taxes wages winnings"
-)
-_ABBREVIATIONS = {
-    "addr": "address",
-    "amt": "amount",
-    "avg": "average",
-    "cust": "customer",
-    "dept": "department",
-    "desc": "description",
-    "dest": "destination",
-    "emp": "employee",
-    "fname": "first name",
-    "lname": "last name",
-    "num": "number",
-    "pct": "percentage",
-    "qty": "quantity",
-}
 # A row of "movie crew" is no crew.
 _RECORDS = listed("cast crew half history misc month post stats year")
-_SHORT_WORDS = listed("has id is max min no")
-_KEYS = ("code", "key", "name", "no", "number")
 _AFTER_A_NOUN = listed("active available each")
 _STATES = listed(
     "active inactive archived cancelled deleted disabled discontinued enabled verified"
@@ -83,14 +62,14 @@ class Label(NamedTuple):
         return Label(self.noun.around("direct or indirect "), self.is_plural, verb)
 
 
-def _is_participle(word: str) -> bool:
+def is_participle(word: str) -> bool:
     return word in _PARTICIPLES or (len(word) > 4 and bool(re.search("[^e]ed$", word)))
 
 
 def _head(words: Sequence[str]) -> int:
     """Where the word is that takes the plural: "units of density", "games developed"."""
     end = next((n for n, word in enumerate(words) if n and word in PREPOSITIONS), len(words))
-    follows = _is_participle(words[end - 1]) or words[end - 1] in _AFTER_A_NOUN
+    follows = is_participle(words[end - 1]) or words[end - 1] in _AFTER_A_NOUN
     return end - 2 if end > 1 and follows else end - 1
 
 
@@ -120,7 +99,7 @@ def _verb(words: Sequence[str]) -> Word | None:
         return Word(text, _changed(words, 0, _bare_verb))
     is_open = words[-1] in PREPOSITIONS
     is_in_s = first.endswith("s") and not first.endswith(("ss", "us", "is"))
-    is_passive = words[-1] in ("of", "by") or any(map(_is_participle, words))
+    is_passive = words[-1] in ("of", "by") or any(map(is_participle, words))
     if (first in _VERBS and "of" not in words[:2]) or (is_open and is_in_s and not is_passive):
         return Word(text, _changed(words, 0, _bare_verb))
     if is_open:
@@ -133,20 +112,20 @@ def _verb(words: Sequence[str]) -> Word | None:
 def is_adjective(text: str) -> bool:
     """As "overdue" and "churned" are."""
     parts = parts_of_speech(text)
-    return " " not in text and (_is_participle(text) or ("ADJ" in parts and "NOUN" not in parts))
+    return " " not in text and (is_participle(text) or ("ADJ" in parts and "NOUN" not in parts))
 
 
-def is_no_noun(text: str) -> bool:
+def _is_no_noun(text: str) -> bool:
     """A table that links others may be named by a verb, or as "singer in concert" is."""
     first, *rest = words = text.split()
     is_between = singular(first) == first and not {"in", "on", "vs"}.isdisjoint(rest)
-    is_verb = first in _VERBS or (first == "is" if rest else _is_participle(first))
-    return is_verb or is_between or "and" in rest or words[-1] in PREPOSITIONS
+    is_verb = first in _VERBS or (first == "is" if rest else is_participle(first))
+    return is_verb or is_between or "and" in rest or "with" in rest or words[-1] in PREPOSITIONS
 
 
 def class_noun(text: str) -> Word:
     """The rows of a table whose name is no noun are "records"."""
-    if is_no_noun(text):
+    if _is_no_noun(text):
         return Word(f"'{text}' record", f"'{text}' records")
     words = text.split()
     head = words[_head(words)]
@@ -176,6 +155,7 @@ def relation_label(text: str, kind: str) -> Label:
     label, head = _noun(words), words[_head(words)]
     # One value of "credits" is not "a credit", and "gdp" and "date order placed" have no plural.
     is_noun = head in ("id", "email") or "NOUN" in parts_of_speech(head)
+    is_noun = is_noun and not text.startswith(("number of ", "percentage of "))
     if label.is_plural or not is_noun or (words[0] in ("date", "year") and words[0] != head):
         return Label(Word(label.written, label.written), label.is_plural)
     return label
@@ -191,76 +171,9 @@ def flag_verbs(text: str, kind: str) -> tuple[Word, Word] | None:
         return Word("does not have", "do not have").around("", thing), HAVE.around("", thing)
     if rest and first == "can":
         return Word(f"cannot {rest}", f"cannot {rest}"), Word(text, text)
-    is_state = text in _STATES or (kind == "boolean" and not rest and _is_participle(text))
+    is_state = text in _STATES or (kind == "boolean" and not rest and is_participle(text))
     state = rest if first == "is" else text * is_state
     return (BE.around("", f" not {state}"), BE.around("", f" {state}")) if state else None
-
-
-def spelt_out(text: str) -> str:
-    """With common abbreviations in full, so that "num pages" is "number of pages"."""
-    text = re.sub(r"^no of ", "number of ", text)
-    first, *rest = " ".join(_ABBREVIATIONS.get(word, word) for word in text.split()).split()
-    is_count = first in ("number", "percentage") and rest and singular(rest[-1]) != rest[-1]
-    return " ".join([first, *["of"] * bool(is_count and rest[0] != "of"), *rest])
-
-
-def as_initials(text: str) -> str:
-    """A label such as "gdp" or "post w" in the capitals that show it to be no word."""
-    *rest, last = text.split()
-    is_short = len(last) <= 3 or not re.search("[aeiouy]", last)
-    is_word = (
-        last in _SHORT_WORDS or last in PREPOSITIONS or not (last.isalpha() and last.isascii())
-    )
-    if is_word or not (len(last) == 1 or (is_short and not rest and not parts_of_speech(last))):
-        return text
-    return " ".join([*rest, last.upper()])
-
-
-def as_count(text: str) -> str:
-    """A whole number that is called "pages" is a number of pages."""
-    is_counted = text.isalpha() and len(text) > 3 and singular(text) != text
-    return f"number of {text}" if is_counted and text not in _AMOUNTS else text
-
-
-def without_key(text: str, target: str) -> str:
-    """A link that is named after a key, such as "department code", is named after its target."""
-    *rest, last = words = text.split()
-    targets = sound(target).split()
-    if rest[:1] in (["in"], ["at"], ["on"], ["of"], ["for"]) and words[1:] == targets:
-        return " ".join(targets)
-    if last == "id":
-        return " ".join(rest or targets) or text
-    if "id" in words:
-        return " ".join(word for word in words if word != "id")
-    if not rest and last.endswith("id") and last[4:] and "".join(targets).startswith(last[:-2]):
-        return " ".join(targets)
-    is_key = last in _KEYS and last not in targets
-    if is_key and not rest:
-        return " ".join(targets) or text
-    return " ".join(rest) if is_key and rest[-1] in targets else text
-
-
-def is_cryptic(text: str) -> bool:
-    """Whether the label of a link says nothing of what it leads to, as "tm" and "cname" do."""
-    is_shorthand = len(text) <= 4 or text.endswith(("id", "name", "no", "code", "num"))
-    is_unknown = " " not in text and is_shorthand and (len(text) < 3 or not parts_of_speech(text))
-    return is_unknown and text not in PREPOSITIONS
-
-
-def without_owner(text: str, owner: str) -> str:
-    """A label less the name of its class. Empty if it is only that name."""
-    words, owners = text.split(), sound(owner).split()
-    before, _, after = text.rpartition(" of ")
-    if sound(after).split() == owners and before not in ("", "number", "count"):
-        return before
-    for start in range(len(owners)):
-        if [singular(word) for word in words[: len(owners) - start]] == owners[start:]:
-            rest = words[len(owners) - start :]
-            # "The number of an invoice" would pass for a count.
-            is_noun = rest and rest[0] not in (*PREPOSITIONS, "number", "no", "count")
-            is_noun = is_noun and not _is_participle(rest[0])
-            return " ".join(rest) if is_noun or (not rest and not start) else text
-    return text
 
 
 def sound(text: str) -> str:

@@ -7,6 +7,7 @@ from kbqa.errors import FormError
 from kbqa.forms import tree
 from kbqa.forms.traversal import follow, group_of
 from kbqa.forms.tree import Form, It, Join, Or, Ordered
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import (
     Aggregation,
     Conditions,
@@ -22,7 +23,6 @@ from kbqa.reading.naming import value_text
 from kbqa.reading.rankings import Members
 from kbqa.reading.said import BARE, EACH, ONE, THE, Said, Style, modified, open_ended, plain
 from kbqa.reading.speaker import About
-from kbqa.reading.subjects import Subject
 
 
 class Phrases(Groups):
@@ -149,12 +149,16 @@ class Phrases(Groups):
     def _compared_sets(self, head: Join, rest: Conditions, noun: str, it: Subject) -> Said | None:
         """The values that two sets share, or that only the first has."""
         other = next(iter(rest.required + rest.excluded), None)
-        if rest.size > 1 or not (isinstance(other, Join) and other.relation == head.relation):
+        if rest.size > 1 or not (isinstance(other, Join) and other.relation.reverse):
             return None
-        first, second = (self._owners(each, THE, it) for each in (head, other))
+        first = f"{noun} of {self._owners(head, THE, it).listed}"
+        if other.relation != head.relation:
+            word = "if they are also among" if rest.required else "except"
+            return open_ended(f"{first}, {word} {self.phrase(other, THE, it).text}")
+        second = self._owners(other, THE, it).text
         if rest.required:
-            return open_ended(f"{noun} common to {first.listed} and {second.text}")
-        return open_ended(f"{noun} of {first.listed}, except those of {second.text}")
+            return open_ended(f"{noun} common to {first.removeprefix(f'{noun} of ')} and {second}")
+        return open_ended(f"{first}, except those of {second}")
 
     def _difference(self, conditions: Conditions, style: Style, it: Subject) -> Said | None:
         """Of a set that has no noun for clauses to follow, such as a union or a ranking."""

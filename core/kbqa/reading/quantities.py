@@ -7,6 +7,7 @@ from kbqa.forms.terms import is_term
 from kbqa.forms.traversal import follow, group_of, is_open, path_of
 from kbqa.forms.tree import Calculation, Chain, Class, Count, Form, It, Join, Literal
 from kbqa.reading import degrees
+from kbqa.reading.attributes import Subject
 from kbqa.reading.calculations import Calculations, is_infix
 from kbqa.reading.conditions import (
     Aggregation,
@@ -20,7 +21,6 @@ from kbqa.reading.conditions import (
 from kbqa.reading.english import Word, listing
 from kbqa.reading.said import BARE, ONE, THE, Said, Style, plain
 from kbqa.reading.simplifying import Hook
-from kbqa.reading.subjects import Subject
 
 _WORDS = {"SUM": "total", "AVG": "average", "MEDIAN": "median"}
 _PER = Style("", plural=False)
@@ -43,16 +43,6 @@ class Quantities(Calculations):
         if path_of(measure) and (said := self.own(measure, BARE, subject)):
             return said
         return self.phrase(measure, THE, subject).without("the ")
-
-    def the(self, measure: Form, subject: Subject, article: str = "the ") -> Said:
-        """A quantity after an article, if it takes one."""
-        said = self.quantity(measure, subject)
-        is_noun = not (
-            said.text[0].isdigit() or said.text.startswith(("that ", "those ", "(", "-"))
-        )
-        return (
-            said.after(article) if is_noun and (is_open(measure) or _has_scalar(measure)) else said
-        )
 
     def own(self, form: Form, style: Style, subject: Subject) -> Said | None:
         if form == It() and subject.is_group:
@@ -92,7 +82,8 @@ class Quantities(Calculations):
         if source == It() and not subject.is_group:
             return plain(style.of(label.noun))
         owners = self.own(source, BARE, subject)
-        return owners and owners.after(f"{style.of(label.noun.around('distinct '))} of ")
+        noun = style.of(label.noun.around("distinct "))
+        return owners and owners.without("distinct ").after(f"{noun} of ")
 
     def counted(self, measure: Form, style: Style, subject: Subject) -> Said | None:
         """What a measure counts, as "books" in "at least 2 books"."""

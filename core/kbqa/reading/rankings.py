@@ -6,6 +6,7 @@ from kbqa.forms import tree
 from kbqa.forms.traversal import group_of, path_of
 from kbqa.forms.tree import Chain, Class, Count, Form, It, Join, Ordered
 from kbqa.reading import degrees
+from kbqa.reading.attributes import Subject
 from kbqa.reading.calculations import is_infix
 from kbqa.reading.clauses import Clauses
 from kbqa.reading.conditions import (
@@ -21,7 +22,6 @@ from kbqa.reading.english import Word, ordinal, spelt
 from kbqa.reading.filters import excludes_none
 from kbqa.reading.said import THE, Said, Style, open_ended, plain
 from kbqa.reading.speaker import About
-from kbqa.reading.subjects import Subject
 
 
 class Members(NamedTuple):
@@ -106,6 +106,9 @@ class Rankings(Clauses):
         if measure == It() and not subject.is_group:
             extreme = degrees.extreme(kind, more=more)
             return open_ended(f"{lead}{place}{extreme} of {self.phrase(operand, THE, it).text}")
+        if isinstance(operand, tree.Group) and operand.keys == (measure,) and kind:
+            keys = self.noun_of(operand, subject).by_number(count > 1 or ties)
+            return plain(f"{lead}{place}{degrees.extreme(kind, more=more)} {keys}")
         label = self.subjects.attribute(path_of(measure), subject)
         has_noun = isinstance(operand, Plain) and isinstance(subject.head, Class)
         if has_noun and (word := degrees.adjective(label, kind, more=more)):

@@ -14,9 +14,10 @@ from kbqa.forms.tree import (
 from kbqa.reading.conditions import backwards
 from kbqa.reading.english import Word, listed
 from kbqa.reading.glossary import Classes, Glossary
-from kbqa.reading.labels import is_no_noun, sound
+from kbqa.reading.labels import sound
 
 _LONGEST = 3  # steps
+_LINKING = listed("and for has in link map mapping member of on to with xref")
 _BOOKKEEPING = listed("id key last update updated modified created")
 _REMEMBERED = 10_000
 
@@ -78,11 +79,13 @@ class Routes:
         if self._end(links[0]) == self._end(links[1]):
             return None
         ends = [{*glossary.relation_text(k.id).split(), *self._words(self._end(k))} for k in links]
-        words = self._words(name)
-        named = sum(not words.isdisjoint(end) for end in ends)
-        is_relation = is_no_noun(glossary.text(name)) or "of" in words
-        signs = bool(named) + (named == 2 and words <= ends[0] | ends[1]) + is_relation
-        return links[links[0] == step] if signs + self._is_bare(name) > 1 else None
+        words = self._words(name) - _LINKING
+        # Any other word in its name, as in "favourite film", is a condition that must be said.
+        if not words <= ends[0] | ends[1]:
+            return None
+        has_both = all(not words.isdisjoint(end) for end in ends)
+        is_relation = not _LINKING.isdisjoint(glossary.class_text(name).split())
+        return links[links[0] == step] if has_both or is_relation or self._is_bare(name) else None
 
     def _is_bare(self, name: str) -> bool:
         """Whether its rows hold nothing but links and bookkeeping."""
@@ -92,11 +95,11 @@ class Routes:
 
     def is_association(self, name: str | None) -> bool:
         """Whether its rows tie several things together, as rentals do."""
-        is_record = bool(name and self._glossary.noun(name).one.endswith(" record"))
+        is_record = bool(name and self.noun(name).one.endswith(" record"))
         return is_record or sum(not step.reverse for step in self._links.get(name or "", ())) > 1
 
     def _noun(self, name: str) -> Word:
-        """The rows of a bare junction table are pairs."""
+        """The rows of a table that links others are pairs if that is all they are."""
         glossary, step = self._glossary, next(iter(self._links.get(name, ())), None)
         other = step and not step.reverse and self.other_end(step)
         if step and other and self._is_bare(name):
@@ -104,6 +107,12 @@ class Routes:
             if self.is_obvious((step.flipped(), other), start):
                 ends = [glossary.plain_label(each.id).noun.one for each in (step, other)]
                 return Word("pair", "pairs").around(f"{'-'.join(ends)} ")
+        # A row of "geo mountain" is no mountain.
+        *rest, last = sound(text := glossary.class_text(name)).split() or [""]
+        targets = (self._end(each) for each in self._links.get(name, ()) if not each.reverse)
+        is_misnamed = rest and any(glossary.noun(target).one == last for target in targets)
+        if is_misnamed and glossary.noun(name).one.endswith(last):
+            return Word("record", "records").around(f"{text} ")
         return glossary.noun(name)
 
     def _runs(self, start: str) -> Iterator[Chain]:

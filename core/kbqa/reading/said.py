@@ -1,10 +1,15 @@
 """Words attach to the nearest phrase that can take them, and parentheses close a phrase."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbqa.reading.english import Word, indefinite, listing
 from kbqa.reading.glossary import THING
+
+_TAKES_NO_ARTICLE = re.compile(
+    r'[-\d("]|(the|that|those|this) |(today|yesterday|tomorrow|(last|next) \w+) \(\d'
+)
 
 
 class Said(NamedTuple):
@@ -28,6 +33,10 @@ class Said(NamedTuple):
 
     def after(self, words: str) -> "Said":
         return Said(words + self.text, words + self.closed, self.is_flat)
+
+    def determined(self, article: str = "the ") -> "Said":
+        """After an article, unless it starts with something that takes none."""
+        return self if _TAKES_NO_ARTICLE.match(self.text) else self.after(article)
 
     def without(self, words: str) -> "Said":
         return Said(self.text.removeprefix(words), self.closed.removeprefix(words), self.is_flat)

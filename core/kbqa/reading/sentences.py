@@ -1,17 +1,19 @@
 """The whole reading of a form: its phrase, and what only the outermost operator can say."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import entities_of, is_classic, is_table
-from kbqa.forms.tree import Count, Entity, Form, Ordered
+from kbqa.forms.traversal import entities_of, is_classic, is_table, transform, walk
+from kbqa.forms.tree import Calculation, Class, Count, Entity, Form, Literal, Ordered
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import Conditions, Scalar, conditions_of
 from kbqa.reading.english import listing
 from kbqa.reading.glossary import Glossary, Named
 from kbqa.reading.phrases import Phrases
 from kbqa.reading.said import ONE, THE, cells
 from kbqa.reading.speaker import About
-from kbqa.reading.subjects import Subject, Subjects
+from kbqa.reading.subjects import Subjects
 from kbqa.reading.tables import TableReading, mentioned_in
 
 _NO_IT = Subject()
@@ -38,7 +40,44 @@ def _sentence(form: Form, phrases: Phrases) -> str:
         return _question(form.operand, phrases)
     if isinstance(form, Ordered):
         return _sorted(form, phrases)
+    if isinstance(form, Calculation) and (said := _with_shared_conditions(form, phrases)):
+        return said
     return phrases.phrase(form, THE, _NO_IT).text
+
+
+def _operands(form: Form) -> list[Form]:
+    if not isinstance(form, Calculation):
+        return [form]
+    return [part for operand in form.operands for part in _operands(operand)]
+
+
+def _with_shared_conditions(form: Calculation, phrases: Phrases) -> str:
+    """A condition that all the counts and totals of a calculation have is said once."""
+    operands = [part for part in _operands(form) if not isinstance(part, Literal)]
+    scalars = [part for part in operands if isinstance(part, Scalar)]
+    sets = list(dict.fromkeys(scalar.operand for scalar in scalars))
+    # A scalar further in, as in "dearer than average", would seem to share the conditions too.
+    if len(sets) < 2 or scalars != [part for part in walk(form) if isinstance(part, Scalar)]:
+        return ""
+    head, *other_heads = {phrases.subjects.of(each, _NO_IT).head for each in sets}
+    if scalars != operands or other_heads or not isinstance(head, Class) or phrases.is_share(form):
+        return ""
+    first, *others = (conditions_of(each).required for each in sets)
+    shared = tuple(part for part in first if all(part in parts for parts in others))
+    if shared in ((), (head,)):
+        return ""
+
+    def narrowed(conditions: Conditions) -> Form:
+        return phrases.simplifier.rebuilt(Conditions((head,)).joined(conditions))
+
+    def change(part: Form) -> Form:
+        if not isinstance(part, Scalar):
+            return part
+        return replace(part, operand=narrowed(conditions_of(part.operand).without(*shared)))
+
+    rest, things = transform(form, change), narrowed(Conditions(shared))
+    said = (phrases.phrase(each, THE, _NO_IT).text for each in (rest, things))
+    return ", counting only ".join(said)
 
 
 def _left_out(form: Form, subjects: Subjects) -> list[str]:
@@ -48,7 +87,7 @@ def _left_out(form: Form, subjects: Subjects) -> list[str]:
     if not named or not is_classic(form) or isinstance(answers, Entity):
         return []
     subject = subjects.of(answers, _NO_IT)
-    if isinstance(subject.head, tree.Class):
+    if isinstance(subject.head, Class):
         required = [subject.head.id]
     else:
         required = subjects.glossary.narrowest(subject.classes)
@@ -84,7 +123,7 @@ def _row(form: tree.Row, phrases: Phrases) -> str:
     if len(set(scalars)) == len(form.scalars) and len({each.operand for each in scalars}) == 1:
         return phrases.scalars(scalars, _NO_IT).text
     match form.scalars:
-        case (Count(whole) as first, Count(part)) if not isinstance(whole, tree.Class):
+        case (Count(whole) as first, Count(part)) if not isinstance(whole, Class):
             if further := phrases.further_conditions(part, whole):
                 about = About(phrases.subjects.of(whole, _NO_IT), True, _NO_IT)
                 rest = phrases.clauses(further, about).after("the number of those ")

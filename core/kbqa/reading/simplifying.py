@@ -211,7 +211,8 @@ class Simplifier:
             source = self.with_class(found, (link.relation,))
             if found.size and not source:
                 return None
-            found = Conditions((Join(link.relation.flipped(), source),)) if source else found
+            if source:
+                found = conditions_of(self._node(Join(link.relation.flipped(), source)))
             form = link.operand
         return None
 

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from kbqa.forms.tree import Form
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import Aggregation, Conditions, Ranking
 from kbqa.reading.english import Word
 from kbqa.reading.glossary import Classes
 from kbqa.reading.said import Said, Style
-from kbqa.reading.subjects import Subject, Subjects
+from kbqa.reading.subjects import Subjects
 
 
 class About(NamedTuple):

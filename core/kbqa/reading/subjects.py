@@ -1,14 +1,14 @@
 """The noun that a set goes by, and what is known of its members."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from kbqa.forms import tree
 from kbqa.forms.dates import PERIOD_KINDS
-from kbqa.forms.terms import is_term
-from kbqa.forms.traversal import computes_with_path, path_of
-from kbqa.forms.tree import And, Chain, Class, Form, Join, Minus, Or, Relation
+from kbqa.forms.traversal import path_of
+from kbqa.forms.tree import And, Class, Form, Join, Minus, Or
+from kbqa.reading.attributes import Attributes, Subject
 from kbqa.reading.conditions import (
     Filter,
     Plain,
@@ -20,49 +20,21 @@ from kbqa.reading.conditions import (
     links_of,
     measure_of,
 )
-from kbqa.reading.english import Word, listed
-from kbqa.reading.facts import Facts
+from kbqa.reading.english import Word
 from kbqa.reading.glossary import THING, VALUE, Classes, Glossary, Named
 from kbqa.reading.labels import Label
-from kbqa.reading.routes import Routes
 from kbqa.reading.simplifying import Simplifier
 
-_COMPOUNDING = listed("code description details id name title")
 _DATE_KINDS = {"TODAY": "date", "SHIFT": "date", "DAY": "date"}
 _DATE_KINDS |= {kind.upper(): kind for kind in PERIOD_KINDS}
 
 
-class Subject(NamedTuple):
-    """The members of a set."""
-
-    noun: Word = THING
-    classes: Classes = frozenset()
-    kind: str = ""
-    """Of value, if they are values."""
-    is_single: bool = False
-    """Whether one speaks of it as one: Emma, or the cheapest book."""
-    head: Class | Join | None = None
-    """The part that the noun stands for, as in "the books" or "the authors of Emma"."""
-    key: Chain = ()
-    """The path that the noun is named after, as "genre" is in "the genres of the books".
-
-    For groups, it is the first step of all their keys, if they share one."""
-    is_group: bool = False
-    """Whether `IT` stands for many of them."""
-    is_by_values: bool = False
-    """Whether they are grouped by values alone, which exist only where a member has them."""
-    members: Form | None = None
-    """The set that the groups are made of, if `IT` is to be read as that."""
-    mentioned: Form | None = None
-    """A set in an earlier measure of them, which "such books" can refer to."""
-
-
-class Subjects:
-    """Knows only what a reader can see in the reading, so that it may decide what a label means."""
+class Subjects(Attributes):
+    """Works out the subject of any form."""
 
     def __init__(self, glossary: Glossary, entities: Mapping[str, Named]) -> None:
-        self.glossary, self.routes, self.entities = glossary, glossary.shared(Routes), entities
-        self.facts, self.simplifier = glossary.shared(Facts), Simplifier(glossary)
+        super().__init__(glossary)
+        self.entities, self.simplifier = entities, Simplifier(glossary)
         # Each level of a form asks more than once about the one below.
         self.of = cache(self._of)
 
@@ -125,90 +97,6 @@ class Subjects:
         if glossary.kind(step):
             return glossary.own_label(step, owner.classes), head.operand
         return glossary.label(head.relation, frozenset(), owner.classes), head.operand
-
-    def step_noun(self, chain: Chain, classes: Classes) -> tuple[Label, Chain] | None:
-        """A noun for the start of a chain, and the steps that it stands for."""
-        glossary, step = self.glossary, chain[0]
-        leg = self.routes.leg(chain, classes)
-        if leg and (leg[1:] or step.reverse):
-            return Label(self.routes.noun(glossary.schema.end_class(leg[-1]) or "")), leg
-        label = glossary.own_label(step, classes)
-        return None if step.reverse or label.verb else (label, chain[:1])
-
-    def attribute(self, chain: Chain | None, subject: Subject) -> Label | None:
-        """A chain as one noun, such as "author's age"."""
-        if chain and (chain[1:] or subject.is_group) and self.pooling(chain[-1]):
-            return self._pooled(chain, subject)
-        before, label, chain = "", None, chain or ()
-        known = owners = subject.classes
-        while chain:
-            if not (found := self.step_noun(chain, known)):
-                return None
-            before += self._owning(label.noun.one, found[0].written, owners) if label else ""
-            label, leg = found
-            chain, owners, known = chain[len(leg) :], known, self.glossary.starts(leg[-1].flipped())
-        return label and label._replace(noun=label.noun.around(before))
-
-    def _owning(self, noun: str, owned: str, classes: Classes) -> str:
-        """The words before `owned`. "Customer id" needs no "'s" if it can mean nothing else."""
-        if owned.startswith(f"{noun} ") and not self._may_mean_more(owned, classes):
-            return ""
-        compound = f"{noun} {owned}"
-        if owned in _COMPOUNDING and not self._may_mean_more(compound, classes):
-            return f"{noun} "
-        return (
-            f"{noun}' " if noun.endswith("s") and not noun.endswith(("ss", "us")) else f"{noun}'s "
-        )
-
-    def _may_mean_more(self, text: str, classes: Classes) -> bool:
-        return self.glossary.is_taken(text, classes) or self.glossary.is_class(text)
-
-    def shared_owner(self, chains: Sequence[Chain | None], subject: Subject) -> Label | None:
-        """The one thing that the chains all end in values of."""
-        first, *others = (chain[:-1] if chain else () for chain in chains)
-        if not first or any(other != first for other in others):
-            return None
-        return self.attribute(first, subject) if all(map(self.facts.is_to_one, first)) else None
-
-    def last_nouns(self, chains: Sequence[Chain]) -> list[Label] | None:
-        """For the last step of each chain."""
-        owners = (Subject(classes=self.glossary.starts(chain[-2].flipped())) for chain in chains)
-        labels = [self.attribute(c[-1:], owner) for c, owner in zip(chains, owners, strict=True)]
-        found = [label for label in labels if label]
-        return found if len(found) == len(chains) else None
-
-    def pooling(self, step: Relation) -> str:
-        """For a term that has one value for many things together, the word that says so."""
-        term = self.glossary.kb.terms.get(step.id) if is_term(step.id) else None
-        if not term or step.reverse:
-            return ""
-        is_of_one = path_of(term.form) is not None or computes_with_path(term.form)
-        return "total" if term.adds_up else "" if is_of_one else "overall"
-
-    def _pooled(self, chain: Chain, subject: Subject) -> Label | None:
-        """A customer's "total revenue" is that of all the order lines on the way."""
-        *way, last = chain
-        text = self.glossary.label(last, self.glossary.starts(last), frozenset()).written
-        text = f"{self.pooling(last)} {text}"
-        is_obvious = self.routes.is_obvious(tuple(way), subject.classes)
-        if way and (not is_obvious or self.glossary.is_taken(text, subject.classes)):
-            if not (things := self.attribute(tuple(way), subject)):
-                return None
-            text += f" of {things.noun.many}"
-        return Label(Word(text, text))
-
-    def key_noun(self, chain: Chain, owner: Subject) -> Word | None:
-        """A chain as a noun that stands far from its owner: "product name", not "name"."""
-        if not (label := self.attribute(chain, owner)):
-            return None
-        if not chain[1:] and self.glossary.kind(chain[0]):
-            noun = self.glossary.label(chain[0], owner.classes, frozenset()).noun
-            # The party of a party is its name.
-            is_owner = noun.one == owner.noun.one and label.noun != noun
-            return label.noun.around(f"{noun.one} ") if is_owner else noun
-        one, many = (text.replace("'s ", " ").replace("s' ", "s ") for text in label.noun)
-        is_taken = chain[1:] and self.glossary.is_taken(one, owner.classes)
-        return label.noun if is_taken or "'" in one else Word(one, many)
 
     def _of_groups(self, form: tree.Group, it: Subject) -> Subject:
         members = self.of(form.operand, it)

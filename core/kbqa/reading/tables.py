@@ -1,8 +1,9 @@
 """A table: its rows, its columns and its order."""
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import columns_of, group_of, path_of
+from kbqa.forms.traversal import columns_of, group_of, is_open, path_of
 from kbqa.forms.tree import Form, Group, It, Ordered
+from kbqa.reading.attributes import Subject
 from kbqa.reading.calculations import is_infix
 from kbqa.reading.conditions import (
     Aggregation,
@@ -18,14 +19,9 @@ from kbqa.reading.groups import each
 from kbqa.reading.labels import Label
 from kbqa.reading.phrases import Phrases
 from kbqa.reading.said import EACH, THE, Said, cells, plain
-from kbqa.reading.subjects import Subject
 
 _NO_IT = Subject()
 _RESULTS = {"COUNT": "number", "SUM": "total", "AVG": "average", "PERCENT": "percentage"}
-
-
-def _the(cell: Said) -> Said:
-    return cell.after("the ") if cell.text[0].isalpha() or cell.text[0] == "'" else cell
 
 
 def mentioned_in(form: Form) -> Form | None:
@@ -127,7 +123,7 @@ class TableReading:
             is_apart = has_aggregate or isinstance(self._rows, Ranking)
             if is_short and not is_apart:
                 return f"the {cells(said)} of {one.text}"
-            return f"for {one.text}: {cells([*map(_the, said)])}"
+            return f"for {one.text}: {cells([cell.determined() for cell in said])}"
         is_listed = isinstance(self._rows, Plain | Group) and not (
             subject.mentioned or subject.is_single
         )
@@ -135,10 +131,11 @@ class TableReading:
             noun = phrases.noun_of(self._rows, subject).one
             return f"the {cells(said)} {each(noun)} {one.text}"
         if is_listed and not labels:
-            return f"for {one.text}, {cells([*map(_the, said)])}"
+            return f"for {one.text}, {cells([cell.determined() for cell in said])}"
+        own = f"{'its' if any(map(is_open, self._columns)) else 'the'} {cells(said)}"
         if is_listed or subject.is_single:
-            return f"{one.text if is_listed else everyone.text}, with its {cells(said)}"
-        return f"{everyone.text}, each with its {cells(said)}"
+            return f"{one.text if is_listed else everyone.text}, with {own}"
+        return f"{everyone.text}, each with {own}"
 
     def _of_one_owner(self) -> str:
         """As in "first name and last name of the actor"."""

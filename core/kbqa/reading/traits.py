@@ -7,6 +7,7 @@ from kbqa.forms.literals import plain_text
 from kbqa.forms.traversal import follow
 from kbqa.forms.tree import And, Chain, Class, Entity, Form, It, Join, Literal, Or, Relation
 from kbqa.reading import degrees
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import Test, choices_of, conditions_of
 from kbqa.reading.english import BE, HAVE, Word, listing
 from kbqa.reading.labels import flag_verbs
@@ -14,7 +15,6 @@ from kbqa.reading.naming import stored_text, value_text
 from kbqa.reading.quantities import Quantities
 from kbqa.reading.said import ONE, Said, joined, plain
 from kbqa.reading.speaker import About
-from kbqa.reading.subjects import Subject
 
 _TEXT_TESTS = {"CONTAINS": "contain", "STARTS": "start with", "ENDS": "end with"}
 _DATE_TESTS = {"WITHIN": "in", "BEFORE": "before", "AFTER": "after"}
@@ -106,7 +106,11 @@ class Traits(Quantities):
         *way, last = trait.chain
         if not (way and trait.values) or any(value.datatype for value in trait.values):
             return False
-        return self.glossary.is_name(last, self.glossary.starts(way[-1].flipped()))
+        glossary, classes = self.glossary, self.glossary.starts(way[-1].flipped())
+        is_repeated = (
+            glossary.own_label(last, classes).noun == glossary.plain_label(way[-1].id).noun
+        )
+        return is_repeated or glossary.is_name(last, classes)
 
     def _flag(self, trait: Trait, subject: Subject) -> Word | None:
         step, glossary = trait.chain[-1], self.glossary
