@@ -39,7 +39,7 @@ def gold_form(source, question):
         text = question.get("s_expression")
         return text and opened(source).resolve(parse(text))
     try:
-        return opened(source).read_query("sql", question["sql"])
+        return opened(source).read_query("sql", question["sql"], is_lasting=False)
     except FormError:
         return None
 

@@ -73,18 +73,18 @@ def rows_of(form, kb):
 
 @pytest.mark.parametrize(("sql", "expected"), cases("queries.txt"))
 def test_a_query_gives_the_form_with_its_rows(sql, expected, kb, store):
-    check(lambda: kb.read_query("sql", sql), expected, kb)
+    check(lambda: kb.read_query("sql", sql, is_lasting=False), expected, kb)
     if not expected.startswith("!"):
         rows = plain(store.rows(sql))
-        found = rows_of(kb.read_query("sql", sql), kb)
+        found = rows_of(kb.read_query("sql", sql, is_lasting=False), kb)
         if sql.startswith("SELECT DISTINCT"):
-            assert len(kb.rows(kb.read_query("sql", sql))) == len(store.rows(sql))
+            assert len(kb.rows(kb.read_query("sql", sql, is_lasting=False))) == len(store.rows(sql))
         assert rows and (rows <= found if re.search("LIMIT|ROW_NUMBER", sql) else rows == found)
 
 
 @pytest.mark.parametrize(("sql", "expected"), cases("dialects.txt"))
 def test_the_functions_of_any_dialect_are_read(sql, expected, kb):
-    check(lambda: kb.read_query("sql", sql), expected, kb)
+    check(lambda: kb.read_query("sql", sql, is_lasting=False), expected, kb)
 
 
 @pytest.mark.parametrize(("line", "expected"), cases("terms.txt"))
@@ -101,9 +101,9 @@ def test_random_queries_and_their_forms_give_the_same_rows(database):
         expected = [plain(client.execute(reference).fetchall()) for _, reference in pairs]
     kb, answered, problems = made.kb(), 0, []
     with kb.consistent():
-        for (sql, _), rows in zip(pairs, expected, strict=True):
+        for number, ((sql, _), rows) in enumerate(zip(pairs, expected, strict=True)):
             try:
-                form = kb.read_query("sql", sql)
+                form = kb.read_query("sql", sql, is_lasting=bool(number % 2))
             except FormError:
                 continue
             answered += bool(rows)
@@ -111,6 +111,29 @@ def test_random_queries_and_their_forms_give_the_same_rows(database):
                 problems.append(f"{sql}\n{short(form, kb)}\n{found - rows}, not {rows - found}")
     assert not problems, "\n\n".join(sorted(problems, key=len)[:8])
     assert answered > QUERIES / 2
+
+
+def test_a_form_stays_right_when_rows_are_added(databases):
+    made = databases.make(
+        "sqlite",
+        """
+        CREATE TABLE bill (id INTEGER PRIMARY KEY, state TEXT, total INTEGER);
+        CREATE TABLE note (id INTEGER PRIMARY KEY, bill_id INTEGER REFERENCES bill (id), kind TEXT);
+        INSERT INTO bill VALUES (1, 'paid', 5), (2, 'open', 7), (3, 'open', 9);
+        INSERT INTO note VALUES (1, 1, 'call'), (2, 2, 'call'), (3, 3, 'mail');
+        """,
+    )
+    queries = [
+        "SELECT COUNT(*) FROM bill WHERE state <> 'paid'",
+        "SELECT SUM(total) FROM bill JOIN note ON bill_id = bill.id WHERE kind = 'call'",
+    ]
+    kb = made.kb()
+    read = [kb.read_query("sql", sql) for sql in queries]
+    with closing(made.connect()) as client:
+        client.executescript(
+            "INSERT INTO bill VALUES (4, NULL, 1); INSERT INTO note VALUES (4, 2, 'call');"
+        )
+    assert [rows_of(form, kb) for form in read] == [plain(made.rows(sql)) for sql in queries]
 
 
 def test_a_schema_with_no_rows_is_enough(databases):

@@ -22,7 +22,7 @@ from kbqa.forms.terms import term_id
 from kbqa.rdf import Dialect
 from kbqa.schema import RelationInfo, Schema, included_steps
 
-__all__ = ["SchemaFile", "drafted"]
+__all__ = ["RelationEntry", "SchemaFile", "drafted"]
 
 SCHEMA_FILE = "schema.yaml"
 MAX_BYTES = 1 << 26
@@ -69,6 +69,8 @@ class ClassEntry(_Entry):
 
 
 class RelationEntry(_Entry):
+    """A line under `relations`."""
+
     domain: str | None = None
     range: str | None = None
     value: typing.Literal["", "integer", "float", "date", "duration", "time", "boolean", "text"] = (

@@ -412,10 +412,11 @@ class KnowledgeBase(Component):
         path = self.env.data.ontology
         return read_terms(path, self) if path and path.is_file() else {}
 
-    def read_query(self, language: str, text: str) -> Form:
-        """The form for a query in one of the languages of `native_queries`.
+    def read_query(self, language: str, text: str, *, is_lasting: bool = True) -> Form:
+        """The form for a query in the store's own language, such as `sql`.
 
-        Raises `FormError`, which says why there is none.
+        Raises `FormError`, which says why there is none. Unless it `is_lasting`, it may be a
+        shorter form that is right only on the data as it is now.
         """
         raise FormError(f"this data has no tables to run {language.upper()} on. Give a form.")
 

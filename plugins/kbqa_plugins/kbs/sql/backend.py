@@ -161,13 +161,13 @@ class Sql(KnowledgeBase):
         with self._reading() as reader:
             return {"sql": reader.readable(self.lower(form))}
 
-    def read_query(self, language: str, text: str) -> Form:
+    def read_query(self, language: str, text: str, *, is_lasting: bool = True) -> Form:
         from kbqa_plugins.kbs.sql.from_sql.reading import read_query
 
         if language != "sql":
             raise FormError(f"a database takes no {language.upper()}. Give SQL or a form.")
         with self._reading() as reader:
-            return read_query(text, reader, self)
+            return read_query(text, reader, self, is_lasting=is_lasting)
 
     def read_expression(self, text: str, of: str, *, is_condition: bool = False) -> Form:
         from kbqa_plugins.kbs.sql.from_sql.reading import read_expression

@@ -29,10 +29,13 @@ _KINDS_OF_CALLS = {
 
 
 class Columns:
-    """A query's form may rely on what holds of the rows today. A term's must outlast them."""
+    """A form that `is_lasting` relies on nothing that merely holds of the rows today."""
 
-    def __init__(self, mapping: TableMapping, rows: Rows, *, is_for_term: bool) -> None:
-        self.mapping, self._rows, self.is_for_term = mapping, rows, is_for_term
+    def __init__(
+        self, mapping: TableMapping, rows: Rows, *, is_for_term: bool, is_lasting: bool = True
+    ) -> None:
+        self.mapping, self._rows = mapping, rows
+        self.is_for_term, self.is_lasting = is_for_term, is_lasting
         self._contents, self._steps = mapping.contents, Steps(mapping, rows)
         self.dialect = self._contents.engine.differences.dialect
         self.is_sqlite = self.dialect == "sqlite"
@@ -179,7 +182,7 @@ class Columns:
         keys.append(Key(table, self._rows.name_columns(table)[:1]))
         if self.has_rows(table):
             keys.append(Key(table, self._rows.key(table)))
-            keys += [] if surely or self.is_for_term else [key]
+            keys += [] if surely or self.is_lasting else [key]
         return any(k.columns and columns.issuperset(k.columns) and self._is_unique(k) for k in keys)
 
     def is_filled(self, field: Field) -> bool:
@@ -188,7 +191,7 @@ class Columns:
             return True
         key = field.link.source if field.link else Key(field.table, (field.column,))
         sample = self._contents.sample(field.table)[field.column]
-        return not self.is_for_term and "" not in sample and self._contents.is_filled(key)
+        return not self.is_lasting and "" not in sample and self._contents.is_filled(key)
 
     def has_strays(self, field: Field) -> bool:
         """Whether it is a link with values that refer to no row."""

@@ -25,6 +25,8 @@ from kbqa_plugins.kbs.sql.from_sql.writing.measures import measure
 from kbqa_plugins.kbs.sql.from_sql.writing.selections import QueryWriter
 from kbqa_plugins.kbs.sql.reader import Reader
 
+_LASTING = (Shortcut.IDS,)
+
 
 def _checked(form: Form, kb: KnowledgeBase) -> Form:
     """Forms are stored as text, so the text must give this form again."""
@@ -55,12 +57,12 @@ def _holds(shortcut: Shortcut, short: Form, exact: Form, kb: KnowledgeBase) -> b
         return False
 
 
-def read_query(text: str, reader: Reader, kb: KnowledgeBase) -> Form:
-    columns = Columns(reader.mapping, reader.rows, is_for_term=False)
+def read_query(text: str, reader: Reader, kb: KnowledgeBase, *, is_lasting: bool) -> Form:
+    columns = Columns(reader.mapping, reader.rows, is_for_term=False, is_lasting=is_lasting)
     query = Binder().query(parsed(text, FUNCTIONS), Scope(columns))
     writer, taken = QueryWriter(columns), list[Shortcut]()
     form = _checked(finished(writer.form(query), columns), kb)
-    for shortcut in (each for each in Shortcut if each in writer.offered):
+    for shortcut in (s for s in (_LASTING if is_lasting else Shortcut) if s in writer.offered):
         short = finished(QueryWriter(columns, [*taken, shortcut]).form(query), columns)
         is_whole = not leaves_out_named_rows(short, columns)
         if is_whole and _holds(shortcut, _checked(short, kb), form, kb):

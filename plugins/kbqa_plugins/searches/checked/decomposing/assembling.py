@@ -72,7 +72,8 @@ class Decomposition:
 
     def _assembled(self, inner: Hypothesis, whole: Hypothesis | None) -> Hypothesis | None:
         form, confidence = inner.form, inner.confidence
-        if self.share and whole is None:
+        # A share shows no rows by which to see that a guessed name was the wrong one.
+        if self.share and (whole is None or inner.doubts):
             return None
         try:
             form = with_date(form, self.date) if self.date else form

@@ -12,7 +12,8 @@ from kbqa_plugins.searches.checked.decomposing.edits import Edit
 _PLACES = "second third fourth fifth sixth seventh eighth ninth tenth".split()
 _MEDIAN = re.compile(r"\bmedian\b")
 _NTH = re.compile(
-    rf"\b(?:({'|'.join(_PLACES)})|([1-9]\d{{0,2}})(?:st|nd|rd|th))[- ](?=most |least |\w{{2,}}est\b)"
+    rf"\b(?:({'|'.join(_PLACES)})|([1-9]\d{{0,2}})(?:st|nd|rd|th))[- ]"
+    r"(?=most |least |\w{2,}est\b)"
 )
 _AVERAGE = re.compile(r"\b(?:average|mean|avg)\b")
 

@@ -25,7 +25,7 @@ def _holds_today(
 ) -> bool:
     """Whether every cell that passes the tests also matches the pattern."""
     field = columns.holder(value)
-    if not field or columns.is_for_term or not columns.has_rows(field.table):
+    if not field or columns.is_lasting or not columns.has_rows(field.table):
         return False
     looser = [_SHAPES[test].format(text) for test, text in parts]
     return not columns.has_cell_like(field, looser or ["%"], but_not=pattern)
