@@ -119,7 +119,8 @@ def _is_no_noun(text: str) -> bool:
     """A table that links others may be named by a verb, or as "singer in concert" is."""
     first, *rest = words = text.split()
     is_between = singular(first) == first and not {"in", "on", "vs"}.isdisjoint(rest)
-    is_verb = first in _VERBS or (first == "is" if rest else is_participle(first))
+    is_alone = not rest and (is_participle(first) or parts_of_speech(first) == {"VERB"})
+    is_verb = first in _VERBS or is_alone or (first == "is" and bool(rest))
     return is_verb or is_between or "and" in rest or "with" in rest or words[-1] in PREPOSITIONS
 
 

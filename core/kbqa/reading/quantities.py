@@ -41,7 +41,7 @@ class Quantities(Calculations):
         if isinstance(measure, Scalar) and (said := self.own_statistics([measure], subject)):
             return said
         if path_of(measure) and (said := self.own(measure, BARE, subject)):
-            return said
+            return said.without("distinct ")
         return self.phrase(measure, THE, subject).without("the ")
 
     def own(self, form: Form, style: Style, subject: Subject) -> Said | None:
@@ -121,11 +121,25 @@ class Quantities(Calculations):
                 return self.simplifier.rebuilt(conditions_of(tree.And(operand, ends)))
         return rows
 
+    def _of_paired(self, form: tree.Aggregate, subject: Subject) -> tree.Aggregate:
+        """The total over a company's rows in a junction table is that over its films."""
+        step, *rest = form.chain
+        other = self.routes.other_end(step)
+        if (
+            not (other and rest)
+            or (ends := self._beyond_junction(form.operand, subject)) == form.operand
+        ):
+            return form
+        is_same = self.facts.is_to_one(step) and not self.facts.may_repeat(step, other)
+        return tree.Aggregate(form.operator, ends, tuple(rest)) if is_same else form
+
     def own_statistics(self, measures: Sequence[Form], subject: Subject) -> Said | None:
         """Of one set that is the member's own: "number and average price of books"."""
         scalars = [each for each in measures if isinstance(each, Scalar)]
         if len(scalars) < len(measures) or len({each.operand for each in scalars}) != 1:
             return None
+        if not scalars[1:] and isinstance(scalars[0], tree.Aggregate):
+            scalars = [self._of_paired(scalars[0], subject)]
         if all(isinstance(each, Count) for each in scalars):
             said = self.counted(scalars[0], BARE, subject)
         else:

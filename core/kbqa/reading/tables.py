@@ -102,10 +102,10 @@ class TableReading:
             return everyone.text if self._group else f"a table of {everyone.text}"
         if not self._shows_keys and (owned := self._of_one_owner()):
             return f"the {owned} of {one.text}"
-        labels = [label for column in self._columns if (label := self._attribute(column))]
+        # In "the book's title and price", the price would seem to be the book's.
+        own_first = sorted(self._columns, key=lambda column: len(path_of(column) or ()) > 1)
+        labels = [label for column in own_first if (label := self._attribute(column))]
         if len(labels) == len(self._columns):
-            # In "the book's title and price", the price would seem to be the book's.
-            labels.sort(key=lambda label: "' " in label.written or "'s " in label.written)
             if not self._shows_keys:
                 return f"the {listing([label.written for label in labels])} of {one.text}"
             if subject.is_single:
