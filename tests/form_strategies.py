@@ -20,14 +20,22 @@ NUMBERS = [
 ]
 DATES = [("1999", "gYear"), ("1999-01-01", "date"), ("1999-06", "gYearMonth"), ("2001", "gYear")]
 ORDERED = [Literal(text, XSD + kind) for text, kind in NUMBERS + DATES]
+SUMMING = ("SUM", "AVG", "MEDIAN", "MIN", "MAX")
 MIXED = [f'"{text}"^^xsd:{kind}' for text, kind in NUMBERS + DATES]
-MIXED += ['"2002-08:00"^^xsd:gYear', '"4"', '"a"', '"Ab"@en', '"b"@fr']
+MIXED += [
+    '"2000-02-29T23:00:00-05:00"^^xsd:dateTime',
+    '"2002-08:00"^^xsd:gYear',
+    '"4"',
+    '"a"',
+    '"Ab"@en',
+    '"b"@fr',
+]
 # Few values each, so that members tie. Only r.v and r.w are mixed.
 STORED = {
     "v": MIXED,
     "w": MIXED,
-    "n": ["1", "2", "3", "2.5"],
-    "d": [f'"{day}"^^xsd:date' for day in ("1999-01-01", "1999-06-30", "2001-02-03")],
+    "n": ["0", "1", "2", "3", "2.5"],
+    "d": [f'"{day}"^^xsd:date' for day in ("1999-01-01", "1999-08-31", "2000-02-29")],
     "t": ['"a"', '"Ab"', '"ba"'],
 }
 
@@ -38,6 +46,7 @@ nodes, links, classes = (
     pick(("c.a", "c.b")),
 )
 steps = st.builds(Relation, links, st.booleans())
+any_steps = st.builds(Relation, links, st.booleans(), pick((False, False, True)))
 valued = pick([Relation(f"r.{name}") for name in STORED])
 chains = st.tuples(valued) | st.tuples(steps, valued)
 literals = pick([*ORDERED, Literal("a")])
@@ -89,8 +98,50 @@ def scalars(size, measured):
         inner = _among(inner, st.builds(forms.Join, steps | valued, st.just(It())))
     return _among(
         st.builds(forms.Count, _among(inner, st.builds(forms.Join, _backwards, inner))),
-        st.builds(forms.Aggregate, pick(("SUM", "AVG", "MIN", "MAX")), inner, chains),
+        st.builds(forms.Aggregate, pick(SUMMING), inner, chains),
     )
+
+
+def _calculated(operators, *operands, units=("",)):
+    return st.builds(forms.Calculation, pick(operators), st.tuples(*operands), pick(units))
+
+
+def _whole(*numbers):
+    return pick([Literal(str(number), XSD + "integer") for number in numbers])
+
+
+def _paths(*names):
+    ends = pick([Relation(f"r.{name}") for name in names])
+    chain = _among(st.tuples(ends), st.tuples(ends), st.tuples(any_steps, ends))
+    return chain.map(lambda steps: follow(It(), steps))
+
+
+def _shifted(dates):
+    return _calculated(["SHIFT"], dates, _whole(-1, 1, 6), units=("DAY", "MONTH", "YEAR"))
+
+
+def _arithmetic(numbers):
+    # Oxigraph's decimals have no product of 0 and a fraction, so one factor is whole.
+    return _among(
+        _calculated(("ADD", "SUB", "DIV", "PERCENT", "ELSE"), numbers, _among(numbers, _whole(2))),
+        _calculated(["MUL"], _whole(-1, 3), numbers),
+        _calculated(["ABS"], numbers),
+        _calculated(["ROUND"], numbers, _whole(0, 1)),
+    )
+
+
+_numbers, _dates = _paths("n", "n", "v"), _paths("d", "d", "v")
+_days = _among(_dates, _dates, _shifted(_dates))
+_today = st.just(forms.Calculation("TODAY"))
+_periods = _calculated(("QUARTER", "MONTH", "WEEK", "WEEKDAY", "MONTHNAME"), _days)
+_computed_numbers = _among(
+    _arithmetic(_numbers),
+    _arithmetic(_among(_numbers, _arithmetic(_numbers), st.deferred(lambda: scalars(0, True)))),
+    _calculated(["YEAR"], _days),
+    _calculated(("DAYS", "YEARS"), _days, _among(_days, _today)),
+)
+calculations = _among(_computed_numbers, _periods, _calculated(["DAY"], _dates), _shifted(_dates))
+"""Measures of a thing."""
 
 
 @cache
@@ -115,6 +166,7 @@ def _ranked(inner, size, measured):
             forms.Extremes, pick(EXTREMES), inner, _among(st.just(It()), scalars(size, True))
         ),
         st.builds(forms.First, st.integers(1, 3), ordered),
+        st.builds(forms.Nth, st.integers(1, 2), ordered),
         ordered,
     )
 
@@ -158,7 +210,7 @@ def things(size, measured=False):
         inner,
         inner,
         *(st.builds(node, inner, inner) for node in (forms.And, forms.Or, forms.Minus)),
-        st.builds(forms.Join, steps, inner),
+        st.builds(forms.Join, any_steps, inner),
         st.builds(forms.Join, valued, values(size - 1, measured)),
         st.builds(forms.Versus, pick(COMPARATORS), chains, values(size - 1, measured)),
         st.builds(forms.Superlative, pick(EXTREMES), inner, chains),
@@ -167,8 +219,66 @@ def things(size, measured=False):
     )
 
 
+_tests, _orders = pick((*COMPARATORS, "eq")), pick(("ASC", "DESC"))
+_simple = _among(st.builds(forms.Class, classes), things(0), things(1))
+_summaries = _among(
+    st.builds(forms.Summary, pick(SUMMING), _simple, _computed_numbers),
+    st.builds(forms.Summary, pick(("MIN", "MAX")), _simple, calculations),
+    st.builds(forms.Summary, pick(SUMMING), _simple, scalars(0, True)),
+)
+_latest = st.builds(forms.Aggregate, st.just("MAX"), things(0), st.just((Relation("r.d"),)))
+_measured = _among(
+    st.builds(forms.Compared, _simple, _tests, _numbers, _among(_numbers, _computed_numbers)),
+    st.builds(forms.Compared, _simple, _tests, _days, _days),
+    st.builds(forms.Having, _simple, _tests, _computed_numbers, pick(ORDERED[:2])),
+    st.builds(forms.Extremes, pick(EXTREMES), _simple, calculations),
+    st.builds(forms.First, st.just(2), st.builds(forms.Ordered, _orders, _simple, calculations)),
+    st.builds(
+        forms.PeriodTest,
+        pick(("WITHIN", "BEFORE", "AFTER")),
+        chains,
+        _calculated(("YEAR", "MONTH", "WEEK"), _among(_latest, _shifted(_today))),
+    ),
+)
+_totals = _among(
+    st.just(forms.Count(It())),
+    st.builds(forms.Aggregate, pick(SUMMING), st.just(It()), chains),
+    st.builds(forms.Summary, pick(SUMMING), st.just(It()), _computed_numbers),
+    scalars(0, True),
+)
+
+
+@st.composite
+def groups(draw):
+    key = _among(_paths("t", "n", "d", "v"), steps.map(lambda step: follow(It(), (step,))))
+    keys = st.lists(_among(key, key, calculations), min_size=1, max_size=2, unique=True)
+    keys, shown = tuple(draw(keys)), st.lists(_among(_totals, _arithmetic(_totals)), max_size=2)
+    found = forms.Group(draw(_simple), keys, tuple(draw(shown)))
+    if draw(st.integers(0, 3)) == 0:
+        found = forms.Having(found, draw(_tests), draw(_totals), ORDERED[0])
+    ordered = st.builds(forms.Ordered, _orders, st.just(found), _among(_totals, pick(keys)))
+    ranked = _among(
+        st.builds(forms.Extremes, pick(EXTREMES), st.just(found), _totals),
+        *(st.builds(node, st.integers(1, 2), ordered) for node in (forms.First, forms.Nth)),
+    )
+    per = st.builds(forms.Per, st.just(keys[:1]), ranked) if keys[1:] else ranked
+    summary = st.builds(forms.Summary, pick(SUMMING), st.just(found), _totals)
+    return draw(_among(st.just(found), ordered, ranked, per, summary, st.just(forms.Count(found))))
+
+
+calculating = _among(
+    groups(),
+    groups(),
+    _measured,
+    _summaries,
+    _arithmetic(_among(scalars(0, False), values(0, False))),
+    st.builds(forms.Table, _simple, st.tuples(st.just(It()), calculations)),
+)
 _sets = _among(things(1), things(2), values(1, False))
 extended = _among(
+    calculating,
+    calculating,
+    calculating,
     _sets,
     _sets,
     scalars(1, False),

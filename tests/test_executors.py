@@ -1,5 +1,6 @@
 """The embedded executor and the generated SPARQL are two implementations of one language."""
 
+import re
 from collections import Counter
 
 import pyoxigraph
@@ -12,8 +13,10 @@ from kbqa import forms
 from kbqa.config.merging import overriding
 from kbqa.discovery.registry import Registry
 from kbqa.forms import Literal, to_text
-from kbqa.forms.literals import plain_text
+from kbqa.forms.dates import DATE_PARTS
+from kbqa.forms.literals import NUMBER_PATTERN, plain_text
 from kbqa.surveying.opening import open_kb
+from kbqa_plugins.kbs.sparql.computing import needs_excerpt
 from servers import scripted
 
 # Shrinking would index thousands of graphs.
@@ -36,18 +39,27 @@ EACH_OPERATOR = [
         "(TABLE (MINUS (OR c.a (gt r.n 0)) (AND c.a m.n0)) IT r.w)",
         "(ROW (COUNT c.a) (SUM c.a r.w))",
         "(ASK c.a)",
+        *(
+            f"(SUM c.a ({name} r.n r.v))"
+            for name in ("ADD", "SUB", "MUL", "DIV", "PERCENT", "ELSE")
+        ),
+        *(f"(MAX c.a ({name} r.d))" for name in DATE_PARTS),
+        *(f"(MEDIAN c.a ({name} (SHIFT r.d 8 MONTH) TODAY))" for name in ("DAYS", "YEARS")),
+        "(NTH 2 (ASC c.a (ROUND (ABS r.v) 1)))",
+        "(HAVING c.a (gt r.v r.n))",
+        "(WITHIN r.d (YEAR (MAX c.a r.d)))",
+        "(PER (BY r.n) (ARGMAX (GROUP c.a (BY r.n r.v r.w)) (MAX IT r.d)))",
     )
 ]
 
 
 def by_value(cell):
     """A store may respell 2.0 as 2, and the least of "a" and "A" is either."""
-    return round(float(cell), 5) if cell and cell.replace(".", "").isdigit() else cell
+    return round(float(cell), 5) if cell and re.fullmatch(NUMBER_PATTERN, cell) else cell
 
 
 def result(kb, form):
-    is_table = isinstance(form, forms.Table | forms.Row)
-    rows = kb.rows(form) if is_table else [(answer,) for answer in kb.execute(form)]
+    rows = kb.rows(form) if forms.is_table(form) else [(answer,) for answer in kb.execute(form)]
     return [tuple(map(by_value, row)) for row in rows]
 
 
@@ -66,7 +78,7 @@ def shown(store, kb, form):
 
 
 def same(first, second, form):
-    count = Counter if isinstance(form, forms.Table) else set
+    count = Counter if forms.is_table(form) else set
     return count(first) == count(second)
 
 
@@ -86,7 +98,7 @@ def hard_cases(kb, form, rows):
 def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
     answered, empty, hard = Counter(), Counter(), Counter()
 
-    @settings(UNSHRUNK, max_examples=80)
+    @settings(UNSHRUNK, max_examples=50)
     @given(form_strategies.facts, st.lists(form_strategies.extended, min_size=8, max_size=8))
     @example(TIED, EACH_OPERATOR)
     @example([":m.n0 a :c.b ."], EACH_OPERATOR)
@@ -95,8 +107,13 @@ def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
         store.load(path="graph.ttl")
         with scripted(store) as url:
             options = {"kb.namespace": "http://example.org/", "kb.cache": False}
-            endpoint = open_kb(url, Registry(), changes=overriding(options))
+            # With no room for an excerpt, the server computes all that it may.
+            roomy, tight = (
+                open_kb(url, Registry(), changes=overriding(options | more))
+                for more in ({}, {"kb.max_facts": 1})
+            )
             for form in asked:
+                endpoint = roomy if needs_excerpt(kb.lower(form)) else tight
                 rows = result(kb, form)
                 assert same(rows, shown(store, kb, form), form), to_text(form)
                 assert result(endpoint, form) == rows or (
@@ -109,8 +126,10 @@ def test_every_operator_gives_the_same_on_the_index_and_in_sparql():
     agree()
     operators = (
         "COUNT SUM AVG MIN MAX OR MINUS lt le gt ge CONTAINS STARTS ENDS WITHIN BEFORE AFTER "
-        "HAVING ARGMAX ARGMIN ASC DESC FIRST TABLE TC"
+        "HAVING ARGMAX ARGMIN ASC DESC FIRST TABLE TC MEDIAN NTH GROUP PER "
+        "ADD SUB MUL DIV PERCENT ELSE ABS ROUND DAYS YEARS SHIFT"
     ).split()
+    operators += DATE_PARTS
     assert not [name for name in (*operators, *form_strategies.NODES) if not answered[name]]
     assert not [name for name in operators if not empty[name]]
     assert all(hard.values()), hard

@@ -125,7 +125,8 @@ def test_the_further_operators_mean_the_same_on_a_file_as_sent_and_as_shown(serv
 
 def on_both_backends(server, form):
     options = {"kb.namespace": EXAMPLE}
-    places = ((server.amounts, options), (server.url, options | {"kb.graph": "urn:amounts"}))
+    remote = options | {"kb.graph": "urn:amounts", "kb.max_facts": 1}  # The server computes.
+    places = ((server.amounts, options), (server.url, remote))
     found = (kbqa.query(place, form, overrides=overrides) for place, overrides in places)
     return [each.rows or list(each) for each in found]
 

@@ -27,7 +27,8 @@ from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
 from kbqa_plugins.kbs.sparql.computing import adds_fractions, needs_excerpt, rows_in
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from kbqa_plugins.kbs.sparql.emptiness import has_data
-from kbqa_plugins.kbs.sparql.excerpts import Excerpting, TooManyFacts, joins_texts
+from kbqa_plugins.kbs.sparql.excerpts import Excerpting, joins_values
+from kbqa_plugins.kbs.sparql.fetched_facts import FetchedFacts, TooManyFacts
 from kbqa_plugins.kbs.sparql.lookup import Lookup, spellings
 from kbqa_plugins.kbs.sparql.results import Results, Select
 from kbqa_plugins.kbs.sparql.rows import RowQuery
@@ -245,7 +246,7 @@ class Sparql(RdfGraph):
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         queries, found = list(map(self.lower, forms)), {}
-        fast = (q for q in queries if has_fast_path(q) and not joins_texts(q, self.dialect))
+        fast = (q for q in queries if has_fast_path(q) and not joins_values(q, self.dialect))
         selects = {query: self._execution(query) for query in fast}
         replies = self._results.select_many(list(selects.values()))
         for (query, select), rows in zip(selects.items(), replies, strict=True):
@@ -259,7 +260,7 @@ class Sparql(RdfGraph):
     def _rows(self, lowered: Query) -> list[Cells]:
         if needs_excerpt(lowered):
             return self._computed(lowered, self.options.max_facts)
-        if adds_fractions(lowered, self.dialect) or joins_texts(lowered, self.dialect):
+        if adds_fractions(lowered, self.dialect) or joins_values(lowered, self.dialect):
             with suppress(TooManyFacts):
                 return self._computed(lowered, min(self.options.max_facts, _FEW_FACTS))
         query = RowQuery(lowered, self.dialect)
@@ -269,8 +270,8 @@ class Sparql(RdfGraph):
         return query.rows(self._blanks.with_ids(query.select, reply, len(query.variables)))
 
     def _computed(self, query: Query, most_facts: int) -> list[Cells]:
-        excerpting = Excerpting(self._results, self._blanks, self._patterns_dialect, most_facts)
-        return rows_in(excerpting.excerpt(query), self.dialect)
+        facts = FetchedFacts(self._results, self._blanks, self._patterns_dialect, most_facts)
+        return rows_in(Excerpting(facts, self.dialect).excerpt(query), self.dialect)
 
     def have_answers(self, forms: Sequence[Form]) -> list[bool]:
         found: dict[Form, bool] = {

@@ -17,7 +17,8 @@ from kbqa_plugins.kbs.embedded.building import build_index
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import GraphIndex
 from kbqa_plugins.kbs.embedded.results import rows_of
-from kbqa_plugins.kbs.sparql.excerpts import MEMBER_OF, Excerpt, Term
+from kbqa_plugins.kbs.sparql.excerpts import Excerpt
+from kbqa_plugins.kbs.sparql.fetched_facts import MEMBER_OF, Term
 
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 

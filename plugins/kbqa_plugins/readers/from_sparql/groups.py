@@ -1,23 +1,24 @@
 """Reads what stands between braces as a pattern."""
 
 from collections.abc import Callable, Iterable
-from itertools import pairwise
 from typing import Any
 
 from kbqa import forms
 from kbqa.errors import FormError
-from kbqa.forms import Relation
 from kbqa_plugins.readers.from_sparql.expressions import FormulaReader, as_stored, computes, refusal
 from kbqa_plugins.readers.from_sparql.filters import FilterReader, either
 from kbqa_plugins.readers.from_sparql.measures import with_tests_placed
 from kbqa_plugins.readers.from_sparql.parsing import IDS, TYPE_PREDICATES, bare, constant, kind
+from kbqa_plugins.readers.from_sparql.paths import (
+    only_relation,
+    path_pattern,
+    refuse_formulas,
+    union_of,
+)
 from kbqa_plugins.readers.from_sparql.patterns import (
     Absent,
     Atom,
-    Compared,
-    Either,
     Formula,
-    Link,
     Maybe,
     Member,
     Operand,
@@ -117,13 +118,13 @@ class GroupReader:
                 for start in range(0, len(terms), 3):
                     pattern.join(self._triple(*terms[start : start + 3]))
             case "GroupOrUnionGraphPattern":
-                pattern.join(_union([self.group(branch) for branch in part.graph]))
+                pattern.join(union_of([self.group(branch) for branch in part.graph]))
             case "InlineData":
                 pattern.join(self.values(part))
             case "OptionalGraphPattern":
                 inner = self.group(part.graph, pattern)
                 new = (inner.certain | inner.uncertain) - pattern.certain
-                _refuse_formulas(new, "an OPTIONAL")
+                refuse_formulas(new, "an OPTIONAL")
                 maybe = Maybe(inner.atoms, inner.certain - pattern.certain)
                 pattern.join(Pattern([maybe], set(), new, inner.varying, inner.repeats))
             case "MinusGraphPattern":
@@ -169,77 +170,14 @@ class GroupReader:
             pattern.atoms.append(Member(variable := Variable(), constant(term)))
             return variable
 
-        start, relation = end(subject), _only_relation(path)
+        start, relation = end(subject), only_relation(path)
         if relation in TYPE_PREDICATES and kind(other) == "URIRef":
             start.is_thing = True
             member = Member(start, forms.Class(IDS.id(str(other))))
             pattern.join(Pattern([member], {start}, set(), {start}))
         else:
-            pattern.join(_path(start, path, end(other)))
+            pattern.join(path_pattern(start, path, end(other)))
         return pattern
-
-
-def _only_relation(path: Any) -> str:
-    while kind(path) in ("PathAlternative", "PathSequence") and len(path.part) == 1:
-        path = path.part[0]
-    return str(path.part) if kind(path) == "PathElt" and not path.mod else ""
-
-
-def _path(start: Variable, path: Any, end: Variable) -> Pattern:
-    match kind(path):
-        case "URIRef":
-            relation = Relation(IDS.id(str(path)))
-            start.is_thing = True
-            end.sources.add(relation)
-            return Pattern([Link(start, relation, end)], {start, end}, set(), {start, end})
-        case "PathAlternative":
-            found = _union([_path(start, way, end) for way in path.part])
-            found.uncertain.clear()
-            return found
-        case "PathSequence":
-            nodes, found = [start, *(Variable() for _ in path.part[1:]), end], Pattern()
-            for (first, second), step in zip(pairwise(nodes), path.part, strict=True):
-                found.join(_path(first, step, second))
-            return found
-        case "PathElt" if not path.mod:
-            return _path(start, path.part, end)
-        case "PathElt":
-            return _repeated(start, path, end)
-        case "PathEltOrInverse":
-            return _path(end, path.part, start)
-        case _:
-            raise FormError("a relation is a variable or a negated path")
-
-
-def _repeated(start: Variable, path: Any, end: Variable) -> Pattern:
-    """A path with +, * or ?. It gives each pair of ends once."""
-    first, last = Variable(), Variable()
-    match _path(first, path.part, last).atoms:
-        case [Link(subject, relation, _)]:
-            ends = (start, end) if subject is first else (end, start)
-        case _:
-            raise FormError(f"it has a path with {path.mod} after more than one relation")
-    start.is_thing = end.is_thing = True
-    repeats = relation.repeats or path.mod != "?"
-    atoms: list[Atom] = [Link(ends[0], relation._replace(repeats=repeats), ends[1])]
-    if path.mod != "+":
-        atoms = [Either([[Compared(start, "eq", end)], atoms])]
-    return Pattern(atoms, {start, end}, set(), {start, end})
-
-
-def _refuse_formulas(bound: set[Variable], place: str) -> None:
-    for variable in (each for each in bound if each.formula):
-        raise FormError(f"it computes {variable} inside {place}")
-
-
-def _union(ways: list[Pattern]) -> Pattern:
-    if len(ways) == 1:
-        return ways[0]
-    certain = set.intersection(*(way.certain for way in ways))
-    bound = set.union(*(way.certain | way.uncertain for way in ways))
-    _refuse_formulas(bound, "a UNION")
-    varying = set.union(*(way.varying for way in ways))
-    return Pattern(either([way.atoms for way in ways]), certain, bound - certain, varying, True)
 
 
 def _conjuncts(test: Any) -> list[Any]:

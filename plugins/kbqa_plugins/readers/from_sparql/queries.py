@@ -20,7 +20,7 @@ from kbqa_plugins.readers.from_sparql.expressions import (
 from kbqa_plugins.readers.from_sparql.filters import FilterReader
 from kbqa_plugins.readers.from_sparql.grouped import GroupedSelection
 from kbqa_plugins.readers.from_sparql.groups import GroupReader
-from kbqa_plugins.readers.from_sparql.measures import Measuring, first_that_works, with_tests_placed
+from kbqa_plugins.readers.from_sparql.measures import first_that_works, with_tests_placed
 from kbqa_plugins.readers.from_sparql.parsing import bare, descendants, kind
 from kbqa_plugins.readers.from_sparql.patterns import (
     Atom,
@@ -30,11 +30,8 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     Operand,
     Pattern,
     Variable,
-    is_scalar,
-    loose_ends,
-    without,
 )
-from kbqa_plugins.readers.from_sparql.results import Selection
+from kbqa_plugins.readers.from_sparql.results import Selection, one_row
 from kbqa_plugins.readers.from_sparql.sets import SetBuilder
 
 _OPERATORS = {f"Aggregate_{name}": name.upper() for name in ("Count", "Sum", "Avg", "Min", "Max")}
@@ -76,7 +73,7 @@ class QueryReader:
         if not self.shown:
             raise FormError("it selects no variable")
         if not self._keys:
-            return self._one_row() or self._selection().form()
+            return one_row(self.shown, self._solutions.atoms) or self._selection().form()
         try:
             return self._selection().form()
         except FormError as error:
@@ -84,23 +81,6 @@ class QueryReader:
                 return self._grouped_selection().form()
             except FormError as other:
                 raise (other if self._keys[1:] or self._keys[0].formula else error) from None
-
-    def _one_row(self) -> Form | None:
-        """If the pattern only names scalars, or the values that one formula takes from entities."""
-        atoms = self._solutions.atoms
-        measuring, first = Measuring(None, atoms), self.shown[0]
-        if first.formula and not self.shown[1:]:
-            atoms = without(atoms, loose_ends(atoms, measuring.implied(first), first))
-        sets = [atom.of if isinstance(atom, Member) else None for atom in atoms]
-        is_named = first.formula and not self.shown[1:]
-        if not all(
-            of and (is_scalar(of) or (is_named and isinstance(of, forms.Entity))) for of in sets
-        ):
-            return None
-        if len({atom.variable for atom in atoms if isinstance(atom, Member)}) < len(atoms):
-            return None
-        scalars = tuple(map(measuring.measure, self.shown))
-        return scalars[0] if len(scalars) == 1 else forms.Row(scalars)
 
     def _grouped_selection(self) -> GroupedSelection:
         if self.limit and self.tree.modifier == "DISTINCT" and set(self._keys) - set(self.shown):

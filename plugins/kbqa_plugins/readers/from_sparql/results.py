@@ -24,6 +24,7 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     branches,
     constants,
     flattened,
+    is_scalar,
     loose_ends,
     plain_path,
     renamed,
@@ -31,6 +32,24 @@ from kbqa_plugins.readers.from_sparql.patterns import (
     without,
 )
 from kbqa_plugins.readers.from_sparql.sets import SetBuilder
+
+
+def one_row(shown: Sequence[Variable], atoms: Sequence[Atom]) -> Form | None:
+    """If the pattern only names scalars, or the values that one formula takes from entities."""
+    measuring, first = Measuring(None, atoms), shown[0]
+    is_one_formula = bool(first.formula) and len(shown) == 1
+    if is_one_formula:
+        atoms = without(atoms, loose_ends(atoms, measuring.implied(first), first))
+    named = {
+        atom.variable
+        for atom in atoms
+        if isinstance(atom, Member)
+        and (is_scalar(atom.of) or (is_one_formula and isinstance(atom.of, forms.Entity)))
+    }
+    if len(named) < len(atoms):
+        return None
+    scalars = tuple(map(measuring.measure, shown))
+    return scalars[0] if len(scalars) == 1 else forms.Row(scalars)
 
 
 def placed(members: Form, measure: Form, descending: bool, limit: int | None, offset: int) -> Form:
