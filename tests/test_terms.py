@@ -40,6 +40,7 @@ TERMS = """
 CODES = {
     "db:orders.state": {"R": "returned", "S": ["sent", "dispatched"]},
     "db:product.active": {0: ["retired", "withdrawn"]},
+    "db:line.product_id": {2: "flagship"},
 }
 LINES_OF = "(JOIN (R db:orders.customer_id) (R db:line.order_id))"
 
@@ -161,7 +162,7 @@ def test_a_term_of_the_other_kind_is_refused(shop):
 
 @pytest.mark.parametrize(
     ("entry", "message"),
-    [("db:product.active", "holds numbers"), ("db:orders.customer_id", "column of db:customer")],
+    [("db:product.active", "holds numbers"), ("db:orders.order_date", "can be codes")],
 )
 def test_codes_that_the_relation_cannot_hold_are_an_error(shop, entry, message):
     file = Path(shop, "schema.yaml")
@@ -190,6 +191,7 @@ def test_codes_that_the_relation_cannot_hold_are_an_error(shop, entry, message):
         ("Who are our regulars?", [["Ann Lee"]]),
         ("How many orders were returned?", [["1"]]),
         ("Which products are retired?", [["Urn"]]),
+        ("What is the revenue from the flagship?", [["70"]]),
         ("How many orders did we get last month?", [["1"]]),
         ("How many orders in the last 90 days?", [["3"]]),
         ("How many orders per year?", [["2023", "1"], ["2024", "3"]]),

@@ -6,28 +6,25 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import Field
 
 from kbqa import forms
 from kbqa.config.document import Node, dump_yaml, parse_yaml
 from kbqa.config.options import Settings
+from kbqa.data.schema_entries import ClassEntry, RelationEntry, TermEntry
 from kbqa.errors import FormError, InputError, suggest
 from kbqa.files import read_text
-from kbqa.forms import Form
-from kbqa.forms.arguments import FUNCTIONS, SCALARS
-from kbqa.forms.literals import as_number
 from kbqa.forms.terms import term_id
 from kbqa.rdf import Dialect
 from kbqa.schema import RelationInfo, Schema, included_steps
 
-__all__ = ["RelationEntry", "SchemaFile", "drafted"]
+__all__ = ["SchemaFile", "drafted"]
 
 SCHEMA_FILE = "schema.yaml"
 MAX_BYTES = 1 << 26
 SECTIONS = ("classes", "relations")
-_COMPUTED = re.compile(rf"\s*\(\s*({'|'.join((*SCALARS, *FUNCTIONS))})\b", re.IGNORECASE)
 
 _HEADER = """\
 # What kbqa knows of the graph. Edit it freely, then repeat `kbqa init` to word the
@@ -45,85 +42,6 @@ _HEADER = """\
 #   revenue: {also: [sales], of: 'db:line', is: price * quantity}
 #   late order: {of: 'db:orders', where: shipped > due}
 """
-
-
-def _listed(words: Any) -> Any:
-    return () if words is None else (words,) if isinstance(words, str) else words
-
-
-Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-Text = Annotated[str, Field(coerce_numbers_to_str=True)]
-
-
-class _Entry(Settings):
-    label: str = ""
-    also: Words = ()
-    description: str = ""
-    hidden: bool = False
-    guessed: tuple[str, ...] = ()
-    parents: tuple[str, ...] = ()
-
-
-class ClassEntry(_Entry):
-    derived: bool = False
-
-
-class RelationEntry(_Entry):
-    """A line under `relations`."""
-
-    domain: str | None = None
-    range: str | None = None
-    value: typing.Literal["", "integer", "float", "date", "duration", "time", "boolean", "text"] = (
-        ""
-    )
-    units: Words = ()
-    uses: tuple[tuple[str | None, str | None], ...] = ()
-    cardinality: typing.Literal["", "one-to-one", "one-to-many", "many-to-one", "many-to-many"] = ""
-    inverse: str | None = None
-    symmetric: bool = False
-    values: dict[str, Words] = Field({})
-
-
-class TermEntry(Settings):
-    """A measure has `is`, a set has `where`, and `form` may say either."""
-
-    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True)
-
-    also: Words = ()
-    description: str = ""
-    of: str = ""
-    expression: Text = Field("", alias="is")
-    where: str = ""
-    form: str = ""
-    units: Words = ()
-    total: bool | None = None
-    guessed: tuple[str, ...] = ()
-
-    @model_validator(mode="after")
-    def _has_one_definition(self) -> Self:
-        if sum(map(bool, (self.expression, self.where, self.form))) != 1:
-            raise ValueError("give one of `is` for a measure, `where` for a set, or `form`.")
-        if not (self.of or self.form):
-            raise ValueError("add `of`, the class whose columns it is about.")
-        return self
-
-    @property
-    def defining_key(self) -> str:
-        return "form" if self.form else "where" if self.where else "is"
-
-    @cached_property
-    def parsed_form(self) -> Form:
-        """Raises `FormError` if it is neither a set nor a measure."""
-        if self.is_measure and not self.of:
-            raise FormError("a measure needs `of`, the class that it is worked out for.")
-        form = forms.parse_measure(self.form) if self.is_measure else forms.parse(self.form)
-        if forms.is_table(form) or isinstance(form, forms.Ask | forms.Literal):
-            raise FormError("a term is a set of things, or a measure of each.")
-        return form
-
-    @property
-    def is_measure(self) -> bool:
-        return bool(self.expression) or bool(_COMPUTED.match(self.form))
 
 
 class SchemaFile(Settings):
@@ -329,26 +247,8 @@ def _parsed(text: str, path: Path) -> tuple[Node, SchemaFile]:
                 stored.id(name)
             except FormError as error:
                 raise InputError(document.problem((section, name), str(error))) from None
-    _check_codes(document, stored)
     _check_terms(document, stored)
     return document, stored
-
-
-def _check_codes(document: Node, stored: SchemaFile) -> None:
-    for name, entry in stored.relations.items():
-        for code in entry.values:
-            if entry.value not in ("integer", "float", "boolean", "text"):
-                there = f" Give them to the column of {entry.range} that has the codes." * bool(
-                    entry.range
-                )
-                message = f"only text, numbers and yes or no can be codes.{there}"
-            elif entry.value in ("integer", "float") and as_number(forms.Literal(code)) is None:
-                message = f"the relation holds numbers, and '{code}' is none. Write code: name."
-            elif entry.value == "boolean" and code.lower() not in ("true", "false", "1", "0"):
-                message = f"the relation holds true and false, not '{code}'. Write code: name."
-            else:
-                continue
-            raise InputError(document.problem(("relations", name, "values", code), message))
 
 
 def _check_terms(document: Node, stored: SchemaFile) -> None:

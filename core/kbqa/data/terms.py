@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from kbqa import forms
-from kbqa.data.schema_file import SchemaFile, TermEntry, read_schema_file, schema_document
+from kbqa.data.schema_entries import TermEntry
+from kbqa.data.schema_file import SchemaFile, read_schema_file, schema_document
 from kbqa.errors import FormError, InputError, suggest
 from kbqa.forms import Calculation, Form
 from kbqa.forms.syntax import MAX_PARTS

@@ -1,9 +1,11 @@
 """Holds the owner's terms against the data, so that a wrong one is named before any answer."""
 
 from kbqa import algebra, forms
+from kbqa.data.schema_file import read_schema_file, schema_document
 from kbqa.data.terms import term_error
-from kbqa.errors import FormError, suggest
+from kbqa.errors import FormError, InputError, suggest
 from kbqa.forms import Class, Form
+from kbqa.forms.literals import as_number
 from kbqa.forms.terms import Term
 from kbqa.inspection.type_check import why_ill_typed
 from kbqa.interfaces import KnowledgeBase
@@ -13,6 +15,7 @@ _WORDS = {"things": "things", "text": "text", "boolean": "yes or no", "monthname
 
 def check_terms(kb: KnowledgeBase) -> None:
     """Raises `InputError` with the line of the first that is unreadable, circular or ill-typed."""
+    _check_codes(kb)
     for name, term in kb.terms.items():
         try:
             with kb.consistent():
@@ -22,6 +25,30 @@ def check_terms(kb: KnowledgeBase) -> None:
         if reason:
             assert kb.env.data.ontology
             raise term_error(kb.env.data.ontology, name, reason)
+
+
+def _check_codes(kb: KnowledgeBase) -> None:
+    path = kb.env.data.ontology
+    if not (path and path.is_file()):
+        return
+    stored = read_schema_file(path)
+    for name, entry in stored.relations.items():
+        relation = stored.id(name)
+        # A backend may have given a link's codes to the key that it refers to.
+        for code in entry.values if relation in kb.schema.codes else ():
+            if fault := _unfit_code(code, kb.schema.relations[relation].value):
+                keys = ("relations", name, "values", code)
+                raise InputError(schema_document(path).problem(keys, fault))
+
+
+def _unfit_code(code: str, kind: str) -> str:
+    if kind in ("integer", "float") and as_number(forms.Literal(code)) is None:
+        return f"the relation holds numbers, and '{code}' is none. Write code: name."
+    if kind == "boolean" and code.lower() not in ("true", "false", "1", "0"):
+        return f"the relation holds true and false, not '{code}'. Write code: name."
+    if kind not in ("integer", "float", "boolean", "text"):
+        return "only text, numbers and yes or no can be codes. Name a set under `terms` instead."
+    return ""
 
 
 def _unknown(form: Form, kb: KnowledgeBase) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kbqa.config.document import Node
+from kbqa.data.schema_entries import TermEntry
 from kbqa.data.schema_file import (
     SECTIONS,
     SchemaFile,
-    TermEntry,
     parse_schema_file,
     read_schema_file,
     schema_document,

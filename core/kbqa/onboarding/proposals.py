@@ -3,7 +3,8 @@
 import re
 
 from kbqa import forms
-from kbqa.data.schema_file import RelationEntry, SchemaFile
+from kbqa.data.schema_entries import RelationEntry
+from kbqa.data.schema_file import SchemaFile
 from kbqa.data.unit_names import unit_in_name
 from kbqa.errors import FormError
 from kbqa.interfaces import KnowledgeBase

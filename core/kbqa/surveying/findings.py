@@ -3,7 +3,8 @@
 from functools import cache
 from typing import Any
 
-from kbqa.data.schema_file import RelationEntry, SchemaFile
+from kbqa.data.schema_entries import RelationEntry
+from kbqa.data.schema_file import SchemaFile
 from kbqa.forms import Relation
 from kbqa.interfaces import KnowledgeBase
 

@@ -1,11 +1,12 @@
 """The schema of a database, and what `kbqa init` tells its owner."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 
-from kbqa.data.schema_file import RelationEntry, SchemaFile, drafted
+from kbqa.data.schema_entries import RelationEntry
+from kbqa.data.schema_file import SchemaFile, drafted
 from kbqa.data.unit_names import unit_in_name
 from kbqa.forms import Relation
 from kbqa.forms.terms import is_term
@@ -76,7 +77,19 @@ def reconciled(stated: Schema, mapping: TableMapping) -> Schema:
             is_right = info.range in (None, target) and not info.value if target else info.value
             info = info if is_right else _relation(field, mapping)
             relations[name] = info if info.range in parents else replace(info, range=None)
-    return replace(stated, relations=relations, parents=parents)
+    codes: dict[str, dict[str, tuple[str, ...]]] = {}
+    for name, names in stated.codes.items():
+        if name in relations:
+            codes.setdefault(_holder_of_codes(name, mapping, relations), {}).update(names)
+    return replace(stated, relations=relations, parents=parents, codes=codes)
+
+
+def _holder_of_codes(name: str, mapping: TableMapping, known: Container[str]) -> str:
+    """The codes in a link's column are the keys of the rows that it refers to."""
+    link = mapping.fields[name].link
+    fields = mapping.fields_of[link.target.table] if link else ()
+    keys = (f.id for f in fields if link and (f.column,) == link.target.columns and not f.link)
+    return next((key for key in keys if key in known), name)
 
 
 def main_fields(

@@ -144,7 +144,7 @@ def _unnamed_classes(case: Case) -> int:
     told |= {
         c for e in forms.entities_of(case.trial.form) for c in matches.outline.facts_about(e)[0]
     }
-    told |= {matches.outline.stated_class(each.item.owner) for each in matches.term_phrases}
+    told |= {each.item.owner for each in matches.term_phrases}
     classes = (i for i in account.parts.items if i.kind == "class" and i.id not in told)
     return min(sum(not is_named(item, account) for item in classes), 3)
 

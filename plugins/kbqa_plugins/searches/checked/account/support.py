@@ -69,6 +69,9 @@ def is_named(item: Item, account: Account) -> bool:
     measured = (each for test, each in account.conversions.items() if test.item is item)
     if any(each.amount and not (each.refusal or each.change.is_assumed) for each in measured):
         return True
+    sets = (each.item for each in matches.term_phrases if each.item.kind == "class")
+    if any(matches.outline.stated_class(each.id) == item.id for each in sets):
+        return True
     for number, use in account.uses.items():
         likeness = matches.likeness(number, item)
         # The word for an operator does not name "vote average" as well, though it may name "total".
