@@ -15,6 +15,7 @@ __all__ = [
     "PERIOD_KINDS",
     "PRECISION_NEEDED",
     "WEEKDAYS",
+    "DatePart",
     "computed_date",
     "date_function",
     "period_kind",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kbqa import forms
 from kbqa.errors import FormError, some
-from kbqa.forms import Class, Entity, Form, Literal, Relation
+from kbqa.forms import Class, Entity, Form, Literal
 from kbqa.inspection import why_inapplicable
 from kbqa.interfaces import Environment, Uses
 from kbqa.values import Links
@@ -137,7 +137,7 @@ def _bound(form: Form, meaning: Mapping[Leaf | str, object]) -> Form:
         assert isinstance(found, Leaf)
         return found
 
-    return forms.rewrite(form, leaf, lambda step: Relation(str(meaning[step.id]), step.reverse))
+    return forms.rewrite(form, leaf, lambda step: step._replace(id=str(meaning[step.id])))
 
 
 def _core(form: Form) -> Form:

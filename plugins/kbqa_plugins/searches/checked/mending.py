@@ -69,8 +69,25 @@ def _summed(column: Item, outline: Outline, part: Form) -> Form:
     return forms.Aggregate("SUM", part.operand, (Relation(column.id),)) if is_of_its_rows else part
 
 
+def _of_the_set(name: str, outline: Outline, part: Form) -> Form:
+    if isinstance(part, forms.Count):
+        is_of_its_class = outline.stated_class(name) in stated_classes(part.operand, outline)
+        return forms.Count(forms.And(part.operand, forms.Class(name))) if is_of_its_class else part
+    return part
+
+
+def _with_counts_narrowed(case: Case) -> Iterator[Form]:
+    """In "at least three late orders", the network often counts all the orders."""
+    account, matches = case.account, case.account.matches
+    for phrase in (each for each in matches.term_phrases if each.is_whole):
+        if phrase.item.kind == "class" and phrase.item not in account.parts.items:
+            yield forms.transform(
+                case.trial.form, partial(_of_the_set, phrase.item.id, matches.outline)
+            )
+
+
 def mended(case: Case) -> list[Form]:
-    found = [*_swapped(case), *_with_columns(case)]
+    found = [*_swapped(case), *_with_columns(case), *_with_counts_narrowed(case)]
     form, asks_how_many = (
         case.trial.form,
         "how" in {case.account.matches.words[n].text for n in case.account.left_over},

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Calculation, Form, It
+from kbqa.forms.dates import DatePart
 from kbqa.forms.terms import is_term
-from kbqa.forms.tree import DatePart
 from kbqa_plugins.common.english.stems import stem
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, name_key
 from kbqa_plugins.common.schemas.nouns import nouns_of
