@@ -108,7 +108,7 @@ class Checked(UsesOnnxEncoder, Search, Trainable):
         """The question as it stands goes first, as a column may be called "month"."""
         plain = self._weighed(context, model)
         parts = decomposition(context, self.labels.outline)
-        if parts is None or (_confidence(plain) >= _SURE and not parts.has_terms):
+        if parts is None or (_confidence(plain) >= _SURE and not parts.terms):
             return plain
         found = parts.result(partial(self._weighed, model=model))
         return found if found and _confidence(found) > min(_confidence(plain), _LIKELY) else plain

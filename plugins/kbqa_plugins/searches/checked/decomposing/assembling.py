@@ -1,6 +1,6 @@
 """Has the simpler question answered, and builds the forms for the whole one from its forms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,9 +9,10 @@ from kbqa.errors import FormError
 from kbqa.values import Context, EntityLink, Hypothesis, LiteralLink, SearchResult
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.schemas.outline import Outline
-from kbqa_plugins.common.schemas.term_phrases import term_phrases
+from kbqa_plugins.common.schemas.term_phrases import TermPhrase, term_phrases
 from kbqa_plugins.searches.checked.decomposing.edits import Edit, edited, restored
-from kbqa_plugins.searches.checked.decomposing.grouping import Grouping, GroupingFinder, grouped
+from kbqa_plugins.searches.checked.decomposing.grouped_forms import grouped
+from kbqa_plugins.searches.checked.decomposing.grouping import Grouping, GroupingFinder
 from kbqa_plugins.searches.checked.decomposing.relative_dates import (
     RelativeDate,
     relative_dates,
@@ -36,12 +37,20 @@ class Decomposition:
     grouping: Grouping | None
     share: Share | None
     variant: Variant | None
-    has_terms: bool
+    terms: Sequence[TermPhrase]
 
     @property
     def edits(self) -> list[Edit]:
         single = (each.edit for each in (self.date, self.share, self.variant) if each)
         return [*single, *(self.grouping.edits if self.grouping else ())]
+
+    @property
+    def _words_besides_terms(self) -> str:
+        """The "ship" of a term "days to ship" names no date."""
+        text = self.context.question.text
+        for start, end in (each.span for each in self.terms):
+            text = text[:start] + " " * (end - start) + text[end:]
+        return text
 
     def result(self, parse: Parser) -> SearchResult | None:
         """None unless the best form of the simpler question is sound, and can be built on."""
@@ -79,7 +88,7 @@ class Decomposition:
             form = with_date(form, self.date) if self.date else form
             form = with_variant(form, self.variant) if self.variant else form
             if self.grouping:
-                form = grouped(form, self.grouping, self.context.question.text, self.outline)
+                form = grouped(form, self.grouping, self._words_besides_terms, self.outline)
             if whole:
                 form = as_share(form, whole.form, self.outline)
                 confidence = min(confidence or 0, whole.confidence or 0)
@@ -100,7 +109,7 @@ def decomposition(context: Context, outline: Outline) -> Decomposition | None:
     share = share_in(context, terms, outline)
     grouping = None if share else GroupingFinder(context, terms, outline).grouping()
     variant = variant_in(context.question.text)
-    found = Decomposition(context, outline, date, grouping, share, variant, bool(terms))
+    found = Decomposition(context, outline, date, grouping, share, variant, terms)
     spans = sorted(edit.span for edit in found.edits)
     links: list[EntityLink | LiteralLink] = [*context.links.entities, *context.links.literals]
     names = [k.span for k in links if k.span and k.score >= INFLECTED and " " in k.mention]

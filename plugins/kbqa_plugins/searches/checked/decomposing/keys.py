@@ -1,7 +1,8 @@
 """What a figure is grouped by: a period, or a class or a column that is named in full."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from kbqa import forms
@@ -54,14 +55,22 @@ def _spellings(item: Item, outline: Outline) -> Iterator[str]:
             yield from (f"{owner} {own}", own.removeprefix(f"{owner} "))
 
 
+@lru_cache(maxsize=8)
+def _by_spelling(outline: Outline) -> Mapping[str, list[Item]]:
+    """With no spaces, as a table may be called `productlines`."""
+    found: dict[str, list[Item]] = {}
+    for item in (i for i in (*outline.classes.values(), *outline.relations) if not is_term(i.id)):
+        for key in {spelling.replace(" ", "") for spelling in _spellings(item, outline)}:
+            found.setdefault(key, []).append(item)
+    return found
+
+
 class KeyFinder:
     def __init__(self, text: str, outline: Outline) -> None:
         self._text, self._outline = text, outline
 
     def _named(self, words: str) -> tuple[Item, ...]:
-        outline, key = self._outline, name_key(words).replace(" ", "")
-        items = (i for i in (*outline.classes.values(), *outline.relations) if not is_term(i.id))
-        return (*(i for i in items if key in (s.replace(" ", "") for s in _spellings(i, outline))),)
+        return tuple(_by_spelling(self._outline).get(name_key(words).replace(" ", ""), ()))
 
     def names_rows(self, words: str) -> bool:
         return any(item.kind == "class" for item in self._named(words))
@@ -118,8 +127,7 @@ class KeyFinder:
         return forms.follow(It(), tuple(map(self._outline.relation, route)))
 
     def _date(self, key: Key, name: str, rows: Form) -> Route:
-        """The one that the key or the question names, or that the rows are tested by, or else
-        their own."""
+        """The one that is named, or else the one that is tested, or else the rows' own."""
         outline, tested = self._outline, {step.id for step in forms.relations_of(rows)}
         dates = [r for r in columns_from(name, outline) if r[-1].item.kind == "date"]
         if key.date:
@@ -128,7 +136,16 @@ class KeyFinder:
         stems = set(map(stem, _WORD.findall(self._text)))
         named = [route for route in dates if own_stems(route[-1].item, outline) & stems]
         found = named or [route for route in dates if route[-1].item.id in tested]
+        if not found and self._has_dated_parts(rows):
+            raise FormError("the period may be that of what the rows did")
         return _nearest(found or [*filter(None, [main_date(name, outline)])])
+
+    def _has_dated_parts(self, rows: Form) -> bool:
+        """As "the customers who ordered" have. Their month is not the one when they joined."""
+        outline = self._outline
+        joins = (each for each in forms.conjuncts(rows) if isinstance(each, forms.Join))
+        steps = (step for join in joins for step in outline.steps(join.relation) if step.end)
+        return any(outline.fans_out(step) and main_date(step.end, outline) for step in steps)
 
 
 def _nearest(routes: list[Route]) -> Route:
