@@ -29,7 +29,7 @@ LINKS = {
 }
 OPTIONS = {"links": LINKS, "name_columns": ["team.name", "person.name"]}
 """Those of `kb` for the tables."""
-WORDS = ["ash", "Birch", "CEDAR", "elm", "50%", "o'ak", "Élan"]
+WORDS = ["ash", "Birch", "CEDAR", "elm", "50% off", "o'ak", "Élan"]
 CELLS = {
     "text": WORDS,
     "whole": [0, 1, 2, 3, 10],

@@ -69,7 +69,8 @@ def test_random_forms_give_the_same_everywhere(seed, databases):
                 if not forms.is_table(forms.parse(text)):
                     found = [row for row in found if any(cell is not None for cell in row)]
                 assert len(found) == len(expected), f"{text}\n{query}"
-                if not any("urn:" in str(row) for row in expected):
+                # A thing is shown by its name, or by the columns of its key.
+                if "urn:" not in str(expected) and {*map(len, found)} == {*map(len, expected)}:
                     given, wanted = (
                         Counter(tuple(map(plain, r)) for r in x) for x in (found, expected)
                     )

@@ -23,9 +23,9 @@ def unwrapped(tree: Expression) -> Expression:
     return inner
 
 
-def _is_plain_grouping(select: Expression) -> bool:
+def _is_plain_grouping(select: exp.Select) -> bool:
     group = select.args.get("group")
-    if not isinstance(select, exp.Select) or any(map(select.args.get, ("limit", "having"))):
+    if any(map(select.args.get, ("limit", "having"))):
         return False
     if any(each.find(exp.Window) for each in select.expressions):
         return False
@@ -53,7 +53,8 @@ def _passes_rows_on(select: Expression, alias: str) -> bool:
 def _around_grouping(select: Expression, *, is_table: bool) -> Expression:
     """Its WHERE becomes the HAVING of the grouping. With `is_table`, its columns have names."""
     sources = sources_of(select) if isinstance(select, exp.Select) else []
-    if len(sources) != 1 or not _is_plain_grouping(grouping := sources[0].this):
+    grouping = sources[0].this if len(sources) == 1 else None
+    if not (isinstance(grouping, exp.Select) and _is_plain_grouping(grouping)):
         return select
     alias = sources[0].alias
     outer = rebuilt(exp.Select(**select.args | {"from_": None}), lambda _: None)
