@@ -199,6 +199,21 @@ def test_the_sql_of_a_recursion_over_a_file_runs_in_duckdb():
     assert duckdb.connect().execute(kb.native_queries(form)["sql"]).fetchall() == [(21,)]
 
 
+def test_years_with_a_name_are_text_and_the_items_of_a_list_are_keys(databases):
+    kb = databases.make(
+        "duckdb",
+        "CREATE TABLE games (id INTEGER PRIMARY KEY, held TEXT, power TEXT, sports TEXT[]);"
+        "INSERT INTO games VALUES (1, '1992 Summer', '1992 Watt', ['judo', 'polo']), "
+        "(2, '1996 Summer', '60 Watt', ['judo']), (3, '1994 Winter', '5 Watt', ['luge']);",
+    ).kb()
+    assert rows_of(kb, "(MIN db:games db:games.held)") == [("1992 Summer",)]
+    assert rows_of(kb, "(SUM db:games db:games.power)") == [("2057",)]
+    form = kb.resolve(forms.parse('(COUNT (JOIN db:games.sports "judo"))'))
+    assert "UNNEST" in kb.native_queries(form)["sql"] and kb.rows(form) == [("2",)]
+    by_sport = rows_of(kb, "(GROUP db:games (BY db:games.sports) (COUNT IT))")
+    assert by_sport == [("judo", "2"), ("luge", "1"), ("polo", "1")]
+
+
 def test_a_doubt_forbids_only_the_calculations_that_depend_on_it(databases):
     kb = databases.make(
         "sqlite",

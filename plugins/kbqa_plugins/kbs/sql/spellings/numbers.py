@@ -18,6 +18,7 @@ _WRITTEN = re.compile(
 )
 # After digits, these make a code, a rank or another number.
 _NO_UNIT = re.compile(r"[A-Z]|k|bn|mn|mio|st|nd|rd|th|[ap]m|thousand|[mb]illion", re.ASCII)
+_NAME, _YEAR = re.compile("[A-Z][a-z]{2,}"), re.compile("(1[5-9]|20)[0-9][0-9]")
 _FANCY = {"\u2212": "-", "\u2013": "-", "\u2019": "'"}
 _MOST_DIGITS = 18
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -112,6 +113,8 @@ def _spelling(texts: Collection[str], decimal: str) -> NumberSpelling | None:
     is_currency = bool(re.fullmatch(f"{_CURRENCY}|%", unit))
     if not is_currency and (units[unit] < units[""] or (unit == "m" and units[""])):
         unit = ""  # A few words among bare numbers are no unit of theirs.
+    if _NAME.fullmatch(unit) and all(_YEAR.fullmatch(m["digits"]) for m in found.values()):
+        unit = ""  # As in "1992 Summer".
 
     def covering(listed: Collection[str]) -> NumberSpelling:
         seen = set("".join(_normal(text).replace(unit, "") for text in listed))
