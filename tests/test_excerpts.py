@@ -69,11 +69,10 @@ def test_the_fixed_cases_give_their_rows(opened):
 
 def test_random_forms_give_what_they_do_on_the_file(opened):
     (file, endpoint), writer = opened(turtle(random_rows(2)), TABLES), Forms(2)
-    # Virtuoso's index skips facts for the first two. It gets the others wrong in other ways.
+    # Virtuoso's index skips facts for the first two. It tells typed strings from plain ones.
     texts = [
         "(ge db:person.age 1)",
         "(TABLE (le db:sale.day 2000-02-29) IT db:sale.quantity)",
-        "(MAX db:person rdfs:label)",
         "(JOIN rdfs:label (JOIN (R db:team.city) db:team))",
         *(writer.form() for _ in range(40)),
     ]

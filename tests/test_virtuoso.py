@@ -27,9 +27,9 @@ VALUES = """
 """
 EVENTS = """
 :a a :c.e; :day "1996-03-11"^^xsd:date; :at "1996-12-31T23:59:59"^^xsd:dateTime; :n 1; :of :m.x;
-    :any "1996"^^xsd:gYear; :tag "beta" .
+    :any "1996"^^xsd:gYear; :tag "beta"; :word "ash" .
 :b a :c.e; :day "1996-04-01"^^xsd:date; :at "1997-01-01T00:00:00"^^xsd:dateTime; :n 4; :of :m.x;
-    :any "1996-03-02"^^xsd:date; :tag "Gamma" .
+    :any "1996-03-02"^^xsd:date; :tag "Gamma"; :word "Élan" .
 :c a :c.e; :day "1995-12-31"^^xsd:date; :any "unknown", 7, "1997-05"^^xsd:gYearMonth; :of :m.y;
     :tag "alpha" .
 :d a :c.e .
@@ -107,12 +107,14 @@ def test_values_mean_the_same_on_both_backends(server, form, answers):
         ("(MINUS c.e (ARGMAX c.e n))", "a c d"),
         ("(DESC c.e tag)", "b a c d"),
         ("(MIN c.e tag)", "alpha"),
+        ("(MAX c.e word)", "Élan"),
         ("(SUM (JOIN of m.y) n)", ""),
         ("(HAVING (JOIN (R of) c.e) (eq (COUNT (AND (JOIN of IT) (gt n (AVG c.e n)))) 0))", "m.y"),
     ],
 )
 def test_the_further_operators_mean_the_same_on_a_file_as_sent_and_as_shown(server, text, answers):
-    for location, more in ((server.events, {}), (server.url, {"kb.graph": "urn:events"})):
+    on_the_server = {"kb.graph": "urn:events", "kb.max_facts": 1}
+    for location, more in ((server.events, {}), (server.url, on_the_server)):
         options = {"kb.namespace": EXAMPLE, **more}
         kb = open_kb(location, Registry(), changes=overriding(options))
         form = kb.resolve(parse(text))

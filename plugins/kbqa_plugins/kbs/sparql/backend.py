@@ -24,10 +24,10 @@ from kbqa_plugins.kbs.rdf.vocabulary import keeps_its_lists
 from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import is_iri, literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
-from kbqa_plugins.kbs.sparql.computing import adds_fractions, needs_excerpt, rows_in
+from kbqa_plugins.kbs.sparql.computing import needs_excerpt, prefers_excerpt, rows_in
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from kbqa_plugins.kbs.sparql.emptiness import has_data
-from kbqa_plugins.kbs.sparql.excerpts import Excerpting, joins_values
+from kbqa_plugins.kbs.sparql.excerpts import Excerpting
 from kbqa_plugins.kbs.sparql.fetched_facts import FetchedFacts, TooManyFacts
 from kbqa_plugins.kbs.sparql.lookup import Lookup, spellings
 from kbqa_plugins.kbs.sparql.results import Results, Select
@@ -246,8 +246,8 @@ class Sparql(RdfGraph):
 
     def execute_many(self, forms: Sequence[Form]) -> list[tuple[str, ...]]:
         queries, found = list(map(self.lower, forms)), {}
-        fast = (q for q in queries if has_fast_path(q) and not joins_values(q, self.dialect))
-        selects = {query: self._execution(query) for query in fast}
+        fast = {query: self._execution(query) for query in queries if has_fast_path(query)}
+        selects = {q: select for q, select in fast.items() if not self._tries_excerpt(q, select)}
         replies = self._results.select_many(list(selects.values()))
         for (query, select), rows in zip(selects.items(), replies, strict=True):
             named = self._blanks.with_ids(select, rows, 1)
@@ -260,14 +260,18 @@ class Sparql(RdfGraph):
     def _rows(self, lowered: Query) -> list[Cells]:
         if needs_excerpt(lowered):
             return self._computed(lowered, self.options.max_facts)
-        if adds_fractions(lowered, self.dialect) or joins_values(lowered, self.dialect):
+        query = RowQuery(lowered, self.dialect)
+        if self._tries_excerpt(lowered, query.select):
             with suppress(TooManyFacts):
                 return self._computed(lowered, min(self.options.max_facts, _FEW_FACTS))
-        query = RowQuery(lowered, self.dialect)
         if isinstance(lowered, Project) and lowered.source != ONE_ROW:
             query.require_few(self._results.select(query.size))
         reply = self._results.select(query.select)
         return query.rows(self._blanks.with_ids(query.select, reply, len(query.variables)))
+
+    def _tries_excerpt(self, query: Query, select: Select) -> bool:
+        """A snapshot that has the server's own result needs no endpoint for it."""
+        return not self._results.is_stored(select) and prefers_excerpt(query, self.dialect)
 
     def _computed(self, query: Query, most_facts: int) -> list[Cells]:
         facts = FetchedFacts(self._results, self._blanks, self._patterns_dialect, most_facts)

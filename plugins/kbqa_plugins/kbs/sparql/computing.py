@@ -9,7 +9,7 @@ from pathlib import Path
 import pyoxigraph
 
 from kbqa import algebra, console
-from kbqa.algebra import Query, is_count, path_of, type_of, walk
+from kbqa.algebra import Query, is_count, path_of, walk
 from kbqa.forms import Literal
 from kbqa.rdf import Dialect
 from kbqa.values import Cells
@@ -17,7 +17,7 @@ from kbqa_plugins.kbs.embedded.building import build_index
 from kbqa_plugins.kbs.embedded.executor import Executor
 from kbqa_plugins.kbs.embedded.index import GraphIndex
 from kbqa_plugins.kbs.embedded.results import rows_of
-from kbqa_plugins.kbs.sparql.excerpts import Excerpt
+from kbqa_plugins.kbs.sparql.excerpts import Excerpt, joins_values
 from kbqa_plugins.kbs.sparql.fetched_facts import MEMBER_OF, Term
 
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
@@ -34,18 +34,22 @@ def _is_beyond_servers(part: Query) -> bool:
 
 
 def needs_excerpt(query: Query) -> bool:
-    """Whether a server may give it a wrong result."""
+    """Whether no server can be relied on for it."""
     return any(map(_is_beyond_servers, walk(query)))
 
 
-def adds_fractions(query: Query, dialect: Dialect) -> bool:
-    """A server's doubles then leave noise, which shows where they cancel out or should tie."""
-    return any(
-        part.function == "AVG"
-        or type_of(part.measure).value_format(dialect.value_format).kind != "integer"
-        for part in walk(query)
-        if isinstance(part, algebra.Aggregate) and part.function in ("SUM", "AVG")
-    )
+def _takes_subquery(part: Query) -> bool:
+    if isinstance(part, algebra.Combine):
+        return part.operation == "difference"
+    return isinstance(part, algebra.Aggregate) and not is_count(part)
+
+
+def prefers_excerpt(query: Query, dialect: Dialect) -> bool:
+    """Whether a server now and then gets it wrong.
+
+    Its doubles leave noise in a sum, and Virtuoso mishandles some subqueries inside others.
+    """
+    return any(map(_takes_subquery, walk(query))) or joins_values(query, dialect)
 
 
 def _written(term: Term) -> str:

@@ -40,10 +40,13 @@ def joins_values(query: Query, dialect: Dialect) -> bool:
     """
 
     def is_of_values(part: Query) -> bool:
+        types = [type_of(side) for side in part.inputs()]
+        if any(each.kind == "things" for each in types):
+            return False
         if isinstance(part, algebra.Follow):
             return part.step.reverse and bool(dialect.value_format(part.step.flipped()).kind)
-        sides = part.inputs() if isinstance(part, Combine) else []
-        return any(type_of(side).value_format(dialect.value_format).kind for side in sides)
+        formats = (each.value_format(dialect.value_format) for each in types)
+        return isinstance(part, Combine) and any(each.kind for each in formats)
 
     return any(map(is_of_values, walk(query)))
 
@@ -121,9 +124,8 @@ class Excerpting:
     def _combine(self, query: Combine, member: Terms, within: Terms) -> tuple[Query, Terms]:
         if query.operation == "union":
             (left, some), (right, more) = (self._visit(s, member, within) for s in query.inputs())
-            return Combine(
-                "union", left, right
-            ), None if some is None or more is None else some | more
+            either = None if some is None or more is None else some | more
+            return Combine("union", left, right), either
         # One side says which of the other's members matter.
         is_turned = query.operation == "intersection" and (
             is_open(query.right) > is_open(query.left) or isinstance(query.left, algebra.Lookup)

@@ -87,6 +87,10 @@ class Results:
     def select(self, query: Select, *, keep_empty: bool = True) -> Rows:
         return self.select_many([query], keep_empty=keep_empty)[0]
 
+    def is_stored(self, query: Select) -> bool:
+        store = self._store() if self.trust_cache else None
+        return store is not None and store.get(query.text) is not None
+
     def select_many(
         self, queries: Sequence[Select], *, keep_empty: bool = True, joined: bool = False
     ) -> list[Rows]:
