@@ -107,8 +107,26 @@ def _scalars(things, number):
     yield from (f"(COUNT {things})", f"(SUM {things} {number})", f"(MAX {things} {number})")
 
 
+def about_an_extension():
+    """`economy` only holds more columns of `state`, and one state has no row in it."""
+    link, gdp, name = (
+        "db:economy.state_id",
+        "db:economy.gdp",
+        "(JOIN db:economy.state_id db:state.id)",
+    )
+    linked = [f"(JOIN {link} {states})" for states in ("id:state=1", "(gt db:state.id 1)")]
+    sets = ["db:economy", f"(gt {gdp} 100)", *linked, f"(AND (gt {gdp} 100) {linked[1]})"]
+    sets += [f"(MINUS {each} (gt db:economy.inflation 2))" for each in (sets[0], linked[1])]
+    for rows, measure in itertools.product(sets, (gdp, name)):
+        yield from (f"(AVG {rows} {measure})", f"(COUNT {rows})")
+        for chosen in (rows, f"(ARGMAX {rows} {measure})", f"(NTH 2 (ASC {rows} {measure}))"):
+            yield from (f"(JOIN (R {step}) {chosen})" for step in (link, gdp))
+            yield f"(TABLE {chosen} {link} (ADD db:economy.inflation 1))"
+
+
 def near_misses():
     """Each way to count or sum up what owners have, with or without each condition."""
+    yield from about_an_extension()
     for (owners, things, link), (of_owner, of_thing, number) in _OWNING:
         sides = (things, of_thing, f"(MINUS {things} {of_thing})")
         having = [f"(JOIN (R {link}) {side})" for side in sides]

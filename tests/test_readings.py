@@ -28,7 +28,7 @@ from kbqa.schema import RelationInfo, Schema
 from kbqa.serving.query_graph import query_graph
 from kbqa.surveying.opening import open_kb
 from random_tables import Forms
-from reading_store import near_misses, open_store
+from reading_store import about_an_extension, near_misses, open_store
 from servers import scripted
 from table_rows import random_rows, turtle
 
@@ -175,7 +175,7 @@ def small_graph(names, *, typed):
     lines = [f':{item} rdfs:label "{name}" .' for item, name in names.items()]
     lines += [f':m.n{n} rdfs:label "Node{n}" .' for n in range(5)]
     lines += [":m.n0 a :c.a . :m.n1 a :c.b . :m.n0 :r.p :m.n1 . :m.n1 :r.q :m.n0 ."]
-    lines += [] if typed else [":m.n2 :r.p :m.n3 ; :r.q :m.n3 ."]
+    lines += [":m.n2 a :c.a . :m.n3 a :c.b ."] if typed else [":m.n2 :r.p :m.n3 ; :r.q :m.n3 ."]
     for node in ("m.n0",) if typed else ("m.n0", "m.n2"):
         lines += [f":{node} :r.{r} {', '.join(vs)} ." for r, vs in form_strategies.STORED.items()]
     return graph("\n".join(lines))
@@ -274,6 +274,16 @@ def test_forms_that_read_alike_have_the_same_rows(store):
             expected = rows_of(first, store)
             assert [to_text(f) for f in others if rows_of(f, store) != expected] == [], text
     assert not [text for text in alike if "thing" in text]
+
+
+def test_a_form_about_an_extension_is_simplified_to_one_with_the_same_rows(store):
+    simplifier, changed = Simplifier(Glossary(store)), 0
+    with store.consistent():
+        for form in (store.resolve(parse(text)) for text in about_an_extension()):
+            simple = simplifier.simplified(form)
+            assert rows_of(simple, store) == rows_of(form, store), to_text(form)
+            changed += simple != form
+    assert changed > 50
 
 
 @pytest.fixture(scope="module")

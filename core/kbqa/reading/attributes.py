@@ -7,6 +7,7 @@ from kbqa.forms.terms import is_term
 from kbqa.forms.traversal import computes_with_path, path_of
 from kbqa.forms.tree import Chain, Class, Form, Join, Relation
 from kbqa.reading.english import Word, listed
+from kbqa.reading.extensions import Extensions
 from kbqa.reading.facts import Facts
 from kbqa.reading.glossary import THING, Classes, Glossary
 from kbqa.reading.labels import Label
@@ -46,10 +47,13 @@ class Attributes:
     def __init__(self, glossary: Glossary) -> None:
         self.glossary = glossary
         self.routes, self.facts = glossary.shared(Routes), glossary.shared(Facts)
+        self.extensions = glossary.shared(Extensions)
 
     def step_noun(self, chain: Chain, classes: Classes) -> tuple[Label, Chain] | None:
         """A noun for the start of a chain, and the steps that it stands for."""
         glossary, step = self.glossary, chain[0]
+        if self.extensions.starts_with_column(chain):
+            return glossary.plain_label(chain[1].id), chain[:2]
         leg = self.routes.leg(chain, classes)
         if leg and (leg[1:] or step.reverse):
             return Label(self.routes.noun(glossary.schema.end_class(leg[-1]) or "")), leg

@@ -5,9 +5,20 @@ from collections.abc import Callable
 
 from kbqa.forms.dates import computed_date
 from kbqa.forms.traversal import group_of, is_open, path_of, walk
-from kbqa.forms.tree import Aggregate, Calculation, Class, Count, Entity, Form, It, Literal, Summary
+from kbqa.forms.tree import (
+    Aggregate,
+    Calculation,
+    Class,
+    Count,
+    Entity,
+    Form,
+    It,
+    Join,
+    Literal,
+    Summary,
+)
 from kbqa.reading.attributes import Subject
-from kbqa.reading.conditions import Conditions, Scalar, conditions_of
+from kbqa.reading.conditions import Conditions, Scalar, conditions_of, measure_of
 from kbqa.reading.english import Word
 from kbqa.reading.relative_dates import PARTS, period_word, relative_date, span
 from kbqa.reading.said import BARE, ONE, THE, Said, Style, open_ended, plain
@@ -77,8 +88,34 @@ class Calculations(Speaker):
 
         if period := self.period_noun(form, subject, is_key=False):
             return plain(period.one)
-        said = self._own_share(form, subject) or self._calculated(form, operand, "")
-        return said.without("the ")
+        said = self._own_share(form, subject) or self._choice(form, subject)
+        return (said or self._calculated(form, operand, "")).without("the ")
+
+    def _choice(self, form: Form, subject: Subject) -> Said | None:
+        """As SQL's CASE is written: "height if it is one whose age is 9, and weight if not"."""
+        if not (isinstance(form, Calculation) and form.operator == "ELSE"):
+            return None
+        first, second = (self._branch(each, subject) for each in form.operands)
+        if not first:
+            return None
+        test = self.clauses(first[1], About(subject, False, subject)).text
+        start = f"{self.quantity(first[0], subject).closed} if it is one {test}"
+        if second and second[1].size == 1:
+            opposites = (conditions_of(each) for each in second[1].excluded)
+            own = map(Class, subject.classes)
+            if first[1] == next(opposites, Conditions()).without(*own):
+                return open_ended(f"{start}, and {self.quantity(second[0], subject).closed} if not")
+        return open_ended(f"{start}, or else {self.quantity(form.operands[1], subject).text}")
+
+    def _branch(self, form: Form, subject: Subject) -> tuple[Form, Conditions] | None:
+        """The member's one value, and the conditions on which it counts."""
+        if not isinstance(form, Aggregate | Summary) or form.operator != "MAX" or subject.is_group:
+            return None
+        hook, value = self.simplifier.hook(form.operand), measure_of(form)
+        chain = path_of(value)
+        is_one = isinstance(value, Literal) or (chain and all(map(self.facts.is_to_one, chain)))
+        is_own = hook and hook.conditions.size and not hook.chain
+        return (value, hook.conditions) if hook and is_own and is_one else None
 
     def period_noun(self, form: Form, subject: Subject, *, is_key: bool = True) -> Word | None:
         """As in "order month". A key is just "month" if the things have only one date."""
@@ -137,13 +174,20 @@ class Calculations(Speaker):
 
     def further_conditions(self, part: Form, whole: Form) -> Conditions | None:
         """What narrows a set to a part of it."""
-        have, given = conditions_of(part), conditions_of(whole)
-        further = Conditions(
-            tuple(each for each in have.required if not self.simplifier.entails(whole, each)),
-            tuple(each for each in have.excluded if each not in given.excluded),
-            tuple(each for each in have.filters if each not in given.filters),
-        )
+        given = conditions_of(whole)
+        have = conditions_of(part).less(given)
+        new = (each for each in have.required if not self.simplifier.entails(whole, each))
+        further = have._replace(required=tuple(self._further(each, given) for each in new))
         return further if further.size and self.simplifier.entails(part, whole) else None
+
+    def _further(self, part: Form, given: Conditions) -> Form:
+        """Of an order's one customer, what has been said need not be said again."""
+        if not (isinstance(part, Join) and self.facts.is_to_one(part.relation)):
+            return part
+        known = (p for p in given.required if isinstance(p, Join) and p.relation == part.relation)
+        rest = next((self.further_conditions(part.operand, each.operand) for each in known), None)
+        things = rest and self.simplifier.with_class(rest, (part.relation.flipped(),))
+        return Join(part.relation, things) if things else part
 
     def is_share(self, form: Calculation) -> bool:
         return bool(self._as_share(form, Subject()))

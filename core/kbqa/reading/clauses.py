@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import takewhile
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import walk
+from kbqa.forms.traversal import path_of, walk
 from kbqa.forms.tree import And, Class, Entity, Form, It, Join, Literal, Or
 from kbqa.reading import degrees
 from kbqa.reading.attributes import Subject
@@ -16,7 +16,9 @@ from kbqa.reading.conditions import (
     combined,
     conditions_of,
     first_step,
+    needed_path,
 )
+from kbqa.reading.english import BE
 from kbqa.reading.filters import Filters
 from kbqa.reading.links import Clause, being, that_is
 from kbqa.reading.said import BARE, NO, ONE, THE, Said, joined, open_ended, plain
@@ -27,7 +29,9 @@ class Clauses(Filters):
     """Reads conditions."""
 
     def clauses(self, conditions: Conditions, about: About, *, is_brief: bool = True) -> Said:
+        conditions, differences = self._differences(conditions, about)
         found = [self._clause(part, about) for part in self._gathered(conditions.required)]
+        found += differences
         found += self.filters(conditions.filters, about)
         found += [self._exclusion(part, about) for part in conditions.excluded]
         # The longest comes last, where it needs no parentheses.
@@ -41,14 +45,48 @@ class Clauses(Filters):
             return said[-1].after(before and f"{before} and ")
         return joined(said, "and")
 
+    def _differences(self, conditions: Conditions, about: About) -> tuple[Conditions, list[Clause]]:
+        """The conditions that are still to be said, and a clause for each `a != b` of SQL."""
+        needed = {needed_path(each): each for each in conditions.filters}
+        found, subject = list[Clause](), about.subject
+        for part in conditions.excluded:
+            match part:
+                case tree.Compared(things, "eq", measure, other) if things == subject.head:
+                    chains = [path_of(measure), path_of(other)]
+                    article = "their " if about.plural else "its "
+                    bound = self.quantity(other, subject).determined(article)
+                case Join(step, Literal() as value) if (step,) in needed:
+                    chains, bound = [(step,)], self.bound(value, step, about.it)
+                case _:
+                    continue
+            label = self.subjects.attribute(chains[0], subject)
+            unsure = (chain for chain in chains if not chain or chain not in needed)
+            if label and all(
+                c and not self.facts.may_be_missing(c, subject.classes) for c in unsure
+            ):
+                verb = BE.by_number(label.is_plural)
+                found.append(Clause(bound.after(f"whose {label.written} {verb} other than ")))
+                filters = tuple(needed[chain] for chain in chains if chain in needed)
+                conditions = conditions.less(Conditions((), (part,), filters))
+        return conditions, found
+
     def _gathered(self, parts: tuple[Form, ...]) -> list[Form]:
         """The tests of one relation together, as in "between 5 and 9", and the shortest first."""
         found = defaultdict[object, list[Form]](list)
         for part in parts:
             is_test = isinstance(part, tree.Comparison | tree.DateTest | tree.TextTest)
             found[first_step(part) if is_test else part].append(part)
-        gathered = [combined(And, tests) for tests in found.values()]
+        gathered = [each for tests in found.values() for each in self._parted(combined(And, tests))]
         return sorted(gathered, key=lambda part: len(list(walk(part))) > 2)
+
+    def _parted(self, form: Form) -> list[Form]:
+        """Each condition on a thing's one row in an extension is a clause of its own."""
+        if isinstance(form, Join) and self.extensions.is_link(form.relation.flipped()):
+            required, *others = conditions_of(form.operand)
+            parts = [Join(form.relation, each) for each in self._gathered(required)]
+            if not any(others) and all(map(self.trait_of, parts)):
+                return [*parts]
+        return [form]
 
     def _clause(self, form: Form, about: About) -> Clause:
         if clause := self._comparative(form, about) or self._by(form, about):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import follow, is_open
+from kbqa.forms.traversal import follow, is_open, path_of
 from kbqa.forms.tree import And, Chain, Class, Form, It, Join, Minus, Or
 
 Test: TypeAlias = tree.Comparison | tree.Versus | tree.TextTest | tree.DateTest | tree.PeriodTest
@@ -34,6 +34,13 @@ class Conditions(NamedTuple):
 
     def without(self, *parts: Form | None) -> "Conditions":
         return self._replace(required=tuple(part for part in self.required if part not in parts))
+
+    def less(self, other: "Conditions") -> "Conditions":
+        return Conditions(
+            tuple(each for each in self.required if each not in other.required),
+            tuple(each for each in self.excluded if each not in other.excluded),
+            tuple(each for each in self.filters if each not in other.filters),
+        )
 
     @property
     def size(self) -> int:
@@ -74,6 +81,14 @@ def choices_of(form: Form) -> list[Form]:
 def first_step(form: Form) -> tree.Relation | None:
     """The step that a link or a test takes from the members."""
     return form.steps()[0] if isinstance(form, Join | Test) else None
+
+
+def needed_path(form: Filter) -> Chain | None:
+    """If the filter asks only for some value along a path, that path."""
+    match form:
+        case tree.Having(_, "gt", tree.Count(values), tree.Literal("0")):
+            return path_of(values)
+    return None
 
 
 def links_of(form: Form) -> tuple[Chain, list[Form]]:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from kbqa.errors import FormError, KBError
 from kbqa.forms.literals import XSD
-from kbqa.forms.traversal import follow
+from kbqa.forms.traversal import follow, is_open, relations_of
 from kbqa.forms.tree import (
     Chain,
     Class,
@@ -21,6 +21,7 @@ from kbqa.forms.tree import (
     It,
     Join,
     Literal,
+    Minus,
     Relation,
 )
 from kbqa.reading.glossary import Classes, Glossary
@@ -44,6 +45,26 @@ class Facts:
             return False
         several = Having(Class(owner), "gt", Count(follow(It(), (step,))), _ONE)
         return bool(info.cardinality) or not self._may_exist(several, step)
+
+    def is_one_to_one(self, link: Relation) -> bool:
+        if cardinality := self._schema.relations[link.id].cardinality:
+            return cardinality == "one-to-one"
+        target = Class(self._schema.end_class(link) or "")
+        shared = Having(target, "gt", Count(Join(link, It())), _ONE)
+        return self.is_to_one(link) and not self._may_exist(shared, link)
+
+    def is_always_linked(self, link: Relation) -> bool:
+        """Whether it leads from each thing to one of the right class. A key may refer to no row."""
+        own, target = map(self._glossary.implied_class, (link, link.flipped()))
+        if not (own and target):
+            return False
+        unlinked = Minus(Class(own), Join(link, Class(target)))
+        return not self._may_exist(unlinked, link)
+
+    def may_be_empty(self, things: Form) -> bool:
+        none = Having(_ONE, "lt", Count(things), _ONE)
+        steps = relations_of(things)
+        return not steps or is_open(things) or self._may_exist(none, *steps)
 
     def may_be_missing(self, chain: Chain, start: Classes) -> bool:
         """Whether some thing of those classes may have no value along it."""
@@ -70,16 +91,16 @@ class Facts:
         return is_key and info.cardinality.startswith("one")
 
     @cached_property
-    def _may_exist(self) -> Callable[[Form, Relation], bool]:
+    def _may_exist(self) -> Callable[..., bool]:
         return self._kb.env.remembered(self._look, most=_REMEMBERED)
 
-    def _look(self, form: Form, step: Relation) -> bool:
-        """`step` shows how large the table is. An endpoint would be asked anew each time."""
+    def _look(self, form: Form, *steps: Relation) -> bool:
+        """`steps` show how large the tables are. An endpoint would be asked anew each time."""
         kb = self._kb
         if kb.is_live and not kb.follows_changes:
             return True
         try:
-            is_large = len(kb.facts(step.id, _MOST_FACTS)) >= _MOST_FACTS
+            is_large = any(len(kb.facts(each.id, _MOST_FACTS)) >= _MOST_FACTS for each in steps)
             return is_large or kb.have_answers([form])[0]
         except (FormError, KBError):
             return True

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 THING, VALUE = Word("thing", "things"), Word("value", "values")
 _LABEL = f"<{RDFS}label>"
+_CONTENTLESS = ("list", "lookup", "master", "table")
 _REMEMBERED = 10_000
 _SHORTEST_PART = 4  # letters
 
@@ -41,6 +42,11 @@ def _key(text: str) -> str:
     return sound(text.lower()).replace(" ", "")
 
 
+def _class_key(text: str) -> str:
+    """A row of "has pet" is a record, which cannot pass for a pet."""
+    return _key(f"'{text}" if text.startswith(("has ", "is ")) else text)
+
+
 class Glossary:
     """The words for a graph's classes and relations. Keep one a graph, as it remembers them."""
 
@@ -52,6 +58,7 @@ class Glossary:
         self.own_label = lru_cache(_REMEMBERED)(self._own_label)
         self.text = lru_cache(_REMEMBERED)(self._text)
         self.relation_text = lru_cache(_REMEMBERED)(self._relation_text)
+        self.keyed_thing = lru_cache(_REMEMBERED)(self._keyed_thing)
         self.lineage = lru_cache(_REMEMBERED)(self._lineage)
         self._uses = lru_cache(_REMEMBERED)(self._count_uses)
         self._shared: dict[object, Any] = {}
@@ -124,13 +131,19 @@ class Glossary:
             text = (
                 text.partition(" ")[2] if text.startswith(("ref ", "reference ", "tbl ")) else text
             )
+        if item in self.schema.parents and text.partition(" ")[2] in _CONTENTLESS:
+            # A row of "model list" that has a "model id" is a model.
+            thing = text.rpartition(" ")[0]
+            columns = map(self.schema.own_name, self.relations_of(item))
+            rivals = map(_key, map(self.schema.own_name, self.schema.parents))
+            text = thing if f"{thing} id" in columns and _key(thing) not in rivals else text
         return text if is_term(item) else column_names.spelt_out(text)
 
     @cached_property
     def _classes_by_sound(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for name in self.schema.parents:
-            found.setdefault(_key(self.text(name)), []).append(name)
+            found.setdefault(_class_key(self.text(name)), []).append(name)
         return found
 
     def class_text(self, name: str) -> str:
@@ -147,7 +160,10 @@ class Glossary:
 
     def _noun(self, name: str) -> Word:
         text = self.class_text(name)
-        noun, alike = class_noun(text), self._classes_by_sound.get(_key(text), [])
+        thing = self.keyed_thing(name) if text in _CONTENTLESS else ""
+        if thing and not self.is_class(thing):
+            return class_noun(thing)
+        noun, alike = class_noun(text), self._classes_by_sound.get(_class_key(text), [])
         parent = next(iter(self.schema.parents.get(name, ())), None)
         if parent and is_term(name) and is_adjective(text):
             noun = self.noun(parent).around(f"{text} ")
@@ -166,6 +182,17 @@ class Glossary:
     def _links_between(self) -> Counter[frozenset[str | None]]:
         return Counter(frozenset((i.domain, i.range)) for i in self.schema.relations.values())
 
+    def _keyed_thing(self, name: str) -> str:
+        """A table whose key is called "book title", here and where it is used, is about books."""
+        relations, words = self.schema.relations, sound(self.text(name)).split()
+        values = (each for each in self.relations_of(name) if relations[each].value)
+        columns = [self.text(each) for each in values if relations[each].cardinality[:4] != "many"]
+        keys = [text.rpartition(" ") for text in columns if text.split()[-1] in ("id", "title")]
+        if any(not thing or thing.split()[-1] in words for thing, *_ in keys):
+            return ""
+        links = {self.text(each) for each, info in relations.items() if info.range == name}
+        return next((key[0] for key in keys if not links.isdisjoint((key[0], "".join(key)))), "")
+
     def _relation_text(self, relation: str) -> str:
         text, step = self.text(relation), Relation(relation)
         if kind := self.kind(step):
@@ -177,7 +204,9 @@ class Glossary:
         is_only = self._links_between[frozenset((owner, target))] == 1
         if not (owner and target and owner != target and is_only):
             return text
-        name = sound(self.text(target)) or text
+        name = self.keyed_thing(target) or sound(self.text(target)) or text
+        if text == sound(self.text(target)) or self.text(relation) == f"{name} title":
+            return name
         is_own = column_names.without_owner(text, self.class_text(owner)) == name
         # A link by a key of several columns has the label of the first, such as "year".
         columns = (each for each in self.relations_of(target) if self.kind(Relation(each)))
@@ -203,6 +232,8 @@ class Glossary:
         short = column_names.without_owner(text, self.class_text(owner))
         if short == "date" and self.dates_of(frozenset([owner])) != [step]:
             return text
+        if not short and text not in (self.class_text(owner), sound(text)):
+            return text  # The "mountains" of a mountain are not its name.
         return short or column_names.for_own_name(text, kind)
 
     def dates_of(self, classes: Classes) -> list[Relation]:

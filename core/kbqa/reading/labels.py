@@ -33,6 +33,7 @@ _PARTICIPLES = listed(
 _PAST_TENSES = listed("bought built drew held led made sang sold taught won wrote")
 # A row of "movie crew" is no crew.
 _RECORDS = listed("cast crew half history misc month post stats year")
+_QUALITIES = ("tality", "arity", "culture", "dence", "flation", "ness", "ployment")
 _AFTER_A_NOUN = listed("active available each")
 _STATES = listed(
     "active inactive archived cancelled deleted disabled discontinued enabled verified"
@@ -156,6 +157,7 @@ def relation_label(text: str, kind: str) -> Label:
     label, head = _noun(words), words[_head(words)]
     # One value of "credits" is not "a credit", and "gdp" and "date order placed" have no plural.
     is_noun = head in ("id", "email") or "NOUN" in parts_of_speech(head)
+    is_noun = is_noun and not head.endswith(_QUALITIES)
     is_noun = is_noun and not text.startswith(("number of ", "percentage of "))
     if label.is_plural or not is_noun or (words[0] in ("date", "year") and words[0] != head):
         return Label(Word(label.written, label.written), label.is_plural)

@@ -57,6 +57,8 @@ class Links(Traits):
         step, leg = form.relation, self.routes.leg(chain, subject.classes)
         if self.is_any_value(form) and not glossary.plain_label(step.id).verb:
             return having(plain(style.of(glossary.own_label(step, subject.classes).noun)), about)
+        if style == ONE and (shared := self._same_as(form, about)):
+            return having(shared, about)
         if leg and (found := self.subjects.step_noun(leg, subject.classes)):
             label = found[0]._replace(is_plural=found[0].is_plural or step.reverse)
             return self._to_things(label, leg[-1], ends[len(leg) - 1], about, style)
@@ -74,6 +76,25 @@ class Links(Traits):
             return Clause(said.after(f"that {label.verb.by_number(about.plural)} "))
         is_many = label.is_plural and not glossary.kind(step.flipped())
         return that_is(said.after(f"{'among ' * is_many}the {label.written} of "), about)
+
+    def _same_as(self, form: Join, about: About) -> Said | None:
+        """As in "the same publisher as Emma"."""
+        step, back = form.relation, form.operand
+        if not (isinstance(back, Join) and back.relation.reverse) or step.reverse or step.repeats:
+            return None
+        other, glossary = back.relation.flipped(), self.glossary
+        owners = self.subjects.of(back.operand, about.it).classes
+        label = glossary.label(step, about.subject.classes, frozenset())
+        if label != glossary.label(other, owners, frozenset()) or other.repeats or label.verb:
+            return None
+        is_one = self.subjects.of(back.operand, about.it).is_single
+        is_owned = self.subjects.of(back, about.it).head == back
+        if label.is_plural or glossary.kind(step) or not (is_one or is_owned):
+            return None
+        if len(self.routes.leg(links_of(back)[0], glossary.starts(back.relation))) > 1:
+            return None
+        things = self.phrase(back.operand, ONE, about.it, glossary.starts(other))
+        return things.after(f"the same {label.written} as ")
 
     def _to_things(
         self, label: Label, last: tree.Relation, end: Form, about: About, style: Style

@@ -17,6 +17,7 @@ from kbqa.reading.conditions import (
     choices_of,
     measure_of,
 )
+from kbqa.reading.english import parts_of_speech
 from kbqa.reading.glossary import Classes
 from kbqa.reading.groups import Groups
 from kbqa.reading.naming import value_text
@@ -49,7 +50,7 @@ class Phrases(Groups):
                 return plain(f"{'one of ' * (style == ONE)}those {it.noun.many}")
             case It():
                 return plain(f"that {it.noun.one}")
-            case Or() if not self.subjects.is_condition(form) or self.subjects.of(form, it).kind:
+            case Or() if self.is_union(form, it):
                 return self._union(form, style, it)
             case tree.Count() | tree.Aggregate() | tree.Summary():
                 return self.scalars([form], it)
@@ -128,7 +129,22 @@ class Phrases(Groups):
     def _owners(self, head: Join, style: Style, it: Subject) -> Said:
         _, source = self.subjects.source(head, it)
         known = self.glossary.starts(head.relation.flipped())
-        return self.phrase(source, style, it, known if source is head.operand else frozenset())
+        said = self.phrase(source, style, it, known if source is head.operand else frozenset())
+        return said.after(self._class_before(source))
+
+    def _class_before(self, form: Form) -> str:
+        """A name that is an everyday word, such as Teaching, does not show what it is of."""
+        named = self.subjects.entities[form.id] if isinstance(form, tree.Entity) else None
+        if not named or named.brief != named.name or self.glossary.schema.domains:
+            return ""
+        words, classes = (
+            named.name.lower().strip("'").split(),
+            self.glossary.narrowest(named.classes),
+        )
+        if len(classes) != 1 or not words or not parts_of_speech(words[0]):
+            return ""
+        noun = self.glossary.noun(classes[0]).one
+        return "" if noun.split()[-1] in words else f"the {noun} "
 
     def _led_to(self, head: Join, subject: Subject, style: Style, it: Subject) -> Said:
         """As in "the author of Emma"."""
@@ -168,6 +184,10 @@ class Phrases(Groups):
                 words = start.text if isinstance(kept, tree.Entity) else f"({start.text})"
                 return open_ended(f"{words} except {self.phrase(dropped, THE, it).text}")
         return None
+
+    def is_union(self, form: Or, it: Subject) -> bool:
+        """Whether each side has a noun, as in "the owners or the vets"."""
+        return not self.subjects.is_condition(form) or bool(self.subjects.of(form, it).kind)
 
     def _union(self, form: Or, style: Style, it: Subject) -> Said:
         choices = choices_of(form)

@@ -65,6 +65,9 @@ class Quantities(Calculations):
         starts = self.glossary.starts
         if subject.key and not subject.is_group and starts(subject.key[0]) == starts(chain[0]):
             return chain == subject.key
+        if subject.kind and not subject.is_group and subject.key == chain[-1:]:
+            # The languages of a continent are those of its countries.
+            return self.routes.is_obvious(chain[:-1], starts(chain[0]))
         return self.routes.is_obvious(backwards(chain), subject.classes)
 
     def _hooked(self, hook: Hook, subject: Subject) -> Form | None:
@@ -155,6 +158,12 @@ class Quantities(Calculations):
             operand = self.simplifier.paired_things(operand)
             is_led_to = isinstance(self.subjects.of(operand, it).head, Join)
             return self.phrase(operand, BARE, it).after(f"the number of {'distinct ' * is_led_to}")
+        if not scalars[1:] and isinstance(first, tree.Aggregate) and first.chain[1:]:
+            step, ends = first.chain[0], self.simplifier.paired_things(operand)
+            links = [each for each in conditions_of(operand).required if isinstance(each, Join)]
+            by = [k.relation for k in links if self.facts.identifies(k.operand)]
+            if ends != operand and by == [self.routes.other_end(step)]:
+                return self.statistics([tree.Aggregate(first.operator, ends, first.chain[1:])], it)
         if not scalars[1:] and (value := self._only_value(first, it)):
             return self.phrase(value, THE, it)
         match scalars:

@@ -143,7 +143,8 @@ class Rankings(Clauses):
             return clause.said if have_some else clause.brief or clause.said
         extreme = degrees.extreme(self.subjects.of(measure, subject).kind, more=more)
         chain = path_of(measure) or ()
-        is_own = not chain[1:] or subject.is_group or self.subjects.pooling(chain[-1])
+        is_own = not chain[2 if self.extensions.starts_with_column(chain) else 1 :]
+        is_own = is_own or subject.is_group or bool(self.subjects.pooling(chain[-1]))
         if not is_own and (another := self._degree_of_another(chain, about, place + extreme)):
             return another
         said = self.quantity(measure, subject)

@@ -60,21 +60,31 @@ class Routes:
                 found.setdefault(info.range, []).append(Relation(name, reverse=True))
         return found
 
+    def links(self, name: str) -> list[Relation]:
+        return self._links.get(name, [])
+
     def _end(self, step: Relation) -> str:
         return self._schema.end_class(step) or ""
 
-    def _is_plain(self, step: Relation) -> bool:
-        """Whether the link is named after the class that it leads to, and so says no more."""
+    def is_plain(self, step: Relation) -> bool:
+        """Whether the link is named after the class that it leads to or its key, and no more."""
         label, target = self._glossary.plain_label(step.id), self._end(Relation(step.id))
         starts = {word[:end] for word in self._words(target) for end in range(3, len(word))}
         words = sound(label.noun.one).split()
-        return not label.verb and (starts | self._words(target)).issuperset(words)
+        is_named = (starts | self._words(target)).issuperset(words)
+        return not label.verb and (is_named or label.noun.one == self._glossary.keyed_thing(target))
 
     def _other_end(self, step: Relation) -> Relation | None:
         """If the step is one of the two links of a junction table, the other."""
         name, glossary = self._glossary.implied_class(step), self._glossary
         links = self._links.get(name or "", [])
-        if not name or len(links) != 2 or step not in links or any(way.reverse for way in links):
+        if not name or any(way.reverse for way in links):
+            return None
+        if links[2:]:
+            # A "customer address" with a link to its status still pairs customers and addresses.
+            named = (k for k in links if sound(glossary.relation_text(k.id)) in self._words(name))
+            links = [link for link in named if self.is_plain(link)]
+        if len(links) != 2 or step not in links:
             return None
         if self._end(links[0]) == self._end(links[1]):
             return None
@@ -93,16 +103,11 @@ class Routes:
         columns = (each for each in glossary.relations_of(name) if glossary.kind(Relation(each)))
         return all(_BOOKKEEPING.intersection(glossary.text(each).split()) for each in columns)
 
-    def is_association(self, name: str | None) -> bool:
-        """Whether its rows tie several things together, as rentals do."""
-        is_record = bool(name and self.noun(name).one.endswith(" record"))
-        return is_record or sum(not step.reverse for step in self._links.get(name or "", ())) > 1
-
     def _noun(self, name: str) -> Word:
         """The rows of a table that links others are pairs if that is all they are."""
         glossary, step = self._glossary, next(iter(self._links.get(name, ())), None)
         other = step and not step.reverse and self.other_end(step)
-        if step and other and self._is_bare(name):
+        if step and other and self._is_bare(name) and not self._links[name][2:]:
             start = glossary.lineage(self._end(step))
             if self.is_obvious((step.flipped(), other), start):
                 ends = [glossary.plain_label(each.id).noun.one for each in (step, other)]
@@ -117,13 +122,13 @@ class Routes:
 
     def _runs(self, start: str) -> Iterator[Chain]:
         """Plain links that all point one way, and passages through junction tables."""
-        runs: list[Chain] = [(s,) for s in self._links.get(start, ()) if self._is_plain(s)]
+        runs: list[Chain] = [(s,) for s in self._links.get(start, ()) if self.is_plain(s)]
         for run in runs:
             yield run
             if len(run) < _LONGEST:
                 steps = self._links.get(self._end(run[-1]), ())
                 runs += [
-                    (*run, s) for s in steps if s.reverse == run[0].reverse and self._is_plain(s)
+                    (*run, s) for s in steps if s.reverse == run[0].reverse and self.is_plain(s)
                 ]
         for step in self._links.get(start, ()):
             if step.reverse and (onward := self.other_end(step.flipped())):

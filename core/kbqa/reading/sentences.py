@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import entities_of, is_classic, is_table, transform, walk
+from kbqa.forms.traversal import entities_of, is_classic, is_table, path_of, transform, walk
 from kbqa.forms.tree import Calculation, Class, Count, Entity, Form, Literal, Ordered
 from kbqa.reading.attributes import Subject
-from kbqa.reading.conditions import Conditions, Scalar, conditions_of
+from kbqa.reading.conditions import Conditions, Scalar, choices_of, conditions_of
 from kbqa.reading.english import listing
 from kbqa.reading.glossary import Glossary, Named
 from kbqa.reading.phrases import Phrases
@@ -42,42 +43,48 @@ def _sentence(form: Form, phrases: Phrases) -> str:
         return _sorted(form, phrases)
     if isinstance(form, Calculation) and (said := _with_shared_conditions(form, phrases)):
         return said
+    match conditions_of(form):
+        case Conditions((tree.Or() as kept,), (dropped,), ()) if phrases.is_union(kept, _NO_IT):
+            choices = (phrases.phrase(each, THE, _NO_IT) for each in choices_of(kept))
+            others = phrases.phrase(dropped, THE, _NO_IT).text
+            return f"{cells(list(choices))}; all of these except {others}"
     return phrases.phrase(form, THE, _NO_IT).text
 
 
 def _operands(form: Form) -> list[Form]:
-    if not isinstance(form, Calculation):
+    if not isinstance(form, Calculation | tree.Row):
         return [form]
-    return [part for operand in form.operands for part in _operands(operand)]
+    return [part for operand in form.children() for part in _operands(operand)]
 
 
-def _with_shared_conditions(form: Calculation, phrases: Phrases) -> str:
+def _with_shared_conditions(form: Calculation | tree.Row, phrases: Phrases) -> str:
     """A condition that all the counts and totals of a calculation have is said once."""
     operands = [part for part in _operands(form) if not isinstance(part, Literal)]
     scalars = [part for part in operands if isinstance(part, Scalar)]
     sets = list(dict.fromkeys(scalar.operand for scalar in scalars))
     # A scalar further in, as in "dearer than average", would seem to share the conditions too.
-    if len(sets) < 2 or scalars != [part for part in walk(form) if isinstance(part, Scalar)]:
+    every = [part for part in walk(form) if isinstance(part, Scalar) and not path_of(part.operand)]
+    if len(sets) < 2 - isinstance(form, tree.Row) or scalars != every:
         return ""
     head, *other_heads = {phrases.subjects.of(each, _NO_IT).head for each in sets}
-    if scalars != operands or other_heads or not isinstance(head, Class) or phrases.is_share(form):
+    if scalars != operands or other_heads or not isinstance(head, Class):
         return ""
-    first, *others = (conditions_of(each).required for each in sets)
-    shared = tuple(part for part in first if all(part in parts for parts in others))
-    if shared in ((), (head,)):
+    if isinstance(form, Calculation) and phrases.is_share(form):
+        return ""
+    shared = reduce(lambda kept, other: kept.less(kept.less(other)), map(conditions_of, sets))
+    if not shared.without(head).size:
         return ""
 
     def narrowed(conditions: Conditions) -> Form:
         return phrases.simplifier.rebuilt(Conditions((head,)).joined(conditions))
 
     def change(part: Form) -> Form:
-        if not isinstance(part, Scalar):
+        if not (isinstance(part, Scalar) and part in scalars):
             return part
-        return replace(part, operand=narrowed(conditions_of(part.operand).without(*shared)))
+        return replace(part, operand=narrowed(conditions_of(part.operand).less(shared)))
 
-    rest, things = transform(form, change), narrowed(Conditions(shared))
-    said = (phrases.phrase(each, THE, _NO_IT).text for each in (rest, things))
-    return ", counting only ".join(said)
+    rest, things = transform(form, change), narrowed(shared)
+    return f"{_sentence(rest, phrases)}, counting only {phrases.phrase(things, THE, _NO_IT).text}"
 
 
 def _left_out(form: Form, subjects: Subjects) -> list[str]:
@@ -128,4 +135,6 @@ def _row(form: tree.Row, phrases: Phrases) -> str:
                 about = About(phrases.subjects.of(whole, _NO_IT), True, _NO_IT)
                 rest = phrases.clauses(further, about).after("the number of those ")
                 return cells([phrases.phrase(first, THE, _NO_IT), rest])
+    if said := _with_shared_conditions(form, phrases):
+        return said
     return cells([phrases.phrase(scalar, THE, _NO_IT) for scalar in form.scalars])

@@ -1,13 +1,26 @@
 """Rewrites a form as a plainer one with the same members, so that a reading says nothing twice."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from kbqa.forms import tree
 from kbqa.forms.literals import as_number
 from kbqa.forms.terms import is_term
-from kbqa.forms.traversal import group_of, is_open, path_of, transform
-from kbqa.forms.tree import And, Calculation, Chain, Class, Form, It, Join, Literal, Minus, Or
+from kbqa.forms.traversal import follow, group_of, is_open, path_of, transform
+from kbqa.forms.tree import (
+    And,
+    Calculation,
+    Chain,
+    Class,
+    Entity,
+    Form,
+    It,
+    Join,
+    Literal,
+    Minus,
+    Or,
+)
 from kbqa.reading.conditions import (
     Conditions,
     Filter,
@@ -18,9 +31,11 @@ from kbqa.reading.conditions import (
     conditions_of,
     first_step,
     linked,
+    needed_path,
 )
+from kbqa.reading.extensions import Extensions
 from kbqa.reading.facts import Facts
-from kbqa.reading.glossary import Glossary
+from kbqa.reading.glossary import Glossary, Named
 from kbqa.reading.routes import Routes
 
 _MOST_COMPARED = 30  # conditions, each with each other
@@ -36,12 +51,15 @@ class Hook(NamedTuple):
 class Simplifier:
     """Only a classic form's leaving out of named entities is lost."""
 
-    def __init__(self, glossary: Glossary) -> None:
-        self._glossary = glossary
+    def __init__(self, glossary: Glossary, entities: Mapping[str, Named] | None = None) -> None:
+        self._glossary, self._entities = glossary, entities or {}
         self._routes, self._facts = glossary.shared(Routes), glossary.shared(Facts)
+        self._extensions = glossary.shared(Extensions)
 
     def simplified(self, form: Form) -> Form:
-        return transform(form, self._node)
+        form = transform(form, self._node)
+        moved = transform(form, self._extensions.about_owners)
+        return form if moved == form else transform(moved, self._node)
 
     def _node(self, form: Form) -> Form:
         if isinstance(form, Test) and form.chain[1:] and not is_term(form.chain[-1].id):
@@ -52,11 +70,68 @@ class Simplifier:
             return self.rebuilt(conditions_of(form))
         if isinstance(form, Or):
             return self._union(form)
+        if isinstance(form, Join | tree.Table):
+            form = replace(form, operand=self._without_own_class(form.operand))
         if isinstance(form, Join) and isinstance(form.operand, Class):
-            return self._through_junction(form)
+            return self._always_linked(form) or self._through_junction(form)
         if isinstance(form, Join) and form.relation.reverse:
-            return self._without_detour(form)
-        return _as_percentage(form) if isinstance(form, Calculation) else form
+            operand = self._without_need_of((form.relation.flipped(),), form.operand)
+            return self._without_detour(Join(form.relation, operand))
+        if isinstance(form, tree.Aggregate | tree.Superlative):
+            return replace(form, operand=self._without_need_of(form.chain, form.operand))
+        return self._calculation(form) if isinstance(form, Calculation) else form
+
+    def _calculation(self, form: Calculation) -> Form:
+        match form := _as_percentage(form):
+            case Calculation("ELSE", (tree.Aggregate("SUM", things, chain) as total, Literal("0"))):
+                return form if self._facts.may_be_empty(follow(things, chain)) else total
+            case Calculation("ELSE", (tree.Summary("SUM", things, tree.Count()) as summed, _)):
+                return form if self._facts.may_be_empty(things) else summed
+            case Calculation("PERCENT" | "DIV", (tree.Count(part), tree.Count(whole) as count)):
+                return replace(form, operands=(tree.Count(self._as_pairs(part, whole)), count))
+        return form
+
+    def _as_pairs(self, things: Form, pairs: Form) -> Form:
+        """Undoes `paired_things`, where they are a share of the pairs."""
+        conditions = conditions_of(things)
+        for part in conditions.required:
+            if not (isinstance(part, Join) and part.relation.reverse):
+                continue
+            back, rest = part.relation.flipped(), conditions.without(part)
+            others = [Join(back, rest.form())] if rest.required else []
+            rows = self._node(combined(And, [part.operand, *others]))
+            if (
+                (others or not rest.size)
+                and self.entails(rows, pairs)
+                and self.paired_things(rows) != rows
+            ):
+                return rows
+        return things
+
+    def _without_own_class(self, form: Form) -> Form:
+        """The book that is Emma is Emma."""
+        match conditions_of(form):
+            case Conditions((Class(name), named) | (named, Class(name)), (), ()):
+                found = (
+                    isinstance(e, Entity) and self._entities.get(e.id) for e in choices_of(named)
+                )
+                if all(each and name in each.classes for each in found):
+                    return named
+        return form
+
+    def _always_linked(self, form: Join) -> Class | None:
+        """Where no order lacks a customer, the orders with a customer are the orders."""
+        step, glossary = form.relation, self._glossary
+        own, target = glossary.implied_class(step), glossary.implied_class(step.flipped())
+        if step.reverse or not own or form.operand != Class(target or ""):
+            return None
+        return Class(own) if self._facts.is_always_linked(step) else None
+
+    def _without_need_of(self, chain: Chain, things: Form) -> Form:
+        """The prices of the books that have a price are the prices of the books."""
+        conditions = conditions_of(things)
+        kept = tuple(each for each in conditions.filters if needed_path(each) != chain)
+        return things if kept == conditions.filters else conditions._replace(filters=kept).form()
 
     def _without_detour(self, form: Join) -> Form:
         """The customers with an order whose customer is in Oslo are themselves in Oslo."""
@@ -81,7 +156,7 @@ class Simplifier:
         is_obvious = self._routes.is_obvious(
             (form.relation, onward), self._glossary.starts(form.relation)
         )
-        if not is_obvious or self._facts.may_be_missing((onward,), self._glossary.starts(back)):
+        if not is_obvious or not self._facts.is_always_linked(onward):
             return form
         return linked((form.relation, onward), end)
 
@@ -238,7 +313,7 @@ def _hundredfold(form: Form) -> Form | None:
     return None
 
 
-def _as_percentage(form: Calculation) -> Form:
+def _as_percentage(form: Calculation) -> Calculation:
     ratio = _hundredfold(form)
     if isinstance(ratio, Calculation) and ratio.operator == "DIV":
         return Calculation("PERCENT", ratio.operands)

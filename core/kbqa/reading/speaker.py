@@ -27,7 +27,7 @@ class Speaker(ABC):
     def __init__(self, subjects: Subjects) -> None:
         self.subjects, self.glossary = subjects, subjects.glossary
         self.routes, self.facts = subjects.routes, subjects.facts
-        self.simplifier = subjects.simplifier
+        self.simplifier, self.extensions = subjects.simplifier, subjects.extensions
 
     @abstractmethod
     def phrase(self, form: Form, style: Style, it: Subject, known: Classes = frozenset()) -> Said:

@@ -7,7 +7,7 @@ from typing import assert_never
 from kbqa.forms import tree
 from kbqa.forms.dates import PERIOD_KINDS
 from kbqa.forms.traversal import path_of
-from kbqa.forms.tree import And, Class, Form, Join, Minus, Or
+from kbqa.forms.tree import And, Class, Form, Join, Minus, Or, Relation
 from kbqa.reading.attributes import Attributes, Subject
 from kbqa.reading.conditions import (
     Filter,
@@ -22,7 +22,7 @@ from kbqa.reading.conditions import (
 )
 from kbqa.reading.english import Word
 from kbqa.reading.glossary import THING, VALUE, Classes, Glossary, Named
-from kbqa.reading.labels import Label
+from kbqa.reading.labels import Label, class_noun
 from kbqa.reading.simplifying import Simplifier
 
 _DATE_KINDS = {"TODAY": "date", "SHIFT": "date", "DAY": "date"}
@@ -34,7 +34,7 @@ class Subjects(Attributes):
 
     def __init__(self, glossary: Glossary, entities: Mapping[str, Named]) -> None:
         super().__init__(glossary)
-        self.entities, self.simplifier = entities, Simplifier(glossary)
+        self.entities, self.simplifier = entities, Simplifier(glossary, entities)
         # Each level of a form asks more than once about the one below.
         self.of = cache(self._of)
 
@@ -92,11 +92,34 @@ class Subjects(Attributes):
         (chain, ends), glossary = links_of(head), self.glossary
         name = glossary.implied_class(head.relation)
         if name and (leg := self.routes.leg(chain, glossary.lineage(name))):
-            return Label(self.routes.noun(name), not leg[-1].reverse), ends[len(leg) - 1]
+            thing = glossary.keyed_thing(name) if leg[0].reverse else ""
+            noun = (
+                class_noun(thing)
+                if thing and not glossary.is_class(thing)
+                else self.routes.noun(name)
+            )
+            return Label(noun, not leg[-1].reverse), ends[len(leg) - 1]
         owner, step = self.of(head.operand, it), head.relation.flipped()
+        if glossary.kind(step) and (found := self._of_linked(step, head.operand, it)):
+            return found
         if glossary.kind(step):
             return glossary.own_label(step, owner.classes), head.operand
         return glossary.label(head.relation, frozenset(), owner.classes), head.operand
+
+    def _of_linked(self, column: Relation, things: Form, it: Subject) -> tuple[Label, Form] | None:
+        """A column of an extension, or the key that a link holds: "the customer id of an order"."""
+        if not isinstance(things, Join):
+            return None
+        chain, text = (things.relation.flipped(), column), self.glossary.text
+        if self.extensions.starts_with_column(chain):
+            return self.glossary.plain_label(column.id), things.operand
+        if chain[0].reverse or self.of(things, it).head != things:
+            return None
+        if self.source(things, it)[1] is not things.operand:
+            return None
+        label = self.attribute(chain, self.of(things.operand, it))
+        is_key = label and text(chain[0].id) in (label.written, text(column.id))
+        return (label, things.operand) if label and is_key and "'" not in label.written else None
 
     def _of_groups(self, form: tree.Group, it: Subject) -> Subject:
         members = self.of(form.operand, it)
@@ -147,12 +170,13 @@ class Subjects(Attributes):
         leg = self.routes.leg(chain, self.glossary.starts(step))
         if leg and path_of(ends[len(leg) - 1]) == ():
             return True
+        if self.extensions.is_link(step.flipped()) and not isinstance(part.operand, Ranking):
+            return False
         if leg:
-            end, source = ends[len(leg) - 1], self.glossary.implied_class(leg[-1].flipped())
+            end = ends[len(leg) - 1]
             if not leg[0].reverse:
                 return False
-            is_many = isinstance(end, Plain) and not self.facts.identifies(end)
-            is_held = isinstance(end, Class) or (is_many and self.routes.is_association(source))
+            is_held = isinstance(end, Plain) and not self.facts.identifies(end)
             return isinstance(end, Ranking) or (leg[-1].reverse and not is_held)
         return step.reverse and not self.glossary.plain_label(step.id).verb
 

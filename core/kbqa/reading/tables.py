@@ -83,6 +83,9 @@ class TableReading:
         simplifier = self._phrases.simplifier
         owners = simplifier.owners(scalar.operand)
         is_tested = mentioned_in(self._rows) == scalar.operand
+        hook = simplifier.hook(scalar.operand)
+        if hook and not hook.chain:  # It is the member itself, as in a branch of a CASE.
+            return False
         return bool(owners and not is_tested and not simplifier.entails(self._rows, owners))
 
     def _of_all_groups(self, group: Group, one: Said) -> str:
@@ -180,6 +183,10 @@ class TableReading:
         labels = {column: self._attribute(column) for column in self._columns}
         said = [plain(label.written) for label in labels.values() if label]
         rest = [column for column, label in labels.items() if not label]
+        if said and isinstance(self._rows, Ranking) and rest == [measure_of(self._rows)]:
+            word = _RESULTS.get(rest[0].function or "")
+            if word and (not self._shows_keys or not phrases.quantity(rest[0], subject).is_closed):
+                return [*said, plain(f"that {word}")]
         if together := phrases.own_statistics(rest, subject):
             return [*said, together]
         return [*said, *(phrases.quantity(column, subject) for column in rest)]

@@ -67,6 +67,11 @@ class Traits(Quantities):
 
     def _link_trait(self, form: Join) -> Trait | None:
         step, label = form.relation, self.glossary.plain_label(form.relation.id)
+        if self.extensions.is_link(step.flipped()) and (inner := self.trait_of(form.operand)):
+            chain = (step, *inner.chain)
+            return (
+                inner._replace(chain=chain) if self.extensions.starts_with_column(chain) else None
+            )
         if step.reverse or label.verb or self.is_any_value(form):
             return None
         is_named = all(isinstance(end, Entity | Literal) for end in choices_of(form.operand))
@@ -153,6 +158,15 @@ class Traits(Quantities):
         values = [stored_text(c, step.id, self.glossary) for c in choices if isinstance(c, Literal)]
         if len(values) == len(choices):
             return plain(" or ".join(filter(None, [", ".join(values[:-1]), values[-1]])))
+        if self.routes.is_obvious((step,), self.glossary.starts(step)) and all(
+            isinstance(each, Entity) for each in choices
+        ):
+            # The link has said which class it is of.
+            note = f" (the {self.glossary.noun(self.glossary.schema.end_class(step) or '').one})"
+            said = self.phrase(form, ONE, it)
+            return said._replace(
+                text=said.text.replace(note, ""), closed=said.closed.replace(note, "")
+            )
         is_own = self.glossary.kind(step) and not self.subjects.pooling(step)
         if isinstance(form, Join) and form.relation == step.flipped() and is_own:
             return self.phrase(form.operand, ONE, it, self.glossary.starts(step)).after("that of ")
