@@ -135,7 +135,17 @@ def test_a_form_defines_terms_on_a_graph():
         ("a: {of: 'db:orders', form: '(MUL db:line.quantity 2)'}", 0, "db:line"),
         ("a: {of: 'db:orders', form: '(gt db:orders.shipped_date 3)'}", 0, "are dates"),
         ("a: {of: 'db:orders', form: '(JOIN db:orders.custom id:customer=1)'}", 0, "has no"),
+        ("a: {of: 'db:orders', where: state = 'returned'}", 0, "the code R"),
+        ("a: {of: 'db:line', is: COALESCE(quantity, 0)}", 0, "double quotes"),
+        ("a: {of: line, is: quantity}", 0, "db:line"),
+        ("a: quantity * 2", 0, "write a term as"),
+        (
+            "a: {of: 'db:line', is: quantity}\n  b: {also: [A], of: 'db:line', is: '1'}",
+            1,
+            "'a' too",
+        ),
         ("a: {form: '(AND db:orders'}", 0, "never closed"),
+        ("a: {of: 'db:orders', form: 'db:orders.state'}", 0, "is a relation"),
         ("a: {form: '(COUNT db:orders)'}", 0, "needs `of`"),
         ("a: {of: 'db:orders', form: 'term:b'}", 0, "no term term:b"),
         (
@@ -195,6 +205,12 @@ def test_codes_that_the_relation_cannot_hold_are_an_error(shop, entry, message):
         ("How many orders did we get last month?", [["1"]]),
         ("How many orders in the last 90 days?", [["3"]]),
         ("How many orders per year?", [["2023", "1"], ["2024", "3"]]),
+        ("What is the revenue year to date?", [["72.15"]]),
+        ("How many orders in Q4 2023?", [["1"]]),
+        ("What is the median price of a product?", [["10"]]),
+        ("Which product has the second highest price?", [["Teapot"]]),
+        ("What is the average basket size?", [["2"]]),
+        ("Which customer has the fewest late orders?", [["Cy Poe"]]),
     ],
 )
 def test_questions_use_terms_with_no_training(run, question, expected):
@@ -213,6 +229,8 @@ def test_questions_use_terms_with_no_training(run, question, expected):
         "How many customers per month?",
         "What share of the orders were late in 2024?",
         "How many products did we have last year?",
+        "What is the highest basket size?",
+        "What is the revenue per day of delay?",
     ],
 )
 def test_a_term_or_a_period_excuses_no_other_word(run, question):

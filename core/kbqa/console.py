@@ -20,7 +20,7 @@ from rich.progress import (
 
 from kbqa.redaction import redacted
 
-__all__ = ["info", "progress", "track", "warn"]
+__all__ = ["info", "progress", "track", "warn", "without_bars"]
 
 T = TypeVar("T")
 StageListener = Callable[[str, bool, float], None]

@@ -70,6 +70,15 @@ class TermEntry(Settings):
     total: bool | None = None
     guessed: tuple[str, ...] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_whole(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError(f"write a term as {{of: 'db:table', is: {given}}}.")
+        if isinstance(given, dict) and any(re.search(r"[()'\s]", str(key)) for key in given):
+            raise ValueError("a comma has cut the definition short. Put it in double quotes.")
+        return given
+
     @model_validator(mode="after")
     def _has_one_definition(self) -> Self:
         if sum(map(bool, (self.expression, self.where, self.form))) != 1:

@@ -19,6 +19,7 @@ from kbqa.files import read_text
 from kbqa.forms.terms import term_id
 from kbqa.rdf import Dialect
 from kbqa.schema import RelationInfo, Schema, included_steps
+from kbqa.text import fold
 
 __all__ = ["SchemaFile", "drafted"]
 
@@ -254,6 +255,7 @@ def _parsed(text: str, path: Path) -> tuple[Node, SchemaFile]:
 def _check_terms(document: Node, stored: SchemaFile) -> None:
     """What can be told without the data. `kbqa.data.terms` does the rest."""
     schema, names = stored.without_terms() if stored.terms else Schema(), dict[str, str]()
+    words: dict[str, str] = {}
     for name, entry in stored.terms.items():
         key = entry.defining_key if entry.form else "of"
         try:
@@ -261,7 +263,11 @@ def _check_terms(document: Node, stored: SchemaFile) -> None:
                 raise FormError("a term's name needs a letter or a digit.")
             if (other := names.setdefault(term_id(name), name)) != name:
                 raise FormError(f"this is the term '{other}' again. Keep one.")
-            if entry.of and stored.id(entry.of) not in schema.parents:
+            for word in map(fold, (name, *entry.also)):
+                if (other := words.setdefault(word, name)) != name:
+                    raise FormError(f"'{word}' is a word for the term '{other}' too. Keep one.")
+            is_bare = ":" not in entry.of and not stored.dialect.namespace
+            if entry.of and (is_bare or stored.id(entry.of) not in schema.parents):
                 hint, key = suggest(entry.of, stored.classes)[:300], "of"
                 raise FormError(f"'{entry.of}' is not under classes, or is hidden. {hint}")
             if entry.form and entry.parsed_form and not stored.class_of(entry, schema):

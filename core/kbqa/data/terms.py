@@ -85,7 +85,7 @@ def _factors(measure: Form) -> Iterator[Form]:
 def _adds_up(measure: Form) -> bool:
     """A ratio, an age or a delay does not. An amount at a rate of exchange does."""
     if not isinstance(measure, Calculation):
-        return True
+        return measure.function not in ("AVG", "MEDIAN", "MIN", "MAX")
     first, *rest = measure.operands or (measure,)
     match measure.operator:
         case "ADD" | "SUB":

@@ -4,7 +4,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from kbqa.forms.traversal import is_open, walk
-from kbqa.forms.tree import Aggregate, Calculation, Class, Count, Form, Summary
+from kbqa.forms.tree import Aggregate, Calculation, Class, Count, Form, It, Summary
 
 __all__ = ["TERMS", "Term", "is_term", "term_id", "terms_of"]
 
@@ -25,6 +25,13 @@ class Term(NamedTuple):
     def is_pooled(self) -> bool:
         """Whether `It` stands only in scalars, so that the measure applies to many things as is."""
         return bool(self.measure_of) and _is_pooled(self.form)
+
+    @property
+    def needs_many(self) -> bool:
+        """Whether it is a rate or an average of rows together, and says little of one alone."""
+        scalars = (p for p in walk(self.form) if isinstance(p, Count | Aggregate | Summary))
+        is_of_rows = any(scalar.operand == It() for scalar in scalars)
+        return self.is_pooled and is_of_rows and not self.adds_up
 
     @property
     def is_totalled(self) -> bool:

@@ -1,5 +1,7 @@
 """Holds the owner's terms against the data, so that a wrong one is named before any answer."""
 
+from textwrap import shorten
+
 from kbqa import algebra, forms
 from kbqa.data.schema_file import read_schema_file, schema_document
 from kbqa.data.terms import term_error
@@ -9,6 +11,7 @@ from kbqa.forms.literals import as_number
 from kbqa.forms.terms import Term
 from kbqa.inspection.type_check import why_ill_typed
 from kbqa.interfaces import KnowledgeBase
+from kbqa.text import fold
 
 _WORDS = {"things": "things", "text": "text", "boolean": "yes or no", "monthname": "months"}
 
@@ -60,14 +63,32 @@ def _unknown(form: Form, kb: KnowledgeBase) -> str:
         name for name, has in zip(relations, kb.have_facts(relations), strict=True) if not has
     ]
     lacking += (n for n in names if n not in schema.parents and not kb.contains([n]))
+    if relation := next((name for name in names if name in schema.relations), ""):
+        return f"{short(relation)} is a relation, and no set. Test it, as in (JOIN relation value)"
     if not lacking:
         return ""
     known = map(short, (*schema.parents, *schema.relations))
-    return f"the data has no {short(lacking[0])}. {suggest(short(lacking[0]), known)[:300]}"
+    hint = shorten(suggest(short(lacking[0]), known), 300)
+    return f"the data has no {short(lacking[0])}. {hint}"
+
+
+def _name_for_a_code(form: Form, kb: KnowledgeBase) -> str:
+    for join in (part for part in forms.walk(form) if isinstance(part, forms.Join)):
+        codes = kb.schema.codes.get(join.relation.id, {})
+        for text in (value.text for value in _choices(join.operand) if value.text not in codes):
+            for code in (code for code, names in codes.items() if fold(text) in map(fold, names)):
+                return f"'{text}' is only a name for the code {code}. Write the code"
+    return ""
+
+
+def _choices(values: Form) -> list[forms.Literal]:
+    if isinstance(values, forms.Or):
+        return [*_choices(values.left), *_choices(values.right)]
+    return [values] if isinstance(values, forms.Literal) else []
 
 
 def fault_of(term: Term, kb: KnowledgeBase) -> str:
-    if reason := _unknown(term.form, kb):
+    if reason := _unknown(term.form, kb) or _name_for_a_code(term.form, kb):
         return reason
     if not term.measure_of:
         return why_ill_typed(term.form, kb)

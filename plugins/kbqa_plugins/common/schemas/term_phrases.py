@@ -17,12 +17,17 @@ from kbqa_plugins.common.english.stop_words import STOP_WORDS
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, root
 from kbqa_plugins.common.schemas.outline import Item, Outline
+from kbqa_plugins.common.schemas.routes import own_stems
 
 Span = tuple[int, int]
 
 _WORD = re.compile(r"[^\W_]+")
 _BEFORE_A_PREDICATE = frozenset("is are was were be been being not t never still".split())
 _IRREGULAR = ("men", "people", "children", "ves", "oes", "uses")
+_OF_A_TIME = re.compile(
+    r" (?:(?:in|on|during|since|before|after|between|from) (?:\w+ ){0,2}\d|"
+    r"this|last|next|today|yesterday)"
+)
 _MOST_WORDS_BETWEEN = 3
 
 
@@ -156,7 +161,17 @@ def term_phrases(text: str, links: Links, outline: Outline) -> list[TermPhrase]:
     mentions: list[EntityLink | LiteralLink] = [*links.entities, *links.literals]
     longer = [link.span for link in mentions if link.score >= INFLECTED]
     longer += (phrase.span for phrase in found)
-    return [p for p in found if not any(_is_inside(p.span, other) for other in longer)]
+    kept = (p for p in found if not any(_is_inside(p.span, other) for other in longer))
+    return [p for p in kept if p.is_whole or not dates_named(p, text, outline)]
+
+
+def dates_named(phrase: TermPhrase, text: str, outline: Outline) -> list[Item]:
+    """In "claims approved in 2024", the word may be that of a date, and not the code's name."""
+    if not _OF_A_TIME.match(text, phrase.span[1]):
+        return []
+    said = stem(text[slice(*phrase.span)])
+    dates = (item for item in outline.relations if item.kind == "date")
+    return [date for date in dates if said in own_stems(date, outline)]
 
 
 def without_rivals(links: Links, phrases: Sequence[TermPhrase]) -> Links:

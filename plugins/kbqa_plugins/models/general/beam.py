@@ -10,7 +10,7 @@ from kbqa_plugins.models.general.batches import ILLEGAL, Progress, step_batch
 from kbqa_plugins.models.general.grammar import OPERATORS, UNKNOWN, Action, Grammar, Writer
 from kbqa_plugins.models.general.input_graph import InputGraph
 from kbqa_plugins.models.general.plan import Plan
-from kbqa_plugins.models.general.subjects import subject_of
+from kbqa_plugins.models.general.subjects import may_deny, subject_of
 
 Advance = Callable[[StepBatch, list[Array]], tuple[Array, list[Array]]]
 
@@ -41,8 +41,11 @@ def beam_search(
     wanted: Sequence[Action] = (),
 ) -> Beam:
     """The `wanted` actions are favoured until a plan has taken them."""
-    subject = subject_of(graph.linked.text, graph.linked.terms, graph.view)
-    alive = [_Draft(0.0, Writer(Grammar(graph.view, subject)), Progress.at_start(graph))]
+    text, terms = graph.linked.text, graph.linked.terms
+    grammar = Grammar(
+        graph.view, subject_of(text, terms, graph.view), may_deny=may_deny(text, terms)
+    )
+    alive = [_Draft(0.0, Writer(grammar), Progress.at_start(graph))]
     finished, unknown = list[tuple[float, Plan]](), 0.0
     for _ in range(_MOST_STEPS):
         steps = step_batch([graph] * len(alive), [[(d.writer.choice, d.progress)] for d in alive])

@@ -63,8 +63,10 @@ def _near(actions: Iterable[Action]) -> dict[Action, int]:
 class Grammar:
     """With a `subject`, it allows only plans that list or count that class."""
 
-    def __init__(self, view: SchemaView, subject: Subject | None = None) -> None:
-        self._view, self._subject = view, subject
+    def __init__(
+        self, view: SchemaView, subject: Subject | None = None, *, may_deny: bool = True
+    ) -> None:
+        self._view, self._subject, self._may_deny = view, subject, may_deny
         self._steps: dict[object, dict[Action, int]] = {}
         self._starts: dict[str, dict[Action, int]] = {}
 
@@ -104,7 +106,7 @@ class Grammar:
     def _conditions(self, focus: str) -> dict[Action, int]:
         """What may start one."""
         if focus not in self._starts:
-            found = self._reachable(focus) | _near(("NOT", "OR", "SELF"))
+            found = self._reachable(focus) | _near((*["NOT"] * self._may_deny, "OR", "SELF"))
             known = self._view.distances(focus)
             found |= {step: known[step.start] for step in self._view.markers if step.start in known}
             for mention in self._view.mentions:

@@ -1,11 +1,11 @@
-"""The class that a question with the owner's terms plainly lists or counts."""
+"""What the wording of a question with the owner's terms rules out for its plan."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
-from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, name_key
+from kbqa_plugins.common.names.plain_words import GRAMMAR_WORDS, NEGATIONS, name_key
 from kbqa_plugins.common.schemas.nouns import nouns_of
 from kbqa_plugins.common.schemas.term_phrases import TermPhrase
 from kbqa_plugins.models.general.schema_view import SchemaView
@@ -54,6 +54,12 @@ def subject_of(text: str, terms: Sequence[TermPhrase], view: SchemaView) -> Subj
     places = (each.start() for each in _BREAKS_DOWN.finditer(text))
     is_broken_down = any(not any(p.span[0] <= n < p.span[1] for p in terms) for n in places)
     return None if is_broken_down else Subject(found[1], bool(opening["count"]))
+
+
+def may_deny(text: str, terms: Sequence[TermPhrase]) -> bool:
+    """False if the only "no" or "not" is inside a term, such as "no-show rate"."""
+    places = [word.start() for word in _WORD.finditer(text) if word[0] in NEGATIONS]
+    return not places or any(not any(p.span[0] <= n < p.span[1] for p in terms) for n in places)
 
 
 def _ends_its_phrase(rest: str, view: SchemaView) -> bool:

@@ -29,6 +29,8 @@ class TermRules:
         self._text = " ".join(self._roots)
 
     def mended(self, plan: p.Plan) -> p.Plan:
+        if plan.group.by and self._is_totalled((plan.group.by,)):
+            raise p.Inexpressible("a total is no key")
         plan = p.with_measures(plan, self._uncounted)
         quantities = [path for path in p.paths_in(plan) if self._is_totalled(path)]
         if not quantities:

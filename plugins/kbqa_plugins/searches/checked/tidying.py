@@ -14,6 +14,7 @@ from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import stated_classes
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.flags import with_flags_set
+from kbqa_plugins.searches.checked.term_figures import with_figures_of_terms
 
 _FIGURES = forms.Count | forms.Aggregate | forms.Summary | forms.Row
 _IN_COMMON = frozenset("both same common share shares shared all".split())
@@ -202,6 +203,7 @@ def _with_things_told(form: Form, matches: Matches) -> Form:
 _RULES = (
     _with_every_match,
     _with_either,
+    with_figures_of_terms,
     with_flags_set,
     _with_a_row_a_group,
     _with_groups_tested,

@@ -31,7 +31,7 @@ def account_of(form: Form, matches: Matches, *, is_single: bool) -> Account:
     """`is_single` if the form's result has at most one row."""
     account, words = Account(matches, parts_of(form, matches.outline)), matches.words
     account_for_values(form, account)
-    account_for_terms(account)
+    account_for_terms(form, account)
     for request in matches.requests:
         account_for_request(request, account, is_single=is_single)
     free = [number for number in range(len(words)) if number not in account.uses]

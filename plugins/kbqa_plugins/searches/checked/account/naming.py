@@ -1,5 +1,6 @@
 """Accounts for a word that names a class or a relation of the form."""
 
+from kbqa.forms.terms import is_term
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.uses import UNUSED, Account, Use, naming
@@ -58,6 +59,13 @@ def _by_its_label(number: int, account: Account) -> Use | None:
     is_a_name_too = strength < SAME and bool(matches.names_at(number))
     if best is None or strength < CLOSE or (is_a_name_too and matches.words[number].is_capitalised):
         return None
+    is_a_noun = matches.words[number].role == "noun" and strength < SAME
+    if (
+        is_a_noun
+        and is_term(best.id)
+        and matches.senses_at(number).isdisjoint(matches.meanings.label(best).senses)
+    ):
+        return None  # Only a true synonym may stand for a term: a budget is not what was spent.
     is_only_shown = best.is_column and best not in parts.active
     if is_only_shown and best in parts.shown and _is_a_predicate(number, account):
         return UNUSED

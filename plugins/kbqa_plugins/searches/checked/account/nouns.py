@@ -1,5 +1,6 @@
 """Accounts for a noun that names no part of the form outright."""
 
+from kbqa.forms.terms import is_term
 from kbqa.values import EntityLink, LiteralLink
 from kbqa_plugins.common.schemas.outline import Item, Step
 from kbqa_plugins.searches.checked.account import english
@@ -173,6 +174,7 @@ def stand_in(number: int, account: Account) -> Use | None:
         items = [item for item in items if item.kind not in ("class", "text", "link")]
     elif word.role == "modifier" and matches.sentence.text_at(number - 1) != "how":
         items = parts.active if matches.is_a_degree(number) else []
+    items = [item for item in items if not is_term(item.id)]
     free = (i for i in items if not account.has_a_word(i) and not matches.meanings.label(i).is_id)
     best = max(free, key=lambda item: matches.likeness(number, item).own, default=None)
     if best is None or (strength := matches.likeness(number, best).own) < LOOSE:

@@ -1,6 +1,7 @@
 """Accounts for the words that ask for an operator."""
 
 from kbqa.forms.literals import as_number
+from kbqa.forms.terms import is_term
 from kbqa_plugins.searches.checked.account.english import COMMANDS
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Request
@@ -83,10 +84,18 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
             i for i in totals if not outline.is_totalled(i) or matches.meanings.has_names(i.owner)
         ]
         return any(i in parts.active or (is_one_value and i in parts.shown) for i in totals)
+    if request.kind == "average":
+        terms = (matches.outline.kb.terms.get(item.id) for item in amounts if is_term(item.id))
+        return any(term and term.needs_many for term in terms)
     if request.kind == "negation":
         denials = (test for test in parts.tests if test.operator in ("eq", "le"))
         return any(means_no(test.value) for test in denials)
     if request.kind == "each":
+        # "The average amount per order" is that of the orders.
+        rows = (matches.outline.classes[i.owner] for name, i in parts.operands if name == "AVG")
+        following = min(first + 1, len(matches.words) - 1)
+        if text == "per" and any(matches.likeness(following, row).any == SAME for row in rows):
+            return True
         return text != "per" and {"COUNT", "SUM", "AVG"}.isdisjoint(parts.operators)
     if request.kind == "only":
         # "Only the name" and "only 14 minutes" drop nothing, but "who only ordered tea" does.

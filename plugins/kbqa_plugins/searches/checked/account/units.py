@@ -3,8 +3,11 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from kbqa import forms
 from kbqa.data.unit_names import scale_in_name, unit_in_name
 from kbqa.data.units import Unit, convert, units_spelt
+from kbqa.forms.literals import as_number
+from kbqa.forms.terms import is_term
 from kbqa.schema import local_name
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import Meanings
@@ -83,12 +86,20 @@ def is_money(item: Item, meanings: Meanings) -> bool:
     return any(sense in term("money").speaks_of for sense in meanings.label(item).senses)
 
 
+def _is_in_percent(item: Item, meanings: Meanings) -> bool:
+    if is_term(item.id):
+        definition = meanings.outline.kb.terms[item.id].form
+        has_100 = any(as_number(value) == 100 for value in forms.literals_of(definition))
+        return has_100 or "PERCENT" in forms.functions_of(definition)
+    return 1 < meanings.outline.sample(item).high <= 100
+
+
 def _with_no_unit(spelling: str, units: tuple[Unit, ...], item: Item, meanings: Meanings) -> Change:
     """A graph that names no unit is taken to have one currency, but may measure in anything."""
     whole = [unit for unit in units if unit.is_money and unit.name not in ("cents", "pence")]
     if whole and (len(whole) == len(units) or is_money(item, meanings)):
         return Change(is_assumed=True)
-    if units == units_spelt("%") and 1 < meanings.outline.sample(item).high <= 100:
+    if units == units_spelt("%") and _is_in_percent(item, meanings):
         return Change(is_assumed=True)
     if units and units_spelt(item.label.rpartition(" ")[2]) == units and " " in item.label:
         return Change()  # As in "ceiling ft", which is too little to convert by.

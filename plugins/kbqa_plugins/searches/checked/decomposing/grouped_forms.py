@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Calculation, Form, It
+from kbqa.forms.literals import period
 from kbqa_plugins.common.schemas.outline import Outline
 from kbqa_plugins.searches.checked.account.parts import classes_of_members
 from kbqa_plugins.searches.checked.decomposing.grouping import Grouping
@@ -38,7 +40,9 @@ def grouped(form: Form, grouping: Grouping, text: str, outline: Outline) -> Form
     if not classes or any(figure.operand != rows for figure in figures):
         raise FormError("the figures are not of one set of rows")
     name, finder = outline.stated_class(classes[0].id), KeyFinder(text, outline)
-    keys = tuple(each for key in grouping.keys for each in finder.measures(key, name, rows))
+    for each in grouping.keys:
+        rows = finder.by_its_date(each, name, rows)
+    keys = tuple(measure for key in grouping.keys for measure in finder.measures(key, name, rows))
     values = tuple(map(_of_each_group, forms.columns_of(form) or (form,)))
     for key in keys:
         path = _needed_path(key, outline, is_ranked=grouping.descending is not None)
@@ -47,6 +51,7 @@ def grouped(form: Form, grouping: Grouping, text: str, outline: Outline) -> Form
         if len(values) > 1:
             raise FormError("groups are ranked or averaged by one figure")
         if grouping.is_averaged:
+            _refuse_gaps(rows, keys[0], outline)
             return forms.Summary("AVG", forms.Group(rows, keys), values[0])
     groups = forms.Group(rows, keys, values)
     if grouping.descending is None:
@@ -55,6 +60,14 @@ def grouped(form: Form, grouping: Grouping, text: str, outline: Outline) -> Form
         return forms.Extremes("ARGMAX" if grouping.descending else "ARGMIN", groups, values[0])
     order = forms.Ordered("DESC" if grouping.descending else "ASC", groups, values[0])
     return forms.First(grouping.kept, order)
+
+
+def _refuse_gaps(rows: Form, key: Form, outline: Outline) -> None:
+    """A day with no rows has no group, so an average over the groups would be too high."""
+    if key.function in ("YEAR", "QUARTER", "MONTH", "WEEK", "DAY"):
+        periods = map(period, outline.kb.execute(forms.Group(rows, (key,))))
+        if any(first.end.instant != second.start.instant for first, second in pairwise(periods)):
+            raise FormError("some periods have no rows")
 
 
 def _needed_path(key: Form, outline: Outline, *, is_ranked: bool) -> forms.Chain:

@@ -22,6 +22,7 @@ _BREAK_DOWN = re.compile(
 _OF_A_RATE = ("per ", "each ")
 # "More than 5 orders per year" is a condition, and no table of years.
 _A_NUMBER_OF = re.compile(r"\b(?:than|over|under|above|below|least|most) \S+ (?:\w+ ){0,2}$")
+_PARTICIPLE = re.compile(r"\b(?:(?:were|was|are|is|got|have been) )?(\w+ed|paid|sent) $")
 _AVERAGE = re.compile(r"\b(?:average|mean|avg) (?=\w)")
 _WHICH = re.compile(
     r"\b(?:(?:what|which|who) (?:is|are|was|were)|list|show|find|name|give)(?: me)? the |"
@@ -50,6 +51,13 @@ class Grouping(NamedTuple):
     kept: int = 1
     is_averaged: bool = False
     """Whether one figure is wanted, the average of the groups'."""
+
+
+class _KeyPhrase(NamedTuple):
+    edit: Edit
+    keys: list[Key]
+    is_a_rate: bool
+    """Whether it is worded as "per month" and "monthly" are."""
 
 
 class GroupingFinder:
@@ -83,33 +91,50 @@ class GroupingFinder:
         return keys, end
 
     def _plain(self) -> Iterator[Grouping]:
-        edits, keys, is_a_rate = list[Edit](), list[Key](), False
         average = _AVERAGE.search(self._text)
         is_averaged = bool(average and self._is_of_a_total(average.end()))
-        for found in _ADVERB.finditer(self._text):
-            if found.start(2) in self._totals and self._is_free(found.start()):
-                keys.append(Key(period=_PERIOD_OF.get(found[1], found[1][:-2])))
-                edits.append(Edit(found.span(1), "", "GROUP", f"a row for each {keys[-1].period}"))
-                is_a_rate = True
-        for found in _BY.finditer(self._text):
-            listed, end = self._listed_keys(found.end())
-            is_new = not any(edit.span[0] <= found.start() < edit.span[1] for edit in edits)
-            # In "the average revenue per order", the orders are what is averaged.
-            is_new &= not (found[0] == "per " and is_averaged and listed and not listed[0].period)
-            is_a_bound = found[0] in _OF_A_RATE and _A_NUMBER_OF.search(self._text[: found.start()])
-            if listed and is_new and not is_a_bound and self._is_free(found.start()):
-                said = self._text[found.end() : end]
-                edits.append(Edit((found.start(), end), "", "GROUP", f"a row for each {said}"))
-                keys, is_a_rate = [*keys, *listed], is_a_rate or found[0] in _OF_A_RATE
-        if not keys:
+        phrases = [*self._adverbs(), *self._by_phrases(is_averaged=is_averaged)]
+        if not phrases:
             return
+        edits, keys = [each.edit for each in phrases], [key for p in phrases for key in p.keys]
         if opening := self._opening(edits[0].span[0]):
             edits.append(opening)
-        is_averaged = is_averaged and is_a_rate and any(key.period for key in keys)
+        is_averaged = is_averaged and any(each.is_a_rate for each in phrases)
         if average and is_averaged:
             edits.append(Edit((average.start(), average.end() - 1), "total", "AVG", "an average"))
         if len(keys) == 1 or not is_averaged:
             yield Grouping(tuple(edits), tuple(keys), is_averaged=is_averaged)
+
+    def _adverbs(self) -> Iterator[_KeyPhrase]:
+        """Only before a term, as an "annual salary" is no table of years."""
+        for found in _ADVERB.finditer(self._text):
+            if found.start(2) in self._totals and self._is_free(found.start()):
+                key = Key(period=_PERIOD_OF.get(found[1], found[1][:-2]))
+                edit = Edit(found.span(1), "", "GROUP", f"a row for each {key.period}")
+                yield _KeyPhrase(edit, [key], is_a_rate=True)
+
+    def _by_phrases(self, *, is_averaged: bool) -> Iterator[_KeyPhrase]:
+        end = 0
+        for found in _BY.finditer(self._text):
+            start, is_a_rate = found.start(), found[0] in _OF_A_RATE
+            keys, last = self._listed_keys(found.end())
+            if not keys or start < end or not self._is_free(start):
+                continue
+            kinds = {item.kind for item in keys[0].items}
+            # "Per night" divides, and in "the average revenue per order" the orders are averaged.
+            is_no_key = kinds == {"number"} or (is_averaged and bool(kinds & {"class", "link"}))
+            is_a_year = any(item.label == "year" for item in keys[0].items)
+            if is_a_rate and (
+                (is_no_key and not is_a_year) or _A_NUMBER_OF.search(self._text[:start])
+            ):
+                continue
+            verb = _PARTICIPLE.search(self._text[:start])
+            if verb and keys[0].period and not keys[0].date and self._keys.names_a_date(verb[1]):
+                start, keys[0] = verb.start(), keys[0]._replace(date=verb[1])
+            said, end = self._text[found.end() : last], last
+            yield _KeyPhrase(
+                Edit((start, end), "", "GROUP", f"a row for each {said}"), keys, is_a_rate
+            )
 
     def _opening(self, end: int) -> Edit | None:
         """ "Late orders by month" and "break down the orders by month" ask how many there are."""

@@ -50,7 +50,7 @@ def _spellings(item: Item, outline: Outline) -> Iterator[str]:
     owners = nouns_of(item.owner, outline)
     yield from owners if item.kind == "class" else ()
     for own in map(name_key, item.texts):
-        yield own
+        yield from (own, own.removesuffix(" id"))
         for owner in owners if item.kind != "class" else ():
             yield from (f"{owner} {own}", own.removeprefix(f"{owner} "))
 
@@ -74,6 +74,10 @@ class KeyFinder:
 
     def names_rows(self, words: str) -> bool:
         return any(item.kind == "class" for item in self._named(words))
+
+    def names_a_date(self, word: str) -> bool:
+        dates = (item for item in self._outline.relations if item.kind == "date")
+        return any(stem(word) in own_stems(date, self._outline) for date in dates)
 
     def at(self, start: int) -> tuple[Key, int] | None:
         """The key whose words start here, and where they end."""
@@ -100,7 +104,7 @@ class KeyFinder:
         columns = (r for r in columns_from(name, outline) if r[-1].item in key.items)
         # A column is as near as its class, which goes first if both have the name.
         routes += (route for route in columns if route[:-1] not in routes)
-        route = _nearest(routes)
+        route = _nearest(list(dict.fromkeys(routes)))
         telling = self._telling(route, name)
         if not (route or telling or outline.has_names(name)):
             raise FormError("rows with no name are no key")
@@ -139,6 +143,21 @@ class KeyFinder:
         if not found and self._has_dated_parts(rows):
             raise FormError("the period may be that of what the rows did")
         return _nearest(found or [*filter(None, [main_date(name, outline)])])
+
+    def by_its_date(self, key: Key, name: str, rows: Form) -> Form:
+        """In "claims submitted per month in 2024", the year is that of the submission too."""
+        if not key.date:
+            return rows
+        own, stems = self._date(key, name, rows)[-1].item, set(map(stem, _WORD.findall(self._text)))
+        others = {
+            item.id
+            for item in self._outline.relations
+            if (item.kind, item.owner) == ("date", own.owner)
+            and not own_stems(item, self._outline) & stems
+        }
+        return forms.rewrite(
+            rows, relation=lambda r: r._replace(id=own.id) if r.id in others else r
+        )
 
     def _has_dated_parts(self, rows: Form) -> bool:
         """As "the customers who ordered" have. Their month is not the one when they joined."""

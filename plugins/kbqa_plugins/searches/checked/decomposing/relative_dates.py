@@ -1,4 +1,4 @@
-"""Phrases such as "last year". The network reads a date there, and the form gets TODAY."""
+"""Periods such as "last year" and "Q1 2025". The network reads a plain date in their place."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from kbqa_plugins.searches.checked.decomposing.edits import Edit
 _UNIT = "(?P<unit>day|week|month|quarter|year)"
 _LEAD = r"(?:(?P<lead>since|before|after|until)|in|during|for|of|from|over|within|on)"
 _STEPS = {"this": 0, "current": 0, "last": -1, "previous": -1, "next": 1}
+_PLACES = ("first", "second", "third", "fourth")
 _DAYS = {"today": 0, "yesterday": -1, "tomorrow": 1}
 # "The last year" may be the data's last, and "the last day of May" is not counted from today.
 _PATTERNS = [
@@ -22,11 +23,14 @@ _PATTERNS = [
     for text in (
         rf"(?:the )?(?P<way>last|past|previous|next|coming) (?P<count>[\w,]+) {_UNIT}s",
         rf"the (?P<way>past) {_UNIT}",
-        rf"(?:so far )?(?<!the )(?<!their )(?<!its )(?<!his )(?<!her )(?<!'s )"
+        rf"(?:so far )?(?<!\bthe )(?<!\btheir )(?<!\bits )(?<!\bhis )(?<!\bher )(?<!'s )"
         rf"(?P<step>this|last|next) {_UNIT}",
         rf"the (?P<step>current) {_UNIT}",
         r"(?P<ago>[\w,]+) (?P<unit>day)s ago",
         r"(?P<day>today|yesterday|tomorrow)",
+        r"(?:the )?(?P<to_date>(?:year|quarter|month)[- ]to[- ]date|[yqm]td)",
+        r"(?:q(?P<quarter>[1-4])|the (?P<place>first|second|third|fourth) quarter)(?: of)? "
+        r"(?P<year>(?:19|20)\d\d)",
     )
 ]
 _TODAY = Calculation("TODAY")
@@ -35,13 +39,18 @@ _TODAY = Calculation("TODAY")
 class RelativeDate(NamedTuple):
     edit: Edit
     first: Form
-    """The period, or the first day of a stretch."""
+    """The period; or for a stretch, the day or the period that it follows."""
     last: Form | None = None
 
 
 def _shifted(count: int, unit: str) -> Form:
     by = Literal(str(count), XSD + "integer")
     return Calculation("SHIFT", (_TODAY, by), unit.upper()) if count else _TODAY
+
+
+def _period(count: int, unit: str) -> Form:
+    day = _shifted(count, unit)
+    return next(Calculation(part, (day,)) for part in DATE_PARTS if part == unit.upper())
 
 
 def _count(found: re.Match[str], name: str, context: Context) -> int:
@@ -55,8 +64,14 @@ def _meant(found: re.Match[str], context: Context) -> tuple[Form, Form | None] |
     if "day" in said:
         return _shifted(_DAYS[said["day"]], "day"), None
     if "step" in said:
-        day, unit = _shifted(_STEPS[said["step"]], said["unit"]), said["unit"].upper()
-        return next(Calculation(part, (day,)) for part in DATE_PARTS if part == unit), None
+        return _period(_STEPS[said["step"]], said["unit"]), None
+    if "to_date" in said:
+        unit = next(unit for unit in ("year", "quarter", "month") if unit[0] == said["to_date"][0])
+        return _period(-1, unit), _TODAY
+    if "year" in said:
+        quarter = int(said["quarter"] or _PLACES.index(said["place"]) + 1)
+        day = Literal(f"{said['year']}-{3 * quarter - 2:02d}-01", DATE_TYPES[2])
+        return Calculation("QUARTER", (day,)), None
     name = next((name for name in ("ago", "count") if name in said), "")
     if not (count := _count(found, name, context) if name else 1):
         return None
@@ -74,10 +89,10 @@ def relative_dates(context: Context, today: str) -> Iterator[RelativeDate]:
         return
     first, last = meant
     ends = [value.text for end in meant if end and (value := computed_date(end, today))]
-    if first.function == "YEAR":
+    if first.function == "YEAR" and not last:
         shown = Literal(ends[0], XSD + "integer")
     else:
-        day = first.children()[0] if first.function in DATE_PARTS else last or first
+        day = last or (first.children()[0] if first.function in DATE_PARTS else first)
         month = computed_date(Calculation("MONTH", (day,)), today)
         shown = Literal(month.text if month else today[:7], DATE_TYPES[1])
     if shown.text not in context.question.text and not (last and found["lead"]):
@@ -113,6 +128,8 @@ def with_date(form: Form, date: RelativeDate) -> Form:
 
 def _test(operator: Any, chain: forms.Chain, date: RelativeDate) -> Form:
     if date.last is None:
+        if _TODAY not in forms.walk(date.first):
+            return forms.DateTest(operator, chain, date.edit.meaning)
         return forms.PeriodTest(operator, chain, date.first)
     if operator != "WITHIN":
         raise FormError("a stretch of days is only tested for the dates in it")

@@ -18,7 +18,7 @@ _SHARE = re.compile(
     r"\b(?:(?:what(?: is| was|'s)? |calculate |give |show )?(?:me )?(?:the )?)"
     r"(?:percentage|percent|per cent|share|proportion|fraction) of(?: all)?(?: the| our| total)*"
     r"(?= (?P<whole>.+?)(?P<part> (?:that |which |who )?(?:are|is|were|was|have|has|had|do|does|"
-    r"did|comes?|came)\b.+))"
+    r"did|comes?|came|lives?|works?|belongs?|went|got)\b.+))"
 )
 _FIGURE = forms.Count | forms.Aggregate
 
