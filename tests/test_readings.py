@@ -434,6 +434,14 @@ def test_names_that_are_made_from_iris_are_told_apart_among_those_given():
     ]
 
 
+def test_a_table_that_is_named_by_a_verb_is_no_namesake_of_its_object():
+    kb = graph(""":a a :pets . :b a :has_pet . :has_pet rdfs:label "has pet" .""")
+    assert [reading(name, kb) for name in (":pets", ":has_pet")] == [
+        "the pets",
+        "the 'has pet' records",
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -1,5 +1,6 @@
 """What is said after a noun: a clause for each condition, in the order that reads best."""
 
+import re
 from collections import defaultdict
 from itertools import takewhile
 
@@ -24,6 +25,20 @@ from kbqa.reading.links import Clause, being, that_is
 from kbqa.reading.said import BARE, NO, ONE, THE, Said, joined, open_ended, plain
 from kbqa.reading.speaker import About
 
+_WITH_ONE = re.compile(r"with (an?|no) ([^(),]+?) whose ")
+
+
+def _of_one_kind(clauses: list[Clause]) -> Said | None:
+    """As in "with both a pet whose type is cat and a pet whose type is dog"."""
+    briefs = [clause.brief for clause in clauses if clause.brief and clause.brief.is_flat]
+    starts = [start for said in briefs if (start := _WITH_ONE.match(said.text))]
+    if not len(clauses) == len(starts) == 2 or starts[0][2] != starts[1][2]:
+        return None
+    first, second = sorted((s.string.removeprefix("with ") for s in starts), key=lambda t: t[0])
+    if second.startswith("no "):
+        return open_ended(f"with {first}, {'and' if first.startswith('no ') else 'but'} {second}")
+    return open_ended(f"with both {first} and {second}")
+
 
 class Clauses(Filters):
     """Reads conditions."""
@@ -36,6 +51,8 @@ class Clauses(Filters):
         found += [self._exclusion(part, about) for part in conditions.excluded]
         # The longest comes last, where it needs no parentheses.
         found.sort(key=lambda c: int(c.is_with) if c.said.is_closed else len(c.said.text))
+        if is_brief and (both := _of_one_kind(found)):
+            return both
         briefs = int(is_brief) and max(len(list(takewhile(lambda c: c.is_with, found))), 1)
         said = [(n < briefs and c.brief) or c.said for n, c in enumerate(found)]
         if said[1:] and said[-1].closed == f"({said[-1].text})":

@@ -112,7 +112,7 @@ class Links(Traits):
             if style == ONE and not label.is_plural and (has := self.possessions(end, other)):
                 return Clause(plain(f"whose {label.written} {has}"))
             return having(self.described(end, style, other, about.it), about)
-        said = self.phrase(end, style, about.it, self.glossary.starts(last.flipped()))
+        said = self.linked_things(end, style, last, about.it)
         if end == It() and other.noun == label.noun and not about.it.is_group:
             return having(said, about)
         if isinstance(end, Ranking) and said.text.startswith(start := f"the {label.noun.one} "):

@@ -79,7 +79,11 @@ class Quantities(Calculations):
 
     def _led_to_from_own(self, form: Form, style: Style, subject: Subject) -> Said | None:
         """As in "distinct genres of books", or a person's "nicknames"."""
-        if not (isinstance(form, Join) and self.subjects.of(form, subject).head == form):
+        if not isinstance(form, Join):
+            return None
+        is_plain = form.relation.reverse and self.routes.is_plain(form.relation.flipped())
+        is_linked = is_plain and self.glossary.implied_class(form.relation)
+        if not (is_linked or self.subjects.of(form, subject).head == form):
             return None
         label, source = self.subjects.source(form, subject)
         if source == It() and not subject.is_group:

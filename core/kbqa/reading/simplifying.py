@@ -79,7 +79,19 @@ class Simplifier:
             return self._without_detour(Join(form.relation, operand))
         if isinstance(form, tree.Aggregate | tree.Superlative):
             return replace(form, operand=self._without_need_of(form.chain, form.operand))
+        if isinstance(form, tree.Extremes):
+            return self._among_those_with_any(form)
         return self._calculation(form) if isinstance(form, Calculation) else form
+
+    def _among_those_with_any(self, form: tree.Extremes) -> Form:
+        """Of all the customers' cities, the one with the most orders is a city of some order."""
+        match form:
+            case tree.Extremes("ARGMAX", Join(step, Class()), tree.Count(things)):
+                owners = self.owners(things) if self._glossary.kind(step.flipped()) else None
+                is_part = owners and owners != form.operand and self.entails(owners, form.operand)
+                if owners and is_part and not self._facts.may_be_empty(owners):
+                    return replace(form, operand=owners)
+        return form
 
     def _calculation(self, form: Calculation) -> Form:
         match form := _as_percentage(form):

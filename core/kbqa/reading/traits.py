@@ -13,7 +13,7 @@ from kbqa.reading.english import BE, HAVE, Word, listing
 from kbqa.reading.labels import flag_verbs
 from kbqa.reading.naming import stored_text, value_text
 from kbqa.reading.quantities import Quantities
-from kbqa.reading.said import ONE, Said, joined, plain
+from kbqa.reading.said import ONE, Said, Style, joined, plain
 from kbqa.reading.speaker import About
 
 _TEXT_TESTS = {"CONTAINS": "contain", "STARTS": "start with", "ENDS": "end with"}
@@ -158,19 +158,20 @@ class Traits(Quantities):
         values = [stored_text(c, step.id, self.glossary) for c in choices if isinstance(c, Literal)]
         if len(values) == len(choices):
             return plain(" or ".join(filter(None, [", ".join(values[:-1]), values[-1]])))
-        if self.routes.is_obvious((step,), self.glossary.starts(step)) and all(
-            isinstance(each, Entity) for each in choices
-        ):
-            # The link has said which class it is of.
-            note = f" (the {self.glossary.noun(self.glossary.schema.end_class(step) or '').one})"
-            said = self.phrase(form, ONE, it)
-            return said._replace(
-                text=said.text.replace(note, ""), closed=said.closed.replace(note, "")
-            )
         is_own = self.glossary.kind(step) and not self.subjects.pooling(step)
         if isinstance(form, Join) and form.relation == step.flipped() and is_own:
             return self.phrase(form.operand, ONE, it, self.glossary.starts(step)).after("that of ")
-        return self.phrase(form, ONE, it, self.glossary.starts(step.flipped()))
+        return self.linked_things(form, ONE, step, it)
+
+    def linked_things(self, form: Form, style: Style, link: Relation, it: Subject) -> Said:
+        """After a link that is named after its class, "Emma (the book)" is just "Emma"."""
+        said = self.phrase(form, style, it, self.glossary.starts(link.flipped()))
+        name = self.glossary.implied_class(link.flipped())
+        is_named = all(isinstance(each, Entity) for each in choices_of(form))
+        if not (name and is_named and (link.reverse or self.routes.is_plain(link))):
+            return said
+        note = f" (the {self.glossary.noun(name).one})"
+        return Said(said.text.replace(note, ""), said.closed.replace(note, ""), said.is_flat)
 
     def possessions(self, form: Form, subject: Subject) -> str:
         """As in 'has the first name "Ann" and the last name "Lee"', if the form says only such."""
