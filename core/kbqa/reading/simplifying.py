@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kbqa.forms import tree
-from kbqa.forms.literals import as_number
 from kbqa.forms.terms import is_term
-from kbqa.forms.traversal import follow, group_of, is_open, path_of, transform
+from kbqa.forms.traversal import follow, is_open, transform
 from kbqa.forms.tree import (
     And,
     Calculation,
@@ -24,7 +23,6 @@ from kbqa.forms.tree import (
 from kbqa.reading.conditions import (
     Conditions,
     Filter,
-    Ranking,
     Test,
     choices_of,
     combined,
@@ -33,6 +31,8 @@ from kbqa.reading.conditions import (
     linked,
     needed_path,
 )
+from kbqa.reading.entailment import Entailment
+from kbqa.reading.equivalents import as_percentage, as_test
 from kbqa.reading.extensions import Extensions
 from kbqa.reading.facts import Facts
 from kbqa.reading.glossary import Glossary, Named
@@ -48,11 +48,12 @@ class Hook(NamedTuple):
     chain: Chain
 
 
-class Simplifier:
+class Simplifier(Entailment):
     """Only a classic form's leaving out of named entities is lost."""
 
     def __init__(self, glossary: Glossary, entities: Mapping[str, Named] | None = None) -> None:
-        self._glossary, self._entities = glossary, entities or {}
+        super().__init__(glossary)
+        self._entities = entities or {}
         self._routes, self._facts = glossary.shared(Routes), glossary.shared(Facts)
         self._extensions = glossary.shared(Extensions)
 
@@ -64,7 +65,7 @@ class Simplifier:
     def _node(self, form: Form) -> Form:
         if isinstance(form, Test) and form.chain[1:] and not is_term(form.chain[-1].id):
             return linked(form.chain[:-1], replace(form, chain=form.chain[-1:]))
-        if isinstance(form, tree.Having) and (test := _as_test(form)):
+        if isinstance(form, tree.Having) and (test := as_test(form)):
             return self._node(And(form.operand, self._node(test)))
         if isinstance(form, And | Minus | Filter):
             return self.rebuilt(conditions_of(form))
@@ -94,7 +95,7 @@ class Simplifier:
         return form
 
     def _calculation(self, form: Calculation) -> Form:
-        match form := _as_percentage(form):
+        match form := as_percentage(form):
             case Calculation("ELSE", (tree.Aggregate("SUM", things, chain) as total, Literal("0"))):
                 return form if self._facts.may_be_empty(follow(things, chain)) else total
             case Calculation("ELSE", (tree.Summary("SUM", things, tree.Count()) as summed, _)):
@@ -227,35 +228,6 @@ class Simplifier:
             return Join(links[0].relation, self._node(ends))
         return combined(Or, choices)
 
-    def entails(self, narrow: Form, wide: Form) -> bool:
-        """Whether the forms alone show that each member of `narrow` is one of `wide`."""
-        if narrow == wide:
-            return True
-        have, need = conditions_of(narrow), conditions_of(wide)
-        return (
-            set(need.excluded) <= set(have.excluded)
-            and set(need.filters) <= set(have.filters)
-            and all(any(self._implies(a, b) for a in have.required) for b in need.required)
-        )
-
-    def _implies(self, narrow: Form, wide: Form) -> bool:
-        if narrow == wide:
-            return True
-        if isinstance(narrow, Or):
-            return self.entails(narrow.left, wide) and self.entails(narrow.right, wide)
-        if isinstance(narrow, Ranking | tree.Ordered):
-            return self.entails(narrow.operand, wide)
-        step = first_step(narrow)
-        if isinstance(wide, Class):
-            if isinstance(narrow, Class) and is_term(narrow.id):
-                return wide.id in self._glossary.lineage(narrow.id)
-            return bool(step and self._glossary.implied_class(step) == wide.id)
-        if not (isinstance(narrow, Join) and isinstance(wide, Join) and step == wide.relation):
-            return False
-        anything = Class(self._glossary.implied_class(wide.relation.flipped()) or "")
-        is_within = wide.operand == anything or self.entails(narrow.operand, wide.operand)
-        return is_within and not is_term(wide.relation.id)
-
     def _opening(self, form: Form) -> tuple[Conditions, Join | It] | None:
         """The one condition that has `IT` in it, and the others."""
         conditions = conditions_of(form)
@@ -302,33 +274,3 @@ class Simplifier:
                 found = conditions_of(self._node(Join(link.relation.flipped(), source)))
             form = link.operand
         return None
-
-
-def _as_test(form: tree.Having) -> Form | None:
-    """A HAVING of a path says what a comparison or a JOIN does."""
-    chain = path_of(form.measure)
-    if not chain or group_of(form):
-        return None
-    if form.test == "eq":
-        return None if is_term(chain[-1].id) else linked(chain, form.bound)
-    if isinstance(form.bound, Literal):
-        return tree.Comparison(form.test, chain, form.bound)
-    return tree.Versus(form.test, chain, form.bound)
-
-
-def _hundredfold(form: Form) -> Form | None:
-    """What the form multiplies by 100."""
-    if isinstance(form, Calculation) and form.operator == "MUL":
-        for factor, other in (form.operands, form.operands[::-1]):
-            if isinstance(factor, Literal) and factor.datatype and as_number(factor) == 100:
-                return other
-    return None
-
-
-def _as_percentage(form: Calculation) -> Calculation:
-    ratio = _hundredfold(form)
-    if isinstance(ratio, Calculation) and ratio.operator == "DIV":
-        return Calculation("PERCENT", ratio.operands)
-    if form.operator == "DIV" and (part := _hundredfold(form.operands[0])):
-        return Calculation("PERCENT", (part, form.operands[1]))
-    return form
