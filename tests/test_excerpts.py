@@ -111,6 +111,18 @@ def test_only_the_facts_that_a_form_comes_to_are_fetched(opened):
         rows(endpoint, "(MEDIAN Order size)")
 
 
+def test_a_nested_difference_is_never_left_to_virtuoso(opened, request):
+    many = "".join(f":o{n} a :Order; :size {n} .\n" for n in range(50))
+    _, endpoint = opened(PREFIXES + many, EXAMPLE, max_facts=20)
+    assert rows(endpoint, "(COUNT (MINUS Order (lt size 10)))") == [("40",)]
+    nested = "(COUNT (MINUS Order (MINUS Order (lt size 10))))"
+    if request.node.callspec.params["opened"] == "Virtuoso":
+        with pytest.raises(FormError, match=r"kb.max_facts \(20\)"):
+            rows(endpoint, nested)
+    else:
+        assert rows(endpoint, nested) == [("10",)]
+
+
 def test_the_owners_terms_hold_on_an_endpoint_and_in_its_sparql():
     orders = ":a a :Order; :size 2; :price 1.5 . :b a :Order; :size 9; :price 2.5 ."
     store = pyoxigraph.Store()

@@ -37,7 +37,7 @@ def books():
     ("form", "reason"),
     [
         ("(SUM :Book rdfs:label)", "are text, .* no sum or average. If they are numbers"),
-        ("(AVG :Book :published)", "are dates, .* Use a relation that gives numbers"),
+        ("(AVG :Book :published)", "are dates, .* a relation that gives numbers"),
         ("(SUM :Book :reads)", "are durations, .* no sum"),
         ("(ROW (COUNT :Book) (SUM :Book :author))", "leads to things, .* Add the relation"),
         ("(TABLE :Author IT (AVG (JOIN :author IT) rdfs:label))", "no sum or average"),

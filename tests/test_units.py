@@ -69,6 +69,7 @@ def said(answer):
         ("How many products weigh at least 2kg?", "2"),
         ("Which products weigh between 1 and 2 kg?", "Kettle Mixer"),
         ("Which products weigh between 500 g and 2 kg?", "Kettle Mixer Teapot"),
+        ("Which products do not weigh more than 1 kg?", "Sieve Teapot"),
         ("Which products weigh less than 2 pounds?", "Sieve Teapot"),
         ("Which products weigh less than half a kilo?", "Sieve"),
         ("Which products are longer than 10 inches?", "Mixer Oven"),

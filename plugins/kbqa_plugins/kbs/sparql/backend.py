@@ -24,7 +24,12 @@ from kbqa_plugins.kbs.rdf.vocabulary import keeps_its_lists
 from kbqa_plugins.kbs.sparql.blanks import Blanks
 from kbqa_plugins.kbs.sparql.cells import is_iri, literal_in, text_in, with_digits
 from kbqa_plugins.kbs.sparql.client import EndpointUnusable, Rows, TimedOut
-from kbqa_plugins.kbs.sparql.computing import needs_excerpt, prefers_excerpt, rows_in
+from kbqa_plugins.kbs.sparql.computing import (
+    misleads_virtuoso,
+    needs_excerpt,
+    prefers_excerpt,
+    rows_in,
+)
 from kbqa_plugins.kbs.sparql.connection import ConnectionOptions, client_for
 from kbqa_plugins.kbs.sparql.emptiness import has_data
 from kbqa_plugins.kbs.sparql.excerpts import Excerpting
@@ -262,6 +267,8 @@ class Sparql(RdfGraph):
             return self._computed(lowered, self.options.max_facts)
         query = RowQuery(lowered, self.dialect)
         if self._tries_excerpt(lowered, query.select):
+            if misleads_virtuoso(lowered) and self._results.client.is_virtuoso():
+                return self._computed(lowered, self.options.max_facts)
             with suppress(TooManyFacts):
                 return self._computed(lowered, min(self.options.max_facts, _FEW_FACTS))
         if isinstance(lowered, Project) and lowered.source != ONE_ROW:

@@ -85,7 +85,7 @@ class Client:
         self._transport, self._graph = transport, graph
         self._retries = retries
         self._backoff = tenacity.wait_exponential(backoff, _LONGEST_BACKOFF_SECONDS)
-        self._limit = TimeLimit(server_timeout, self._is_virtuoso)
+        self._limit = TimeLimit(server_timeout, self.is_virtuoso)
         self._pause = pause_of(url)
 
     def error(self, message: str, kind: type[KBError] = KBError) -> KBError:
@@ -124,7 +124,7 @@ class Client:
         self._require_in_time(response)
         return self._reply(response)
 
-    def _is_virtuoso(self) -> bool:
+    def is_virtuoso(self) -> bool:
         response = self._post(VIRTUOSO_PROBE, None)
         # Another server may fail on the query. Any other refusal says nothing of what it is.
         if response.status >= 300:

@@ -38,10 +38,19 @@ def needs_excerpt(query: Query) -> bool:
     return any(map(_is_beyond_servers, walk(query)))
 
 
+def _is_difference(part: Query) -> bool:
+    return isinstance(part, algebra.Combine) and part.operation == "difference"
+
+
+def misleads_virtuoso(query: Query) -> bool:
+    """It may give wrong rows, and no error, for a MINUS that holds a ranking or another MINUS."""
+    outer = filter(_is_difference, walk(query))
+    inner = (each for part in outer for each in walk(part) if each is not part)
+    return any(_is_difference(each) or isinstance(each, algebra.Rank) for each in inner)
+
+
 def _takes_subquery(part: Query) -> bool:
-    if isinstance(part, algebra.Combine):
-        return part.operation == "difference"
-    return isinstance(part, algebra.Aggregate) and not is_count(part)
+    return _is_difference(part) or (isinstance(part, algebra.Aggregate) and not is_count(part))
 
 
 def prefers_excerpt(query: Query, dialect: Dialect) -> bool:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from kbqa.forms.literals import as_number
 from kbqa.values import EntityLink
+from kbqa_plugins.common.english.cues import cues_in
+from kbqa_plugins.common.names.plain_words import NEGATIONS
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.english import AUXILIARIES
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
@@ -27,6 +29,9 @@ _DESCRIBING = frozenset("details detail description text value content".split())
 _OF_NUMBER = frozenset(
     "most least fewest more fewer less majority top number numbers amount quantity variety".split()
 )
+_IS_UPWARD = {"gt": True, "ge": True, "lt": False, "le": False}
+# "Only orders over 100" denies twice in one word, and "older" points either way.
+_HIDES_A_TURN = frozenset("only all every always older younger newer".split())
 _OF_A_NODE = frozenset("numeric numerical value amount quantity".split())
 
 
@@ -197,6 +202,18 @@ def _is_class_asked(item: Item, account: Account) -> bool:
     )
 
 
+def _spends_its_denial_on_a_bound(account: Account) -> bool:
+    """The "not" of "do not weigh over 2" gives "at most 2" or a MINUS, and never both."""
+    matches = account.matches
+    plain = [word.text for word in matches.words if word.text not in NEGATIONS]
+    if len(matches.words) - len(plain) != 1 or not _HIDES_A_TURN.isdisjoint(plain):
+        return False
+    said = {_IS_UPWARD[name] for name, _ in cues_in(" ".join(plain)) if name in _IS_UPWARD}
+    written = (test for tests in account.links.values() for test in tests)
+    tested = {_IS_UPWARD[test.operator] for test in written if test.operator in _IS_UPWARD}
+    return len(said) == len(tested) == 1 and said != tested
+
+
 def _operators(account: Account) -> list[str]:
     kinds, parts = {request.kind for request in account.met}, account.parts
     asked = {name for kind in kinds - {"each"} for name in MET_BY.get(kind, ())}
@@ -208,6 +225,8 @@ def _operators(account: Account) -> list[str]:
         asked |= {"MINUS", "MIN", "MAX"}
     if "order" in kinds:
         asked |= {"MIN", "MAX"}
+    if _spends_its_denial_on_a_bound(account):
+        asked.discard("MINUS")
     found = [name for name in _NEED_A_REQUEST if name in parts.operators and name not in asked]
     is_bounded = kinds & {"bound", "comparative", "range"} or account.matches.texts & {
         "to",
