@@ -82,7 +82,9 @@ class Simplifier(Entailment):
             return replace(form, operand=self._without_need_of(form.chain, form.operand))
         if isinstance(form, tree.Extremes):
             return self._among_those_with_any(form)
-        return self._calculation(form) if isinstance(form, Calculation) else form
+        if isinstance(form, Calculation):
+            return self._without_fallback(self._share_of_pairs(as_percentage(form)))
+        return form
 
     def _among_those_with_any(self, form: tree.Extremes) -> Form:
         """Of all the customers' cities, the one with the most orders is a city of some order."""
@@ -94,12 +96,17 @@ class Simplifier(Entailment):
                     return replace(form, operand=owners)
         return form
 
-    def _calculation(self, form: Calculation) -> Form:
-        match form := as_percentage(form):
+    def _without_fallback(self, form: Calculation) -> Form:
+        """A total that has something to add up needs no "or 0"."""
+        match form:
             case Calculation("ELSE", (tree.Aggregate("SUM", things, chain) as total, Literal("0"))):
                 return form if self._facts.may_be_empty(follow(things, chain)) else total
             case Calculation("ELSE", (tree.Summary("SUM", things, tree.Count()) as summed, _)):
                 return form if self._facts.may_be_empty(things) else summed
+        return form
+
+    def _share_of_pairs(self, form: Calculation) -> Calculation:
+        match form:
             case Calculation("PERCENT" | "DIV", (tree.Count(part), tree.Count(whole) as count)):
                 return replace(form, operands=(tree.Count(self._as_pairs(part, whole)), count))
         return form
