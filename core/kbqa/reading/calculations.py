@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from kbqa.forms.dates import computed_date
-from kbqa.forms.traversal import group_of, is_open, path_of, walk
+from kbqa.forms.traversal import follow, group_of, is_open, path_of, walk
 from kbqa.forms.tree import (
     Aggregate,
     Calculation,
@@ -62,6 +62,8 @@ class Calculations(Speaker):
 
         def operand(part: Form) -> Said:
             first = form.operands[0]
+            if value := self._looked_up(part):
+                return self.phrase(value, THE, it)
             if part != first and isinstance(part, Scalar) and isinstance(first, Scalar):
                 return self.of_the_same(part, first, it) or self.phrase(part, ONE, it)
             return self.phrase(part, ONE, it)
@@ -70,6 +72,15 @@ class Calculations(Speaker):
         is_relative = Calculation("TODAY") in walk(form)
         date = computed_date(form, self.glossary.now) if is_relative else None
         return plain(f"{said.text} ({date.text})") if date else said
+
+    def _looked_up(self, operand: Form) -> Form | None:
+        """Arithmetic takes one thing's value as a MAX, though nothing is compared."""
+        if not isinstance(operand, Aggregate) or operand.operator != "MAX":
+            return None
+        if group_of(operand.operand) or not all(map(self.facts.is_to_one, operand.chain)):
+            return None
+        is_one = not self.facts.may_be_several(operand.operand)
+        return follow(operand.operand, operand.chain) if is_one else None
 
     def of_the_same(self, scalar: Scalar, first: Scalar, it: Subject) -> Said | None:
         """As in "their number", after a total of the same things."""

@@ -58,6 +58,9 @@ def without_key(text: str, target: str) -> str:
     targets = sound(target).split()
     if rest[:1] in (["in"], ["at"], ["on"], ["of"], ["for"]) and words[1:] == targets:
         return " ".join(targets)
+    named = rest if last == "id" else words
+    if named[1:] == ["by", *targets] and is_participle(named[0]):
+        return f"{named[0]} by"
     if last == "id":
         return " ".join(rest or targets) or text
     if "id" in words:

@@ -66,6 +66,11 @@ class Facts:
         steps = relations_of(things)
         return not steps or is_open(things) or self._may_exist(none, *steps)
 
+    def may_be_several(self, things: Form) -> bool:
+        several = Having(_ONE, "gt", Count(things), _ONE)
+        steps = relations_of(things)
+        return not steps or is_open(things) or self._may_exist(several, *steps)
+
     def may_be_missing(self, chain: Chain, start: Classes) -> bool:
         """Whether some thing of those classes may have no value along it."""
         if not (names := self._glossary.narrowest(start)):

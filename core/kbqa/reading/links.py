@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from kbqa.forms import tree
 from kbqa.forms.tree import Class, Form, It, Join
+from kbqa.reading.attributes import Subject
 from kbqa.reading.conditions import (
     Plain,
     Ranking,
+    conditions_of,
     links_of,
 )
 from kbqa.reading.english import BE, HAVE
@@ -96,6 +98,14 @@ class Links(Traits):
         things = self.phrase(back.operand, ONE, about.it, glossary.starts(other))
         return things.after(f"the same {label.written} as ")
 
+    def _only_possession(self, things: Form, subject: Subject, it: Subject) -> Said | None:
+        """Plainer than "with a film with an actor" is "whose film has an actor"."""
+        conditions = conditions_of(things).without(subject.head)
+        if conditions.size != 1:
+            return None
+        said = self.clauses(conditions, About(subject, False, it))
+        return said.without("with ") if said.text.startswith("with ") else None
+
     def _to_things(
         self, label: Label, last: tree.Relation, end: Form, about: About, style: Style
     ) -> Clause:
@@ -111,6 +121,9 @@ class Links(Traits):
             other = self.subjects.of_class(name)._replace(noun=label.noun)
             if style == ONE and not label.is_plural and (has := self.possessions(end, other)):
                 return Clause(plain(f"whose {label.written} {has}"))
+            is_one = style == ONE and not (label.is_plural or last.reverse)
+            if is_one and (owned := self._only_possession(end, other, about.it)):
+                return Clause(owned.after(f"whose {label.written} has "))
             return having(self.described(end, style, other, about.it), about)
         said = self.linked_things(end, style, last, about.it)
         if end == It() and other.noun == label.noun and not about.it.is_group:

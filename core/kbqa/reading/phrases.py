@@ -189,7 +189,33 @@ class Phrases(Groups):
         """Whether each side has a noun, as in "the owners or the vets"."""
         return not self.subjects.is_condition(form) or bool(self.subjects.of(form, it).kind)
 
+    def outermost(self, form: Form) -> Said:
+        """A whole result has both sides of a union, where "either" would seem to choose one."""
+        said = self.phrase(form, THE, Subject())
+        if not (isinstance(form, Or) and said.text.startswith("either ")):
+            return said
+        sides = (self.phrase(choice, THE, Subject()) for choice in choices_of(form))
+        return open_ended(", as well as ".join(side.text for side in sides))
+
+    def _with_one_noun(self, form: Or, style: Style, it: Subject) -> Said | None:
+        """As in "the countries with 3 makers or with a port"."""
+        noun, choices = f"{style.of(self.subjects.of(form, it).noun)} ", choices_of(form)
+        if not all(isinstance(choice, Plain) for choice in choices):
+            return None
+        sides = [self.phrase(choice, style, it) for choice in choices]
+        if not all(side.text.startswith(noun) for side in sides):
+            return None
+        clauses = [side.without(noun) for side in sides]
+        if not all(each.text.startswith(("with ", "whose ", "that ")) for each in clauses):
+            return None
+        *others, last = clauses
+        texts = [each.closed if " and " in each.text else each.listed for each in others]
+        texts.append(last.closed if " and " in last.text else last.text)
+        return modified(noun.rstrip(), open_ended(" or ".join(texts)))
+
     def _union(self, form: Or, style: Style, it: Subject) -> Said:
+        if said := self._with_one_noun(form, style, it):
+            return said
         choices = choices_of(form)
         *others, last = (self.phrase(choice, style, it) for choice in choices)
         # Before "or", even "the author of Emma" needs closing.

@@ -48,7 +48,7 @@ def _sentence(form: Form, phrases: Phrases) -> str:
             choices = (phrases.phrase(each, THE, _NO_IT) for each in choices_of(kept))
             others = phrases.phrase(dropped, THE, _NO_IT).text
             return f"{cells(list(choices))}; all of these except {others}"
-    return phrases.phrase(form, THE, _NO_IT).text
+    return phrases.outermost(form).text
 
 
 def _operands(form: Form) -> list[Form]:

@@ -60,8 +60,8 @@ class TableReading:
             if own and not self._group and self._may_have_none(own):
                 notes.append("including those with none")
         else:
-            everyone = phrases.phrase(rows, THE, _NO_IT)
-            one = everyone.after("each of ")
+            everyone = phrases.outermost(rows)
+            one = phrases.phrase(rows, THE, _NO_IT).after("each of ")
         one = everyone if subject.is_single else one
         self._subject = subject._replace(mentioned=mentioned_in(rows))
 
