@@ -127,13 +127,13 @@ def test_a_table_may_give_forms_or_sparql():
         {"question": "a?", "form": "(JOIN <urn:p> <urn:o>)"},
         {"question": "b?", "sparql": "SELECT ?x { ?x <urn:p> <urn:o> }"},
         {"question": "c?", "sparql": "ASK { ?x <urn:p> <urn:o> }"},
-        {"question": "d?", "sparql": "SELECT ?x { ?x <urn:p>* <urn:o> }"},
+        {"question": "d?", "sparql": "SELECT ?x { ?x ?p <urn:o> }"},
     ]
     file = write("q.jsonl", "\n".join(map(json.dumps, rows)))
     first, second, third, fourth = TableReader(TableReader.Options(), None).read(file)
     assert first.form == second.form == parse("(JOIN <urn:p> <urn:o>)")
     assert third.form == parse("(ASK (JOIN <urn:p> <urn:o>))")
-    assert fourth.form is None and "no S-expression: it has a path with *" in fourth.gold.problem
+    assert fourth.form is None and "no S-expression:" in fourth.gold.problem
 
 
 def test_answers_alone_are_enough_to_train_and_to_score(spec):

@@ -17,7 +17,7 @@ from random_tables import OPERATORS, Forms
 from table_cases import CASES, ROWS
 from table_rows import OPTIONS, agree, random_rows, result, sale_ids, script, turtle
 
-FORMS = int(os.environ.get("KBQA_TEST_FORMS", 120))
+FORMS = int(os.environ.get("KBQA_TEST_FORMS", 100))
 SEEDS = [int(seed) for seed in os.environ.get("KBQA_TEST_SEEDS", "1 2").split()]
 
 

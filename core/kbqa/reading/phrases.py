@@ -141,7 +141,7 @@ class Phrases(Groups):
             named.name.lower().strip("'").split(),
             self.glossary.narrowest(named.classes),
         )
-        if len(classes) != 1 or not words or not parts_of_speech(words[0]):
+        if len(classes) != 1 or len(words) != 1 or not parts_of_speech(words[0]):
             return ""
         noun = self.glossary.noun(classes[0]).one
         return "" if noun.split()[-1] in words else f"the {noun} "
