@@ -276,7 +276,8 @@ def test_init_proposes_units_and_codes_and_keeps_the_names_that_the_owner_gives(
     assert all({"units", "values"} & {*relations[name].guessed} for name in proposed)
     assert notes["codes to name under `values`"] == "sale.state, sale.priority"
     edit("{R: [], S: []}", "{R: returned, S: [shipped, sent]}")
-    edit("terms: {}", "terms:\n  big: {of: 'db:sale', where: qty > 2}  # agreed in May")
+    own = "terms:\n  big: {of: 'db:sale', where: qty > 2}  # agreed in May\n"
+    SCHEMA.write_text(SCHEMA.read_text() + own)
     edited = SCHEMA.read_text()
     assert init()["codes to name under `values`"] == "sale.priority"
     assert SCHEMA.read_text() == edited

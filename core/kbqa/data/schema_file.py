@@ -39,7 +39,7 @@ _HEADER = """\
 #   inverse, symmetric   its facts also count the other way round, unless that is guessed
 # Delete one of the last three, on every line that has it, to turn it off.
 #   values   names for its codes, as in {R: returned, S: [shipped, sent]}
-# Your own terms go at the end, such as
+# For words of your own, add the key `terms` at the end, with lines such as
 #   revenue: {also: [sales], of: 'db:line', is: price * quantity}
 #   late order: {of: 'db:orders', where: shipped > due}
 """
@@ -151,7 +151,8 @@ class SchemaFile(Settings):
     def as_text(self, remarks: Iterable[str] = ()) -> str:
         comments = _HEADER + "".join(f"# {remark}\n" for remark in remarks)
         lines = [comments + dump_yaml({"format": self.format, "kb": self.kb}).rstrip()]
-        for section in (*SECTIONS, "terms"):
+        # An empty `terms` would clash with one that the owner pastes in.
+        for section in (*SECTIONS, "terms") if self.terms else SECTIONS:
             entries = self.lines(section)
             lines += [f"{section}:{'' if entries else ' {}'}", *(f"  {line}" for line in entries)]
         return "\n".join(lines) + "\n"
