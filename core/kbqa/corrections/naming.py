@@ -19,13 +19,9 @@ class NamesakesError(Exception):
     """The message lists them."""
 
 
-def _sides(form: Form) -> list[Form]:
-    return [*_sides(form.left), *_sides(form.right)] if isinstance(form, And) else [form]
-
-
 def _selections(form: Form) -> Iterator[tuple[list[str], list[Join]]]:
     """For each set in the form: its classes, and its tests for a written value."""
-    sides = _sides(form)
+    sides = forms.sides_of(form, And)
     tests = [side for side in sides if isinstance(side, Join) and isinstance(side.operand, Literal)]
     if tests:
         yield [side.id for side in sides if isinstance(side, Class)], tests

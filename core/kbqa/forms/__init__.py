@@ -19,6 +19,7 @@ from kbqa.forms.traversal import (
     path_of,
     relations_of,
     rewrite,
+    sides_of,
     transform,
     walk,
 )
@@ -126,6 +127,7 @@ __all__ = [
     "relation_tokens",
     "relations_of",
     "rewrite",
+    "sides_of",
     "to_text",
     "to_tokens",
     "transform",

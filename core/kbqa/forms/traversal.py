@@ -26,6 +26,7 @@ from kbqa.forms.tree import (
     Minus,
     Nth,
     Operator,
+    Or,
     Ordered,
     Per,
     Relation,
@@ -73,6 +74,13 @@ def relations_of(form: Form) -> list[Relation]:
 def functions_of(form: Form) -> list[str]:
     """The operators other than AND and JOIN."""
     return [part.function for part in walk(form) if part.function]
+
+
+def sides_of(form: Form, kind: type[And | Or]) -> list[Form]:
+    """The forms that nested `AND`s, or nested `OR`s, combine; or else the form itself."""
+    if isinstance(form, kind):
+        return [*sides_of(form.left, kind), *sides_of(form.right, kind)]
+    return [form]
 
 
 def conjuncts(form: Form) -> list[Form]:

@@ -75,16 +75,11 @@ def _unknown(form: Form, kb: KnowledgeBase) -> str:
 def _name_for_a_code(form: Form, kb: KnowledgeBase) -> str:
     for join in (part for part in forms.walk(form) if isinstance(part, forms.Join)):
         codes = kb.schema.codes.get(join.relation.id, {})
-        for text in (value.text for value in _choices(join.operand) if value.text not in codes):
+        values = (v for v in forms.sides_of(join.operand, forms.Or) if isinstance(v, forms.Literal))
+        for text in (value.text for value in values if value.text not in codes):
             for code in (code for code, names in codes.items() if fold(text) in map(fold, names)):
                 return f"'{text}' is only a name for the code {code}. Write the code"
     return ""
-
-
-def _choices(values: Form) -> list[forms.Literal]:
-    if isinstance(values, forms.Or):
-        return [*_choices(values.left), *_choices(values.right)]
-    return [values] if isinstance(values, forms.Literal) else []
 
 
 def fault_of(term: Term, kb: KnowledgeBase) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from kbqa.forms import tree
-from kbqa.forms.traversal import follow, is_open, path_of
+from kbqa.forms.traversal import follow, is_open, path_of, sides_of
 from kbqa.forms.tree import And, Chain, Class, Form, It, Join, Minus, Or
 
 Test: TypeAlias = tree.Comparison | tree.Versus | tree.TextTest | tree.DateTest | tree.PeriodTest
@@ -73,9 +73,7 @@ def conditions_of(form: Form) -> Conditions:
 
 def choices_of(form: Form) -> list[Form]:
     """The distinct forms that nested ORs combine."""
-    if not isinstance(form, Or):
-        return [form]
-    return list(dict.fromkeys(choices_of(form.left) + choices_of(form.right)))
+    return list(dict.fromkeys(sides_of(form, Or)))
 
 
 def first_step(form: Form) -> tree.Relation | None:

@@ -13,6 +13,7 @@ from kbqa.forms.traversal import follow, is_open, relations_of
 from kbqa.forms.tree import (
     Chain,
     Class,
+    Comparator,
     Count,
     Entity,
     Form,
@@ -62,14 +63,14 @@ class Facts:
         return not self._may_exist(unlinked, link)
 
     def may_be_empty(self, things: Form) -> bool:
-        none = Having(_ONE, "lt", Count(things), _ONE)
-        steps = relations_of(things)
-        return not steps or is_open(things) or self._may_exist(none, *steps)
+        return self._may_number(things, "lt")
 
     def may_be_several(self, things: Form) -> bool:
-        several = Having(_ONE, "gt", Count(things), _ONE)
-        steps = relations_of(things)
-        return not steps or is_open(things) or self._may_exist(several, *steps)
+        return self._may_number(things, "gt")
+
+    def _may_number(self, things: Form, than_one: Comparator) -> bool:
+        test, steps = Having(_ONE, than_one, Count(things), _ONE), relations_of(things)
+        return not steps or is_open(things) or self._may_exist(test, *steps)
 
     def may_be_missing(self, chain: Chain, start: Classes) -> bool:
         """Whether some thing of those classes may have no value along it."""

@@ -20,12 +20,6 @@ _MEMBER = Mention("entity", "IT", None, 0.0, ())
 _OF_PERIODS = {"WITHIN": "eq", "AFTER": "gt", "BEFORE": "lt"}
 
 
-def _conjuncts(form: Form) -> list[Form]:
-    if isinstance(form, forms.And):
-        return [*_conjuncts(form.left), *_conjuncts(form.right)]
-    return [form]
-
-
 def _ways_to_member(condition: p.Condition) -> Iterator[p.Path]:
     if isinstance(condition, p.Some):
         for inner in condition.group.conditions:
@@ -91,10 +85,10 @@ class Planner:
         return path
 
     def _class_of(self, form: Form) -> str:
-        for part in _conjuncts(form):
+        for part in forms.sides_of(form, forms.And):
             if isinstance(part, forms.Class):
                 return part.id
-        for part in _conjuncts(form):
+        for part in forms.sides_of(form, forms.And):
             if isinstance(part, forms.Entity):
                 classes, above = sorted(self._entity(part).classes), self._outline.above
                 return max(classes, key=lambda c: (not c.startswith(ANYTHING), len(above(c))))
@@ -182,7 +176,7 @@ class Planner:
             return replace(group, conditions=(*group.conditions, p.Test(path, form.test, bound)))
         if isinstance(form, forms.Superlative | forms.Extremes | forms.Ordered | forms.First):
             return self._ranked(form, hint, member)
-        parts = _conjuncts(form)
+        parts = forms.sides_of(form, forms.And)
         name = self._class_of(form) or hint
         groups = [self._part(part, name, member) for part in parts]
         if any(group.by for group in groups):

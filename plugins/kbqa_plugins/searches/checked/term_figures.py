@@ -41,13 +41,9 @@ def _with_those_that_have_none(form: Form) -> Form:
     ):
         return form
     counted = {*terms_of(form.measure)} if isinstance(form.measure, forms.Count) else set()
-    parts = _sides(form.operand)
+    parts = forms.sides_of(form.operand, forms.And)
     kept = [p for p in parts if isinstance(p, forms.Class) or counted.isdisjoint(terms_of(p))]
     return replace(form, operand=reduce(forms.And, kept)) if kept and kept != parts else form
-
-
-def _sides(form: Form) -> list[Form]:
-    return [*_sides(form.left), *_sides(form.right)] if isinstance(form, forms.And) else [form]
 
 
 def with_figures_of_terms(form: Form, matches: Matches) -> Form:

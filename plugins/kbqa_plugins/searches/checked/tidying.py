@@ -1,6 +1,6 @@
 """Rewrites that make a proposed form say what it plainly stands for. They apply to every form."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import replace
 from functools import partial
 
@@ -42,17 +42,10 @@ def as_table(form: Form, outline: Outline) -> forms.Table | None:
     return forms.Table(form, (It(),))
 
 
-def _choices(form: Form) -> Iterator[Form]:
-    if isinstance(form, forms.Or):
-        yield from _choices(form.left)
-        yield from _choices(form.right)
-    else:
-        yield form
-
-
 def _as_a_search(links: list[LiteralLink], form: Form) -> Form:
-    joins = [part for part in _choices(form) if isinstance(part, forms.Join)]
-    if len(joins) < len(list(_choices(form))) or len({join.relation for join in joins}) > 1:
+    choices = forms.sides_of(form, forms.Or)
+    joins = [part for part in choices if isinstance(part, forms.Join)]
+    if len(joins) < len(choices) or len({join.relation for join in joins}) > 1:
         return form
     for mention in dict.fromkeys(link.mention for link in links):
         values = {link.value for link in links if link.mention == mention}
@@ -88,7 +81,7 @@ def _is_a_value_of(relation: Relation, form: Form) -> bool:
         isinstance(each, forms.Join)
         and each.relation == relation
         and isinstance(each.operand, forms.Entity | Literal)
-        for each in _choices(form)
+        for each in forms.sides_of(form, forms.Or)
     )
 
 
