@@ -21,11 +21,11 @@ from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
 from kbqa_plugins.models.general.derivations import decisions, derivation_of
 from kbqa_plugins.models.general.grammar import UNKNOWN, Grammar, Writer
-from kbqa_plugins.models.general.instances import instance_of
+from kbqa_plugins.models.general.training.instances import instance_of
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.schema_view import SchemaView
-from kbqa_plugins.models.general.to_form import FormBuilder
-from kbqa_plugins.models.general.trainer import NetworkTrainer
+from kbqa_plugins.models.general.building.forms import FormBuilder
+from kbqa_plugins.models.general.training.trainer import NetworkTrainer
 from kbqa_plugins.searches.checked.oddities import OddityFinder
 
 BUSY = 'were 2 of Crumb\'s rye loaves in Marlow over 1.5 since March 1990, or "gold" in 2004?'

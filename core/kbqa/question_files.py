@@ -125,10 +125,16 @@ def resolved(examples: list[Example], kb: KnowledgeBase) -> list[Example]:
         except FormError as error:
             return replace(gold, form=None, problem=str(error))
 
+    def in_place(example: Example) -> Example:
+        question, gold = example.question, example.gold
+        try:
+            after = question.after and kb.resolve(question.after)
+        except FormError as error:
+            raise InputError(f"qid {question.id}: after: {error}") from None
+        return Example(replace(question, after=after), gold and resolve(gold, question.original))
+
     with kb.consistent():
-        return [
-            replace(e, gold=resolve(e.gold, e.question.original)) if e.gold else e for e in examples
-        ]
+        return list(map(in_place, examples))
 
 
 def report_problems(path: Path, examples: list[Example]) -> dict[str, str]:

@@ -76,6 +76,8 @@ class Question:
     id: str
     original: str
     """As it was typed."""
+    after: Form | None = None
+    """In a conversation, the form of the previous answer, which this question may change."""
 
     @cached_property
     def text(self) -> str:

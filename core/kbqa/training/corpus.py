@@ -36,6 +36,7 @@ def _labelled_digest(examples: list[Example]) -> str:
     more = [
         (q.id, gold.rows, gold.reworded) for q, gold, _ in labelled if gold.rows or gold.reworded
     ]
+    more += [(q.id, None, (to_text(q.after),)) for q, _, _ in labelled if q.after]
     return digest(entries, more) if more else digest(entries)
 
 
@@ -103,7 +104,10 @@ class TrainingData:
 
     @cached_property
     def _unanswerable(self) -> list[Question]:
-        found = [e.question for e in self._read("train") if e.gold and not e.gold.answerable]
+        declined = [e for e in self._read("train") if e.gold and not e.gold.answerable]
+        is_in_a_dialogue = any(e.question.after for e in declined)
+        declined = resolved(declined, self.system.env.kb) if is_in_a_dialogue else declined
+        found = [example.question for example in declined]
         kept = round(len(found) * self._settings.share)
         return [question for question in found if question.text][:kept]
 

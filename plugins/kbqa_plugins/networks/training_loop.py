@@ -124,7 +124,7 @@ def train(
         # Seeding each epoch afresh makes a resumed run repeat an unbroken one exactly.
         chance = random.Random(f"{seed} {progress.epochs}")
         torch.manual_seed(chance.getrandbits(31))
-        batches = _batches(task, schedule.batch_size, chance)
+        batches = batches_of(task.items, task.size, schedule.batch_size, chance)
         label = f"Epoch {progress.epochs + 1}/{schedule.epochs}"
         network.train()
         total = 0.0
@@ -164,12 +164,14 @@ def train(
     network.eval()
 
 
-def _batches(task: Task[T], batch_size: int, chance: random.Random) -> list[list[T]]:
+def batches_of(
+    given: Sequence[T], size: Callable[[T], int], batch_size: int, chance: random.Random
+) -> list[list[T]]:
     """Random batches of items of similar size, which need little padding."""
-    items = chance.sample(list(task.items), len(task.items))
+    items = chance.sample(list(given), len(given))
     window, batches = batch_size * _BATCHES_SORTED_TOGETHER, []
     for start in range(0, len(items), window):
-        alike = sorted(items[start : start + window], key=task.size)
+        alike = sorted(items[start : start + window], key=size)
         batches += [alike[first : first + batch_size] for first in range(0, len(alike), batch_size)]
     chance.shuffle(batches)
     return batches

@@ -1,6 +1,7 @@
 """The `grailqa` reader."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from kbqa.errors import InputError
@@ -27,7 +28,7 @@ class GrailQA(Reader):
     def read(self, path: Path, *, labels: bool = True) -> list[Example]:
         examples = [
             Example(
-                question_in(record, place, "qid", "question"),
+                replace(question_in(record, place, "qid", "question"), after=_after(record, place)),
                 self._gold(record, place) if labels else None,
             )
             for place, record in records(path)
@@ -66,6 +67,15 @@ class GrailQA(Reader):
             rows=rows,
             reworded=_reworded(record.get("reworded"), place),
         )
+
+
+def _after(record: Record, place: str) -> Form | None:
+    if is_null(record.get("after")):
+        return None
+    form, problem = form_in(record["after"])
+    if problem:
+        raise InputError(f"{place}: 'after' must be the form of the previous turn: {problem}")
+    return form
 
 
 def _reworded(given: object, place: str) -> tuple[str, ...]:

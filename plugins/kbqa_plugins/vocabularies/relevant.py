@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from kbqa.forms import Form, classes_of, relations_of
 from kbqa.forms.terms import is_term
 from kbqa.interfaces import Uses, VocabularyBuilder
 from kbqa.values import Context, Links, Vocabulary
@@ -23,10 +24,19 @@ from kbqa_plugins.vocabularies.derived import uncalled_for
 _SMALL = 600  # items. Above it, words alone find too much, and the mentions must lead.
 _MOST_ENTITIES = 8
 _OF_A_NAME = 0.25
+_OF_THE_PREVIOUS_FORM = 0.9
 
 
 def _owner(item: Item, outline: Outline) -> Item:
     return outline.classes[outline.markers.get(item.id, item).owner]
+
+
+def _used_in(form: Form | None, outline: Outline) -> set[Item]:
+    if form is None:
+        return set()
+    items = {step.item for each in relations_of(form) for step in outline.steps(each)}
+    names = [*classes_of(form), *(name for item in items for name in (item.owner, item.end))]
+    return items | {outline.classes[name] for name in names if name in outline.classes}
 
 
 def _is_called_for(item: Item, phrases: list[TermPhrase]) -> bool:
@@ -54,10 +64,17 @@ class Relevant(UsesOnnxEncoder, VocabularyBuilder):
             if link.score >= INFLECTED and " " in link.mention:
                 weights[wording.within(link.span)] = _OF_A_NAME
         phrases = term_phrases(context.question.text, links, labels.outline)
-        scores = self._scores(labels.outline, labels.relevance(wording, weights), links, phrases)
+        earlier = _used_in(context.question.after, labels.outline)
+        own = labels.relevance(wording, weights)
+        own |= {item: max(own[item], _OF_THE_PREVIOUS_FORM) for item in earlier}
+        scores = self._scores(labels.outline, own, links, phrases)
         if views := uncalled_for(labels.outline, wording.stems):
             scores = {i: score for i, score in scores.items() if views.isdisjoint((i.owner, i.end))}
-        scores = {item: score for item, score in scores.items() if _is_called_for(item, phrases)}
+        scores = {
+            item: score
+            for item, score in scores.items()
+            if item in earlier or _is_called_for(item, phrases)
+        }
         chosen: dict[Item, None] = {}
         for item in heapq.nlargest(3 * self.options.size, scores, key=scores.__getitem__):
             ends = [labels.outline.classes[name] for name in (item.owner, item.end) if name]

@@ -10,6 +10,8 @@ from kbqa.forms import Literal
 from kbqa.forms.literals import XSD
 from kbqa.values import LiteralLink
 
+PLACE_WORDS = tuple("second third fourth fifth sixth seventh eighth ninth tenth".split())
+
 _COUNTS = {"once": 1, "single": 1, "twice": 2, "thrice": 3, "dozen": 12}
 _WORD_OR_MARK = re.compile(r"\w+|[^\w\s-]")
 _AND_OF_A_RANGE = re.compile(r"\bbetween\b.*?\b(and)\b")

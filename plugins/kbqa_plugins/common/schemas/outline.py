@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -55,6 +55,8 @@ class Item:
 class Step(NamedTuple):
     item: Item
     reverse: bool = False
+    repeats: bool = False
+    """Whether it is taken once or more, as from a manager to everyone below."""
 
     @property
     def start(self) -> str:
@@ -66,7 +68,10 @@ class Step(NamedTuple):
         return self.item.owner if self.reverse else self.item.end
 
     def flipped(self) -> "Step":
-        return self if self.item.symmetric else Step(self.item, not self.reverse)
+        return self if self.item.symmetric else Step(self.item, not self.reverse, self.repeats)
+
+    def once(self) -> "Step":
+        return Step(self.item, self.reverse)
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,8 @@ class Sample:
     flags: dict[bool, Literal] = field(default_factory=dict)
     """How it spells yes and no, if it holds nothing else."""
     has_digits: bool = True
+    variety: float = 1.0
+    """The share of them that are distinct."""
 
 
 class Outline:
@@ -173,12 +180,16 @@ class Outline:
         """Those that spell a relation of a form."""
         if relation.id not in self.by_relation:
             inverse = self.schema.inverses.get(relation.id, "")
-            relation = Relation(inverse, not relation.reverse)
+            relation = Relation(inverse, not relation.reverse, relation.repeats)
         items = self.by_relation.get(relation.id, ())
-        return [Step(item, relation.reverse and not item.symmetric) for item in items]
+        return [Step(i, relation.reverse and not i.symmetric, relation.repeats) for i in items]
+
+    def may_repeat(self, step: Step) -> bool:
+        """Whether it leads to things that it can lead on from."""
+        return ANYTHING not in (step.start, step.end) and self.meet(step.start, step.end)
 
     def relation(self, step: Step) -> Relation:
-        return self.schema.canonical(Relation(step.item.id, step.reverse))
+        return self.schema.canonical(Relation(step.item.id, step.reverse, step.repeats))
 
     def _facts_about(self, entity: str) -> tuple[frozenset[str], frozenset[Step]]:
         """An entity's classes, and the steps that lead from it."""
@@ -206,7 +217,11 @@ class Outline:
             return Sample()
         if is_term(item.id):  # A total may be of any size.
             return Sample(has_digits=item.kind == "number")
-        values = {v for _, v in self.kb.facts(item.id, _SAMPLE) if isinstance(v, Literal)}
+        listed = [v for _, v in self.kb.facts(item.id, _SAMPLE) if isinstance(v, Literal)]
+        values = set(listed)
+        return replace(self._shown_by(values, item), variety=len(values) / max(len(listed), 1))
+
+    def _shown_by(self, values: set[Literal], item: Item) -> Sample:
         spelt = {fold(value.text): value for value in sorted(values, key=repr)}
         if spelt and spelt.keys() <= _YES | _NO and not (item.kind == "number" and len(spelt) < 2):
             flags = {text in _YES: value for text, value in spelt.items()}
@@ -236,4 +251,4 @@ class Outline:
         """Whether it leads from one thing to several."""
         if is_term(step.item.id):
             return step.reverse
-        return self.kb.fans_out(Relation(step.item.id, step.reverse))
+        return step.repeats or self.kb.fans_out(Relation(step.item.id, step.reverse))

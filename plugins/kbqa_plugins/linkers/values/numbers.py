@@ -1,16 +1,25 @@
 """The numbers and dates of a question, in digits or in words."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from kbqa.forms.literals import DATE_TYPES
+from kbqa.forms import Literal
+from kbqa.forms.literals import DATE_TYPES, XSD
 from kbqa.values import LiteralLink
-from kbqa_plugins.common.english.spelt_numbers import spelt_numbers
+from kbqa_plugins.common.english.spelt_numbers import PLACE_WORDS, spelt_numbers
 from kbqa_plugins.common.english.values_in_text import find_clock_values, find_values
 
 _BEFORE_A_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d) (?=\d\d:\d\d)")
 _LETTERS_BEFORE = re.compile(r"[^\W\d]$")
+_PLACE = re.compile(rf"\b({'|'.join(PLACE_WORDS)})(?=[- ](?:most|least|best|worst|\w{{2,}}est)\b)")
+
+
+def _places(text: str) -> Iterator[LiteralLink]:
+    """The 2 of "the second highest"."""
+    for found in _PLACE.finditer(text):
+        number = Literal(str(PLACE_WORDS.index(found[0]) + 2), XSD + "integer")
+        yield LiteralLink(number, found[0], found.span())
 
 
 def numbers_in(text: str, kinds: Container[str]) -> list[LiteralLink]:
@@ -18,6 +27,7 @@ def numbers_in(text: str, kinds: Container[str]) -> list[LiteralLink]:
     found = [
         *find_values(_BEFORE_A_TIME.sub("t", text)),
         *spelt_numbers(text),
+        *_places(text),
         *find_clock_values(text, kinds),
     ]
     return [

@@ -1,13 +1,12 @@
 """Input graphs and decisions as the arrays that the networks take."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from kbqa.interfaces import ActionSpace, NodeBatch, StepBatch
-from kbqa_plugins.models.general import channels
-from kbqa_plugins.models.general.grammar import OPERATORS, SLOTS, UNKNOWN, Action, Choice
+from kbqa_plugins.models.general.grammar.choices import UNKNOWN, Action, Choice
 from kbqa_plugins.models.general.input_graph import InputGraph
 from kbqa_plugins.models.general.schema_view import LONGEST_ROUTE
 
@@ -26,24 +25,22 @@ def _padded(arrays: Sequence[np.ndarray], size: int) -> np.ndarray:
     return found
 
 
-def node_batch(
-    graphs: Sequence[InputGraph], words: Mapping[str, int]
-) -> tuple[NodeBatch, ActionSpace]:
-    size = max(graph.size for graph in graphs)
-    edges = np.zeros((len(graphs), size, len(channels.NAMES), size), np.float32)
+def node_batch(graphs: Sequence[InputGraph]) -> tuple[NodeBatch, ActionSpace]:
+    size, features = max(graph.size for graph in graphs), graphs[0].features
+    edges = np.zeros((len(graphs), size, len(features.edges), size), np.float32)
     for row, graph in zip(edges, graphs, strict=True):
-        row[: graph.size, :, : graph.size] = graph.edges.swapaxes(0, 1)
+        row[: graph.size, :, : graph.size] = graph.edges[features.edge_columns].swapaxes(0, 1)
     is_padding = np.arange(size) >= np.array([graph.size for graph in graphs])[:, None]
     nodes = NodeBatch(
         vectors=_padded([graph.vectors() for graph in graphs], size),
         traits=_padded([graph.traits() for graph in graphs], size),
-        words=_padded([np.array(graph.common_words(words)) for graph in graphs], size),
-        word_count=len(words) + 1,
+        words=_padded([np.array(graph.common_words()) for graph in graphs], size),
+        word_count=len(features.words) + 1,
         edges=edges.swapaxes(2, 3),
         padding=(is_padding * NEVER).astype(np.float32),
     )
     leads_to = _padded([graph.leads_to() for graph in graphs], size)
-    return nodes, ActionSpace(len(OPERATORS), len(SLOTS), _MARKS, leads_to)
+    return nodes, ActionSpace(len(features.operators), len(features.slots), _MARKS, leads_to)
 
 
 @dataclass(frozen=True)
@@ -56,13 +53,13 @@ class Progress:
 
     @classmethod
     def at_start(cls, graph: InputGraph) -> "Progress":
-        return cls(OPERATORS.index("START"), np.zeros(graph.size, np.float32))
+        return cls(graph.numbers["START"], np.zeros(graph.size, np.float32))
 
     def after(self, action: Action, graph: InputGraph) -> "Progress":
         number = graph.numbers[action]
         if isinstance(action, str):
             return Progress(number, self.covered, self.used)
-        covers = graph.covers[(number - len(OPERATORS)) // 2]
+        covers = graph.covers[(number - len(graph.features.operators)) // 2]
         return Progress(number, np.maximum(self.covered, covers), self.used | {number})
 
 
@@ -74,13 +71,14 @@ def step_batch(graphs: Sequence[InputGraph], places: Sequence[Sequence[Place]]) 
     size, shape = max(graph.size for graph in graphs), (len(graphs), max(map(len, places)))
     last, parent, slot, focus = np.zeros((4, *shape), np.int64)
     covered = np.zeros((*shape, size), np.float32)
-    marks = np.zeros((*shape, len(OPERATORS) + 2 * size), np.int64)
-    marks[..., OPERATORS.index(UNKNOWN)] = 1
+    features = graphs[0].features
+    marks = np.zeros((*shape, len(features.operators) + 2 * size), np.int64)
+    marks[..., features.operators.index(UNKNOWN)] = 1
     for row, (graph, listed) in enumerate(zip(graphs, places, strict=True)):
         for column, (choice, progress) in enumerate(listed):
             at = row, column
             last[at], parent[at] = progress.last, graph.numbers[choice.parent]
-            slot[at], focus[at] = SLOTS.index(choice.slot), graph.class_node(choice.focus)
+            slot[at], focus[at] = features.slots.index(choice.slot), graph.class_node(choice.focus)
             covered[at][: graph.size] = progress.covered
             own = marks[at]
             own[list(map(graph.numbers.__getitem__, choice.options))] = [

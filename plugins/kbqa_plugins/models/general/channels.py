@@ -29,6 +29,7 @@ ITEM_TO_ITEM = (
 )
 WORD_AND_MENTION = ("in_span", "before_span", "after_span")
 MENTION_AND_ITEM = ("holds", "class_of_holder", "has_step", "has_step_back", "in_range")
+WITH_EARLIER = ("is_about", "used_in", "could_replace")
 OTHERS = ("itself", "holder_to_words", "within", "around", "same_span")
 NAMES = (
     *WORD_TO_WORD,
@@ -37,6 +38,7 @@ NAMES = (
     *WORD_AND_MENTION,
     *MENTION_AND_ITEM,
     *OTHERS,
+    *WITH_EARLIER,
 )
 
 _NAME_WORDS = frozenset(map(stem, ("name", "title", "called")))
@@ -197,13 +199,27 @@ def _words_and_mentions(wording: QuestionWords, view: SchemaView) -> Channels:
     }
 
 
+def _with_earlier(view: SchemaView, holding: Channels) -> Channels:
+    """[parts, items and mentions]. A new value could replace the old one of the same relation."""
+    nodes, count = [*view.items, *view.mentions], len(view.items)
+    used = np.array([[n in e.items or n in e.mentions for n in nodes] for e in view.earlier])
+    about = np.array([[(n,) == e.items[:1] for n in nodes] for e in view.earlier], np.float32)
+    fitting = np.maximum(holding["holds"], holding["in_range"])
+    of_old_values = np.maximum(about[:, :count], used[:, count:] @ holding["holds"])
+    is_new = [not mention.is_earlier for mention in view.mentions]
+    rivals = np.zeros_like(about)
+    rivals[:, count:] = np.minimum(of_old_values @ fitting.T, 1) * is_new
+    return {"is_about": about, "used_in": used, "could_replace": rivals}
+
+
 def edges_of(
     wording: QuestionWords, labels: LabelVectors, view: SchemaView
 ) -> tuple[np.ndarray, np.ndarray]:
     """[NAMES, nodes, nodes]; and [nodes, nodes], how far using a node accounts for each other."""
     first, second = len(wording.words), len(wording.words) + len(view.items)
-    size = second + len(view.mentions)
-    words, items, mentions = slice(first), slice(first, second), slice(second, size)
+    third = second + len(view.mentions)
+    size = third + len(view.earlier)
+    words, items, mentions = slice(first), slice(first, second), slice(second, third)
     edges = np.zeros((len(NAMES), size, size), np.float32)
     named = dict(zip(NAMES, edges, strict=True))
 
@@ -228,9 +244,14 @@ def edges_of(
     is_within = (shared > 0) & (shared == inside.sum(0)[:, None])
     nested = {"within": is_within & ~is_within.T, "around": is_within.T & ~is_within}
     fill(mentions, mentions, nested | {"same_span": is_within & is_within.T})
+    if view.earlier:
+        fill(slice(third, size), slice(first, third), earlier := _with_earlier(view, holding))
+        about = earlier["is_about"][:, : len(view.items)]
+        fill(slice(third, size), words, {n: about @ lexical[n].T for n in ("stem", "word_cosine")})
     np.fill_diagonal(named["itself"], 1)
 
     covers = np.eye(size, dtype=np.float32)
     covers[items, words] = np.maximum(lexical["stem"], lexical["word_cosine"]).T
     covers[mentions, words], covers[mentions, mentions] = inside.T, shared > 0
+    covers[third:, first:third] = named["used_in"][third:, first:third]
     return edges, covers

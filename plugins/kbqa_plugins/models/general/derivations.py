@@ -1,22 +1,21 @@
 """Finds the actions that write the plan of a question's gold form."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from kbqa import forms
-from kbqa.errors import FormError
 from kbqa.forms import Form
-from kbqa.interfaces import KnowledgeBase
-from kbqa_plugins.common.schemas.outline import Item, Step
-from kbqa_plugins.models.general.actions import actions_of
-from kbqa_plugins.models.general.flattening import simplifications
-from kbqa_plugins.models.general.from_form import Planner
-from kbqa_plugins.models.general.grammar import UNKNOWN, Action, Choice, Grammar, Writer
-from kbqa_plugins.models.general.input_graph import LinkedQuestion
-from kbqa_plugins.models.general.narrowing import classes_to_state
+from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.models.general.grammar.actions import actions_of, items_of
+from kbqa_plugins.models.general.grammar.choices import OPERATORS, UNKNOWN, Action, Choice
+from kbqa_plugins.models.general.grammar.plans import Grammar
+from kbqa_plugins.models.general.grammar.writer import Writer
+from kbqa_plugins.models.general.linked import LinkedQuestion
 from kbqa_plugins.models.general.plan import Inexpressible
+from kbqa_plugins.models.general.planning.plans import FormPlans
+from kbqa_plugins.models.general.planning.values import MentionFinder
 from kbqa_plugins.models.general.schema_view import SchemaView
-from kbqa_plugins.models.general.to_form import FormBuilder
 
 
 @dataclass(frozen=True)
@@ -28,15 +27,16 @@ class Derivation:
 
     @property
     def needed(self) -> list[Item]:
-        items = (a.item if isinstance(a, Step) else a for a in self.actions)
-        return list(dict.fromkeys(item for item in items if isinstance(item, Item)))
+        return items_of(self.actions)
 
 
-def decisions(actions: list[Action], view: SchemaView) -> list[tuple[Choice, Action]]:
+def decisions(
+    actions: list[Action], view: SchemaView, operators: Collection[str] = OPERATORS
+) -> list[tuple[Choice, Action]]:
     """The steps that leave a choice. They end in UNKNOWN where the view lacks what is needed."""
-    writer, found, number = Writer(Grammar(view)), list[tuple[Choice, Action]](), 0
+    writer, found, number = Writer(Grammar(view, operators)), list[tuple[Choice, Action]](), 0
     while writer.plan is None:
-        choice, action = writer.choice, actions[number]
+        choice, action = writer.choice, actions[number] if number < len(actions) else UNKNOWN
         if action in choice.options:
             forced = writer.take(action)
             if forced == actions[number + 1 : number + 1 + len(forced)]:
@@ -47,15 +47,9 @@ def decisions(actions: list[Action], view: SchemaView) -> list[tuple[Choice, Act
     return found
 
 
-def _result(form: Form, kb: KnowledgeBase) -> object:
-    if isinstance(form, forms.Table | forms.Row):
-        rows = [tuple(row) for row in kb.rows(form) if any(cell is not None for cell in row)]
-    else:
-        rows = [(answer,) for answer in kb.execute(form)]
-    return {frozenset(row) for row in rows}
-
-
-def derivation_of(linked: LinkedQuestion, form: Form) -> Derivation:
+def derivation_of(
+    linked: LinkedQuestion, form: Form, operators: Collection[str] = OPERATORS
+) -> Derivation:
     """Raises `Inexpressible` unless some plan can be written that has the form's result."""
     outline = linked.labels.outline
     # The plan names a mention, and which of its namesakes is meant is the search's affair.
@@ -63,23 +57,16 @@ def derivation_of(linked: LinkedQuestion, form: Form) -> Derivation:
         value: m.values[0] for m in reversed(linked.mentions) if m.classes for value in m.values
     }
     form = forms.rewrite(form, lambda leaf: first.get(leaf, leaf))
-    nested = Planner(outline, linked.mentions).plan(form)
-    needed = Derivation(linked, actions_of(nested, outline)).needed
-    view = SchemaView(outline, [*linked.items, *needed], linked.mentions)
-    named = {part.id for part in forms.walk(form) if isinstance(part, forms.Class)}
-    named &= outline.classes.keys()
-    wanted, reason = None, "its plan is not well typed"
-    for plan in simplifications(nested, view):
-        actions = actions_of(plan, outline)
-        if decisions(actions, view)[-1][1] == UNKNOWN:
-            continue
-        reason = "its plan has another result"
-        try:
-            built = FormBuilder(outline, classes_to_state(plan, named, outline)).form(plan)
-            if built != form and wanted is None:
-                wanted = _result(form, outline.kb)
-            if built == form or _result(built, outline.kb) == wanted:
-                return Derivation(linked, actions)
-        except (Inexpressible, FormError) as error:
-            reason = str(error)
+    plans = FormPlans(form, MentionFinder(outline, linked.mentions), linked.items)
+    view, reason = linked.view(plans.items), "its plan is not well typed"
+    for plan in plans:
+        kept = {each.within(plan.group, view.way): each for each in linked.earlier}
+        actions = actions_of(plan, outline, kept)
+        if decisions(actions, view, operators)[-1][1] != UNKNOWN:
+            try:
+                plans.check(plan)
+            except Inexpressible as error:
+                reason = str(error)
+                continue
+            return Derivation(linked, actions)
     raise Inexpressible(reason)

@@ -1,78 +1,41 @@
 """A question, its mentions and a part of the schema, as the nodes and edges of one graph."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from kbqa.values import Context
-from kbqa_plugins.common.embeddings.label_vectors import LabelVectors, QuestionWords
-from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.common.schemas.outline import Item, Step
-from kbqa_plugins.common.schemas.term_phrases import TermPhrase, term_phrases, without_rivals
 from kbqa_plugins.models.general import channels, traits
-from kbqa_plugins.models.general.grammar import OPERATORS, Action
-from kbqa_plugins.models.general.mentions import (
-    MOST_MENTIONS,
-    Mention,
-    mentions_in,
-    mentions_of_terms,
-)
-from kbqa_plugins.models.general.schema_view import SchemaView, items_in
+from kbqa_plugins.models.general.earlier import EarlierPart
+from kbqa_plugins.models.general.features import Features
+from kbqa_plugins.models.general.grammar.choices import Action
+from kbqa_plugins.models.general.linked import LinkedQuestion
+from kbqa_plugins.models.general.mentions import Mention
+from kbqa_plugins.models.general.schema_view import SchemaView
 
 _VECTOR_SCALE = 12.0
-_OPERATOR_NUMBERS: dict[Action, int] = {name: number for number, name in enumerate(OPERATORS)}
-
-
-@dataclass(frozen=True)
-class LinkedQuestion:
-    """All that is known of a question before a part of the schema is chosen."""
-
-    labels: LabelVectors
-    wording: QuestionWords
-    word_traits: np.ndarray
-    mentions: list[Mention]
-    items: list[Item]
-    """Best first."""
-    terms: Sequence[TermPhrase] = ()
-    text: str = ""
-
-    @classmethod
-    def of(
-        cls, context: Context, wording: QuestionWords, labels: LabelVectors, index: ValueIndex
-    ) -> "LinkedQuestion":
-        outline, question = labels.outline, context.question
-        phrases = term_phrases(question.text, context.links, outline)
-        mentions = [
-            *mentions_of_terms(phrases, question.text),
-            *mentions_in(without_rivals(context.links, phrases), outline, index),
-        ]
-        # The network was trained on values far more than on subclasses, so a set is shown as one.
-        items = [outline.markers.get(i.id, i) for i in items_in(context.vocabulary, outline)]
-        word_traits = traits.of_words(question, wording)
-        return cls(
-            labels, wording, word_traits, mentions[:MOST_MENTIONS], items, phrases, question.text
-        )
 
 
 class InputGraph:
-    """The nodes are the words, then the items, then the mentions."""
+    """The nodes are the words, the items, the mentions, and the parts of the previous plan."""
 
-    def __init__(self, linked: LinkedQuestion, view: SchemaView) -> None:
-        self.linked, self.view = linked, view
+    def __init__(self, linked: LinkedQuestion, view: SchemaView, features: Features) -> None:
+        self.linked, self.view, self.features = linked, view, features
         self.word_count = len(linked.wording.words)
-        nodes: list[Item | Mention] = [*view.items, *view.mentions]
+        nodes: list[Item | Mention | EarlierPart] = [*view.items, *view.mentions, *view.earlier]
         self.size = self.word_count + len(nodes)
         self.nodes = {node: number for number, node in enumerate(nodes, self.word_count)}
         self.edges, self.covers = channels.edges_of(linked.wording, linked.labels, view)
+        first, last = len(features.operators), len(features.operators) + 2 * self.word_count
+        self.source_logits, self.lacking_logits = slice(first, last, 2), slice(first + 1, last, 2)
 
     @cached_property
     def numbers(self) -> dict[Action, int]:
         """Of each action, as `kbqa.interfaces.StepBatch` counts them."""
-        found = dict(_OPERATOR_NUMBERS)
+        operators = self.features.operators
+        found: dict[Action, int] = {name: number for number, name in enumerate(operators)}
         for node, number in self.nodes.items():
-            found[node] = forwards = len(OPERATORS) + 2 * number
+            found[node] = forwards = len(operators) + 2 * number
             if isinstance(node, Item):
                 found[Step(node)], found[Step(node, True)] = forwards, forwards + 1
         return found
@@ -99,13 +62,19 @@ class InputGraph:
         for row, item in zip(of_items, items, strict=True):
             if item.back:
                 row[0] = labels.vectors([item.back])[0]
+        for part in (part for part in self.view.earlier if part.items):
+            found[self.nodes[part], 1] = labels.vectors([part.items[0].label])[0]
         return found.reshape(self.size, -1) * _VECTOR_SCALE
 
     def traits(self) -> np.ndarray:
-        return traits.of_nodes(self.linked.word_traits, self.view)
+        return traits.of_nodes(self.linked.word_traits, self.view)[:, self.features.trait_columns]
 
-    def common_words(self, numbers: Mapping[str, int]) -> list[int]:
+    def common_words(self) -> list[int]:
         """An item goes by the last word of its label, such as "id" or "date"."""
         heads = (item.label.rpartition(" ")[2] for item in self.view.items)
-        listed = (*self.linked.wording.words, *heads, *[""] * len(self.view.mentions))
-        return [numbers.get(word, 0) for word in listed]
+        listed = (
+            *self.linked.wording.words,
+            *heads,
+            *[""] * (len(self.nodes) - len(self.view.items)),
+        )
+        return [self.features.words.get(word, 0) for word in listed]

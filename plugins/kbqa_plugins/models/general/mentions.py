@@ -7,6 +7,7 @@ from kbqa.forms import Entity, Literal
 from kbqa.forms.literals import DATE_TYPES, as_number
 from kbqa.forms.quantities import clock_kind
 from kbqa.values import EntityLink, Links, LiteralLink
+from kbqa_plugins.common.english.periods import Period
 from kbqa_plugins.common.names.link_scores import EXACT, INFLECTED
 from kbqa_plugins.common.names.plain_words import name_key
 from kbqa_plugins.common.names.value_index import ValueIndex
@@ -35,6 +36,10 @@ class Mention:
     """For each relation that has such strings, how it spells them."""
     is_term: bool = False
     """Whether the owner has said what it means, so that only `held` relations can take it."""
+    period: Period | None = None
+    """Of a date such as "last year", whose one value is then only its words."""
+    is_earlier: bool = False
+    """Whether it is from the previous form, and so has no place in the question."""
 
     @property
     def number(self) -> float | None:
@@ -45,9 +50,26 @@ class Mention:
     def is_year(self) -> bool:
         return self.text.isdecimal() and 1000 <= (self.number or 0) < 2200
 
+    def overlaps(self, other: "Mention") -> bool:
+        mine, theirs = self.span or (0, 0), other.span or (0, 0)
+        return mine[0] < theirs[1] and theirs[0] < mine[1]
+
     @property
     def is_count(self) -> bool:
         return (self.number or 0) % 1 == 0 and 0 < (self.number or 0) <= 1000
+
+
+def fits(mention: Mention, kind: str, operator: str) -> bool:
+    """Whether a relation with this kind of value, or else a "name", can be tested against it."""
+    is_by_letters = operator in ("CONTAINS", "STARTS", "ENDS") or kind == "name"
+    if mention.period:
+        is_held = kind == "date" or (kind == "number" and mention.period.is_of_years)
+        return is_held and not is_by_letters
+    if is_by_letters:
+        return True
+    if kind in ("text", "boolean"):
+        return mention.kind != "entity"
+    return mention.kind == kind or (kind == "date" and mention.is_year)
 
 
 def _entities(links: tuple[EntityLink, ...], outline: Outline) -> Iterator[Mention]:
@@ -100,6 +122,12 @@ def mentions_of_terms(phrases: Sequence[TermPhrase], text: str) -> Iterator[Ment
         yield Mention(
             "text", words, phrase.telling, EXACT, (Literal(words),), held=held, is_term=True
         )
+
+
+def mentions_of_periods(periods: Mapping[tuple[int, int], Period], text: str) -> Iterator[Mention]:
+    for span, period in periods.items():
+        words = text[slice(*span)]
+        yield Mention("date", words, span, EXACT, (Literal(words),), period=period)
 
 
 def mentions_in(links: Links, outline: Outline, index: ValueIndex) -> list[Mention]:

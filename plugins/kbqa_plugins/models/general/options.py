@@ -1,6 +1,6 @@
 """The keys of the `general` model."""
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from kbqa.interfaces import ActionDecoder, GraphEncoder, Part, use
 from kbqa_plugins.common.embeddings.onnx_encoder import OnnxEncoderOptions
@@ -17,6 +17,8 @@ class GeneralOptions(OnnxEncoderOptions):
         description="The share of training questions whose schema is made to lack a part.",
     )
     reworded: bool = Field(True, description="Also learn a question's other wordings.")
+    refusals: bool = Field(False, description="Learn to decline where a form's value is not said.")
+    workers: NonNegativeInt = Field(0, description="Processes that make batches. Linux only.")
     per_graph: PositiveInt = Field(900, description="The most questions an epoch from one graph.")
     generated_per_graph: PositiveInt = Field(35, description="The same, of generated questions.")
     orthogonal: bool = Field(True, description="Train new matrices with Muon, and not with Adam.")

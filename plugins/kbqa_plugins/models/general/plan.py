@@ -4,10 +4,11 @@ A plan has no joins. Each condition says where it leads, and those that go the s
 the same thing on the way, as in a sentence: "customers with an order of 2020 over 100".
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from kbqa.forms.dates import DATE_PARTS
 from kbqa_plugins.common.schemas.outline import Step
 from kbqa_plugins.models.general.mentions import Mention
 
@@ -15,11 +16,17 @@ Path: TypeAlias = tuple[Step, ...]
 
 COMPARISONS = ("eq", "gt", "lt", "ge", "le")
 TEXT_TESTS = ("CONTAINS", "STARTS", "ENDS")
-FUNCTIONS = ("COUNT", "SUM", "AVG", "MIN", "MAX")
+FUNCTIONS = ("COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN")
+ARITHMETIC = ("ADD", "SUB", "MUL", "DIV", "PERCENT", "GROWTH")
+"""GROWTH is by how many per cent the first operand exceeds the second."""
+SPANS, PERIODS = ("DAYS", "YEARS"), tuple[str, ...](DATE_PARTS)
 EXTREMES, CUTS, ORDERS = ("ARGMAX", "ARGMIN"), ("TOP", "BOTTOM"), ("DESC", "ASC")
-DOWN_FROM_THE_TOP = ("ARGMAX", "TOP", "DESC")
+PLACES = ("NTH_HIGHEST", "NTH_LOWEST")
+DOWN_FROM_THE_TOP = ("ARGMAX", "TOP", "DESC", "NTH_HIGHEST")
 NUMERALS = {"ZERO": 0, "ONE": 1, "TWO": 2}
 FLAGS = {"YES": True, "NO": False}
+USUAL = "USUAL"
+"""As the bound of a threshold: the average of its measure over all the members."""
 
 
 class Inexpressible(Exception):
@@ -28,12 +35,38 @@ class Inexpressible(Exception):
 
 @dataclass(frozen=True)
 class Measure:
-    """Of each member, or of them all. With no path it is about the members themselves."""
+    """Of each member, or of them all. With no path it is about the members themselves.
+
+    A calculation has `operands` in place of a path, and so has an aggregate of one, or of each
+    member's aggregate. A SHARE is its operand as a percentage of the same without the `only`; or
+    if it has none, of the same over all the members.
+    """
 
     function: str = ""
     path: Path = ()
-    of_totals: bool = False
-    """Whether the function is of each member's sum, and not of all the values."""
+    operands: "tuple[Measure, ...]" = ()
+    only: "Group | None" = None
+    """What an aggregate takes in. A group of another class stands apart from the plan's own."""
+    number: Mention | str | None = None
+    """Of the function NUMBER. A string is one of `NUMERALS`."""
+
+    def walk(self) -> "Iterator[Measure]":
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
+
+    @property
+    def aggregates(self) -> bool:
+        return any(part.function in FUNCTIONS for part in self.walk())
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a path, or an aggregate along one."""
+        return not (self.operands or self.only) and self.function in ("", *FUNCTIONS)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [part.path for part in self.walk() if part.path]
 
 
 @dataclass(frozen=True)
@@ -44,8 +77,8 @@ class Subquery:
     group: "Group"
 
 
-Operand: TypeAlias = Mention | Subquery | str
-"""A string is one of `NUMERALS` or `FLAGS`."""
+Operand: TypeAlias = Mention | Subquery | Measure | str
+"""A measure is of the very thing that is tested. A string is `USUAL`, a numeral or a flag."""
 
 
 @dataclass(frozen=True)
@@ -96,10 +129,19 @@ class Rank:
     operator: str
     measure: Measure
     count: Mention | None = None
+    """How many are kept, or which place."""
 
     @property
     def is_by_property(self) -> bool:
         return bool(self.measure.path) and not self.measure.function
+
+
+@dataclass(frozen=True)
+class Key:
+    """BY makes groups of the members. The rank is taken anew for EACH value of the other kind."""
+
+    operator: str
+    measure: Measure
 
 
 @dataclass(frozen=True)
@@ -111,10 +153,32 @@ class Group:
     conditions: tuple[Condition, ...] = ()
     thresholds: tuple[Threshold, ...] = ()
     rank: Rank | None = None
+    keys: tuple[Key, ...] = ()
+    """Only the plan's own group has any."""
 
     @property
     def is_plain(self) -> bool:
-        return not (self.by or self.thresholds or self.rank)
+        return not (self.by or self.thresholds or self.rank or self.keys)
+
+    @property
+    def clauses(self) -> "list[Clause]":
+        return [*self.conditions, *self.keys, *self.thresholds, *filter(None, [self.rank])]
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [c.measure for c in self.clauses if isinstance(c, Key | Threshold | Rank)]
+
+    def with_clause(self, clause: "Clause") -> "Group":
+        if isinstance(clause, Rank):
+            return replace(self, rank=clause)
+        if isinstance(clause, Key):
+            return replace(self, keys=(*self.keys, clause))
+        if isinstance(clause, Threshold):
+            return replace(self, thresholds=(*self.thresholds, clause))
+        return replace(self, conditions=(*self.conditions, clause))
+
+
+Clause: TypeAlias = Condition | Threshold | Rank | Key
 
 
 @dataclass(frozen=True)
@@ -123,6 +187,23 @@ class Plan:
     """LIST gives a row for each member, TOTALS one for them all, and ASK yes or no."""
     group: Group
     columns: tuple[Measure, ...] = ()
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has no keys, and calculates nothing."""
+        measures = (*self.columns, *self.group.measures)
+        return not self.group.keys and all(measure.is_plain for measure in measures)
+
+
+def backwards(path: Path) -> Path:
+    return tuple(step.flipped() for step in reversed(path))
+
+
+def joined(way: Path, path: Path) -> Path:
+    """One after the other, less any steps that the second only takes back."""
+    while way and path and way[-1] == path[0].flipped():
+        way, path = way[:-1], path[1:]
+    return way + path
 
 
 def prefixed(path: Path, condition: Condition) -> Condition:
@@ -134,8 +215,38 @@ def prefixed(path: Path, condition: Condition) -> Condition:
     return replace(condition, path=path + condition.path)
 
 
+def moved(way: Path, condition: Condition) -> Condition:
+    """The condition on the things at the end of a way, said of those at its start."""
+    if not way:
+        return condition
+    if isinstance(condition, Not) or (isinstance(condition, Is) and not condition.mention.classes):
+        return Some(way, Group(way[-1].end, None, (condition,)))
+    if isinstance(condition, Either):
+        return Either(moved(way, condition.first), moved(way, condition.second))
+    return replace(condition, path=joined(way, condition.path))
+
+
+def moved_measure(way: Path, measure: Measure) -> Measure:
+    """Likewise, of a measure."""
+    if not way or measure.function in ("NUMBER", "TODAY"):
+        return measure
+    if (only := measure.only) and only.name == way[-1].end:
+        inner = [*only.conditions] if only.is_plain else [Some((), only)]
+        only = Group(way[0].start, None, tuple(moved(way, each) for each in inner))
+    operands = tuple(moved_measure(way, operand) for operand in measure.operands)
+    path = () if operands else joined(way, measure.path)
+    return replace(measure, path=path, operands=operands, only=only)
+
+
 def with_measures(plan: Plan, change: Callable[[Group, Measure], Measure]) -> Plan:
-    """The plan with each measure changed, also in its inner groups."""
+    """The plan with each path and each aggregate along one changed, also in its inner groups."""
+
+    def in_measure(group: Group, given: Measure) -> Measure:
+        if given.function in FUNCTIONS and given.operands:
+            return given
+        if given.operands:
+            return replace(given, operands=tuple(in_measure(group, m) for m in given.operands))
+        return change(group, given)
 
     def in_operand(given: Operand) -> Operand:
         return replace(given, group=in_group(given.group)) if isinstance(given, Subquery) else given
@@ -152,20 +263,16 @@ def with_measures(plan: Plan, change: Callable[[Group, Measure], Measure]) -> Pl
         return given
 
     def in_group(group: Group) -> Group:
-        thresholds = (
-            Threshold(change(group, each.measure), each.operator, in_operand(each.operand))
+        thresholds = tuple(
+            Threshold(in_measure(group, each.measure), each.operator, in_operand(each.operand))
             for each in group.thresholds
         )
-        rank = group.rank and replace(group.rank, measure=change(group, group.rank.measure))
+        rank = group.rank and replace(group.rank, measure=in_measure(group, group.rank.measure))
         conditions = tuple(map(in_condition, group.conditions))
-        return Group(group.name, group.by, conditions, tuple(thresholds), rank)
+        return replace(group, conditions=conditions, thresholds=thresholds, rank=rank)
 
-    columns = tuple(change(plan.group, column) for column in plan.columns)
+    columns = tuple(in_measure(plan.group, column) for column in plan.columns)
     return Plan(plan.mode, in_group(plan.group), columns)
-
-
-def backwards(path: Path) -> Path:
-    return tuple(step.flipped() for step in reversed(path))
 
 
 def paths_tested(condition: Condition) -> list[Path]:
@@ -179,11 +286,10 @@ def paths_tested(condition: Condition) -> list[Path]:
 
 
 def _paths_of(group: Group) -> list[Path]:
-    measured: list[Threshold | Rank] = [*group.thresholds, *filter(None, [group.rank])]
     tested = (path for condition in group.conditions for path in paths_tested(condition))
-    return [*(each.measure.path for each in measured), *tested]
+    return [*(path for measure in group.measures for path in measure.paths), *tested]
 
 
 def paths_in(plan: Plan) -> list[Path]:
     """From its group: those of its columns, of its measures, and then of its conditions."""
-    return [*(column.path for column in plan.columns), *_paths_of(plan.group)]
+    return [*(path for column in plan.columns for path in column.paths), *_paths_of(plan.group)]

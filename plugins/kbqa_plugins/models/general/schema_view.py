@@ -5,6 +5,7 @@ from functools import cached_property
 
 from kbqa.values import Vocabulary
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
+from kbqa_plugins.models.general.earlier import EarlierPart
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.plan import Path
 
@@ -33,9 +34,13 @@ class SchemaView:
     """The given items, and the classes that their relations connect."""
 
     def __init__(
-        self, outline: Outline, items: Iterable[Item], mentions: Sequence[Mention]
+        self,
+        outline: Outline,
+        items: Iterable[Item],
+        mentions: Sequence[Mention],
+        earlier: Sequence[EarlierPart] = (),
     ) -> None:
-        self.outline, self.mentions = outline, mentions
+        self.outline, self.mentions, self.earlier = outline, mentions, earlier
         ends = (
             (item, *(outline.classes[c] for c in (item.owner, item.end) if c)) for item in items
         )
@@ -93,6 +98,12 @@ class SchemaView:
             goals = [goal.start] if isinstance(goal, Step) else list(goal.classes)
             self._routes[start, goal] = self._search(start, goals, then)
         return self._routes[start, goal]
+
+    def way(self, start: str, end: str) -> Path | None:
+        """The shortest route from one class to another."""
+        if (start, end) not in self._routes:
+            self._routes[start, end] = self._search(start, [end], None)
+        return next(iter(self._routes[start, end]), None)
 
     def _search(self, start: str, goals: list[str], then: Step | None) -> list[Path]:
         left: dict[str, int] = {}

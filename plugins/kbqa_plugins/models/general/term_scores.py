@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kbqa.forms import Form, relations_of
 from kbqa.forms.terms import terms_of
+from kbqa.values import Hypothesis
 from kbqa_plugins.common.names.link_scores import EXACT
 from kbqa_plugins.common.schemas.term_phrases import TermPhrase
-from kbqa_plugins.models.general.grammar import Action
+from kbqa_plugins.models.general.grammar.choices import Action
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.schema_view import SchemaView
 
@@ -36,10 +38,10 @@ def _has_them(form: Form, phrases: Sequence[TermPhrase]) -> bool:
     return bool(met) and all(phrase.span in met for phrase in phrases if phrase.is_whole)
 
 
-def using_the_terms(scores: dict[Form, float], phrases: Sequence[TermPhrase]) -> dict[Form, float]:
-    """The log-probabilities, given that the form has the question's terms. Empty if none has."""
-    kept = {form: score for form, score in scores.items() if phrases and _has_them(form, phrases)}
+def using_the_terms(found: list[Hypothesis], phrases: Sequence[TermPhrase]) -> list[Hypothesis]:
+    """With their log-probabilities given that the form has the question's terms. Empty if none has."""
+    kept = [each for each in found if phrases and _has_them(each.form, phrases)]
     if not kept:
-        return {}
-    total = float(np.logaddexp.reduce(list(kept.values()))) - math.log(OF_ALL_FORMS)
-    return {form: score - min(total, 0) for form, score in kept.items()}
+        return []
+    total = float(np.logaddexp.reduce([each.score for each in kept])) - math.log(OF_ALL_FORMS)
+    return [replace(each, score=each.score - min(total, 0)) for each in kept]

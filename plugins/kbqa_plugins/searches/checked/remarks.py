@@ -5,6 +5,7 @@ from itertools import groupby
 
 from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
+from kbqa_plugins.common.english.as_typed import as_typed
 from kbqa_plugins.common.names.link_scores import ABSENT, INFLECTED
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.amounts import exact
@@ -12,7 +13,6 @@ from kbqa_plugins.searches.checked.account.conversions import in_words
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.phrases import part_and_meaning
 from kbqa_plugins.searches.checked.account.requests import BEYOND
-from kbqa_plugins.searches.checked.account.typed import as_typed
 from kbqa_plugins.searches.checked.account.units import unit_of
 from kbqa_plugins.searches.checked.account.uses import Account, Use
 from kbqa_plugins.searches.checked.cases import Case

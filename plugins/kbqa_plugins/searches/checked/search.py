@@ -34,14 +34,12 @@ from kbqa_plugins.searches.checked.account.result_units import in_asked_units
 from kbqa_plugins.searches.checked.account.taught import taught_words
 from kbqa_plugins.searches.checked.calibration import Marked, chances, first_weights, fitted
 from kbqa_plugins.searches.checked.cases import pooled
-from kbqa_plugins.searches.checked.decomposing.assembling import decomposition
 from kbqa_plugins.searches.checked.examining import Examined, examined
 from kbqa_plugins.searches.checked.fallback import with_fallback
 from kbqa_plugins.searches.checked.listing import as_listed
 from kbqa_plugins.searches.checked.marking import Marker
 
 _FEWEST_TO_CALIBRATE = 200
-_LIKELY, _SURE = 0.6, 0.8
 _A_TIE = 0.6  # of the best form's chance
 
 
@@ -105,15 +103,6 @@ class Checked(UsesOnnxEncoder, Search, Trainable):
         return with_fallback(contexts, results, fallback, options.fallback_below, options.keep)
 
     def _searched(self, context: Context, model: Model) -> SearchResult:
-        """The question as it stands goes first, as a column may be called "month"."""
-        plain = self._weighed(context, model)
-        parts = decomposition(context, self.labels.outline)
-        if parts is None or (_confidence(plain) >= _SURE and not parts.terms):
-            return plain
-        found = parts.result(partial(self._weighed, model=model))
-        return found if found and _confidence(found) > min(_confidence(plain), _LIKELY) else plain
-
-    def _weighed(self, context: Context, model: Model) -> SearchResult:
         proposed, cases, signs, core, obstacle = self._examined(context, model)
         if not cases:
             reason = obstacle or proposed.reason or "no form can be run"
@@ -180,11 +169,6 @@ class Checked(UsesOnnxEncoder, Search, Trainable):
                 "An earlier kbqa made this run, so words that only its examples taught are "
                 "declined. Repeat its `kbqa run` to have them learnt."
             )
-
-
-def _confidence(result: SearchResult) -> float:
-    best = result.hypotheses[0] if result.hypotheses else None
-    return best.confidence or 0 if best and not best.objection else 0
 
 
 def _tied(hypotheses: list[Hypothesis], links: Links) -> tuple[str, ...]:

@@ -10,9 +10,9 @@ from kbqa.data.units import UNIT_PATTERN, Unit, convert, units_spelt
 from kbqa.forms import Literal
 from kbqa.forms.literals import FLOAT, XSD, as_number
 from kbqa.values import Context, EntityLink, LiteralLink, Question
+from kbqa_plugins.common.english.as_typed import as_typed
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.searches.checked.account.rewording import Span
-from kbqa_plugins.searches.checked.account.typed import as_typed
 
 _UNIT = rf"(?P<unit>{UNIT_PATTERN}|degrees?|°)(?:(?<![^\W\d_])|(?![^\W\d_]))"
 _AFTER = re.compile(rf"(?P<half> and a half)?[ -]?{_UNIT}(?P<half_after> and a half\b)?")

@@ -5,9 +5,9 @@ from itertools import groupby
 from kbqa import forms
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import EntityLink, LiteralLink, Phrase, Question
+from kbqa_plugins.common.english.as_typed import as_typed
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.parts import OF_EACH
-from kbqa_plugins.searches.checked.account.typed import as_typed
 from kbqa_plugins.searches.checked.account.units import unit_of
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 

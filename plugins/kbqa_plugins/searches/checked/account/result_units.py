@@ -9,10 +9,10 @@ from kbqa import forms
 from kbqa.data.unit_names import is_measured_in
 from kbqa.data.units import UNIT_PATTERN, units_spelt
 from kbqa.forms import Calculation, Form
+from kbqa_plugins.common.english.as_typed import as_typed
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.amounts import exact, literal
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
-from kbqa_plugins.searches.checked.account.typed import as_typed
 from kbqa_plugins.searches.checked.account.units import Change, UnitError, change_to, unit_of
 from kbqa_plugins.searches.checked.account.uses import WORDING, WRONG_UNIT, Account, naming
 

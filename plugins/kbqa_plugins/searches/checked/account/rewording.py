@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from kbqa.values import Context, EntityLink, Links, LiteralLink, Question
-from kbqa_plugins.searches.checked.account.typed import as_typed
+from kbqa.values import Context, EntityLink, Links, LiteralLink
+from kbqa_plugins.common.english.as_typed import as_typed
 
 Span = tuple[int, int]
 L = TypeVar("L", EntityLink, LiteralLink)
@@ -29,6 +29,6 @@ def without(context: Context, cuts: Sequence[Span]) -> Context:
         before = question.original[: as_typed((0, start), question)[1]] if start else ""
         after = question.original[as_typed((end, len(question.text)), question)[0] :]
         has_a_gap = " " in (question.text[:start][-1:], question.text[end : end + 1])
-        question = Question(question.id, before + " " * has_a_gap + after)
+        question = replace(question, original=before + " " * has_a_gap + after)
         links = Links(moved(links.entities, start, end), moved(links.literals, start, end))
     return Context(question, links, context.vocabulary)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from kbqa.text import word_spans
 from kbqa.values import Question
+from kbqa_plugins.common.english.as_typed import as_typed
 from kbqa_plugins.searches.checked.account import english
 from kbqa_plugins.searches.checked.account.terms import Term, term
-from kbqa_plugins.searches.checked.account.typed import as_typed
 
 Role = typing.Literal["mark", "grammar", "command", "number", "verb", "modifier", "noun"]
 
