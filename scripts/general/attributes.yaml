@@ -106,3 +106,50 @@ website: {code: "www.{word}.example", labels: website|homepage|url|web page, nou
 address: {code: "{number} {Word} Street", labels: address|street address|street, nouns: address}
 code: {code: "{WORD}{number}", labels: code|id|identifier|ref|serial number, nouns: code|id}
 nickname: {code: "{Word}", labels: nickname|alias|short name|abbreviation, nouns: nickname}
+
+# For tables of events. One with no nouns goes by its label.
+#   adds     its total is meant where it is named alone     spent  questions for its total
+#   times    what it is multiplied by, and then `worth` names the product, which no column holds
+#   follows  it is some days after the first date of its row, and `done` says that it has come
+hours: {range: [1, 12], adds: true, labels: hours|hours worked|hrs|logged hours|time spent, nouns: hours, counts: hours, units: hours, spent: "how many hours were logged {}|how many hours did we work {}"}
+minutes: {range: [2, 180], adds: true, labels: minutes|duration minutes|mins|handling minutes, nouns: minutes, counts: minutes, units: minutes, high: long/longer/longest, low: short/shorter/shortest}
+money: {range: [10, 9000], adds: true, labels: amount|amount|total amount|amt|value|total, nouns: amount|value, units: dollars|euros, spent: "how much was paid {}|how much money came in {}|how much did we take {}", high: big/bigger/biggest|large/larger/largest, low: small/smaller/smallest}
+cost: {range: [10, 5000], adds: true, labels: cost|total cost|spend|cost usd|expense, nouns: cost|costs|spend|spending, units: dollars, verbs: "cost/cost {}", spent: "how much did we spend {}|how much was spent {}", high: expensive, low: cheap/cheaper/cheapest}
+takings: {range: [20, 20000], adds: true, labels: revenue|sales|income|net sales|takings, nouns: revenue|sales|income, units: dollars, spent: "how much did we earn {}|how much revenue did we make {}|how much did we sell {}"}
+allowance: {range: [100, 20000], adds: true, labels: budget|target|planned amount|limit|quota}
+surcharge: {range: [1, 90], adds: true, labels: tax|tip|fee|commission|postage|penalty, units: dollars}
+quantity: {range: [1, 60], adds: true, labels: quantity|qty|units|quantity ordered|units sold, nouns: quantity|units, counts: units, units: units, spent: "how many units were sold {}|how many units did we move {}"}
+unit_price: {range: [2, 200], times: quantity, worth: revenue|sales|value|sales amount|turnover|cost|spend, labels: unit price|price|price each|unit cost|rate, nouns: price|unit price, units: dollars, high: expensive, low: cheap/cheaper/cheapest}
+hourly_rate: {range: [15, 150], times: hours, worth: cost|pay|billing|value, labels: rate|hourly rate|rate per hour, nouns: rate|hourly rate}
+nightly_rate: {range: [40, 400], times: nights, worth: revenue|income|value, labels: nightly rate|rate|price per night, nouns: rate|nightly rate}
+nights: {range: [1, 14], adds: true, labels: nights|number of nights, nouns: nights, counts: nights, units: nights}
+guests: {range: [1, 9], adds: true, labels: guests|party size|attendees|seats|passengers}
+volume: {range: [5, 4000], adds: true, labels: litres|kwh|tonnes|kilos|usage|consumption|output}
+clicks: {range: [1, 900], adds: true, labels: clicks|conversions|signups|defects|errors}
+reach: {range: [900, 90000], adds: true, labels: impressions|visits|recipients|samples}
+days_off: {range: [1, 20], adds: true, labels: days|days taken|days absent, nouns: days, counts: days}
+mark: {range: [20, 100], labels: score|mark|grade|result|points, nouns: score, high: good/better/best, low: bad/worse/worst}
+satisfaction: {range: [1, 10], labels: satisfaction|rating|csat|feedback score, nouns: rating|satisfaction}
+discount: {range: [1, 40], labels: discount|discount pct|rebate, nouns: discount}
+minimum: {range: [5, 300], labels: minimum stock|safety stock|min quantity|threshold}
+happened: {years: [2022, 2026], labels: date|date|created at|created on|transaction date|entry date|timestamp, nouns: date, verbs: "was made {}|was recorded {}|was created {}|take/took place {}", high: recent|late/later/latest|new/newer/newest, low: early/earlier/earliest|old/older/oldest}
+opened: {years: [2022, 2026], labels: opened|opened at|date opened|submitted|start date|requested on, nouns: opening date|start date, verbs: "was opened {}|was submitted {}|start/started {}", high: recent|new/newer/newest, low: old/older/oldest|early/earlier/earliest}
+closed: {years: [2022, 2026], follows: true, labels: closed at|date closed|completed on|resolved at|end date, nouns: closing date|completion date|end date, done: closed|completed|resolved|finished, verbs: "was closed {}|was completed {}|was resolved {}"}
+returned: {years: [2022, 2026], follows: true, labels: returned on|return date|date returned, nouns: return date, done: returned, verbs: "was returned {}"}
+settled: {years: [2022, 2026], follows: true, labels: paid on|payment date|date paid, nouns: payment date, done: paid, verbs: "was paid {}"}
+arrived: {years: [2022, 2026], follows: true, labels: delivered on|delivery date|date received, nouns: delivery date, done: delivered|received, verbs: "was delivered {}|arrive/arrived {}"}
+deadline: {years: [2022, 2026], follows: true, labels: due date|due by|deadline|promised date|target date, nouns: due date|deadline, verbs: "was due {}"}
+joined: {years: [2018, 2026], labels: joined|signup date|member since|registered on|join date, nouns: join date|signup date, verbs: "join/joined {}|sign/signed up {}|register/registered {}", high: new/newer/newest|recent, low: early/earlier/earliest}
+area_name: {values: North|South|East|West|Central|Midlands, labels: region|area|territory|zone|district, near: in|for|from, before: true}
+channel: {values: web|phone|app|partner|walk-in|post, labels: channel|source|origin, near: via|from|through, before: true}
+method: {values: cash|card|cheque|transfer|voucher, labels: payment method|method|paid by|payment type, nouns: payment method|method, near: by|in, before: true}
+department: {values: Sales|Finance|Support|Legal|Research|Operations|Marketing, labels: department|dept|division|team|cost centre, near: in|for|from, before: true}
+tier: {values: Gold|Silver|Bronze|Basic|Plus, labels: tier|plan|level|segment|membership, near: on|in, before: true}
+expense_type: {values: Travel|Meals|Software|Rent|Training|Equipment|Utilities, labels: category|type|account|kind, near: on|for, before: true}
+outcome: {values: passed|failed|withdrawn|accepted|declined|expired, labels: outcome|result|status|decision, before: true, verbs: "be {}|was {}"}
+shift: {values: Morning|Afternoon|Overnight, labels: shift|slot|session, near: in|on, before: true}
+billable: {flag: billable, labels: billable|is billable}
+cancelled: {flag: cancelled, labels: cancelled|is cancelled|cancelled flag}
+approved: {flag: approved, labels: approved|is approved}
+anonymous: {flag: anonymous, labels: anonymous|is anonymous}
+renewed: {flag: renewed, labels: renewed|was renewed}

@@ -5,7 +5,6 @@ import json
 import tempfile
 from pathlib import Path
 
-from generate import write_worlds
 
 import kbqa
 from kbqa import console

@@ -26,7 +26,7 @@ _TEXT_TESTS = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Condition:
     form: forms.Form
     predicates: list
@@ -37,6 +37,10 @@ class Condition:
     """Nouns that say both the class and the condition."""
     is_denied: bool = False
     about: object = None
+    tails: list = field(default_factory=list)
+    """What may follow a figure, as in "hours in 2024"."""
+    name: str = ""
+    """Its value alone."""
 
 
 def leading(chain, end):
@@ -76,10 +80,12 @@ class ConditionWriter:
 
     def named(self, kind):
         """A thing's form, and its name as someone might put it."""
-        if self.maybe(self.unknown_names):
+        if kind.name_kind != "none" and self.maybe(self.unknown_names):
             name = self.graph.fresh_name(kind.name_kind)
             return forms.Join(self.graph.naming, Literal(name)), name
         thing, noun = self.pick(kind.members), self.pick(kind.nouns)
+        if kind.name_kind == "none":
+            return thing.form, thing.name
         name, parts = thing.name, thing.name.split()
         if kind.name_kind == "person" and self.maybe(0.2):
             name = self.pick((parts[0], parts[-1], f"{self.pick('Mr.|Ms.|Dr.')} {parts[-1]}"))
@@ -177,8 +183,40 @@ class ConditionWriter:
         form = leading(link.chain, forms.follow(thing, link.chain))
         return Condition(form, [f"have the same {self.pick(link.nouns)} as {name}"], about=link)
 
+    def main_date(self, kind):
+        """The one that is meant where no word says which, if there is such a one."""
+        dates = [each for each in kind.attributes if "years" in each.entry]
+        is_clear = len(dates) == 1 or (dates and kind.name_kind == "none")
+        return dates[0] if is_clear else None
+
+    def date_of(self, kind):
+        return (self.maybe(0.7) and self.main_date(kind)) or self.attribute(kind, "years")
+
+    def dated(self, kind, attribute, form, text):
+        said = [verb.format(text) for verb in attribute.said("verbs")] * 2
+        said.append(f"have a {self.noun_for(attribute)} {text}")
+        if attribute is not self.main_date(kind):
+            return Condition(form, said, about=attribute)
+        is_a_period = text.startswith(("in ", "last ", "this "))
+        after = [text, f"from {text.removeprefix('in ')}"][: 1 + is_a_period]
+        name = text.removeprefix("in ") if is_a_period and " or " not in text else ""
+        tails = [text] * 2 + [f"for {name}"] * bool(name)
+        return Condition(form, said, after, about=attribute, tails=tails, name=name)
+
+    def in_the_year(self, kind, chain, year):
+        """Of the things along a chain."""
+        date = self.main_date(kind) or self.pick(())
+        test = (
+            leading(date.chain, integer(year))
+            if date.is_year
+            else forms.DateTest("WITHIN", date.chain, str(year))
+        )
+        return Condition(
+            leading(chain, test), [], about="time", tails=[f"in {year}"], name=str(year)
+        )
+
     def period(self, kind):
-        attribute, test = self.attribute(kind, "years"), self.pick(_PERIODS)
+        attribute, test = self.date_of(kind), self.pick([*_PERIODS, "WITHIN", "WITHIN"])
         year = self.chance.randint(*attribute.entry["years"])
         when, text, chain = str(year), str(year), attribute.chain
 
@@ -194,7 +232,7 @@ class ConditionWriter:
             form = (
                 forms.Comparison(sign, chain, bound(year)) if sign else leading(chain, bound(year))
             )
-        if self.maybe(0.25):
+        if self.maybe(0.15):
             form, text = (
                 forms.Comparison("ge", chain, bound(year)),
                 self.pick(f"since {year}|in {year} or later"),
@@ -209,15 +247,7 @@ class ConditionWriter:
                     forms.And(form, until),
                     self.pick(f"between {year} and {last}|from {year} to {last}"),
                 )
-        said = [verb.format(text) for verb in attribute.said("verbs")] * 2
-        said.append(f"have a {self.noun_for(attribute)} {text}")
-        is_only = sum("years" in other.entry for other in kind.attributes) == 1
-        after = [
-            text.replace("in ", "from ", 1)
-            if text.startswith("in ")
-            else f"from {text}".replace("from from", "from")
-        ]
-        return Condition(form, said, after * is_only, about=attribute)
+        return self.dated(kind, attribute, form, text)
 
     def category(self, kind):
         attribute = (
@@ -252,6 +282,8 @@ class ConditionWriter:
         return Condition(form, [f"be {word}"], before=[word] * (" " not in word), about="flag")
 
     def text(self, kind):
+        if kind.name_kind == "none":
+            raise DeadEnd
         test, name = self.pick(_TEXT_TESTS), self.pick(kind.members).name
         part = {
             "CONTAINS": self.pick(name.split()),
@@ -328,26 +360,43 @@ class ConditionWriter:
             forms.Having(kind.form, test, count_along(link), integer(number)), said, about="count"
         )
 
-    def condition(self, kind, *, plain=False):
-        """A `plain` one is neither denied nor two."""
-        weights = {
+    def ways_to_restrict(self):
+        return {
             self.linked: 36, self.amount: 13, self.category: 13, self.period: 8, self.between: 4,
             self.compared: 6, self.has_link: 5, self.how_many: 4, self.flag: 5, self.text: 2,
             self.has_value: 2, self.same_as: 1,
         }  # fmt: skip
-        draw = self.chance.weighted(weights)
-        found = draw(kind)
-        found.predicates = [Predicate(text) for text in found.predicates]
-        if plain or found.about == "count":
-            return found
-        denials = {
+
+    def ways_to_deny(self):
+        """The share of each kind of condition that is denied."""
+        return {
             self.has_link: 0.65,
             self.has_value: 0.75,
             self.linked: 0.11,
             self.category: 0.15,
+            self.flag: 0,
         }
-        if self.maybe(denials.get(draw, 0.02 * (draw != self.flag))):
-            found.is_denied = True
+
+    def drawn(self, way, kind):
+        found = way(kind)
+        found.predicates = [Predicate(text) for text in found.predicates]
+        return found
+
+    def condition(self, kind, *, plain=False):
+        """A `plain` one is neither denied nor two."""
+        ways = self.ways_to_restrict()
+        while True:
+            try:
+                found = self.drawn(way := self.chance.weighted(ways), kind)
+                break
+            except DeadEnd:
+                if not ways:
+                    raise
+                del ways[way]
+        if plain or found.about == "count":
+            return found
+        if self.maybe(self.ways_to_deny().get(way, 0.02)):
+            found.is_denied, found.tails, found.name = True, [], ""
         elif self.maybe(0.05) and (other := self.condition(kind, plain=True)).about != "count":
             first, second = self.pick(found.predicates), self.pick(other.predicates)
             either = Predicate(f"{first.text} or {second.said(True)}")

@@ -1,7 +1,8 @@
 """Draws noun phrases: a set of things, or one thing."""
 
-from conditions import ConditionWriter, count_along
+from conditions import count_along
 from english import denied
+from further_conditions import FurtherConditionWriter
 
 from kbqa import forms
 from kbqa_plugins.generators.templates.choosing import DeadEnd
@@ -20,7 +21,7 @@ def restricted(kind, conditions):
     return form
 
 
-class NounPhraseWriter(ConditionWriter):
+class NounPhraseWriter(FurtherConditionWriter):
     _depth = 0
 
     def conditions(self, kind, *counts):

@@ -2,6 +2,7 @@
 
 from conditions import count_along, leading
 from english import listed, spelt
+from follow_ups import FollowUpWriter
 from noun_phrases import restricted
 from unanswerable import UnanswerableWriter
 from yes_or_no import YesOrNoWriter
@@ -10,7 +11,7 @@ from kbqa import forms
 from kbqa.forms import It
 from kbqa_plugins.generators.templates.choosing import DeadEnd, split
 from kbqa_plugins.generators.templates.english import Predicate, degrees, plural
-from kbqa_plugins.generators.templates.idioms import COUNTS, padded
+from kbqa_plugins.generators.templates.idioms import COUNTS
 
 _LIST = (
     "list {}|list all {}|list the {}|show {}|show me {}|show me all the {}|give me the {}|{}|"
@@ -29,8 +30,8 @@ _TOTALS = {
 }
 
 
-class QuestionWriter(YesOrNoWriter, UnanswerableWriter):
-    """Each method that `draw` lists gives a form and a question about a class of the graph."""
+class QuestionWriter(YesOrNoWriter, UnanswerableWriter, FollowUpWriter):
+    """Each public method gives a form and a question about a class of the graph."""
 
     def _who(self, kind):
         return kind.name_kind == "person" and self.maybe(0.6)
@@ -281,26 +282,3 @@ class QuestionWriter(YesOrNoWriter, UnanswerableWriter):
             "ARGMAX" if is_most else "ARGMIN", forms.Or(first, second), attribute.chain
         )
         return form, f"{'who' if self._who(kind) else 'which'} is {more}, {one} or {other}"
-
-    def _finished(self, text):
-        text = padded(text, self.chance)
-        return text.lower() if self.maybe(0.55) else text[0].upper() + text[1:] + "?"
-
-    def draw(self):
-        """A question and its form, which is None if it should be declined."""
-        weights = {
-            self.things: 10, self.which: 16, self.both: 2, self.count: 9, self.objects: 11,
-            self.roles: 6, self.value: 15, self.table: 4, self.superlative: 11, self.top: 5,
-            self.sorted_things: 1.5, self.total: 6, self.grouped: 3, self.with_counts: 0.5,
-            self.yes_or_no: 12, self.check: 3, self.choice: 1, self.unanswerable: 8,
-        }  # fmt: skip
-        kind_of_question = self.chance.weighted(weights)
-        self.unknown_names = 0.04
-        for _ in range(30):
-            try:
-                form, text = kind_of_question(self.pick(self.graph.kinds.values()))
-            except DeadEnd:
-                continue
-            if len(text.split()) <= self.chance.randint(12, 30):
-                return form, self._finished(text)
-        return self.draw()

@@ -2,53 +2,75 @@
 
 import argparse
 import json
+import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 from calibrate import BUNDLED, calibrate
-from generate import write_worlds
+from sources import sources
 
-import kbqa
+from kbqa.api.opening import specified
+from kbqa.cache import digest
+from kbqa.training.stages import Trainer
+
+RECORD = "training.json"
 
 
-def sources(data, worlds):
-    """The folders under `train.graphs`. GrailQA is the run's own data."""
-    return {
-        "graphs": f"{data}/graphs/train/*",
-        "webqsp": f"{data}/webqsp",
-        "worlds": f"{worlds}/*",
+def _commit():
+    describe = ["git", "describe", "--always", "--dirty", "--abbrev=12"]
+    return subprocess.run(describe, cwd=BUNDLED, capture_output=True, text=True).stdout.strip()
+
+
+def _digest_of(folders):
+    """Of all the labelled questions that are read."""
+    files = (file for folder in folders for file in sorted(folder.glob("[qt]*.json")))
+    return digest(sorted(digest(file.read_text()) for file in files))
+
+
+def trained(data, graphs, overrides):
+    """The folder of the weights, and what it takes to make them again."""
+    system = specified(
+        "general_training",
+        data / "grailqa",
+        None,
+        [f"train.graphs={json.dumps(graphs)}", *overrides],
+    )
+    trainer, spec = Trainer.of(system), system.spec
+    record = {
+        "commit": _commit(),
+        "seed": spec.seed,
+        "data": _digest_of([data / "grailqa", *spec.train.graphs]),
+        "command": shlex.join(
+            [
+                "python",
+                "scripts/general/train.py",
+                "DATA",
+                *(w for each in overrides for w in ("--set", each)),
+            ]
+        ),
     }
-
-
-def bundle(run):
-    """Only the weights, without what the run says of its own data."""
-    shutil.rmtree(BUNDLED, ignore_errors=True)
-    shutil.copytree(run / "components", BUNDLED / "components")
-    manifest = json.loads((run / "run.json").read_text()) | {"notices": []}
-    (BUNDLED / "run.json").write_text(json.dumps(manifest, indent=1) + "\n")
+    trainer.train(trainer.leading_to({"model"}))
+    return system.trained["model"], record
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="It holds graphs/train, grailqa and webqsp.")
+    parser.add_argument("data", type=Path, help="The measuring data.")
     parser.add_argument("--out", type=Path, default=Path("runs/general_training"))
     parser.add_argument("--set", action="append", default=[], metavar="a.b=v")
     parser.add_argument("--bundle", action="store_true", help="Replace the bundled weights.")
     given = parser.parse_args()
-    data, worlds = given.data.resolve(), (given.out / "worlds").resolve()
-    write_worlds(worlds)
-    graphs = f"train.graphs={json.dumps([*sources(data, worlds).values()])}"
-    run = given.out / "run"
-    kbqa.run(
-        "general_training",
-        data=data / "grailqa",
-        overrides=[graphs, *given.set],
-        limit=200,
-        out=run,
-    )
+    data, folder = given.data.resolve(), (given.out / "data").resolve()
+    weights, record = trained(data, [*sources(data, folder).values()], given.set)
+    target = BUNDLED / "components" / "model" if given.bundle else given.out / "model"
+    shutil.rmtree(target, ignore_errors=True)
+    shutil.copytree(weights, target)
+    (target / RECORD).write_text(json.dumps(record, indent=1) + "\n")
+    print(f"The weights are in {target}.", file=sys.stderr)
     if given.bundle:
-        bundle(run)
-        calibrate(data, worlds)
+        calibrate(data, folder)
 
 
 if __name__ == "__main__":

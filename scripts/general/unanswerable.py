@@ -7,8 +7,8 @@ from kbqa_plugins.generators.templates.choosing import split
 from kbqa_plugins.generators.templates.english import plural
 
 _SMALL_TALK = (
-    "hello|hi there|good morning|thanks a lot|thank you|how are you|who are you|what can you do|"
-    "help|tell me a joke|what is the weather like today|what time is it|bye|ok|never mind|"
+    "hello|hiya everyone|morning all|thanks a lot|thank you|how are you|who are you|what can you do|"
+    "help|say something funny|what is the weather like today|what time is it|bye|ok|never mind|"
     "are you a robot|what is the meaning of life|how do i boil an egg|write a poem about spring|"
     "sing me a song|what is 2 plus 2|who won the election|translate this into French|"
     "that was wrong|good night|what day is it|where can i get lunch|how does this work|"
@@ -18,12 +18,13 @@ _SMALL_TALK = (
 )
 _BEYOND = (
     "why is {name} so {adjective}|why do {things} have a {noun}|"
-    "what will the {noun} of {name} be next year|what percentage of {things} are {adjective}|"
+    "what will the {noun} of {name} be next year|"
     "delete {name}|change the {noun} of {name} to 5|add a new one to the {things}|"
     "should i choose {name}|explain {things} to me|how do i become {adjective}|"
-    "what is the ratio of {noun} to {other} for {name}|what do you think of {name}|"
-    "draw a chart of {things}|what is the difference in {noun} between {name} and {second}|"
-    "what is the median {noun} of {things}|which of the {things} has the second highest {noun}|"
+    "what do you think of {name}|"
+    "draw a chart of {things}|forecast the {noun} of {things}|why did the {noun} drop|"
+    "is {noun} correlated with {other}|how can we improve the {noun} of {things}|"
+    "which {things} are likely to be {adjective}|standard deviation of the {noun} of {things}|"
     "send an email to {name}"
 )
 _CLASS_NOUNS = [row.split(";")[0] for world in WORLDS.values() for row in world["classes"]]
@@ -42,15 +43,14 @@ class UnanswerableWriter(NounPhraseWriter):
                 "other": nouns[1],
                 "adjective": self.pick("good|popular|famous|bad"),
             }
-            return None, self.pick(_BEYOND).format(
-                name=name, second=self.named(kind)[1], things=things, **words
-            )
+            return None, self.pick(_BEYOND).format(name=name, things=things, **words)
         if self.maybe(0.45):
             return None, self._of_another_world(name, things)
         noun = self._foreign(entry.get("nouns", "") for entry in ATTRIBUTES.values())
         return None, self.pick(
             f"what is the {noun} of {name}|{name}'s {noun}|list {things} with their {noun}|"
-            f"which {things} have the highest {noun}"
+            f"which {things} have the highest {noun}|{things} by {noun}|average {noun} of {things}|"
+            f"total {noun} {self.pick('by month|last year|in 2024')}|how many {things} per {noun}"
         )
 
     def _of_another_world(self, name, things):

@@ -7,7 +7,7 @@ from pathlib import Path
 import names
 import yaml
 
-from kbqa.forms import Class, Entity, Literal, Relation
+from kbqa.forms import Class, Entity, Form, Literal, Relation
 from kbqa.forms.literals import XSD
 from kbqa.rdf.dialect import OWL, RDF, RDFS
 from kbqa_plugins.generators.templates.choosing import split
@@ -27,9 +27,14 @@ ATTRIBUTES = {name: _completed(entry) for name, entry in _ENTRIES.items()}
 WORLDS = yaml.safe_load(Path(__file__).with_name("worlds.yaml").read_text())
 
 
+def drawn_number(entry, chance):
+    low, high = entry["range"]
+    return int((low + 1) * ((high + 1) / (low + 1)) ** chance.random())
+
+
 @dataclass(eq=False)
 class Thing:
-    form: Entity
+    form: Form
     name: str
 
 
@@ -70,10 +75,12 @@ class Kind:
     attributes: list = field(default_factory=list)
     links: list = field(default_factory=list)
     below: list = field(default_factory=list)
+    sets: list = field(default_factory=list)
+    """The owner's, each as its adjective and its class."""
 
     @property
     def family(self):
-        return [self, *self.below]
+        return [self, *(kind for each in self.below for kind in each.family)]
 
     @property
     def members(self):
@@ -165,9 +172,7 @@ class SyntheticGraph:
     def _value(self, attribute):
         chance, entry = self._chance, attribute.entry
         if "range" in entry:
-            low, high = entry["range"]
-            number = int((low + 1) * ((high + 1) / (low + 1)) ** chance.random())
-            return Literal(str(number), XSD + "integer")
+            return Literal(str(drawn_number(entry, chance)), XSD + "integer")
         if "years" in entry:
             year = str(chance.randint(*entry["years"]))
             day = f"{year}-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"

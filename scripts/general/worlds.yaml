@@ -259,3 +259,21 @@ vineyard:
     - "winery > region ; region|located in ; wineries ; be in|be located in ; have ; region ; winery ; in|from ; with ; where is {}"
     - "wine >> importer ; distributor|supplied by|vendor ; supplies|distributes ; be supplied by|be sold by ; supply|sell|deliver|ship ; distributor|supplier ; ; from ; of|for"
     - "wine >> cheese ; pairs with|goes with ; paired with ; go with|pair with ; go with|suit ; pairing ; match ; for ; for"
+works:
+  classes: ["hall|bay ; place ; floor_area capacity", "machine ; code ; power built", "press ; code ; ; machine", "hydraulic press ; code ; ; press", "screw press ; code ; ; press", "lathe ; code ; speed ; machine", "fitting|attachment ; code ; weight", "guard ; code ; ; fitting", "light guard ; code ; ; guard", "gauge ; code ; ; fitting", "oil gauge ; code ; ; gauge", "torque gauge ; code ; ; gauge"]
+  links:
+    - "machine > hall ; located in|hall ; contains ; stand in|be in ; have|contain ; hall ; machine ; in ; with ; where is {}"
+    - "machine >> fitting ; has fitting|fitted with|has part ; fitting of|part of ; have|be fitted with ; be fitted to|belong to ; fitting ; machine ; with ; on|of"
+    - "machine >> machine ; passes work to|upstream of ; downstream of ; pass work to ; get work from ; ; ; ;"
+racks:
+  classes: ["rack|cabinet ; code ; height power", "device ; code ; price released", "server ; code ; ; device", "blade server ; code ; ; server", "storage server ; code ; ; server", "switch ; code ; speed ; device", "core switch ; code ; ; switch", "card|module ; code ; weight", "network card ; code ; ; card", "fibre card ; code ; ; network card", "graphics card ; code ; ; card"]
+  links:
+    - "device > rack ; mounted in|rack ; holds ; be mounted in|be in ; hold|have ; rack ; device ; in ; with ; where is {}"
+    - "device >> card ; has card|has component ; installed in ; have|use ; be installed in ; card ; device ; with ; in|of"
+    - "device > device ; uplink|depends on ; serves ; depend on|connect to ; serve ; uplink ; dependant ; ;"
+garden:
+  classes: ["bed|plot ; place ; floor_area", "plant ; pet ; height colour", "tree ; pet ; age ; plant", "fruit tree ; pet ; ; tree", "apple tree ; pet ; ; fruit tree", "conifer ; pet ; ; tree", "herb ; pet ; ; plant", "fixture ; code ; price", "sprinkler ; code ; ; fixture", "drip sprinkler ; code ; ; sprinkler", "lamp ; code ; power ; fixture"]
+  links:
+    - "plant > bed ; grows in|bed ; has plant ; grow in|be in ; have|contain ; bed ; plant ; in ; with ; where is {}"
+    - "bed >> fixture ; has fixture|equipped with ; fixture of ; have|be equipped with ; be in|serve ; fixture ; bed ; with ; in"
+    - "bed > bed ; part of|within ; has part ; be part of|lie within ; include ; ; part ; ;"

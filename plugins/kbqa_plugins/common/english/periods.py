@@ -22,12 +22,12 @@ _DAYS = {"today": 0, "yesterday": -1, "tomorrow": 1}
 _MONTHS = "|".join(name.lower() for name in MONTH_NAMES if name != "May")
 # "The last year" may be the data's last, and "the last day of May" is not counted from today.
 _PATTERNS = [
-    re.compile(rf"\b(?:{text})\b(?! of\b| with\b| that\b|[- ]over\b)")
+    re.compile(rf"\b(?:{text})\b(?![- ]over\b)")
     for text in (
-        rf"(?P<way>last|past|previous|next|coming) (?P<count>[\w,]+) {_UNIT}s",
+        rf"(?P<way>last|past|previous|next|coming) (?P<count>[\w,]+) {_UNIT}s(?! of\b| with\b)",
         rf"(?<=the )(?P<way>past) {_UNIT}",
         rf"(?<!\bthe )(?<!\btheir )(?<!\bits )(?<!\bhis )(?<!\bher )(?<!'s )"
-        rf"(?P<step>this|last|next) {_UNIT}",
+        rf"(?P<step>this|last|next) {_UNIT}(?! of\b)",
         rf"(?<=the )(?P<step>current) {_UNIT}",
         r"(?P<ago>[\w,]+) (?P<unit>day)s ago",
         rf"(?:(?<=than )|(?<=over ))(?P<ago>[\w,]+) {_UNIT}s? ago",

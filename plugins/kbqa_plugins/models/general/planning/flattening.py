@@ -134,13 +134,14 @@ class _Flattener:
             limits = (t for t in only.thresholds if t not in group.thresholds)
             only = replace(only, conditions=tuple(own), thresholds=tuple(limits))
             only = _unwrapped(only) if only.clauses and not (is_alone and self._drops) else None
-        if measure.function == "PERCENT" and operands[0].only:
-            if replace(operands[0], only=None) == operands[1]:
-                return p.Measure("SHARE", operands=operands[:1])
+        part = operands[0] if measure.function == "PERCENT" else None
+        if part and part.only and replace(part, only=None) == operands[1]:
+            return p.Measure("SHARE", operands=(part,))
         return replace(measure, operands=operands, only=only)
 
     def plan(self, plan: p.Plan) -> p.Plan:
         group, is_total = _unwrapped(plan.group), plan.mode == "TOTALS"
+        group = _with_its_rank_lifted(group) if self._drops and not is_total else group
         figures = [part for column in plan.columns for part in column.walk()]
         groups = [self.group(m.only, (m,)) for m in figures if m.only and m.only.name == group.name]
         if is_total and groups and not group.clauses and not group.by:
@@ -165,6 +166,19 @@ def _unwrapped(group: p.Group) -> p.Group:
     """A group that only holds another of the same things."""
     inner = group.conditions[0] if len(group.conditions) == 1 and group.is_plain else None
     return inner.group if isinstance(inner, p.Some) and not inner.path else group
+
+
+def _with_its_rank_lifted(group: p.Group) -> p.Group:
+    """The author of the longest book, as the author whose book is the longest."""
+    some = group.conditions[0] if len(group.conditions) == 1 and group.is_plain else None
+    if not (isinstance(some, p.Some) and some.path and some.path[0].reverse):
+        return group
+    rank = some.group.rank
+    if not (rank and rank.is_by_property and rank.operator in p.EXTREMES):
+        return group
+    rest = replace(some, group=replace(some.group, rank=None))
+    lifted = replace(rank, measure=p.Measure("", some.path + rank.measure.path))
+    return replace(group, conditions=(rest,), rank=lifted)
 
 
 def simplifications(plan: p.Plan, view: SchemaView) -> list[p.Plan]:

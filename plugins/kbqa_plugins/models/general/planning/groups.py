@@ -31,9 +31,8 @@ def member_and_rest(group: p.Group) -> tuple[p.Path, p.Group]:
                 way, rest = member_and_rest(each.group)
                 kept = (replace(each, group=rest),) if rest.clauses else ()
                 return each.path + way, replace(group, conditions=others + kept)
-        elif isinstance(each, p.Is | p.Test):
-            if (each.mention if isinstance(each, p.Is) else each.operand) is _MEMBER:
-                return each.path, replace(group, conditions=others)
+        elif isinstance(each, p.Is | p.Test) and _MEMBER in vars(each).values():
+            return each.path, replace(group, conditions=others)
     raise Inexpressible("a measure does not depend on its member")
 
 
@@ -90,7 +89,8 @@ class GroupPlanner(ABC):
         first = first.left if isinstance(first, forms.Minus) else first
         owners, chain = form, tuple(first.steps())
         if isinstance(first, forms.Having):
-            owners, chain = first.operand, tuple(forms.relations_of(first.measure))
+            dates = first.measure.children()[0] if first.measure.function in p.PERIODS else None
+            owners, chain = first.operand, (dates and forms.path_of(dates)) or ()
         for mention in mentions if chain else ():
             path = self._path(chain, name)
             kind = path[-1].item.kind if path else ""

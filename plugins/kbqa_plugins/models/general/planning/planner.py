@@ -69,7 +69,7 @@ class Planner(GroupPlanner):
 
     def _totals(self, scalars: tuple[Form, ...]) -> p.Plan:
         columns = tuple(self._calculation(each, None) for each in scalars)
-        groups = [part.only for column in columns for part in column.walk() if part.only]
+        groups = [group for column in columns for group in _groups_of(column)]
         if not groups:
             raise Inexpressible("it has no figure of the data")
         if len(set(groups)) == 1:
@@ -142,6 +142,11 @@ class Planner(GroupPlanner):
         if isinstance(measure, forms.Aggregate):
             path += self._path(measure.chain, inner.name)
         return replace(found, path=path)
+
+
+def _groups_of(measure: p.Measure) -> list[p.Group]:
+    inner = (group for operand in measure.operands for group in _groups_of(operand))
+    return [measure.only] if measure.only else list(inner)
 
 
 def _of_the_group(measure: p.Measure) -> p.Measure:

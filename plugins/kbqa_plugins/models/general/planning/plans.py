@@ -25,8 +25,10 @@ _ROWS_COMPARED = 2000
 
 
 def _result(form: Form, kb: KnowledgeBase) -> object:
+    """A GROUP has a row for the members with no key, which a plan may leave out."""
     rows, total = kb.glimpse(form, _ROWS_COMPARED)
-    filled = (row for row in rows if any(cell is not None for cell in row))
+    is_needed = all if "GROUP" in forms.functions_of(form) else any
+    filled = (row for row in rows if is_needed(cell is not None for cell in row))
     return total if total > len(rows) else set(map(frozenset, filled))
 
 
