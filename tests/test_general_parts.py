@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from kbqa_plugins.models.general.actions import actions_of
 
 import kbqa
 from general_graph import bakeries
@@ -17,14 +18,13 @@ from kbqa.values import Question
 from kbqa_plugins.common.names import link_scores
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.generators.templates.choosing import Chooser
-from kbqa_plugins.models.general.actions import actions_of
 from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
+from kbqa_plugins.models.general.building.forms import FormBuilder
 from kbqa_plugins.models.general.derivations import decisions, derivation_of
 from kbqa_plugins.models.general.grammar import UNKNOWN, Grammar, Writer
-from kbqa_plugins.models.general.training.instances import instance_of
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.schema_view import SchemaView
-from kbqa_plugins.models.general.building.forms import FormBuilder
+from kbqa_plugins.models.general.training.instances import instance_of
 from kbqa_plugins.models.general.training.trainer import NetworkTrainer
 from kbqa_plugins.searches.checked.oddities import OddityFinder
 

@@ -314,6 +314,8 @@ class SearchResult:
         default=None, repr=False, compare=False
     )
     """Gives that many of the best candidates, so that diagnostics can look past `hypotheses`."""
+    follows_up: bool = False
+    """Whether the model took account of the question's `after`."""
 
     def best(self, count: int) -> list[Hypothesis]:
         """The hypotheses, and then as many of the other candidates as `ranked` can add."""

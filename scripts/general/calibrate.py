@@ -5,7 +5,6 @@ import json
 import tempfile
 from pathlib import Path
 
-
 import kbqa
 from kbqa import console
 from kbqa.data.folders import questions_in

@@ -88,7 +88,7 @@ class CellMaker:
         for pair in _OPPOSITES:
             if texts and not is_unique and {text.lower() for text in texts} <= {*pair}:
                 case = str.upper if texts[0].isupper() else str.title if texts[0].istitle() else str
-                return lambda: case(self._chance.pick(pair))  # noqa: B023
+                return lambda: case(self._chance.pick(pair))
         if is_unique or words & {"name", "title", "description", "address", "email", "url", "text"}:
             return lambda: self._text(words)
         choices = texts + [self._text(words) for _ in range(2 if texts else 6)]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from added_words import with_an_added_word
-from folders import write_questions, write_once, write_schema
+from folders import write_once, write_questions, write_schema
 from hints import Glossary
 from plain_forms import plain
 from planting import plant

@@ -9,7 +9,7 @@ from yes_or_no import YesOrNoWriter
 
 from kbqa import forms
 from kbqa.forms import It
-from kbqa_plugins.generators.templates.choosing import DeadEnd, split
+from kbqa_plugins.generators.templates.choosing import split
 from kbqa_plugins.generators.templates.english import Predicate, degrees, plural
 from kbqa_plugins.generators.templates.idioms import COUNTS
 

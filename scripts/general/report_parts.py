@@ -5,7 +5,6 @@ from further_conditions import along
 from noun_phrases import NounPhraseWriter
 from reports import Figure, Key
 
-from kbqa import forms
 from kbqa.forms import Calculation
 from kbqa_plugins.generators.templates.choosing import DeadEnd, split
 from kbqa_plugins.generators.templates.english import Predicate

@@ -1,12 +1,12 @@
 """The answer to one question, as a person wants to read it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kbqa.algebra import column_types
 from kbqa.answering.system import Outcome, System
-from kbqa.errors import InputError, KbqaError
+from kbqa.errors import FormError, InputError, KbqaError
 from kbqa.evaluation.cells import names_of
-from kbqa.forms import Ask, Form, is_table, to_text
+from kbqa.forms import Ask, Form, is_table, parse, to_text
 from kbqa.inspection.describing import descriptions, readings
 from kbqa.inspection.execution import Execution
 from kbqa.inspection.owners import owners_of
@@ -14,6 +14,7 @@ from kbqa.inspection.unrecorded import unrecorded
 from kbqa.interfaces import KnowledgeBase
 from kbqa.values import MAX_QUESTION_CHARACTERS, Phrase, Question
 
+_AFRESH = "The parser cannot build on the previous answer, so this was read as a new question."
 _NOT_TEXT = "The question has bytes that are not text, which were read as '?'."
 
 
@@ -119,10 +120,19 @@ def question_asked(text: str) -> Question:
     return question
 
 
-def answer_question(system: System, text: str) -> Answer:
+def _previous_form(text: str, kb: KnowledgeBase) -> Form:
+    try:
+        return kb.resolve(parse(text))
+    except FormError as error:
+        raise InputError(f"after: {error} Give the previous answer on this data, or none.") from None
+
+
+def answer_question(system: System, text: str, after: str = "") -> Answer:
+    """`after` is the form of the previous answer, if the question may follow it up."""
     question = question_asked(text)
     system.prepare(system.spec.inference_parts())
     with system.env.kb.consistent():
+        question = replace(question, after=_previous_form(after, system.env.kb) if after else None)
         return _answer(system, question, is_mangled=question.original != text)
 
 
@@ -158,6 +168,7 @@ def _answer(system: System, question: Question, *, is_mangled: bool) -> Answer:
         alternatives=alternatives[bool(form) :],
         notices=[
             *[_NOT_TEXT] * is_mangled,
+            *[_AFRESH] * bool(form and question.after and not outcome.result.follows_up),
             *system.env.notices,
             *(remarks_on(form, kb) if form else ()),
             *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks),

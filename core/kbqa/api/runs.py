@@ -82,13 +82,17 @@ class Run:
                     f"have none. Choose another with --set {place}.use=NAME."
                 )
 
-    def ask(self, question: str) -> Answer:
+    def ask(self, question: str, after: Answer | None = None) -> Answer:
         """Answer one question from the data as it is now, or say why not.
 
-        A saved correction that serves the question takes the parser's place.
+        With the previous answer as `after`, it may be a follow-up such as "and in 2022?". A saved
+        correction that serves the question takes the parser's place.
         """
         self._refuse_oracle()
-        return answer_with_corrections(self._follower.current(), question, self._corrections)
+        if not isinstance(after, Answer | None):
+            raise InputError("after: give the `Answer` to the previous question, or None.")
+        system, previous = self._follower.current(), after.logical_form if after else ""
+        return answer_with_corrections(system, question, self._corrections, previous)
 
     def correct(
         self,

@@ -92,22 +92,24 @@ def ask(
     kb: Kb = None,
     sets: Sets = None,
 ) -> None:
-    """Answer a question, with its reading, form and query. With no question, open a prompt."""
+    """Answer a question, with its reading, form and query. With none, hold a conversation."""
     _warn_if_absent(questions)
     loaded = kbqa.load(run, data=data, kb=kb, overrides=sets or (), questions=questions)
 
-    def respond(text: str) -> None:
+    def respond(text: str, previous: kbqa.Answer | None) -> kbqa.Answer:
+        answer = loaded.ask(text, after=previous)
         if json:
-            output.as_json(asdict(loaded.ask(text)), indent=None if question is None else 1)
+            output.as_json(asdict(answer), indent=None if question is None else 1)
         elif brief:
-            output.brief_answer(loaded.ask(text), is_echoed=not (question or sys.stdin.isatty()))
+            output.brief_answer(answer, is_echoed=not (question or sys.stdin.isatty()))
         else:
-            output.answer(loaded.ask(text))
+            output.answer(answer)
+        return answer
 
     if question is None:
         converse(respond)
     else:
-        respond(question)
+        respond(question, None)
 
 
 @app.command()

@@ -36,9 +36,22 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+class PreviousAnswer(BaseModel):
+    """Its other keys are not read."""
+
+    logical_form: str
+
+
 class QuestionBody(_Body):
     question: str = Field(description=f"At most {MAX_QUESTION_CHARACTERS} characters.")
     corrections: bool = Field(True, description="With false, the parser answers in any case.")
+    after: PreviousAnswer | _Query = Field(
+        None, description="To follow up: the previous answer, or only its `logical_form`."
+    )
+
+    @property
+    def previous_form(self) -> str:
+        return self.after.logical_form if isinstance(self.after, PreviousAnswer) else self.after or ""
 
 
 class QueryBody(_Body):
@@ -138,7 +151,7 @@ def create_app(
     async def ask(asked: QuestionBody) -> Answered:
         """Answer a question. A question that is declined still gets status 200."""
         return await queue.do(
-            lambda served: served.ask(asked.question, with_corrections=asked.corrections)
+            lambda served: served.ask(asked.question, asked.previous_form, with_corrections=asked.corrections)
         )
 
     @app.post("/form")

@@ -55,10 +55,10 @@ class ServedSystem:
             raise
         return True
 
-    def ask(self, question: str, *, with_corrections: bool = True) -> Answered:
+    def ask(self, question: str, after: str = "", *, with_corrections: bool = True) -> Answered:
         file = self.corrections if with_corrections else None
         with self.kb.consistent():
-            return for_display(answer_with_corrections(self.system, question, file), self.kb)
+            return for_display(answer_with_corrections(self.system, question, file, after), self.kb)
 
     def run(self, text: str, most: int = FORM_ROWS, language: str = "form") -> Answered:
         return self._in_time(partial(answer_query, language, text, most))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kbqa.forms import Calculation, Form, Literal
-from kbqa.forms.dates import DATE_PARTS, MONTH_NAMES, WEEKDAYS
+from kbqa.forms.dates import DATE_PARTS, MONTH_NAMES, WEEKDAYS, computed_date
 from kbqa.forms.literals import DATE_TYPES, XSD, as_number
 from kbqa.values import EntityLink, Links, LiteralLink
 from kbqa_plugins.common.names.link_scores import INFLECTED
@@ -62,6 +62,13 @@ class Period(NamedTuple):
             for end in ends
         )
 
+    def in_words(self, today: str) -> str:
+        ends = (computed_date(end, today) for end in (self.first, self.last) if end)
+        texts = [end.text for end in ends if end]
+        return (
+            "after {}, up to {}".format(*texts) if self.last else " or ".join((*texts, *self.names))
+        )
+
 
 def _shifted(count: int, unit: str) -> Form:
     by = Literal(str(count), XSD + "integer")
@@ -84,13 +91,15 @@ def _count(found: re.Match[str], name: str, links: Links) -> int:
 def _written(said: dict[str, str]) -> Period:
     if "decade" in said:
         start = int(said["decade"])
-        return Period(*(Literal(str(year), DATE_TYPES[0]) for year in (start - 1, start + 9)))
+        return Period(
+            Literal(str(start - 1), DATE_TYPES[0]), Literal(str(start + 9), DATE_TYPES[0])
+        )
     year = int(said["year"])
     number = int(said.get("quarter") or said.get("half") or _PLACES.index(said["place"]) + 1)
     if "quarter" in said:
         return Period(Literal(f"{year}-Q{number}"))
-    ends = (f"{year - 1}-12", f"{year}-06", f"{year}-12")[number - 1 : number + 1]
-    return Period(*(Literal(end, DATE_TYPES[1]) for end in ends))
+    ends = [Literal(end, DATE_TYPES[1]) for end in (f"{year - 1}-12", f"{year}-06", f"{year}-12")]
+    return Period(ends[number - 1], ends[number])
 
 
 def _meant(found: re.Match[str], links: Links) -> Period | None:

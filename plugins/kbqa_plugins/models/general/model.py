@@ -152,4 +152,5 @@ class General(UsesOnnxEncoder, Model, Proposer):
         if with_terms := using_the_terms(found, linked.terms):
             found, unknown = with_terms, min(unknown, 1 - OF_ALL_FORMS)
         reason = "" if found else "no form fits the question"
-        return SearchResult(tuple(found[:count]), reason=reason, unanswerable=unknown)
+        result = SearchResult(tuple(found[:count]), reason=reason, unanswerable=unknown)
+        return replace(result, follows_up=bool(linked.earlier))

@@ -39,7 +39,7 @@ def _has_them(form: Form, phrases: Sequence[TermPhrase]) -> bool:
 
 
 def using_the_terms(found: list[Hypothesis], phrases: Sequence[TermPhrase]) -> list[Hypothesis]:
-    """With their log-probabilities given that the form has the question's terms. Empty if none has."""
+    """Those with the question's terms, and their log-probabilities among themselves."""
     kept = [each for each in found if phrases and _has_them(each.form, phrases)]
     if not kept:
         return []

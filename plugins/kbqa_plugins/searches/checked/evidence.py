@@ -7,12 +7,13 @@ from dataclasses import astuple, fields
 import numpy as np
 
 from kbqa import forms
-from kbqa_plugins.searches.checked import fit
+from kbqa_plugins.searches.checked import continuity, fit
 from kbqa_plugins.searches.checked.account.uses import GROUNDS
 from kbqa_plugins.searches.checked.cases import Case
 from kbqa_plugins.searches.checked.oddities import Oddities, OddityFinder
 from kbqa_plugins.searches.checked.trials import Trial
 
+_ARITHMETIC = frozenset("ADD SUB MUL DIV PERCENT".split())
 _SMALL_SCHEMA, _USUAL_SCHEMA = 16, 32  # classes and relations
 
 
@@ -25,7 +26,7 @@ def _has_blank_column(trial: Trial) -> bool:
 
 
 def _is_total(trial: Trial) -> bool:
-    return isinstance(trial.form, forms.Count | forms.Row | forms.Aggregate)
+    return isinstance(trial.form, forms.Count | forms.Row | forms.Aggregate | forms.Summary)
 
 
 def _on_the_ground(name: str) -> Callable[[Case], float]:
@@ -52,6 +53,10 @@ _OF_A_RESULT: dict[str, Callable[[Trial], float]] = {
     "mended": lambda trial: trial.is_mended,
     "blank_column": _has_blank_column,
     "yes_or_no": lambda trial: isinstance(trial.form, forms.Ask),
+    "calculates": lambda trial: not _ARITHMETIC.isdisjoint(forms.functions_of(trial.form)),
+    "none_or_all": lambda trial: (
+        trial.form.function == "PERCENT" and trial.rows in ([("0",)], [("100",)])
+    ),
 }
 _FLAWS: dict[str, Callable[[Case], float]] = {
     "left_over": lambda case: bool(case.account.left_over),
@@ -66,6 +71,7 @@ _DOUBTS: dict[str, Callable[[Case], float]] = {
     "inexact_name": lambda case: bool(case.inexact_names),
     **{name: _on_the_ground(name) for name in GROUNDS},
     **fit.SIGNS,
+    **continuity.SIGNS,
 }
 _OF_NO_FORM: dict[str, Callable[[list[Case], float], float]] = {
     "constant": lambda *_: 1.0,
@@ -77,6 +83,7 @@ _OF_NO_FORM: dict[str, Callable[[list[Case], float], float]] = {
     "schema_size": lambda cases, _: _schema_size(cases[0]),
     "length": lambda cases, _: _length(cases[0]),
     "inexact_and_unanswerable": lambda cases, chance: bool(cases[0].inexact_names) * chance**0.5,
+    "follow_up": lambda cases, _: cases[0].account.matches.question.after is not None,
     "no_words": lambda cases, _: all(u.role == "wording" for u in cases[0].account.uses.values()),
 }
 ODDITIES = tuple(field.name for field in fields(Oddities))

@@ -98,6 +98,10 @@ def examined(
     context, core = without_courtesy(whole, labels.stems)
     matches = Matches(context, meanings)
     proposed = proposed_for(matches, (), model, count)
+    if context.question.after and not proposed.follows_up:
+        matches = Matches(
+            replace(context, question=replace(context.question, after=None)), meanings
+        )
     cases = _cases(proposed, matches)
     flawless = next((case for case in cases if not case.flaws), None)
     cuts = list(_needless_words(flawless.account)) if flawless else []

@@ -133,7 +133,9 @@ def doubts(case: Case) -> tuple[str, ...]:
     account, found = case.account, list(_of_conversions(case.account))
     for use, numbers in _runs(account):
         quoted = _quoted(numbers, account)
-        if use.ground == "assumed_unit":
+        if numbers[0] in account.assumptions:
+            found.append(f"{quoted} was taken to mean {account.assumptions[numbers[0]]}")
+        elif use.ground == "assumed_unit":
             found.append(_ASSUMED.format(quoted))
         elif use.ground == "title_of_the_data":
             found.append(f"{quoted} was taken to be true of all the data, as its name has the word")

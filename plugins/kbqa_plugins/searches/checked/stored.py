@@ -9,8 +9,9 @@ import numpy as np
 from kbqa.errors import InputError
 from kbqa.files import read_json_values, write_text
 from kbqa.spec import bundled_specs
-from kbqa_plugins.networks.feature_names import check_features, save_features
+from kbqa_plugins.networks.feature_names import save_features, stored_features
 from kbqa_plugins.searches.checked.account.meanings import Taught
+from kbqa_plugins.searches.checked.calibration import first_weights
 from kbqa_plugins.searches.checked.evidence import NAMES
 
 CALIBRATION_FORMAT = 2
@@ -64,9 +65,16 @@ def load(folder: Path) -> Calibration:
         raise InputError(f"{folder / _FILE}: a later version of kbqa wrote it. Upgrade kbqa.")
     if stored["format"] == 1:
         return Calibration(_from_format_1(stored["weights"]), {}, is_migrated=True)
-    check_features(folder, {"signs": NAMES})
-    weights = np.array([stored["weights"][name] for name in NAMES], np.float32)
-    return Calibration(weights, stored["taught"])
+    if strange := sorted(set(stored_features(folder)["signs"]) - set(NAMES)):
+        raise InputError(
+            f"{folder}: these weights are for signs that this version does not compute "
+            f"({', '.join(strange)}). Train them again."
+        )
+    # A sign that is newer than the run has the weight that it starts from.
+    first = dict(zip(NAMES, first_weights().tolist(), strict=True))
+    return Calibration(
+        np.array([*(first | stored["weights"]).values()], np.float32), stored["taught"]
+    )
 
 
 def _from_format_1(weights: dict[str, float]) -> np.ndarray:

@@ -16,7 +16,7 @@ from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.flags import with_flags_set
 from kbqa_plugins.searches.checked.term_figures import with_figures_of_terms
 
-_FIGURES = forms.Count | forms.Aggregate | forms.Summary | forms.Row
+_FIGURES = forms.Count | forms.Aggregate | forms.Summary | forms.Row | forms.Calculation
 _IN_COMMON = frozenset("both same common share shares shared all".split())
 _PARTS_OF_A_NAME = WordSense("details", "first_name"), WordSense("details", "last_name")
 
@@ -35,7 +35,7 @@ def as_table(form: Form, outline: Outline) -> forms.Table | None:
     """A list of things or of their values, as a table. None for a figure, or a yes or no."""
     if isinstance(form, forms.Table):
         return form
-    if isinstance(form, _FIGURES | forms.Ask):
+    if isinstance(form, _FIGURES | forms.Ask) or forms.group_of(form):
         return None
     if isinstance(form, forms.Join) and outline.schema.value_kind(form.relation.flipped()):
         return forms.Table(form.operand, (forms.follow(It(), (form.relation.flipped(),)),))
@@ -135,7 +135,11 @@ def _is_a_group(key: Relation, matches: Matches, *, unless_after: Container[str]
 
 def _is_a_figure(measure: Form) -> bool:
     is_nested = any(part.measure_fields for part in forms.walk(measure))
-    return forms.path_of(measure) is None and not is_nested
+    return (
+        forms.path_of(measure) is None
+        and not is_nested
+        and isinstance(measure, forms.Count | forms.Aggregate)
+    )
 
 
 def _for_a_group(figure: Form, rows: Form, key: Relation) -> Form:
@@ -178,7 +182,7 @@ def _with_groups_tested(form: Form, matches: Matches) -> Form:
 
 def _with_things_told(form: Form, matches: Matches) -> Form:
     """Rows with no name are listed by their title or their key, which a person can look up."""
-    if isinstance(form, _FIGURES | forms.Table | forms.Ask):
+    if isinstance(form, _FIGURES | forms.Ask) or forms.is_table(form):
         return form
     meanings, outline = matches.meanings, matches.outline
     is_of_values = isinstance(form, forms.Join) and outline.schema.value_kind(

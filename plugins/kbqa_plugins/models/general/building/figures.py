@@ -82,7 +82,8 @@ class FigureBuilder(SetBuilder):
             return self._share(measure, partial(self._total, group), partial(self._total, group))
         if not measure.function:
             raise Inexpressible("a total has a column of single values")
-        only, members = measure.only, None
+        only = measure.only
+        members: Form | None = None
         if only and only.name != group.name:
             group = only
         elif only and (group.rank or group.thresholds):

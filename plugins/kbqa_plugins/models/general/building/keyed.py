@@ -7,9 +7,9 @@ from typing import Any
 from kbqa import forms
 from kbqa.forms import Form, It
 from kbqa_plugins.common.schemas.outline import Step
+from kbqa_plugins.common.schemas.period_tests import leading_to
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.building.figures import FigureBuilder
-from kbqa_plugins.models.general.building.value_tests import leading_to
 from kbqa_plugins.models.general.plan import Inexpressible
 
 

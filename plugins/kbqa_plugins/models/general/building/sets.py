@@ -10,6 +10,7 @@ from kbqa import forms
 from kbqa.forms import Chain, Form, Literal
 from kbqa.forms.terms import is_term
 from kbqa_plugins.common.schemas.outline import ANYTHING, Outline, Step
+from kbqa_plugins.common.schemas.period_tests import PeriodUse, any_of, leading_to, period_test
 from kbqa_plugins.models.general import plan as p
 from kbqa_plugins.models.general.building.branches import (
     Conditions,
@@ -17,13 +18,7 @@ from kbqa_plugins.models.general.building.branches import (
     first_link,
     inherited,
 )
-from kbqa_plugins.models.general.building.value_tests import (
-    any_of,
-    leading_to,
-    period_test,
-    value_test,
-    values_for,
-)
+from kbqa_plugins.models.general.building.value_tests import value_test, values_for
 from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.plan import Inexpressible
 
@@ -130,7 +125,12 @@ class SetBuilder(ABC):
             return self._members(p.Group(test.path[0].start, thresholds=(own,)))
         if isinstance(operand, Mention) and operand.period:
             owners, kind = self._everything(test.path[0].start), test.path[0].item.kind
-            return period_test(owners, chain, operator, operand.period, of_years=kind == "number")
+            found = period_test(
+                PeriodUse(chain, operator, owners, kind == "number"), operand.period
+            )
+            if found is None:
+                raise Inexpressible("a stretch of time is only tested for the dates in it")
+            return found
         if isinstance(operand, p.Subquery):
             bound = self._subquery(operand)
             is_equal = operator == "eq"

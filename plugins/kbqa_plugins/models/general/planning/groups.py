@@ -10,9 +10,9 @@ from kbqa.forms import Chain, Form, Literal, Relation
 from kbqa.forms.literals import DATE_TYPES
 from kbqa_plugins.common.names.link_scores import ABSENT
 from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Step
+from kbqa_plugins.common.schemas.period_tests import use_of
 from kbqa_plugins.models.general import plan as p
-from kbqa_plugins.models.general.building.value_tests import period_test
-from kbqa_plugins.models.general.mentions import Mention, fits
+from kbqa_plugins.models.general.mentions import Mention
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.planning.values import UNLINKED, MentionFinder
 
@@ -84,29 +84,13 @@ class GroupPlanner(ABC):
 
     def _in_a_period(self, form: Form, name: str) -> p.Group | None:
         """If the form is the very test that one of the periods would become."""
-        mentions = self._values.periods(form)
-        first = forms.sides_of(form, forms.Or)[0] if mentions else form
-        first = first.left if isinstance(first, forms.Minus) else first
-        owners, chain = form, tuple(first.steps())
-        if isinstance(first, forms.Having):
-            dates = first.measure.children()[0] if first.measure.function in p.PERIODS else None
-            owners, chain = first.operand, (dates and forms.path_of(dates)) or ()
-        for mention in mentions if chain else ():
-            path = self._path(chain, name)
-            kind = path[-1].item.kind if path else ""
-            for operator in p.COMPARISONS if mention.period and fits(mention, kind, "eq") else ():
-                with suppress(Inexpressible):
-                    assert mention.period
-                    of_years = kind == "number"
-                    if form == period_test(
-                        owners, chain, operator, mention.period, of_years=of_years
-                    ):
-                        things = (
-                            p.Group(name or path[0].start)
-                            if owners is form
-                            else self._group(owners, name)
-                        )
-                        return self._open(things).with_clause(p.Test(path, operator, mention))
+        for mention in self._values.periods(form):
+            if mention.period and (use := use_of(mention.period, form)):
+                path = self._path(use.chain, name)
+                things = (
+                    self._group(use.owners, name) if use.owners else p.Group(name or path[0].start)
+                )
+                return self._open(things).with_clause(p.Test(path, use.operator, mention))
         return None
 
     def _tested(self, form: _Tested, group: p.Group) -> p.Group:

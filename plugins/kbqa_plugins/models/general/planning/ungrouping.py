@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kbqa import forms
 from kbqa.forms import Form, It
-from kbqa_plugins.models.general.building.value_tests import leading_to
+from kbqa_plugins.common.schemas.period_tests import leading_to
 
 
 def ungrouped(form: Form) -> Form:
@@ -39,7 +39,7 @@ def ungrouped(form: Form) -> Form:
             name: tuple(map(of_the_key, held)) if isinstance(held, tuple) else of_the_key(held)
             for name, held in measures.items()
         }
-        return replace(part, operand=changed(inner), **new)  # type: ignore[call-arg, arg-type]
+        return replace(part, operand=changed(inner), **new)  # type: ignore[arg-type]
 
     is_shown_as_it_is = forms.group_of(form) is not None
     whole = forms.Table(form, forms.columns_of(form)) if is_shown_as_it_is else form

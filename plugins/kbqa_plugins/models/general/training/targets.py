@@ -29,7 +29,7 @@ def sources_of(taken: Sequence[Action], graph: InputGraph) -> tuple[np.ndarray, 
     is_value = np.array([isinstance(action, Mention) for action in before])
     matched[~is_value] &= ~matched[is_value].any(0)
     is_part = np.array([isinstance(action, Item | Step | Mention) for action in before])
-    free = ~matched.any(0)
+    free = np.asarray(~matched.any(0))
     unmatched = is_part & ~is_value & ~matched.any(1)
     allowed = matched | (unmatched[:, None] & free & graph.linked.wording.is_content)
     earlier = graph.view.earlier[0].items if graph.view.earlier else ()
@@ -40,12 +40,13 @@ def sources_of(taken: Sequence[Action], graph: InputGraph) -> tuple[np.ndarray, 
 
 
 def lacking_words(whole: InputGraph, hidden: Sequence[Item], kept: Sequence[Item]) -> np.ndarray:
-    """Those of which one at least asks for a hidden item: any word of substance, if none matches."""
+    """Those of which one at least asks for a hidden item: if none matches, any free one."""
 
     def matching(items: Sequence[Item]) -> np.ndarray:
         values = (m for m in whole.view.mentions if any(i.id in m.held for i in items))
-        rows = [_words_of(each, whole) for each in (*items, *values)]
+        parts: list[Action] = [*items, *values]
+        rows = [_words_of(each, whole) for each in parts]
         return np.asarray(np.any([np.zeros(whole.word_count, bool), *rows], 0))
 
     own = matching(hidden) & ~matching(kept)
-    return own if own.any() else whole.linked.wording.is_content & ~matching(kept)
+    return np.asarray(own if own.any() else whole.linked.wording.is_content & ~matching(kept))

@@ -28,12 +28,13 @@ def _action_loss(logits: torch.Tensor, batch: Batch) -> torch.Tensor:
     scores = logits.masked_fill(~is_legal, NEVER).log_softmax(-1)
     right = scores.gather(-1, batch.answers.clamp(min=0)[..., None])[..., 0]
     spread = (scores * is_legal).sum(-1) / is_legal.sum(-1)
-    each: torch.Tensor = (1 - _SMOOTHING) * right + _SMOOTHING * spread
-    return -(each * (batch.answers >= 0)).sum()
+    each = (1 - _SMOOTHING) * right + _SMOOTHING * spread
+    loss: torch.Tensor = -(each * (batch.answers >= 0)).sum()
+    return loss
 
 
 def _source_loss(logits: torch.Tensor, batch: Batch) -> torch.Tensor:
-    """`logits` is [batch, steps, nodes]. Each word goes to one step, or with a logit of 0 to none."""
+    """`logits` is [batch, steps, nodes]. A word goes to one step, or to none at a logit of 0."""
     claims = logits.masked_fill(~batch.is_part[..., None], NEVER)
     scores = functional.pad(claims, (0, 0, 0, 1)).log_softmax(1)
     allowed = torch.cat([batch.allowed, batch.free[:, None]], 1)
@@ -44,7 +45,7 @@ def _source_loss(logits: torch.Tensor, batch: Batch) -> torch.Tensor:
 
 
 def _lacking_loss(logits: torch.Tensor, batch: Batch) -> torch.Tensor:
-    """`logits` is [batch, nodes]. Only the likeliest of the words that may be lacking is taught so."""
+    """`logits` is [batch, nodes]. Of the words that may be lacking, the likeliest is taught."""
     likeliest = logits.masked_fill(~batch.lacking, NEVER).amax(1)
     found = functional.softplus(-likeliest) * batch.lacking.any(1)
     others = functional.softplus(logits) * (batch.is_word & ~batch.lacking)

@@ -4,6 +4,7 @@ from kbqa.forms import Form
 from kbqa.values import LiteralLink
 from kbqa_plugins.common.names.link_scores import LIKE
 from kbqa_plugins.searches.checked.account import english
+from kbqa_plugins.searches.checked.account.calculations import calculated_part
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME, is_a_typo
 from kbqa_plugins.searches.checked.account.naming import named_part
@@ -19,7 +20,7 @@ from kbqa_plugins.searches.checked.account.uses import (
     Use,
     passing,
 )
-from kbqa_plugins.searches.checked.account.values import account_for_values
+from kbqa_plugins.searches.checked.account.values import account_for_values, with_periods_as_said
 from kbqa_plugins.searches.checked.account.verbs import use_of_verb
 
 _BEFORE_A_VERB = frozenset("not to can which that".split())
@@ -29,6 +30,7 @@ _HARMLESS = english.FUNCTION_WORDS | english.IDLE_WORDS | english.FRAMES | engli
 
 def account_of(form: Form, matches: Matches, *, is_single: bool) -> Account:
     """`is_single` if the form's result has at most one row."""
+    form = with_periods_as_said(form, matches)
     account, words = Account(matches, parts_of(form, matches.outline)), matches.words
     account_for_values(form, account)
     account_for_terms(form, account)
@@ -36,7 +38,7 @@ def account_of(form: Form, matches: Matches, *, is_single: bool) -> Account:
         account_for_request(request, account, is_single=is_single)
     free = [number for number in range(len(words)) if number not in account.uses]
     for number in free:
-        if use := named_part(number, account):
+        if use := calculated_part(number, account) or named_part(number, account):
             account.uses[number] = use
     # Nouns come first, as a verb's role depends on the things around it.
     for number in sorted(free, key=lambda n: words[n].role != "noun"):
@@ -51,6 +53,12 @@ def _unnamed(number: int, account: Account) -> Use:
     if word.role in ("mark", "grammar", "command") or word.text in _ONE:
         return WORDING
     names = matches.names_at(number)
+    if (
+        matches.question.after
+        and word.text in english.OF_A_FOLLOW_UP
+        and not matches.in_schema(number, SAME)
+    ):
+        return WORDING
     if word.term.stems & matches.meanings.title and not (names or matches.in_schema(number, SAME)):
         return passing("title_of_the_data")
     # Some thing may happen to be called "Long" or "Played", but then the word has no capital.

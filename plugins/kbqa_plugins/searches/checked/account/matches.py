@@ -6,12 +6,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kbqa.data.units import Unit
+from kbqa.forms import Literal
+from kbqa.forms.literals import DATE_TYPES
 from kbqa.values import Context, EntityLink, LiteralLink
+from kbqa_plugins.common.english.periods import outside_periods, periods_in
 from kbqa_plugins.common.names.link_scores import INFLECTED
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.common.schemas.term_phrases import term_phrases, without_rivals
 from kbqa_plugins.searches.checked.account.amounts import amounts_in, with_amounts
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, Meanings
+from kbqa_plugins.searches.checked.account.parts import Parts, parts_of
 from kbqa_plugins.searches.checked.account.requests import requests_in
 from kbqa_plugins.searches.checked.account.sentence import Sentence
 from kbqa_plugins.searches.checked.account.terms import WordSense, term
@@ -39,15 +43,28 @@ class Matches:
         self.question, self.meanings, self.outline = context.question, meanings, meanings.outline
         self.sentence = Sentence(context.question)
         self.term_phrases = term_phrases(context.question.text, context.links, self.outline)
+        spans, text = [each.span for each in self.term_phrases], context.question.text
+        periods, today = periods_in(text, context.links, spans), self.outline.kb.today
+        self.periods = {
+            LiteralLink(
+                Literal(period.in_words(today), DATE_TYPES[2]), text[slice(*span)], span
+            ): period
+            for span, period in periods.items()
+        }
+        """Each under a link of its own, whose value is the dates that it comes to."""
         context = replace(context, links=without_rivals(context.links, self.term_phrases))
-        taken = [n for each in self.term_phrases for n in self.sentence.within(each.span)]
+        taken = [n for span in (*spans, *periods) for n in self.sentence.within(span)]
+        after = context.question.after
+        self.earlier = parts_of(after, self.outline) if after else Parts()
+        """Of the previous form, whose parts need no words."""
         self.words, self.requests = self.sentence.words, requests_in(self.sentence, taken)
         self.texts = {word.text for word in self.words}
         self._offered = [symbol.token for symbol in context.vocabulary.symbols]
         self.amounts = amounts_in(context, self._is_measured)
         self.context = with_amounts(context, self.amounts)
         """What the model is to read."""
-        links: list[Link] = [*self.context.links.entities, *self.context.links.literals]
+        outside = outside_periods(self.context.links, [*periods])
+        links: list[Link] = [*outside.entities, *outside.literals, *self.periods]
         self.codes = {
             LiteralLink(code, self.question.text[slice(*each.span)], each.span): each.item
             for each in self.term_phrases

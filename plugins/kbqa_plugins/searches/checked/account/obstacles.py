@@ -7,7 +7,7 @@ from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME
 
 NOT_ENGLISH = "kbqa only understands English, so please ask in English"
-A_FRAGMENT = "kbqa cannot continue an earlier question, so please ask the whole question"
+A_FRAGMENT = "there is no earlier answer that this can build on, so please ask the whole question"
 
 # Small words of English that other European languages have too.
 _SHARED = frozenset(
@@ -35,7 +35,7 @@ def _is_foreign(matches: Matches) -> bool:
     return is_enough and 3 * len(strange) >= len(listed)
 
 
-def _is_a_fragment(matches: Matches) -> bool:
+def is_a_fragment(matches: Matches) -> bool:
     words = [word for word in matches.words if word.role != "mark"]
     if not words or _CONTINUES.match(matches.sentence.text):
         return bool(words)
@@ -61,4 +61,4 @@ def obstacle(matches: Matches) -> str:
     """The reason to decline; empty if there is none."""
     if _is_foreign(matches):
         return NOT_ENGLISH
-    return A_FRAGMENT if _is_a_fragment(matches) else ""
+    return A_FRAGMENT if is_a_fragment(matches) and not matches.question.after else ""

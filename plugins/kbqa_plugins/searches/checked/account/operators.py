@@ -4,7 +4,7 @@ from kbqa.forms.literals import as_number
 from kbqa.forms.terms import is_term
 from kbqa_plugins.searches.checked.account.english import COMMANDS
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
-from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Request
+from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Request, functions_for
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 from kbqa_plugins.searches.checked.account.values import means_no
@@ -17,7 +17,8 @@ _OFTEN_SHORTENED = ("share", "period", "extreme", "average")
 def account_for_request(request: Request, account: Account, *, is_single: bool) -> None:
     """`is_single` if the result has at most one row."""
     listed = [number for number in request.words if number not in account.uses]
-    if request.kind == "nth" and not any(account.matches.words[n].is_capitalised for n in listed):
+    is_a_name = any(account.matches.words[n].is_capitalised for n in listed)
+    if request.kind == "nth" and not (is_a_name or "NTH" in account.parts.operators):
         listed = list(request.words)  # The 5 of "5th highest" is no count of five.
     if not listed:
         return
@@ -51,9 +52,18 @@ def _is_a_label(listed: list[int], request: Request, account: Account) -> bool:
     )
 
 
+def _has_a_new_denial(account: Account) -> bool:
+    """A follow-up's "not" is not met by a MINUS that the previous form had, with the same values."""
+    parts, earlier = account.parts, account.matches.earlier
+    is_more = parts.operators.count("MINUS") > earlier.operators.count("MINUS")
+    return is_more or not set(earlier.tests) <= set(parts.tests) or not earlier.tests
+
+
 def _met(request: Request, account: Account, is_single: bool) -> Use | None:
-    for name in MET_BY.get(request.kind, ()):
-        if name in account.parts.operators:
+    said = account.matches.sentence.text_of(list(request.words))
+    wanted = functions_for(said) if request.kind == "period" else MET_BY.get(request.kind, ())
+    for name in (name for name in wanted if name in account.parts.operators):
+        if name != "MINUS" or _has_a_new_denial(account):
             return Use("operator", name)
     return WORDING if not request.kind or _needs_no_operator(request, account, is_single) else None
 
@@ -62,6 +72,8 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
     parts, matches, first = account.parts, account.matches, request.words[0]
     text, label = matches.words[first].text, matches.meanings.label
     amounts = [i for i in parts.items if i.kind in ("number", "clock") and not label(i).is_id]
+    if request.kind == "count" and not {"DAYS", "YEARS", "PERCENT"}.isdisjoint(parts.operators):
+        return True
     if request.kind == "count":
         # "How many pages" may be a column, and "the phone numbers of" is no count.
         is_a_label = text.startswith("number") and first and matches.words[first - 1].role == "noun"
@@ -97,6 +109,8 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
         if text == "per" and any(matches.likeness(following, row).any == SAME for row in rows):
             return True
         return text != "per" and {"COUNT", "SUM", "AVG"}.isdisjoint(parts.operators)
+    if request.kind == "only" and matches.question.after:
+        return True
     if request.kind == "only":
         # "Only the name" and "only 14 minutes" drop nothing, but "who only ordered tea" does.
         is_of_a_figure = matches.sentence.text_at(first + 1)[:1] in "0123456789$?.,"

@@ -12,6 +12,8 @@ from kbqa_plugins.common.schemas.outline import ANYTHING, Item, Outline, Step
 _TESTS_OF_A_PATH = (
     forms.Comparison | forms.Versus | forms.TextTest | forms.DateTest | forms.PeriodTest
 )
+_OF_NUMBERS = ("ADD", "SUB", "MUL", "DIV", "PERCENT")
+AT_ANY_DEPTH, COMPARED = "PLUS", "ITS"
 OF_EACH = "EACH"
 """Among the operators, for an aggregate that takes one figure from each member."""
 
@@ -34,6 +36,8 @@ class Parts:
     """Each operator that counts, adds up, ranks or compares, with what it is of."""
     tests: list[Test] = field(default_factory=list)
     operators: list[str] = field(default_factory=list)
+    calculations: list[tuple[str, list[Item]]] = field(default_factory=list)
+    """Each with the columns that it takes."""
 
     @property
     def counted(self) -> list[Item]:
@@ -93,26 +97,33 @@ class _Reader:
             return [*self.members(form.left, it), *self.members(form.right, it)]
         if isinstance(form, forms.Aggregate):
             return self.reached(form.chain[-1])
-        if isinstance(form, forms.Summary):
-            return self.members(form.measure, self.members(form.operand, it))
-        if isinstance(form, forms.Table):
-            rows = self.members(form.operand, it)
-            return [item for measure in form.measures for item in self.members(measure, rows)]
-        if isinstance(form, forms.Row):
-            return [item for scalar in form.scalars for item in self.members(scalar, it)]
+        if isinstance(form, forms.Summary | forms.Table | forms.Group):
+            rows, measures = self._rows(form.operand, it), form.held(form.measure_fields)
+            return [item for measure in measures for item in self.members(measure, rows)]
+        if isinstance(form, forms.Row | forms.Calculation):
+            return [item for figure in form.children() for item in self.members(figure, it)]
+        if isinstance(form, forms.Per):
+            return self.members(form.operand, it)
         if isinstance(form, _TESTS_OF_A_PATH):
             return self.classes([step.start for step in self.steps(form.chain[0])])
-        is_set = not isinstance(form, forms.Ask | forms.Calculation | Literal)
+        is_set = not isinstance(form, forms.Ask | Literal)
         return self.members(form.children()[0], it) if is_set else []
 
-    def operand(self, part: Form) -> list[Item]:
-        """What an operator counts, adds up, ranks by or compares."""
+    def _rows(self, source: Form, it: list[Item]) -> list[Item]:
+        """What IT stands for in a measure of the source's members."""
+        group = forms.group_of(source)
+        return self.members(group.operand if group else source, it)
+
+    def operand(self, part: Form, grouped: list[Item]) -> list[Item]:
+        """What an operator counts, adds up, ranks by or compares. `grouped` are a GROUP's rows."""
         if isinstance(part, forms.Count):
-            return self.members(part.operand, [])
+            return self.members(part.operand, grouped)
+        if isinstance(part, forms.Compared):
+            return [item for m in part.held(part.measure_fields) for item in self.members(m, [])]
         if isinstance(part, forms.Superlative | forms.Versus | forms.Aggregate):
             return self.reached(part.chain[-1])
         if isinstance(part, forms.Extremes | forms.Ordered | forms.Summary):
-            return self.members(part.measure, self.members(part.operand, []))
+            return self.members(part.measure, self._rows(part.operand, []))
         return []
 
     def tests(self, part: Form) -> Iterator[Test]:
@@ -130,6 +141,11 @@ class _Reader:
             yield Test(self.item(chain[-1]) if chain else None, part.test, part.bound)
         elif isinstance(part, forms.First):
             yield Test(None, "FIRST", Literal(str(part.count)))
+        elif isinstance(part, forms.Nth):
+            yield Test(None, "NTH", Literal(str(part.place)))
+        elif isinstance(part, forms.Calculation) and part.operator in _OF_NUMBERS:
+            numbers = (each for each in part.operands if isinstance(each, Literal))
+            yield from (Test(None, part.operator, number) for number in numbers)
 
 
 def classes_of_members(form: Form, outline: Outline) -> list[Item]:
@@ -164,6 +180,10 @@ def with_values(form: Form, values: Mapping[Test, Literal], outline: Outline) ->
     return forms.transform(form, changed)
 
 
+def _is_a_scalar(form: Form) -> bool:
+    return isinstance(form, forms.Count | forms.Aggregate | forms.Summary)
+
+
 def parts_of(form: Form, outline: Outline) -> Parts:
     stated = _named_classes(form, outline)
     reader = _Reader(outline, set(stated))
@@ -172,11 +192,18 @@ def parts_of(form: Form, outline: Outline) -> Parts:
     classes += [above for name in classes if name for above in sorted(outline.above(name))]
     found = Parts(shown=reader.members(form, []), operators=forms.functions_of(form))
     found.items = list(dict.fromkeys([*reader.classes(classes), *(step.item for step in steps)]))
+    groups = (part for part in forms.walk(form) if isinstance(part, forms.Group))
+    grouped = [item for group in groups for item in reader.members(group.operand, [])]
+    found.operators += [AT_ANY_DEPTH] * any(step.repeats for step in steps)
     for part in forms.walk(form):
         found.tests += (test for test in reader.tests(part) if test not in found.tests)
-        if isinstance(part, forms.Having):
-            found.operators.append(part.test)
-        if isinstance(part, forms.Summary):
+        if isinstance(part, forms.Having | forms.Compared):
+            found.operators += [part.test, *[COMPARED] * isinstance(part, forms.Compared)]
+        if isinstance(part, forms.Summary) and any(map(_is_a_scalar, forms.walk(part.measure))):
             found.operators.append(OF_EACH)
-        found.operands += ((part.function or "", item) for item in reader.operand(part))
+        if isinstance(part, forms.Calculation | forms.Compared):
+            taken = reader.operand(part, []) or reader.members(part, [])
+            name = part.test if isinstance(part, forms.Compared) else part.operator
+            found.calculations.append((name, [item for item in taken if item.is_column]))
+        found.operands += ((part.function or "", item) for item in reader.operand(part, grouped))
     return found

@@ -7,7 +7,7 @@ from kbqa.interfaces import KnowledgeBase
 from kbqa.values import EntityLink, LiteralLink, Phrase, Question
 from kbqa_plugins.common.english.as_typed import as_typed
 from kbqa_plugins.common.schemas.outline import Item
-from kbqa_plugins.searches.checked.account.parts import OF_EACH
+from kbqa_plugins.searches.checked.account.parts import AT_ANY_DEPTH, OF_EACH
 from kbqa_plugins.searches.checked.account.units import unit_of
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 
@@ -34,6 +34,23 @@ _OPERATORS = {
     "CONTAINS": "contains",
     "STARTS": "starts with",
     "ENDS": "ends with",
+    "GROUP": "a row each",
+    "ROW": "side by side",
+    "MEDIAN": "a median",
+    "NTH": "a place",
+    "ADD": "a sum",
+    "SUB": "a difference",
+    "MUL": "a product",
+    "DIV": "a ratio",
+    "PERCENT": "a percentage",
+    "DAYS": "the days between",
+    "YEARS": "the full years between",
+    "MONTHNAME": "the month",
+    AT_ANY_DEPTH: "at any depth",
+    **{
+        name: f"the {name.lower()}"
+        for name in ("YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "WEEKDAY")
+    },
 }
 
 

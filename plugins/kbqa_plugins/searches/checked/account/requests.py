@@ -1,4 +1,4 @@
-"""The phrases that ask for an operator, including those that the network cannot write."""
+"""The phrases that ask for an operator, including those that no form can meet."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dateutil.parser import parserinfo
 
 from kbqa_plugins.common.names.plain_words import NEGATIONS
-from kbqa_plugins.searches.checked.account.parts import OF_EACH
+from kbqa_plugins.searches.checked.account.parts import AT_ANY_DEPTH, OF_EACH
 from kbqa_plugins.searches.checked.account.sentence import Sentence
 
 PERIODS = "hour day night week weekend fortnight month quarter season year decade century".split()
@@ -18,24 +18,37 @@ _MONTHS = "|".join(names[-1] for names in parserinfo.MONTHS).lower()
 _WEEKDAYS = "|".join(f"{names[-1]}s?" for names in parserinfo.WEEKDAYS).lower()
 _PERIOD = rf"(?:{'|'.join(PERIODS)}|spring|summer|autumn|winter|{_WEEKDAYS}|{_MONTHS})s?"
 _MORE = r"(?:more|less|fewer|greater|\w+er)"
-_RANKS = ("ARGMAX", "ARGMIN", "FIRST", "MAX", "MIN", "DESC", "ASC")
+_RANKS = ("ARGMAX", "ARGMIN", "FIRST", "NTH", "MAX", "MIN", "DESC", "ASC")
 _BOUNDS = ("gt", "ge", "lt", "le", "AFTER", "BEFORE")
 
 BEYOND = {
     "relative date": "work out a date from today's here",
-    "period": "group dates by periods here",
-    "part of a date": "pick dates by a month or a weekday alone",
-    "arithmetic": "do arithmetic",
+    "period": "group dates by such periods here",
+    "part of a date": "pick dates by a month or a weekday here",
+    "difference": "work out a difference here",
+    "ratio": "work out a ratio here",
+    "product": "multiply here",
     "share": "work out a share here",
-    "median": "find a median or a spread here",
+    "median": "find a median here",
+    "spread": "find a percentile or a spread",
     "nth": "pick a place other than the first or the last here",
 }
-"""What the network cannot write. `decomposing` does some of it, in the plainer wordings."""
+"""What the asker is told that kbqa cannot do, if no form meets the request."""
+FUNCTIONS_OF_PERIODS = {
+    "year": ("YEAR",),
+    "annual": ("YEAR",),
+    "quarter": ("QUARTER",),
+    "month": ("MONTH", "MONTHNAME"),
+    "weekday": ("WEEKDAY",),
+    "week": ("WEEK", "WEEKDAY"),
+    "da": ("DAY", "WEEKDAY"),
+}
+"""By how the word for a period starts."""
 
 MET_BY: dict[str, tuple[str, ...]] = {
     "count": ("COUNT", "SUM"),
-    "total": ("SUM", "COUNT"),
-    "average": ("AVG",),
+    "total": ("SUM", "COUNT", "ADD", "MUL"),
+    "average": ("AVG", "DIV"),
     "order": ("ASC", "DESC"),
     "extreme": _RANKS,
     "bound": _BOUNDS,
@@ -45,8 +58,18 @@ MET_BY: dict[str, tuple[str, ...]] = {
     "only": ("MINUS", "HAVING"),
     "choice": ("OR", "ge", "le"),
     "text": ("CONTAINS", "STARTS", "ENDS"),
-    "each": ("TABLE", "HAVING", OF_EACH, *_RANKS),
+    "each": ("GROUP", "TABLE", "HAVING", OF_EACH, "DIV", *_RANKS),
     "frequency": ("COUNT", "SUM"),
+    "difference": ("SUB", "DAYS", "YEARS"),
+    "ratio": ("DIV", "PERCENT"),
+    "product": ("MUL", "DIV"),
+    "sum": ("ADD",),
+    "share": ("PERCENT", "DIV"),
+    "median": ("MEDIAN",),
+    "nth": ("NTH",),
+    "trend": ("MONTH", "YEAR", "QUARTER", "WEEK", "DAY"),
+    "contrast": ("ROW", "SUB", "DIV", "PERCENT", "TABLE", "GROUP", "ARGMAX", "ARGMIN"),
+    "depth": (AT_ANY_DEPTH,),
 }
 
 # Words that look like a request, and are none.
@@ -67,16 +90,24 @@ _RELATIVE_DATES = (
     rf"(?<!most )(?<!least )(?<!more )recent(?:ly| {_PERIOD})?",
 )
 _BY_PERIOD = (
+    r"(?:(?:per|each|every|by|which|what) )?days? of (?:the )?week",
     rf"(?:per|each|every|by|which|what) (?!(?:year|day) (?:was|were|did|is)){_PERIOD}",
-    r"hourly|daily|weekly|monthly|quarterly|yearly|annual(?:ly)?|over time|trend|q[1-4]",
+    r"hourly|daily|weekly|monthly|quarterly|yearly|annual(?:ly)?|q[1-4]",
 )
-_ARITHMETIC = (
-    r"how (?:many|much) (?:times )?(?:more|less|fewer|(?!number|customer|order)\w+er(?= .*than))",
-    r"differences?|gap|ratios?|divided by|multiplied by|multiply|minus|subtract\w*|per capita",
+_RATIO = (
+    r"how (?:many|much) times (?:more|less|fewer|\w+er(?= .*than))|ratios?|divided by|per capita",
+    r"(?:twice|double|half) (?:as|the|of)|(?<= )/(?= )",
+)
+_DIFFERENCE = (
+    r"how (?:many|much) (?:more|less|fewer|(?!number|customer|order)\w+er(?= .*than))",
+    r"differences?|gap|minus|subtract\w*|how long after",
+    r"(?:(?:how many|number of) )?(?:days|months|years|time) between",
+    r"(?:increase|decrease|growth|change)(?: rate|(?= in| of| from| between))",
+)
+_PRODUCT = (
+    r"multiplied by|multiply|(?<= )\*(?= )",
     r"(?<=[a-z]{3} )(?<!many )(?<!most )(?<!number of )times(?= (?:the |its |their )?"
     r"(?!(?:in|by|of|and|or|is|are|was|were|has|have|did|do|does|for|that|at|on|with|to|a)\b)\w)",
-    r"(?:twice|double|half) (?:as|the|of)|how long after|(?:days|months|years|time) between",
-    r"(?:increase|decrease|growth|change)(?= in| of| rate| from| between)|(?<= )[*/+](?= )",
 )
 _ORDINAL = r"(?:second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|\d+(?:st|nd|rd|th))"
 _BOUND = (
@@ -103,10 +134,17 @@ _PATTERNS = {
     "period": "|".join(_BY_PERIOD),
     "part of a date": rf"(?:(?!may)(?:{_MONTHS})|(?<=in )may|{_WEEKDAYS}|week(?:end|day)s?)"
     r"(?!,? \d)",
-    "arithmetic": "|".join(_ARITHMETIC),
-    "share": r"(?<![\d.] )(?:percentages?|percent|per cent|proportions?|fraction|share(?= of))|"
+    "trend": r"over time|trends?",
+    "ratio": "|".join(_RATIO),
+    "difference": "|".join(_DIFFERENCE),
+    "product": "|".join(_PRODUCT),
+    "depth": r"(?:directly or |however )?indirectly|directly or not|at any (?:level|depth)|"
+    r"all the way(?: \w+ the \w+)?|anywhere(?= under| below| above)|transitively|recursively",
+    "share": r"(?<![\d.] )(?:(?:how (?:many|much) )?(?:percent(?:ages?)?|per cent)|proportions?|fraction|"
+    r"shares?(?= of)|(?<=what )share)|(?<!\d)(?<!\d )%|"
     r"(?<=\d)% of the (?:average|total)",
-    "median": r"median|percentile|quartile|variance|standard deviation",
+    "median": r"median",
+    "spread": r"percentile|quartile|variance|standard deviation",
     "nth": rf"{_ORDINAL}(?=[- ](?:most|least|best|worst|last|\w+est)\b)",
     "bound": "|".join(_BOUND),
     "order": "|".join(_ORDER),
@@ -132,6 +170,12 @@ _OPTIONAL = {
     "range": r"between|from|through",
     "text": r"(?:start|begin|end)(?:s|ing|ning|ed)? in",
     "frequency": r"(?<=most |east )popular|rarest|commonest|busiest|common",
+    "share": r"rate|share",
+    "difference": r"how long|increased?|decreased?|gr[eo]w|changed?|go (?:up|down)|range",
+    "product": r"x",
+    "sum": r"plus",
+    "contrast": r"compared?|comparing|comparison",
+    "each": r"(?:broken|break)(?= (?:\w+ )?down)|split|breakdown|distribution",
 }
 _COMPILED = [
     (kind, re.compile(rf"(?:(?<!\w)|(?!\w))(?:{text})(?:(?<!\w)|(?!\w))"), table is _OPTIONAL)
@@ -148,6 +192,12 @@ class Request(NamedTuple):
     """As "heaviest" does, and so must also mean a relation."""
     is_optional: bool = False
     """Whether its words often have another meaning, as "over" and "ordered" do."""
+
+
+def functions_for(period: str) -> tuple[str, ...]:
+    """Those that give the period which a phrase such as "per month" names."""
+    word = "weekday" if re.search("days? of", period) else period.rpartition(" ")[2]
+    return next((f for start, f in FUNCTIONS_OF_PERIODS.items() if word.startswith(start)), ())
 
 
 def _degrees(sentence: Sentence, taken: set[int]) -> Iterator[Request]:

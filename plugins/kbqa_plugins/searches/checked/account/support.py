@@ -4,21 +4,26 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kbqa.forms.dates import DATE_PARTS
 from kbqa.forms.literals import as_number
 from kbqa.values import EntityLink
 from kbqa_plugins.common.english.cues import cues_in
 from kbqa_plugins.common.names.plain_words import NEGATIONS
-from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.common.schemas.outline import Item, Step
+from kbqa_plugins.common.schemas.routes import main_date
 from kbqa_plugins.searches.checked.account.english import AUXILIARIES
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
-from kbqa_plugins.searches.checked.account.parts import Test
+from kbqa_plugins.searches.checked.account.parts import AT_ANY_DEPTH, Test
 from kbqa_plugins.searches.checked.account.places import QUANTITY
 from kbqa_plugins.searches.checked.account.requests import MET_BY
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import Account
 from kbqa_plugins.searches.checked.account.values import means_no
 
-_NEED_A_REQUEST = ("AVG", "MINUS", "ARGMAX", "ARGMIN", "MAX", "MIN", "FIRST", "COUNT")
+_NEED_A_REQUEST = (
+    *("AVG", "MINUS", "ARGMAX", "ARGMIN", "MAX", "MIN", "FIRST", "COUNT", "MEDIAN", "NTH"),
+    *("ADD", "SUB", "MUL", "DIV", "PERCENT", "DAYS", "YEARS", *DATE_PARTS, AT_ANY_DEPTH),
+)
 _IMPLY_A_NUMBER = frozenset(
     "any some a an one 1 has have had with both multiple several free positive negative".split()
 )
@@ -29,6 +34,8 @@ _DESCRIBING = frozenset("details detail description text value content".split())
 _OF_NUMBER = frozenset(
     "most least fewest more fewer less majority top number numbers amount quantity variety".split()
 )
+_MAY_COUNT = frozenset("bound order negation share ratio difference contrast".split())
+_RANKS = frozenset("ARGMAX ARGMIN FIRST MAX MIN".split())
 _IS_UPWARD = {"gt": True, "ge": True, "lt": False, "le": False}
 # "Only orders over 100" denies twice in one word, and "older" points either way.
 _HIDES_A_TURN = frozenset("only all every always older younger newer".split())
@@ -91,8 +98,10 @@ def is_named(item: Item, account: Account) -> bool:
 
 def _is_asked(item: Item, account: Account) -> bool:
     parts, matches = account.parts, account.matches
-    if not item.is_column:
+    if not item.is_column or item in account.implied or item in matches.earlier.items:
         return True
+    if any(name in DATE_PARTS and item in taken for name, taken in parts.calculations):
+        return is_named(item, account) or main_date(item.owner, matches.outline) == (Step(item),)
     if any(_takes_a_year(test, account) for test in parts.tests if test.item is item):
         return matches.meanings.is_dated(item)
     if is_named(item, account):
@@ -187,6 +196,8 @@ def _is_meant(item: Item, account: Account) -> bool:
 def _is_class_asked(item: Item, account: Account) -> bool:
     """By its own word, by that of a link to it, by "who", or by a value as in "how many nurses"."""
     matches, outline = account.matches, account.matches.outline
+    if item in matches.earlier.items:
+        return True
     links = [i for i in account.parts.items if i.kind == "link" and item.id in (i.end, i.owner)]
     links = [link for link in links if link.end == item.id or matches.meanings.label(link).own]
     above = filter(None, map(outline.classes.get, outline.above(item.id)))
@@ -219,7 +230,16 @@ def _operators(account: Account) -> list[str]:
     asked = {name for kind in kinds - {"each"} for name in MET_BY.get(kind, ())}
     has_a_threshold = any(test.item is None for test in parts.tests)
     is_by_number = not account.matches.texts.isdisjoint(_OF_NUMBER)
-    if has_a_threshold or is_by_number or kinds & {"bound", "order", "negation"}:
+    asked |= {*account.named_operators, *account.matches.earlier.operators}
+    asked.update(
+        use.part
+        for use in account.uses.values()
+        if use.role == "operator" and isinstance(use.part, str)
+    )
+    if not asked.isdisjoint(_RANKS) and account.matches.earlier.operators:
+        asked |= _RANKS  # "And the least?"
+    is_broken_down = "GROUP" in parts.operators or account.matches.texts & {"by", "per"}
+    if has_a_threshold or is_by_number or is_broken_down or kinds & _MAY_COUNT:
         asked.add("COUNT")
     if kinds & {"comparative", "bound"}:
         asked |= {"MINUS", "MIN", "MAX"}
@@ -228,11 +248,8 @@ def _operators(account: Account) -> list[str]:
     if _spends_its_denial_on_a_bound(account):
         asked.discard("MINUS")
     found = [name for name in _NEED_A_REQUEST if name in parts.operators and name not in asked]
-    is_bounded = kinds & {"bound", "comparative", "range"} or account.matches.texts & {
-        "to",
-        "-",
-        "+",
-    }
+    is_bounded = kinds & {"bound", "comparative", "range"} or account.matches.texts & {*"-+", "to"}
+    is_bounded = is_bounded or {"gt", "lt"} & {*account.matches.earlier.operators}
     written = (test for tests in account.links.values() for test in tests)
     return found + [t.operator for t in written if t.operator in ("gt", "lt") and not is_bounded]
 
@@ -246,7 +263,8 @@ def _values(account: Account) -> Iterator[str]:
     """Those with no words, and those whose words serve twice."""
     links, matches = account.links, account.matches
     is_denied = any(request.kind == "negation" for request in account.met)
-    for test in account.parts.tests:
+    kept = {test.value.text for test in matches.earlier.tests}
+    for test in (test for test in account.parts.tests if test.value.text not in kept):
         is_linked = any(test in tests for tests in links.values())
         is_a_flag = bool(test.item and matches.outline.sample(test.item).flags)
         is_implied = (

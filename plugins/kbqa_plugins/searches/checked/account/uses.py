@@ -19,6 +19,10 @@ GROUNDS = (
     "verb_of_another_item",
     "passed_name",
     "rest_of_a_label",
+    "price_times_quantity",
+    "against_a_deadline",
+    "pointed_at",
+    "learnt_wording",
 )
 """The weaker reasons for which a word is let pass. Each lowers the confidence."""
 
@@ -61,6 +65,13 @@ class Account:
     """The figures that are to be shown in another unit, with its spelling."""
     refusals: list[str] = field(default_factory=list)
     """Why the words that are left over for their `unit` are."""
+
+    implied: list[Item] = field(default_factory=list)
+    """The columns of a calculation that one word names, as "revenue" may."""
+    named_operators: set[str] = field(default_factory=set)
+    """Those of such calculations."""
+    assumptions: dict[int, str] = field(default_factory=dict)
+    """What such a word was taken to mean, where that is a guess."""
 
     @property
     def left_over(self) -> list[int]:

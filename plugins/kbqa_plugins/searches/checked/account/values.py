@@ -1,14 +1,19 @@
 """Accounts for the names, strings and numbers of a question, and for their units."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from kbqa import forms
 from kbqa.forms import Form, Literal
 from kbqa.forms.literals import as_number
 from kbqa.text import fold
 from kbqa.values import EntityLink, LiteralLink
+from kbqa_plugins.common.schemas.period_tests import use_of
 from kbqa_plugins.searches.checked.account.amounts import Amount
 from kbqa_plugins.searches.checked.account.conversions import conversions, is_a_unit
+from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import SAME
 from kbqa_plugins.searches.checked.account.parts import Test
 from kbqa_plugins.searches.checked.account.result_units import account_for_asked_units
@@ -23,6 +28,13 @@ from kbqa_plugins.searches.checked.account.uses import (
     passing,
 )
 
+_OF_A_PERIOD: dict[str, Any] = {
+    "eq": "WITHIN",
+    "gt": "AFTER",
+    "ge": "AFTER",
+    "lt": "BEFORE",
+    "le": "BEFORE",
+}
 _ONE_IN_A_RANGE = re.compile(r"(?<![\w.,])1(?=(?: to | ?- ?)\W?\d)")
 _WITH_A_SUFFIX = re.compile(r"(\d[\d,]*(?:\.\d+)?)(k|m|mn|mil|b|bn)")
 
@@ -38,8 +50,29 @@ def _is_written(link: LiteralLink, value: Literal) -> bool:
 
 
 def _is_of(link: LiteralLink, test: Test, account: Account) -> bool:
+    if link in account.matches.periods:
+        return test.value.text == link.value.text
     coded = account.matches.codes.get(link)
     return _is_written(link, test.value) if coded is None else test == (coded, "eq", link.value)
+
+
+def with_periods_as_said(form: Form, matches: Matches) -> Form:
+    """With one plain test for each period, though "the last 30 days" takes two and a MINUS."""
+
+    def as_said(part: Form) -> Form:
+        for link, period in matches.periods.items():
+            if use := use_of(period, part):
+                test = forms.DateTest(_OF_A_PERIOD[use.operator], use.chain, link.value.text)
+                return forms.And(use.owners, test) if use.owners else test
+        return replace(
+            part, **{name: _each(as_said, getattr(part, name)) for name in part.child_fields}
+        )
+
+    return as_said(form) if matches.periods else form
+
+
+def _each(change: Callable[[Form], Form], held: Any) -> Any:
+    return tuple(map(change, held)) if isinstance(held, tuple) else change(held)
 
 
 def account_for_values(form: Form, account: Account) -> None:
@@ -52,6 +85,10 @@ def account_for_values(form: Form, account: Account) -> None:
             account.links[link] = tests
     for link in sorted(account.links, key=lambda link: link.score):
         account.uses |= dict.fromkeys(places[link], Use("value", link, link.score))
+    for link in account.matches.periods:
+        is_of_an_age = link.mention == "today" and "TODAY" in account.parts.operators
+        for number in places[link]:
+            account.uses.setdefault(number, WORDING if is_of_an_age else UNUSED)
     words = account.matches.words
     spelt = {words[n].text for n in account.uses if words[n].is_capitalised}
     for number, word in enumerate(words):
