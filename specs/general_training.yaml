@@ -4,9 +4,9 @@ model: {refusals: true, workers: 2, generated_per_graph: 60, unanswerable: 0.09}
 train:
   init_from: null
   adapt: false
-  epochs: 22
+  epochs: 28
   patience: 99
   batch_size: 16
-  accumulate: 4
-  learning_rate: 3e-3
+  accumulate: 6
+  learning_rate: 3.5e-3
   early_stopping: {share: 0, graphs: 0.1, limit: 120, keep: last}

@@ -22,7 +22,7 @@ _AFTER = split(
 
 
 def with_an_added_word(text, nouns, known, chance):
-    """It goes beside one of the nouns. `known` is all the data's words. None if there is no place."""
+    """It goes beside one of the nouns. `known` has the data's words. None if it cannot."""
     places = [found for noun in nouns for found in re.finditer(rf"\b{re.escape(noun)}s?\b", text)]
     is_before = chance.maybe(0.6)
     added = chance.choice(_BEFORE if is_before else _AFTER)

@@ -72,7 +72,7 @@ spoken: {values: English|French|Spanish|Swahili|Arabic|Hindi|Portuguese|Malay, l
 country: {values: "Italy:Italian|Spain:Spanish|Canada:Canadian|Japan:Japanese|Brazil:Brazilian|India:Indian|Sweden:Swedish|Mexico:Mexican|United Kingdom:UK|Greece:Greek", labels: country|nation|country of origin|origin|home country, nouns: country, ask: "where is {} from|what country is {} from|which country is {} in", before: true, verbs: "be from {}|come from {}|be based in {}", near: from|in}
 city: {like: city, values: Leeds|Lyon|Denver|Osaka|Porto|Nairobi|Turin|Austin|Perth|San Diego, labels: city|town|location|based in|address city, nouns: city|town|location, before: true, near: in|from}
 gender: {values: "female:women|male:men", labels: gender|sex, nouns: gender|sex, before: true, verbs: "be {}"}
-status: {values: open|closed|pending|cancelled|approved|shipped|on hold, labels: status|state|current status, nouns: status|state, before: true, verbs: "be {}|be marked {}"}
+status: {rates: "cancelled:cancellation|approved:approval", values: open|closed|pending|cancelled|approved|shipped|on hold, labels: status|state|current status, nouns: status|state, before: true, verbs: "be {}|be marked {}"}
 priority: {values: urgent|normal|minor|critical, labels: priority|severity|prio, nouns: priority|severity, before: true, verbs: "be {}"}
 job: {values: engineer|analyst|designer|accountant|technician|consultant|clerk, labels: job title|role|position|occupation, nouns: job|role|title, ask: "what does {} do|what does {} work as", verbs: "work as {}|be a {}", replaces: true}
 position: {values: goalkeeper|defender|midfielder|striker|winger, labels: position|role|plays as, nouns: position, ask: "what position does {} play", verbs: "play as {}|be a {}", replaces: true}
@@ -109,22 +109,23 @@ nickname: {code: "{Word}", labels: nickname|alias|short name|abbreviation, nouns
 
 # For tables of events. One with no nouns goes by its label.
 #   adds     its total is meant where it is named alone     spent  questions for its total
+#   moved    what may follow its noun                         rates  value:the noun for its share
 #   times    what it is multiplied by, and then `worth` names the product, which no column holds
 #   follows  it is some days after the first date of its row, and `done` says that it has come
-hours: {range: [1, 12], adds: true, labels: hours|hours worked|hrs|logged hours|time spent, nouns: hours, counts: hours, units: hours, spent: "how many hours were logged {}|how many hours did we work {}"}
+hours: {range: [1, 12], adds: true, moved: worked|logged, labels: hours|hours worked|hrs|logged hours|time spent, nouns: hours, counts: hours, units: hours, spent: "how many hours were logged {}|how many hours did we work {}"}
 minutes: {range: [2, 180], adds: true, labels: minutes|duration minutes|mins|handling minutes, nouns: minutes, counts: minutes, units: minutes, high: long/longer/longest, low: short/shorter/shortest}
-money: {range: [10, 9000], adds: true, labels: amount|amount|total amount|amt|value|total, nouns: amount|value, units: dollars|euros, spent: "how much was paid {}|how much money came in {}|how much did we take {}", high: big/bigger/biggest|large/larger/largest, low: small/smaller/smallest}
+money: {range: [10, 9000], adds: true, moved: paid|received|collected, labels: amount|amount|total amount|amt|value|total, nouns: amount|value, units: dollars|euros, spent: "how much was paid {}|how much money came in {}|how much did we take {}", high: big/bigger/biggest|large/larger/largest, low: small/smaller/smallest}
 cost: {range: [10, 5000], adds: true, labels: cost|total cost|spend|cost usd|expense, nouns: cost|costs|spend|spending, units: dollars, verbs: "cost/cost {}", spent: "how much did we spend {}|how much was spent {}", high: expensive, low: cheap/cheaper/cheapest}
-takings: {range: [20, 20000], adds: true, labels: revenue|sales|income|net sales|takings, nouns: revenue|sales|income, units: dollars, spent: "how much did we earn {}|how much revenue did we make {}|how much did we sell {}"}
+takings: {range: [20, 20000], adds: true, moved: generated|earned, labels: revenue|sales|income|net sales|takings, nouns: revenue|sales|income, units: dollars, spent: "how much did we earn {}|how much revenue did we make {}|how much did we sell {}"}
 allowance: {range: [100, 20000], adds: true, labels: budget|target|planned amount|limit|quota}
 surcharge: {range: [1, 90], adds: true, labels: tax|tip|fee|commission|postage|penalty, units: dollars}
-quantity: {range: [1, 60], adds: true, labels: quantity|qty|units|quantity ordered|units sold, nouns: quantity|units, counts: units, units: units, spent: "how many units were sold {}|how many units did we move {}"}
+quantity: {range: [1, 60], adds: true, moved: sold|ordered|bought, labels: quantity|qty|units|quantity ordered|units sold, nouns: quantity|units, counts: units, units: units, spent: "how many units were sold {}|how many units did we move {}"}
 unit_price: {range: [2, 200], times: quantity, worth: revenue|sales|value|sales amount|turnover|cost|spend, labels: unit price|price|price each|unit cost|rate, nouns: price|unit price, units: dollars, high: expensive, low: cheap/cheaper/cheapest}
 hourly_rate: {range: [15, 150], times: hours, worth: cost|pay|billing|value, labels: rate|hourly rate|rate per hour, nouns: rate|hourly rate}
 nightly_rate: {range: [40, 400], times: nights, worth: revenue|income|value, labels: nightly rate|rate|price per night, nouns: rate|nightly rate}
 nights: {range: [1, 14], adds: true, labels: nights|number of nights, nouns: nights, counts: nights, units: nights}
 guests: {range: [1, 9], adds: true, labels: guests|party size|attendees|seats|passengers}
-volume: {range: [5, 4000], adds: true, labels: litres|kwh|tonnes|kilos|usage|consumption|output}
+volume: {range: [5, 4000], adds: true, moved: used|produced, labels: litres|kwh|tonnes|kilos|usage|consumption|output}
 clicks: {range: [1, 900], adds: true, labels: clicks|conversions|signups|defects|errors}
 reach: {range: [900, 90000], adds: true, labels: impressions|visits|recipients|samples}
 days_off: {range: [1, 20], adds: true, labels: days|days taken|days absent, nouns: days, counts: days}
@@ -146,10 +147,10 @@ method: {values: cash|card|cheque|transfer|voucher, labels: payment method|metho
 department: {values: Sales|Finance|Support|Legal|Research|Operations|Marketing, labels: department|dept|division|team|cost centre, near: in|for|from, before: true}
 tier: {values: Gold|Silver|Bronze|Basic|Plus, labels: tier|plan|level|segment|membership, near: on|in, before: true}
 expense_type: {values: Travel|Meals|Software|Rent|Training|Equipment|Utilities, labels: category|type|account|kind, near: on|for, before: true}
-outcome: {values: passed|failed|withdrawn|accepted|declined|expired, labels: outcome|result|status|decision, before: true, verbs: "be {}|was {}"}
+outcome: {rates: "passed:pass|failed:failure|accepted:acceptance|withdrawn:withdrawal", values: passed|failed|withdrawn|accepted|declined|expired, labels: outcome|result|status|decision, before: true, verbs: "be {}|was {}"}
 shift: {values: Morning|Afternoon|Overnight, labels: shift|slot|session, near: in|on, before: true}
 billable: {flag: billable, labels: billable|is billable}
-cancelled: {flag: cancelled, labels: cancelled|is cancelled|cancelled flag}
-approved: {flag: approved, labels: approved|is approved}
+cancelled: {rates: "yes:cancellation", flag: cancelled, labels: cancelled|is cancelled|cancelled flag}
+approved: {rates: "yes:approval", flag: approved, labels: approved|is approved}
 anonymous: {flag: anonymous, labels: anonymous|is anonymous}
-renewed: {flag: renewed, labels: renewed|was renewed}
+renewed: {rates: "yes:renewal", flag: renewed, labels: renewed|was renewed}

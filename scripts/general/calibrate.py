@@ -2,10 +2,12 @@
 
 import argparse
 import json
-import tempfile
 from pathlib import Path
 
+from sources import sources
+
 import kbqa
+from databases import SET_ASIDE
 from kbqa import console
 from kbqa.data.folders import questions_in
 from kbqa.interfaces import Corpus, Training
@@ -13,6 +15,8 @@ from kbqa.spec.loading import SpecSource
 from kbqa.training.corpus import is_held_out
 
 BUNDLED = Path(__file__).parents[2] / "specs" / "general"
+
+_MOST_GENERATED = 50
 
 
 def opened(graph):
@@ -24,7 +28,8 @@ def opened(graph):
 
 
 def corpus(system, questions, most=None):
-    spec, examples = system.spec, system.labelled(questions)[:most]
+    spec, examples = system.spec, system.labelled(questions)
+    examples = examples[: _MOST_GENERATED if examples[0].gold.generated else most]
 
     def context(question):
         links = system.link(question, spec.linker)
@@ -40,33 +45,47 @@ def corpus(system, questions, most=None):
     )
 
 
-def calibrate(data, worlds):
+def write_sizes():
+    """A run folder lists them, so that a file which was cut short is noticed."""
+    components, manifest = BUNDLED / "components", json.loads((BUNDLED / "run.json").read_text())
+    files = sorted(components.glob("*/*"))
+    manifest["sizes"] = {
+        file.relative_to(components).as_posix(): file.stat().st_size for file in files
+    }
+    (BUNDLED / "run.json").write_text(json.dumps(manifest, indent=1) + "\n")
+
+
+def calibrate(data, written):
+    """`written` is the folder of the data that is derived or generated."""
+    write_sizes()
     stopping = SpecSource.read("general_training").validated().train.early_stopping
-    folders = [*sorted(data.glob("graphs/train/*")), *sorted(worlds.iterdir())]
+    # Planted rows are too tidy to show how often a form is right.
+    parents = (
+        Path(f).parent
+        for name, f in sources(data, written).items()
+        if name not in ("webqsp", "databases")
+    )
     corpora = [
         corpus(opened(folder), questions_in(folder) or folder / "train.json", stopping.limit)
-        for folder in folders
+        for parent in parents
+        for folder in sorted(parent.iterdir())
         if is_held_out(folder, stopping.graphs)
     ]
-    for file in sorted(data.glob("databases/train/*/db.sqlite")):
-        corpora.append(corpus(opened(file), file.with_name("questions.json")))
+    for folder in (data / "databases" / "train" / name for name in SET_ASIDE):
+        corpora.append(corpus(opened(folder / "db.sqlite"), folder / "questions.json"))
     system = opened("demo")
     search, spec = system.env.build(system.spec.search), system.spec
     search.fit(Training((), (), spec.train, spec.seed, Path(), None, other_graphs=corpora))
-    components = BUNDLED / "components"
-    search.save(components / "search")
-    manifest = json.loads((BUNDLED / "run.json").read_text())
-    manifest["sizes"] = {name: (components / name).stat().st_size for name in manifest["sizes"]}
-    (BUNDLED / "run.json").write_text(json.dumps(manifest, indent=1) + "\n")
+    search.save(BUNDLED / "components" / "search")
+    write_sizes()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="It holds graphs/train and databases/train.")
-    with tempfile.TemporaryDirectory() as worlds:
-        data = parser.parse_args().data
-        write_worlds(Path(worlds))
-        calibrate(data, Path(worlds))
+    parser.add_argument("data", type=Path, help="The measuring data.")
+    parser.add_argument("--out", type=Path, default=Path("runs/general_training"))
+    given = parser.parse_args()
+    calibrate(given.data.resolve(), (given.out / "data").resolve())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Chooses the kind of each generated question, and writes its record."""
 
 from added_words import with_an_added_word
+from follow_ups import FollowUpWriter
+from of_groups import GroupWriter
 from questions import QuestionWriter
 from reports import Report
 
@@ -11,8 +13,8 @@ from kbqa_plugins.generators.templates.idioms import padded
 _AFRESH, _WITH_AN_ADDED_WORD = 0.08, 0.05
 
 
-class Drawer(QuestionWriter):
-    """`analysis` is the share of an analyst's questions, and `events` the class that they favour."""
+class Drawer(QuestionWriter, FollowUpWriter, GroupWriter):
+    """`analysis` is the share of an analyst's questions, which favour the class `events`."""
 
     def __init__(self, graph, chance, analysis, events=None):
         super().__init__(graph, chance)
@@ -32,8 +34,9 @@ class Drawer(QuestionWriter):
             self.total_report: 12, self.breakdown_report: 20, self.ranking_report: 12,
             self.share_report: 6, self.shares_of_the_whole: 1.5, self.contrast: 5,
             self.two_things: 1.5, self.two_totals: 1.5, self.average_of_totals: 2.5,
-            self.average_of_wholes: 2, self.past_a_bound: 4, self.best_of_each: 3.5,
-            self.by_a_calculation: 2, self.in_a_place: 2, self.list_report: 5, self.follow_up: 24,
+            self.of_wholes: 2, self.past_a_bound: 4, self.best_of_each: 3.5,
+            self.by_a_calculation: 2, self.in_a_place: 2, self.list_report: 6,
+            self.rate_report: 1.5, self.distinct_values: 2.5, self.how_long: 1, self.follow_up: 24,
         }  # fmt: skip
         is_analysis = self.maybe(self._analysis)
         return self.chance.weighted(analyses if is_analysis else lookups), is_analysis

@@ -9,11 +9,11 @@ from kbqa import forms
 from kbqa.forms import Calculation, It
 from kbqa.values import Links
 from kbqa_plugins.common.english.periods import periods_in
+from kbqa_plugins.common.schemas.period_tests import PeriodUse, period_test
 from kbqa_plugins.generators.templates.choosing import DeadEnd
 from kbqa_plugins.generators.templates.english import plural
 from kbqa_plugins.generators.templates.idioms import COMPARISONS
 from kbqa_plugins.linkers.values.numbers import numbers_in
-from kbqa_plugins.models.general.building.value_tests import period_test
 
 _AT_ANY_DEPTH = (
     "{}, directly or indirectly|{} directly or indirectly|{} at any level|{}, however indirectly|"
@@ -23,6 +23,11 @@ _AT_ANY_DEPTH = (
 
 def along(attribute):
     return forms.follow(It(), attribute.chain)
+
+
+def _period_of(text):
+    links = Links(literals=tuple(numbers_in(text.lower(), ())))
+    return next(iter(periods_in(text.lower(), links).values()))
 
 
 class FurtherConditionWriter(ConditionWriter):
@@ -54,15 +59,24 @@ class FurtherConditionWriter(ConditionWriter):
             ("ge", f"since last {unit}"): 0.5,
         }
         operator, text = self.chance.weighted(ways)
-        links = Links(literals=tuple(numbers_in(text.lower(), ())))
-        return operator, text, next(iter(periods_in(text.lower(), links).values()))
+        return operator, text, _period_of(text)
+
+    def in_the_period(self, kind, chain, text):
+        """Of the things along a chain."""
+        date = self.main_date(kind) or self.pick(())
+        if date.is_year:
+            raise DeadEnd
+        test = period_test(PeriodUse(date.chain, "eq"), _period_of(text))
+        return Condition(leading(chain, test), [], about="time", tails=[text], name=text)
 
     def in_a_period(self, kind):
         attribute = self.date_of(kind)
         operator, text, period = self.relative_period()
         if attribute.is_year and not period.is_of_years:
             raise DeadEnd
-        form = period_test(kind.form, attribute.chain, operator, period, of_years=attribute.is_year)
+        form = period_test(
+            PeriodUse(attribute.chain, operator, kind.form, attribute.is_year), period
+        )
         return self.dated(kind, attribute, form, text)
 
     def dates_with_an_end(self, kind):
@@ -100,10 +114,12 @@ class FurtherConditionWriter(ConditionWriter):
         ]
         return Condition(forms.Minus(kind.form, has_one), ways, about=done)
 
+    def two_attributes(self, kind, key):
+        first = self.attribute(kind, key)
+        return first, self.pick(a for a in kind.attributes if key in a.entry and a is not first)
+
     def two_columns(self, kind):
-        first, second = self.attribute(kind, "range"), self.attribute(kind, "range")
-        if first is second:
-            raise DeadEnd
+        first, second = self.two_attributes(kind, "range")
         test, one, other = self.pick("gt|lt"), self.noun_for(first), self.noun_for(second)
         more = self.pick((f"{self.pick(DEGREES[test])} than", "above" if test == "gt" else "below"))
         its = self.pick(("the ", "their ", "its ", ""))
@@ -111,6 +127,19 @@ class FurtherConditionWriter(ConditionWriter):
         after += [f"where the {one} exceeds {its}{other}"] * (test == "gt")
         form = forms.Compared(kind.form, test, along(first), along(second))
         return Condition(form, [f"have a {one} {more} {its}{other}"], after * 2, about=first)
+
+    def against_its_own(self, kind):
+        """Such as "with a higher salary than their manager"."""
+        link = self.pick(k for k in kind.links if k.end is kind and k.nouns and not k.fans_out)
+        attribute, test = self.attribute(kind, "range"), self.pick("gt|gt|lt")
+        other, noun = f"their {self.pick(link.nouns)}", self.noun_for(attribute)
+        more = "more" if test == "gt" else "less"
+        ways = [f"have a {self.pick(DEGREES[test])} {noun} than {other}"]
+        ways += [f"{verb} {more} than {other}" for verb in attribute.said("most")]
+        theirs = forms.follow(It(), link.chain + attribute.chain)
+        return Condition(
+            forms.Compared(kind.form, test, along(attribute), theirs), ways, about=link
+        )
 
     def taking_long(self, kind):
         start, done = self.dates_with_an_end(kind)
@@ -167,7 +196,7 @@ class FurtherConditionWriter(ConditionWriter):
         own = {
             self.in_a_period: 7, self.against_a_deadline: 6, self.not_yet: 3, self.two_columns: 2,
             self.taking_long: 3, self.of_an_age: 2, self.in_a_set: 30, self.at_any_depth: 5,
-            self.with_a_kind: 30,
+            self.with_a_kind: 30, self.against_its_own: 5,
         }  # fmt: skip
         return super().ways_to_restrict() | own
 

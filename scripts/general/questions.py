@@ -2,7 +2,6 @@
 
 from conditions import count_along, leading
 from english import listed, spelt
-from follow_ups import FollowUpWriter
 from noun_phrases import restricted
 from unanswerable import UnanswerableWriter
 from yes_or_no import YesOrNoWriter
@@ -30,7 +29,7 @@ _TOTALS = {
 }
 
 
-class QuestionWriter(YesOrNoWriter, UnanswerableWriter, FollowUpWriter):
+class QuestionWriter(YesOrNoWriter, UnanswerableWriter):
     """Each public method gives a form and a question about a class of the graph."""
 
     def _who(self, kind):

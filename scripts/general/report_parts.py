@@ -1,11 +1,14 @@
 """Draws the figures, the keys and the short conditions of an analyst's questions."""
 
+import inflection
 from conditions import Condition, leading
 from further_conditions import along
 from noun_phrases import NounPhraseWriter
 from reports import Figure, Key
+from wordings import say
 
 from kbqa.forms import Calculation
+from kbqa_plugins.common.english.spelt_numbers import PLACE_WORDS
 from kbqa_plugins.generators.templates.choosing import DeadEnd, split
 from kbqa_plugins.generators.templates.english import Predicate
 
@@ -17,12 +20,20 @@ FUNCTION_WORDS = {
     "MIN": "lowest|minimum|min|smallest",
 }
 _PERIODS = {"MONTH": 10, "YEAR": 7, "QUARTER": 3, "WEEK": 1, "DAY": 1.5, "WEEKDAY": 1}
+_ARITHMETIC = {
+    "SUB": "{} minus {}|{} less {}|difference between {} and {}",
+    "ADD": "{} plus {}",
+    "DIV": "{} divided by {}|ratio of {} to {}",
+}
 _TIMES = "{} times {}|{} * {}|{} x {}|{} multiplied by {}"
 
 
 class PartWriter(NounPhraseWriter):
+    def say(self, kind, /, **parts):
+        return say(self.chance, kind, **parts)
+
     def owners(self, kind):
-        """The kind itself, and those that each of its rows leads to one of, with the chain there."""
+        """The kind itself, and those that a row leads to one of, with the chain and last link."""
         found = [((), kind, None)]
         for chain, owner, _ in found:
             seen = [each[1] for each in found]
@@ -46,23 +57,15 @@ class PartWriter(NounPhraseWriter):
         return Calculation("MUL", tuple(map(along, pair))), said
 
     def span(self, kind):
-        start, done = self.dates_with_an_end(kind)
-        first, last, verb = self.noun_for(start), self.noun_for(done), self.pick(done.said("done"))
-        said = f"days between {first} and {last}|days from {first} to {last}|days until {verb}|number of days between the {first} and the {last}|time in days from {first} to {last}"
-        return Calculation("DAYS", (along(start), along(done))), self.pick(said)
+        dates = self.dates_with_an_end(kind)
+        start, end = map(self.noun_for, dates)
+        said = self.say("span", start=start, end=end, done=self.pick(dates[1].said("done")))
+        return Calculation("DAYS", tuple(map(along, dates))), said
 
     def difference(self, kind):
-        first, second = self.attribute(kind, "adds"), self.attribute(kind, "adds")
-        if first is second:
-            raise DeadEnd
-        operator = self.pick("SUB|SUB|ADD|DIV")
-        ways = {
-            "SUB": "{} minus {}|{} less {}|difference between {} and {}",
-            "ADD": "{} plus {}",
-            "DIV": "{} divided by {}|ratio of {} to {}",
-        }
-        said = self.pick(ways[operator]).format(self.noun_for(first), self.noun_for(second))
-        return Calculation(operator, (along(first), along(second))), said
+        attributes, operator = self.two_attributes(kind, "adds"), self.pick("SUB|SUB|ADD|DIV")
+        said = self.pick(_ARITHMETIC[operator]).format(*map(self.noun_for, attributes))
+        return Calculation(operator, tuple(map(along, attributes))), said
 
     def computed(self, kind):
         """A measure of a row that no column holds, and its name."""
@@ -82,7 +85,11 @@ class PartWriter(NounPhraseWriter):
         attribute = self.attribute(kind, "adds")
         noun = self.noun_for(attribute)
         nouns = [noun, noun, f"total {noun}", f"{self.pick(FUNCTION_WORDS['SUM'])} {noun}"]
+        nouns += [f"{noun} {done}" for done in attribute.said("moved")[: self.pick((0, 1, 2, 3))]]
         return Figure("SUM", along(attribute), nouns, attribute.said("spent"))
+
+    def count_or_total(self, kind):
+        return self.counted() if self.maybe(0.45) else self.total_of(kind)
 
     def figure(self, kind):
         way = self.chance.weighted(
@@ -170,6 +177,8 @@ class PartWriter(NounPhraseWriter):
         return self.time_of(kind) if self.maybe(0.5) else self.value_of(self.key(kind, 0))
 
     def any_condition(self, kind):
+        if any("flag" in each.entry for each in kind.attributes) and self.maybe(0.1):
+            return self.drawn(self.flag, kind)
         return self.short_condition(kind) if self.maybe(0.65) else self.condition(kind)
 
     def some_conditions(self, kind, *counts):
@@ -183,20 +192,29 @@ class PartWriter(NounPhraseWriter):
     def figure_phrase(self, report, figure=None):
         """The figure with the rows that it is of, and then the conditions that may come last."""
         figure, kind = figure or report.figures[0], report.kind
-        tailed = [each for each in report.conditions if each.tails and self.maybe(0.85)]
+        tailed = [each for each in report.conditions if each.tails and self.maybe(0.8)]
         others = [each for each in report.conditions if each not in tailed]
         noun, rows = self.pick(figure.nouns), self.noun_phrase(kind, others)
+        is_an_adjective = len(others) == 1 and others[0].before and not others[0].is_denied
         if "{}" in noun:
             noun = noun.format(rows)
+        elif is_an_adjective and " " not in noun and self.maybe(0.6):
+            noun = f"{self.pick(others[0].before)} {noun}"
         elif others or self.maybe(0.2):
-            noun = f"{noun} {self.pick('of|of|for|from|on')} {self.pick(('', '', 'the ', 'all '))}{rows}"
-        elif self.maybe(0.15) and " " in noun:
-            noun = (
-                noun.replace(" ", f" {self.pick(kind.nouns)} ", 1) if " of " not in noun else noun
-            )
-        return noun, " ".join(self.pick(each.tails) for each in tailed)
+            noun = self.say("of_the_rows", noun=noun, rows=rows)
+        elif noun.startswith(("total ", "average ")) and self.maybe(0.15):
+            noun = noun.replace(" ", f" {self.pick(kind.nouns)} ", 1)
+        return noun, self.tails(tailed)
+
+    def tails(self, conditions):
+        return " ".join(self.pick(each.tails) for each in conditions)
 
     def each(self, keys):
         nouns = self.pick((" and ", " and ", " and by ")).join(key.noun for key in keys)
-        ways = "by {}|by {}|by {}|per {}|per {}|for each {}|for each {}|in each {}|broken down by {}|for every {}|grouped by {}|split by {}"
-        return self.pick(ways).format(nouns)
+        return self.say("each", keys=nouns) if keys else ""
+
+    def place(self):
+        """A number, and a word such as "third" for it."""
+        number = self.pick((2, 2, 2, 3, 3, 4, 5))
+        words = PLACE_WORDS[number - 2], PLACE_WORDS[number - 2], inflection.ordinalize(number)
+        return number, self.pick(words)

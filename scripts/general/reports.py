@@ -21,6 +21,11 @@ class Figure(NamedTuple):
     part: Condition | None = None
     """With it, the figure is the share of the rows that meet it."""
 
+    @property
+    def bare(self):
+        """With no "number of" before the rows that it counts."""
+        return self._replace(nouns=["{}"]) if self.measure is None else self
+
     def of(self, rows):
         if self.part:
             whole, narrowing = (
@@ -36,6 +41,13 @@ class Figure(NamedTuple):
         if chain:
             return forms.Aggregate(self.function, rows, chain)
         return forms.Summary(self.function, rows, self.measure)
+
+
+def beside(members, value):
+    """A row for each member or group, with a figure of it."""
+    if isinstance(members, forms.Group):
+        return replace(members, values=(value,))
+    return forms.Table(members, (It(), value))
 
 
 class Key(NamedTuple):

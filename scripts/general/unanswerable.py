@@ -7,8 +7,9 @@ from kbqa_plugins.generators.templates.choosing import split
 from kbqa_plugins.generators.templates.english import plural
 
 _SMALL_TALK = (
-    "hello|hiya everyone|morning all|thanks a lot|thank you|how are you|who are you|what can you do|"
-    "help|say something funny|what is the weather like today|what time is it|bye|ok|never mind|"
+    "hello|hiya everyone|morning all|thanks a lot|thank you|how are you|who are you|"
+    "what can you do|help|say something funny|what is the weather like today|what time is it|"
+    "bye|ok|never mind|"
     "are you a robot|what is the meaning of life|how do i boil an egg|write a poem about spring|"
     "sing me a song|what is 2 plus 2|who won the election|translate this into French|"
     "that was wrong|good night|what day is it|where can i get lunch|how does this work|"

@@ -124,7 +124,9 @@ def _previous_form(text: str, kb: KnowledgeBase) -> Form:
     try:
         return kb.resolve(parse(text))
     except FormError as error:
-        raise InputError(f"after: {error} Give the previous answer on this data, or none.") from None
+        raise InputError(
+            f"after: {error} Give the previous answer on this data, or none."
+        ) from None
 
 
 def answer_question(system: System, text: str, after: str = "") -> Answer:

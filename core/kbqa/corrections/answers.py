@@ -144,5 +144,7 @@ def corrected_answer(system: System, text: str, file: CorrectionsFile | None) ->
     )
 
 
-def answer_with_corrections(system: System, text: str, file: CorrectionsFile | None, after: str = "") -> Answer:
+def answer_with_corrections(
+    system: System, text: str, file: CorrectionsFile | None, after: str = ""
+) -> Answer:
     return corrected_answer(system, text, file) or answer_question(system, text, after)

@@ -51,7 +51,9 @@ class QuestionBody(_Body):
 
     @property
     def previous_form(self) -> str:
-        return self.after.logical_form if isinstance(self.after, PreviousAnswer) else self.after or ""
+        return (
+            self.after.logical_form if isinstance(self.after, PreviousAnswer) else self.after or ""
+        )
 
 
 class QueryBody(_Body):
@@ -151,7 +153,9 @@ def create_app(
     async def ask(asked: QuestionBody) -> Answered:
         """Answer a question. A question that is declined still gets status 200."""
         return await queue.do(
-            lambda served: served.ask(asked.question, asked.previous_form, with_corrections=asked.corrections)
+            lambda served: served.ask(
+                asked.question, asked.previous_form, with_corrections=asked.corrections
+            )
         )
 
     @app.post("/form")

@@ -33,22 +33,26 @@ def _is_a_price_times_a_quantity(columns: list[Item], account: Account) -> bool:
     return len(labels) == 2 and any(_PRICE in label.senses for label in labels) and any(amounts)
 
 
+def _is_against_a_deadline(columns: list[Item]) -> bool:
+    are_dates = [item.kind for item in columns] == ["date", "date"]
+    return are_dates and not _OF_A_DEADLINE.isdisjoint(columns[1].label.split())
+
+
 def _meanings(number: int, account: Account) -> Iterator[tuple[str, list[Item], str]]:
+    """Each with its operator, its columns, and the ground if it is a guess."""
     matches = account.matches
     bases = matches.words[number].term.bases
+    periods = {name for base in bases & {*PERIODS, "weekday"} for name in functions_for(base)}
     # A column or a term of that very name is what the word means, though this form lacks it.
     is_taken = any(item.kind == "number" for item in matches.in_schema(number, SAME))
+    is_a_value = bases & _OF_A_PRODUCT and not is_taken
     for name, columns in account.parts.calculations:
-        if bases & _OF_A_SPAN.get(name, frozenset()) or any(name in functions_for(base) for base in bases & {*PERIODS, "weekday"}):
+        if name in periods or bases & _OF_A_SPAN.get(name, frozenset()):
             yield name, columns, ""
-        elif name == "MUL" and bases & _OF_A_PRODUCT and not is_taken:
-            if _is_a_price_times_a_quantity(columns, account):
-                yield name, columns, "price_times_quantity"
-        elif name in (_TIMELY.get(base) for base in bases) and len(columns) == 2:
-            if all(item.kind == "date" for item in columns) and _OF_A_DEADLINE & {
-                *columns[1].label.split()
-            }:
-                yield name, columns, "against_a_deadline"
+        elif name == "MUL" and is_a_value and _is_a_price_times_a_quantity(columns, account):
+            yield name, columns, "price_times_quantity"
+        elif name in map(_TIMELY.get, bases) and _is_against_a_deadline(columns):
+            yield name, columns, "against_a_deadline"
 
 
 def calculated_part(number: int, account: Account) -> Use | None:

@@ -49,8 +49,8 @@ IDLE_WORDS = _listed(
 """Adjectives and adverbs that pick out nothing."""
 
 OF_A_FOLLOW_UP = _listed(
-    "instead opposite reverse rest filter limit restrict narrow keep leave exclude add include drop "
-    "remove sort rank count list show name split break table result results previous above ok okay"
+    "instead opposite reverse rest filter limit restrict narrow keep leave exclude add include "
+    "drop remove sort rank count list show name split break table result results previous above ok"
 )
 """They only say how the previous answer is to change."""
 

@@ -53,7 +53,7 @@ def _is_a_label(listed: list[int], request: Request, account: Account) -> bool:
 
 
 def _has_a_new_denial(account: Account) -> bool:
-    """A follow-up's "not" is not met by a MINUS that the previous form had, with the same values."""
+    """A follow-up's "not" is not met by a MINUS that was only kept from the previous form."""
     parts, earlier = account.parts, account.matches.earlier
     is_more = parts.operators.count("MINUS") > earlier.operators.count("MINUS")
     return is_more or not set(earlier.tests) <= set(parts.tests) or not earlier.tests

@@ -140,8 +140,8 @@ _PATTERNS = {
     "product": "|".join(_PRODUCT),
     "depth": r"(?:directly or |however )?indirectly|directly or not|at any (?:level|depth)|"
     r"all the way(?: \w+ the \w+)?|anywhere(?= under| below| above)|transitively|recursively",
-    "share": r"(?<![\d.] )(?:(?:how (?:many|much) )?(?:percent(?:ages?)?|per cent)|proportions?|fraction|"
-    r"shares?(?= of)|(?<=what )share)|(?<!\d)(?<!\d )%|"
+    "share": r"(?<![\d.] )(?:(?:how (?:many|much) )?(?:percent(?:ages?)?|per cent)|"
+    r"proportions?|fraction|shares?(?= of)|(?<=what )share)|(?<!\d)(?<!\d )%|"
     r"(?<=\d)% of the (?:average|total)",
     "median": r"median",
     "spread": r"percentile|quartile|variance|standard deviation",
