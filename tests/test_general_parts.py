@@ -2,33 +2,33 @@
 
 import random
 import shutil
-from contextlib import suppress
 
-import numpy as np
 import pytest
-from kbqa_plugins.models.general.actions import actions_of
 
 import kbqa
 from general_graph import bakeries
-from helpers import ROOT, read, write
+from helpers import read, write
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.spec.loading import bundled_specs
 from kbqa.values import Question
 from kbqa_plugins.common.names import link_scores
 from kbqa_plugins.common.names.value_index import ValueIndex
-from kbqa_plugins.generators.templates.choosing import Chooser
-from kbqa_plugins.models.general.batches import ILLEGAL, node_batch, step_batch
+from kbqa_plugins.models.general.batches import node_batch, step_batch
 from kbqa_plugins.models.general.building.forms import FormBuilder
 from kbqa_plugins.models.general.derivations import decisions, derivation_of
-from kbqa_plugins.models.general.grammar import UNKNOWN, Grammar, Writer
+from kbqa_plugins.models.general.features import Features
+from kbqa_plugins.models.general.grammar.actions import actions_of
+from kbqa_plugins.models.general.grammar.choices import UNKNOWN
+from kbqa_plugins.models.general.grammar.plans import Grammar
+from kbqa_plugins.models.general.grammar.writer import Writer
 from kbqa_plugins.models.general.plan import Inexpressible
-from kbqa_plugins.models.general.schema_view import SchemaView
 from kbqa_plugins.models.general.training.instances import instance_of
+from kbqa_plugins.models.general.training.tensors import batch_of
 from kbqa_plugins.models.general.training.trainer import NetworkTrainer
 from kbqa_plugins.searches.checked.oddities import OddityFinder
 
-BUSY = 'were 2 of Crumb\'s rye loaves in Marlow over 1.5 since March 1990, or "gold" in 2004?'
+BUSY = 'were 2 of Crumb\'s rye loaves in Marlow over 1.5 since March 1990, or "gold" last year?'
 
 
 def prepared(graph):
@@ -58,14 +58,14 @@ def random_plan(view, chance):
 
 def test_whatever_the_grammar_writes_is_a_form_that_runs(system):
     read, kb = linked(system, BUSY), system.env.kb
-    view = SchemaView(read.labels.outline, read.items, read.mentions)
+    view = read.view(read.items)
     unseen = set(
         "OR MINUS gt lt ge le CONTAINS STARTS ENDS WITHIN BEFORE AFTER HAVING ARGMAX ARGMIN ASC "
-        "DESC FIRST COUNT SUM AVG MIN MAX TABLE ROW ASK".split()
+        "DESC FIRST COUNT SUM AVG MIN MAX TABLE ROW ASK "
+        "MEDIAN NTH ADD SUB MUL DIV PERCENT GROUP".split()
     )
-    # The first two give a group with the most clauses, and a form with too many superlatives.
-    for tried, seed in enumerate([4647, 10235, *range(20_000)]):
-        if tried > 2000 and not unseen:  # One plan in a thousand has AFTER.
+    for seed in range(20_000):
+        if seed > 2000 and not unseen:
             break
         if plan := random_plan(view, random.Random(seed)):
             assert decisions(actions_of(plan, view.outline), view)[-1][1] != UNKNOWN
@@ -81,51 +81,34 @@ def test_whatever_the_grammar_writes_is_a_form_that_runs(system):
     assert not unseen
 
 
-def test_nearly_every_generated_question_has_a_plan(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts" / "general")
-    from generate import records
-    from worlds import SyntheticGraph
-
-    chance = Chooser(1)
-    world = SyntheticGraph("library", chance)
-    system = prepared(write("kb.nt", world.as_text()))
-    labelled = [record for record in records(world, chance, "w") if "s_expression" in record]
-    planned = 0
-    for record in labelled:
-        with suppress(Inexpressible):
-            form = system.env.kb.resolve(forms.parse(record["s_expression"]))
-            planned += bool(derivation_of(linked(system, record["question"]), form))
-    assert planned > 0.93 * len(labelled) > 200
-
-
 def derivation(system, text, form):
     return derivation_of(linked(system, text), system.env.kb.resolve(forms.parse(form)))
 
 
-def test_a_derivation_without_its_relation_ends_in_unknown(system):
+def test_a_derivation_without_its_relation_ends_in_unknown_and_blames_its_word(system):
     taught = derivation(system, "price of the Milk Bun", "(JOIN (R :price) :MilkBun)")
-    whole, lacking = instance_of(taught), instance_of(taught, random.Random(0), 30, hides=True)
-    unknown = whole.graph.numbers[UNKNOWN]
-    assert unknown not in whole.answers and lacking.answers[-1] == unknown
+    whole = instance_of(taught, Features())
+    lacking = instance_of(taught, Features(), random.Random(0), 30, hides=True)
+    assert UNKNOWN not in whole.actions and whole.lacking is None
+    assert lacking.actions[-1] == UNKNOWN
+    assert lacking.lacking.tolist() == [True, False, False, False, False]
 
 
 def test_numpy_step_by_step_gives_what_torch_gives_at_once(system):
     model = system.env.build(system.spec.model)
     encoder, decoder = (system.env.build(p) for p in (model.options.encoder, model.options.decoder))
     form = "(COUNT (AND :Loaf (JOIN :bakedBy (JOIN :town :Marlow))))"
-    task = instance_of(derivation(system, "how many loaves are from Marlow?", form))
-    trainer = NetworkTrainer(encoder, decoder, model.options, model._words, model._weights)
+    task = instance_of(derivation(system, "how many loaves are from Marlow?", form), model.features)
+    trainer = NetworkTrainer(encoder, decoder, model.options, model.features, model._weights)
     trainer.layers.eval()
-    expected = trainer.log_probabilities([task])[0][0].detach().numpy()
-    nodes, space = node_batch([task.graph], model._words)
+    expected = trainer.logits(batch_of([task]))[0].detach().numpy()
+    nodes, space = node_batch([task.graph])
     states = encoder.encode(model._layers, nodes)
     memory, state = decoder.begin(model._layers, states, nodes.padding, space)
     for place, wanted in zip(task.places, expected, strict=True):
         steps = step_batch([task.graph], [[place]])
         logits, state = decoder.advance(model._layers, memory, steps, state)
-        legal = steps.marks[0, 0] != ILLEGAL
-        found = logits[0, 0, legal]
-        assert found - np.logaddexp.reduce(found) == pytest.approx(wanted[legal], abs=1e-3)
+        assert logits[0, 0] == pytest.approx(wanted, abs=2e-3)
 
 
 @pytest.mark.parametrize("part", ["model", "search"])

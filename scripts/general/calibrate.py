@@ -4,10 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
+from bird import SET_ASIDE
 from sources import sources
 
 import kbqa
-from databases import SET_ASIDE
 from kbqa import console
 from kbqa.data.folders import questions_in
 from kbqa.interfaces import Corpus, Training
@@ -19,11 +19,11 @@ BUNDLED = Path(__file__).parents[2] / "specs" / "general"
 _MOST_GENERATED = 50
 
 
-def opened(graph):
-    """All but the search is loaded, as its stored weights may be for other signs."""
+def opened(graph, overrides=(), without=("search",)):
+    """The search is not loaded, as its stored weights may be for other signs."""
     with console.quiet():
-        system = kbqa.load(graph)._system
-        system.prepare(pair for pair in system.spec.inference_parts() if pair[0] != "search")
+        system = kbqa.load(graph, overrides=overrides)._system
+        system.prepare(pair for pair in system.spec.inference_parts() if pair[0] not in without)
     return system
 
 

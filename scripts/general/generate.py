@@ -35,14 +35,15 @@ def records(drawer, name, count):
     return list(found.values())
 
 
-def _write_world(key, name, folder):
+def write_world(key, style, folder):
+    name = f"{key}-{style}"
     chance = Chooser(name)
     graph = SyntheticGraph(key, chance)
     (folder / "kb.nt").write_text(graph.as_text())
     write_questions(folder, records(Drawer(graph, chance, 0.25), name, QUESTIONS))
 
 
-def _write_tables(key, style, folder):
+def write_world_of_tables(key, style, folder):
     chance, file = Chooser(f"{key}-{style}"), folder / "kb.sqlite"
     graph = SyntheticTables(key, chance, is_wide=style in _WIDE)
     graph.write(file)
@@ -59,11 +60,11 @@ def _write_tables(key, style, folder):
 def write_worlds(target):
     """The same files every time."""
     for key in WORLDS:
-        for name in (f"{key}-{style}" for style in range(STYLES)):
-            write_once(target / name, partial(_write_world, key, name))
+        for style in range(STYLES):
+            write_once(target / f"{key}-{style}", partial(write_world, key, style))
 
 
 def write_tables(target):
     for key in TABLES:
         for style in range(TABLE_STYLES):
-            write_once(target / f"{key}-{style}", partial(_write_tables, key, style))
+            write_once(target / f"{key}-{style}", partial(write_world_of_tables, key, style))

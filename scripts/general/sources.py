@@ -1,9 +1,8 @@
 """The sources of training data. Those that are derived or generated are written into a folder."""
 
+from bird import write_databases
 from dialogues import write_dialogues
 from generate import write_tables, write_worlds
-
-from databases import write_databases
 
 
 def sources(data, folder):

@@ -29,11 +29,11 @@ def _digest_of(folders):
     return digest(sorted(digest(file.read_text()) for file in files))
 
 
-def trained(data, graphs, overrides):
-    """The folder of the weights, and what it takes to make them again."""
+def trained(own, graphs, overrides):
+    """On the folder `own` and the `graphs`: the folder of the weights, and their record."""
     system = specified(
         "general_training",
-        data / "grailqa",
+        own,
         None,
         [f"train.graphs={json.dumps(graphs)}", *overrides],
     )
@@ -41,7 +41,7 @@ def trained(data, graphs, overrides):
     record = {
         "commit": _commit(),
         "seed": spec.seed,
-        "data": _digest_of([data / "grailqa", *spec.train.graphs]),
+        "data": _digest_of([own, *spec.train.graphs]),
         "command": shlex.join(
             [
                 "python",
@@ -63,7 +63,7 @@ def main():
     parser.add_argument("--bundle", action="store_true", help="Replace the bundled weights.")
     given = parser.parse_args()
     data, folder = given.data.resolve(), (given.out / "data").resolve()
-    weights, record = trained(data, [*sources(data, folder).values()], given.set)
+    weights, record = trained(data / "grailqa", [*sources(data, folder).values()], given.set)
     target = BUNDLED / "components" / "model" if given.bundle else given.out / "model"
     shutil.rmtree(target, ignore_errors=True)
     shutil.copytree(weights, target)

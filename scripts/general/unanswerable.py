@@ -6,7 +6,7 @@ from worlds import ATTRIBUTES, WORLDS
 from kbqa_plugins.generators.templates.choosing import split
 from kbqa_plugins.generators.templates.english import plural
 
-_SMALL_TALK = (
+SMALL_TALK = (
     "hello|hiya everyone|morning all|thanks a lot|thank you|how are you|who are you|"
     "what can you do|help|say something funny|what is the weather like today|what time is it|"
     "bye|ok|never mind|"
@@ -36,7 +36,7 @@ class UnanswerableWriter(NounPhraseWriter):
     def unanswerable(self, kind):
         name, things = self.named(kind)[1], self.noun_phrase(kind, [])
         if self.maybe(0.22):
-            return None, self.pick(_SMALL_TALK)
+            return None, self.pick(SMALL_TALK)
         if self.maybe(0.25):
             nouns = [self.noun_for(self.attribute(kind, "range")) for _ in range(2)]
             words = {

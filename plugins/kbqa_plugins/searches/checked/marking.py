@@ -35,7 +35,7 @@ class Marker:
 
     def _marked(self, context: Context, gold: Rows | None, weight: float) -> Iterator[Marked]:
         _, cases, signs, *_ = self.examine(context)
-        right = [bool(gold and _is_right(c.trial.rows, gold, self.corpus.env.kb)) for c in cases]
+        right = [bool(gold and is_right(c.trial.rows, gold, self.corpus.env.kb)) for c in cases]
         if cases:
             yield Marked(signs, np.array([*right, not any(right)]), weight)
 
@@ -62,7 +62,7 @@ class Marker:
         return self._marked(self.corpus.context(question), None, _OF_GENERATED)
 
 
-def _is_right(rows: Sequence[Cells], gold: Rows, kb: KnowledgeBase) -> bool:
+def is_right(rows: Sequence[Cells], gold: Rows, kb: KnowledgeBase) -> bool:
     """A few more columns than were asked for mislead nobody."""
     if has_right_rows(rows, gold, {}):
         return True

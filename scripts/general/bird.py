@@ -39,7 +39,7 @@ def _declined(labelled, kb, chance):
             yield {"qid": f"{record['qid']}-added", "question": text, "answerable": False}
 
 
-def _write(source, folder):
+def write_database(source, folder):
     questions, chance = json.loads((source / "questions.json").read_text()), Chooser(source.name)
     if (source / "db.sqlite").exists():
         shutil.copyfile(source / "db.sqlite", folder / "kb.sqlite")
@@ -67,4 +67,4 @@ def write_databases(data, target):
     ]
     for source in console.track(sources, "Databases"):
         with console.quiet():
-            write_once(target / source.name, partial(_write, source))
+            write_once(target / source.name, partial(write_database, source))
