@@ -20,7 +20,7 @@ from kbqa.discovery.registry import Registry
 from kbqa.surveying.opening import open_kb
 from kbqa_plugins.generators.templates.choosing import Chooser
 
-STYLES, TABLE_STYLES = 4, 6
+STYLES, TABLE_STYLES = 3, 6
 QUESTIONS, TABLE_QUESTIONS = 240, 340
 _WIDE, _WITH_TERMS = (1, 4), (2, 4)  # styles
 

@@ -24,7 +24,7 @@ class Pointer(ActionDecoder):
 
     class Options(ComponentOptions):
         layers: PositiveInt = 2
-        size: PositiveInt = Field(224, description="Of each layer's state.")
+        size: PositiveInt = Field(192, description="Of each layer's state.")
         coverage: bool = Field(True, description="Let attention see what the form has used.")
         dropout: float = Field(0.15, ge=0, lt=1)
 

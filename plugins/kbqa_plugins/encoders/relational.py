@@ -9,8 +9,8 @@ class Relational(GraphEncoder):
     """A transformer whose attention sees how each two nodes relate."""
 
     class Options(ComponentOptions):
-        layers: NonNegativeInt = 6
-        width: PositiveInt = 192
+        layers: NonNegativeInt = 5
+        width: PositiveInt = 160
         heads: PositiveInt = 8
         edges: bool = Field(True, description="Without them, it is a plain transformer.")
         dropout: float = Field(0.1, ge=0, lt=1)

@@ -42,13 +42,7 @@ class GeneralJudge(Model, Scorer):
 
     @cached_property
     def _parser(self) -> General:
-        options = self.options
-        if options.run is None:  # A stored run names the sizes that were bundled in its day.
-            bundled = GeneralOptions()
-            options = options.model_copy(
-                update={"encoder": bundled.encoder, "decoder": bundled.decoder}
-            )
-        parser = General(options, self.env)
+        parser = General(self.options, self.env)
         parser.load(self._folder)
         parser.prepare()
         return parser

@@ -29,6 +29,7 @@ from kbqa_plugins.models.general.linked import LinkedQuestion
 from kbqa_plugins.models.general.options import GeneralOptions
 from kbqa_plugins.models.general.plan import Inexpressible
 from kbqa_plugins.models.general.term_scores import OF_ALL_FORMS, expected_actions, using_the_terms
+from kbqa_plugins.models.general.training.growing import grown
 from kbqa_plugins.models.general.training.instances import instance_of
 from kbqa_plugins.networks.numpy_layers import NumpyLayers
 
@@ -88,6 +89,9 @@ class General(UsesOnnxEncoder, Model, Proposer):
             self.load(training.start_from)
         else:
             self._weights, self.features = {}, new_features(corpora)
+        if self.options.grow:
+            old, self.features = self.features, new_features(corpora)
+            self._weights = grown(self._weights, old, self.features, training.seed)
         self._weights = fitted(
             corpora, self._read, training, self.options, self.features, self._weights
         )

@@ -21,7 +21,8 @@ class GeneralOptions(OnnxEncoderOptions):
     workers: NonNegativeInt = Field(0, description="Processes that make batches. Linux only.")
     per_graph: PositiveInt = Field(900, description="The most questions an epoch from one graph.")
     generated_per_graph: PositiveInt = Field(35, description="The same, of generated questions.")
-    orthogonal: bool = Field(True, description="Train new matrices with Muon, and not with Adam.")
+    orthogonal: bool = Field(True, description="Train matrices with Muon, unless only adapting.")
+    grow: bool = Field(False, description="Give the weights of `init_from` today's features.")
     word_dropout: float = Field(0.2, ge=0, le=1, description="Of a word's pretrained vectors.")
     item_dropout: float = Field(0.35, ge=0, le=1, description="Of a label's pretrained vector.")
 

@@ -116,7 +116,7 @@ class NetworkTrainer:
             batches = (s.take() for s, contents in shards for _ in range(contents.held_out_batches))
             return (float(np.mean([each for batch in batches for each in self._exact(batch)])),)
 
-        is_new = self._options.orthogonal and not training.start_from
+        is_new = self._options.orthogonal and (self._options.grow or not training.start_from)
         task = Task(
             items=turns,
             loss=next_loss,
