@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -11,7 +12,7 @@ from helpers import read, write
 from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.spec.loading import bundled_specs
-from kbqa.values import Question
+from kbqa.values import Hypothesis, Question, SearchResult
 from kbqa_plugins.common.names import link_scores
 from kbqa_plugins.common.names.value_index import ValueIndex
 from kbqa_plugins.models.general.batches import node_batch, step_batch
@@ -23,6 +24,8 @@ from kbqa_plugins.models.general.grammar.choices import UNKNOWN
 from kbqa_plugins.models.general.grammar.plans import Grammar
 from kbqa_plugins.models.general.grammar.writer import Writer
 from kbqa_plugins.models.general.plan import Inexpressible
+from kbqa_plugins.models.general.planning.plans import earlier_parts
+from kbqa_plugins.models.general.schema_view import SchemaView
 from kbqa_plugins.models.general.training.instances import instance_of
 from kbqa_plugins.models.general.training.tensors import batch_of
 from kbqa_plugins.models.general.training.trainer import NetworkTrainer
@@ -42,8 +45,8 @@ def system(tmp_path_factory):
     return prepared(write(tmp_path_factory.mktemp("bakeries") / "kb.ttl", bakeries()))
 
 
-def linked(system, text):
-    question, spec = Question("", text), system.spec
+def linked(system, text, after=None):
+    question, spec = Question("", text, after), system.spec
     context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
     return system.env.build(spec.model).linked(context)
 
@@ -79,6 +82,34 @@ def test_whatever_the_grammar_writes_is_a_form_that_runs(system):
             kb.execute(form)
             unseen -= set(forms.functions_of(form))
     assert not unseen
+
+
+def random_forms(view, count):
+    for plan in filter(None, (random_plan(view, random.Random(seed)) for seed in range(count))):
+        with suppress(Inexpressible, FormError):
+            yield forms.parse(forms.to_text(FormBuilder(view.outline).form(plan)))
+
+
+def test_any_form_of_the_parser_can_be_followed_up_or_is_left_alone(system):
+    read, kb, followed = linked(system, BUSY), system.env.kb, []
+    for form in random_forms(read.view(read.items), 700):
+        later = linked(system, "and under 3?", form)
+        earlier = earlier_parts(form, later.labels.outline)
+        followed.append(bool(earlier))
+        view = SchemaView(later.labels.outline, [*later.items], later.mentions, earlier)
+        assert all(kb.execute(each) is not None for each in random_forms(view, 3))
+    assert sum(followed) > 0.4 * len(followed) > 50  # Random plans are odd ones.
+
+
+def test_any_form_of_the_parser_can_be_held_against_its_question(system, monkeypatch):
+    read, model = linked(system, BUSY), system.env.build(system.spec.model)
+    reasons = set()
+    for form in random_forms(read.view(read.items), 500):
+        monkeypatch.setattr(model, "propose", lambda *_, f=form: SearchResult((Hypothesis(f, 0),)))
+        outcome = system.answer(Question("", BUSY))
+        assert outcome.failure is None, forms.to_text(form)
+        reasons.update(each.objection for each in outcome.result.hypotheses)
+    assert len(reasons) > 50 and "" not in reasons
 
 
 def derivation(system, text, form):

@@ -85,7 +85,7 @@ def pooled(ranked: Sequence[tuple[float, Case]]) -> list[tuple[float, Case]]:
 
 
 def case_of(trial: Trial, matches: Matches) -> Case:
-    account = account_of(trial.form, matches, is_single=len(trial.rows) < 2)
+    account = account_of(trial.form, matches, trial.learnt, is_single=len(trial.rows) < 2)
     return Case(trial, account, unasked(account))
 
 

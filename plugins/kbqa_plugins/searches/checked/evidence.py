@@ -68,6 +68,7 @@ _FLAWS: dict[str, Callable[[Case], float]] = {
     "unknown_word_as_a_name": lambda case: any(map(case.is_plain_english, case.unknown_names)),
 }
 _DOUBTS: dict[str, Callable[[Case], float]] = {
+    "lacking_word": lambda case: any(phrase.role == "left over" for phrase in case.trial.learnt),
     "inexact_name": lambda case: bool(case.inexact_names),
     **{name: _on_the_ground(name) for name in GROUNDS},
     **fit.SIGNS,

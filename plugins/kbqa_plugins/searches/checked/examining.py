@@ -47,7 +47,7 @@ def _cases(proposed: SearchResult, matches: Matches) -> list[Case]:
     found = [case_of(trial, matches) for trial in trials(shown, matches)]
     for number, case in enumerate(found):
         if (rows := rows_meant(case)) and (runs := tried(rows, case.trial.score, matches)):
-            found[number] = case_of(runs[0], matches)
+            found[number] = case_of(replace(runs[0], learnt=case.trial.learnt), matches)
     for case in found[:_MOST_MENDED]:
         for form in mended(case):
             if all(form != other.trial.form for other in found):

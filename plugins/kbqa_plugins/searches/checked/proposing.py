@@ -67,4 +67,6 @@ def proposed_for(
     context = replace(context, links=replace(context.links, literals=literals))
     result = model.propose(without(context, cuts), count)
     found = (replace(h, form=forms.rewrite(h.form, as_written)) for h in result.hypotheses)
-    return replace(result, hypotheses=tuple(found)) if shown else result
+    if cuts:  # The places of the model's account are then not the question's.
+        found = (replace(hypothesis, account=()) for hypothesis in found)
+    return replace(result, hypotheses=tuple(found))

@@ -8,7 +8,7 @@ from kbqa import forms
 from kbqa.errors import FormError
 from kbqa.forms import Entity, Form
 from kbqa.interfaces import KnowledgeBase
-from kbqa.values import Cells, Hypothesis, Links
+from kbqa.values import Cells, Hypothesis, Links, Phrase
 from kbqa_plugins.common.schemas.outline import ANYTHING, Outline
 from kbqa_plugins.searches.checked.account.conversions import converted
 from kbqa_plugins.searches.checked.account.matches import Matches
@@ -28,6 +28,8 @@ class Trial:
     is_mended: bool = False
     total: int = 0
     """How many rows there are, with those that were not fetched."""
+    learnt: Sequence[Phrase] = ()
+    """The model's own account of the question, if it keeps one."""
 
     @property
     def is_empty(self) -> bool:
@@ -103,5 +105,6 @@ def trials(hypotheses: Sequence[Hypothesis], matches: Matches) -> list[Trial]:
     for hypothesis in hypotheses:
         if found and hypothesis.score < hypotheses[0].score - _WORTH_RUNNING:
             break
-        found += tried(hypothesis.form, hypothesis.score, matches)
+        runs = tried(hypothesis.form, hypothesis.score, matches)
+        found += (replace(trial, learnt=hypothesis.account) for trial in runs)
     return found

@@ -52,7 +52,7 @@ class FigureBuilder(SetBuilder):
             return forms.Summary(function, self._along(source, way, conditions), each)
         if function == "COUNT":
             return forms.Count(self._along(source, measure.path, conditions))
-        if not measure.path:
+        if not measure.path or measure.path[-1].end:
             raise Inexpressible("it adds up things")
         # The steps after the last that fans out stay in the chain, so each row keeps its weight.
         links, cut = measure.path[:-1], len(self._rows_of(measure))

@@ -1,7 +1,10 @@
 """Gives each word of a question to a part of a form, or to mere wording, or leaves it over."""
 
+from collections.abc import Sequence
+
 from kbqa.forms import Form
-from kbqa.values import LiteralLink
+from kbqa.values import LiteralLink, Phrase
+from kbqa_plugins.searches.checked.account.pointing import account_by_the_model
 from kbqa_plugins.common.names.link_scores import LIKE
 from kbqa_plugins.searches.checked.account import english
 from kbqa_plugins.searches.checked.account.calculations import calculated_part
@@ -28,8 +31,10 @@ _ONE = frozenset({"1", "one", "single", "once"})
 _HARMLESS = english.FUNCTION_WORDS | english.IDLE_WORDS | english.FRAMES | english.COMMANDS
 
 
-def account_of(form: Form, matches: Matches, *, is_single: bool) -> Account:
-    """`is_single` if the form's result has at most one row."""
+def account_of(
+    form: Form, matches: Matches, learnt: Sequence[Phrase] = (), *, is_single: bool
+) -> Account:
+    """`learnt` is the model's own account. `is_single` if the result has at most one row."""
     form = with_periods_as_said(form, matches)
     account, words = Account(matches, parts_of(form, matches.outline)), matches.words
     account_for_values(form, account)
@@ -44,6 +49,7 @@ def account_of(form: Form, matches: Matches, *, is_single: bool) -> Account:
     for number in sorted(free, key=lambda n: words[n].role != "noun"):
         if number not in account.uses:
             account.uses[number] = _unnamed(number, account)
+    account_by_the_model(learnt, account)
     account.uses |= dict.fromkeys(misplaced(account), UNUSED)
     return account
 

@@ -1,0 +1,44 @@
+"""Accounts for a word that the rules leave over, by what the model's decoder made of it."""
+
+from collections.abc import Sequence
+
+from kbqa.values import Phrase
+from kbqa_plugins.common.english.as_typed import as_typed
+from kbqa_plugins.common.schemas.outline import Item
+from kbqa_plugins.searches.checked.account.meanings import LOOSE, SAME
+from kbqa_plugins.searches.checked.account.uses import Account, Use, naming, passing
+
+
+def _is_plain(number: int, account: Account) -> bool:
+    """Whether it is no name, no number, and asks for no operator."""
+    matches, word = account.matches, account.matches.words[number]
+    is_spoken_for = any(number in request.words for request in matches.requests)
+    is_a_term = any(number in matches.sentence.within(each.span) for each in matches.term_phrases)
+    is_a_name = word.is_capitalised or matches.names_at(number)
+    return word.is_content and not (is_spoken_for or is_a_term or is_a_name)
+
+
+def _pointed_at(number: int, item: Item, account: Account) -> Use | None:
+    """A word that the schema has elsewhere is not a synonym: a budget is not what was spent."""
+    rivals = account.matches.in_schema(number, SAME)
+    if account.has_a_word(item) or any(rival.kind == item.kind for rival in rivals):
+        return None
+    return naming(item, LOOSE, "pointed_at")
+
+
+def _learnt_use(number: int, phrase: Phrase, account: Account) -> Use | None:
+    item = next((each for each in account.parts.items if each.id == phrase.part), None)
+    if item and (use := _pointed_at(number, item, account)):
+        return use
+    is_a_verb = account.matches.words[number].role == "verb"
+    return passing("learnt_wording") if is_a_verb else None
+
+
+def account_by_the_model(phrases: Sequence[Phrase], account: Account) -> None:
+    """`phrases` are the model's own account. A word that it leaves over too stays so."""
+    matches, by_span = account.matches, {phrase.span: phrase for phrase in phrases}
+    for number in account.left_over:
+        phrase = by_span.get(as_typed(matches.words[number].place, matches.question))
+        is_open = phrase and phrase.role != "left over" and _is_plain(number, account)
+        if phrase and is_open and (use := _learnt_use(number, phrase, account)):
+            account.uses[number] = use
