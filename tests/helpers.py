@@ -54,11 +54,12 @@ def graph(turtle, **options):
     return open_kb(write("graph.ttl", PREFIXES + turtle), Registry(), changes=overriding(overrides))
 
 
-def process(*arguments, command=KBQA, **variables):
+def process(*arguments, command=KBQA, typed=None, **variables):
     """Runs to the end in a process of its own, and must succeed."""
     done = subprocess.run(
         [*command, *map(str, arguments)],
         env=os.environ | {name: str(value) for name, value in variables.items()},
+        input=typed,
         capture_output=True,
         text=True,
     )

@@ -141,7 +141,7 @@ def test_a_follow_up_changes_the_previous_form_and_a_new_question_does_not(run, 
     for question, sql in turns.items():
         answer = run.ask(question, after=answer)
         assert rows_of(answer) == rows_of_sql(file, sql), question
-        assert kbqa.query(answer.logical_form, kb=file)
+        assert kbqa.query(file, answer.logical_form)
 
 
 def test_a_fragment_needs_an_answer_to_build_on(run):
@@ -160,7 +160,7 @@ def test_an_answer_about_other_data_is_refused(run):
 
 def test_ask_holds_a_conversation_that_an_empty_line_ends(file):
     lines = "gardeners in Ghent\nhow many?\n\nhow many?\n"
-    done = process("-m", "kbqa", "ask", file, "--json", input=lines)
+    done = process("ask", file, "--json", typed=lines)
     _, counted, alone = map(json.loads, done.stdout.splitlines())
     assert counted["answer"] == ["3"] and alone["declined"]
 

@@ -72,6 +72,14 @@ def test_every_route_has_the_limits_of_ask(server, route, key):
     assert post(server, {key: "\ud800"}, route)[0] in (200, 422)
 
 
+def test_a_follow_up_builds_on_the_form_that_the_client_sends(server):
+    question, earlier = "and of the Milk Bun?", post(server, PRICE)[1]["logical_form"]
+    reply = post(server, {"question": question, "after": earlier})[1]
+    assert reply["logical_form"] == earlier.replace("PlainBagel", "MilkBun")
+    assert post(server, question)[1]["declined"], "the server keeps no conversation"
+    assert post(server, {"question": question, "after": "(JOIN"})[0] == 422
+
+
 def test_what_a_client_sends_stays_text(server):
     assert post(server, {"id": f"{EX}Crumb> ?p ?o . <{EX}x"}, "thing")[0] == 422
     assert (

@@ -4,7 +4,6 @@ import json
 import sqlite3
 import sys
 from contextlib import closing, suppress
-from pathlib import Path
 
 import pytest
 import yaml
@@ -59,16 +58,16 @@ RECORDS = [
 
 
 def planned(folder):
-    """For each question with a form: whether the parser has a plan for it."""
+    """The labelled questions for which the parser has a plan."""
     system = kbqa.load(folder)._system
     system.prepare(system.spec.inference_parts())
-    spec, model, found = system.spec, system.env.build(system.spec.model), {}
+    spec, model, found = system.spec, system.env.build(system.spec.model), []
     for example in (each for each in system.labelled(folder / "train.json") if each.form):
         question = example.question
         context = system.context(question, system.link(question, spec.linker), spec.vocabulary)
-        found[example] = False
         with suppress(Inexpressible):
-            found[example] = bool(derivation_of(model.linked(context), example.form))
+            derivation_of(model.linked(context), example.form)
+            found.append(example)
     return found
 
 
@@ -91,7 +90,7 @@ def test_hints_become_terms_and_sql_becomes_the_form_that_was_meant(tmp_path):
     written = [each.get("s_expression") for each in json.loads((folder / "train.json").read_text())]
     assert written[2] == "(AVG (WITHIN db:firing.day 2019) term:margin)"
     assert written[3].startswith("(PERCENT") and written[3].endswith("(COUNT db:firing))")
-    assert list(planned(folder).values()) == [True] * 4
+    assert len(planned(folder)) == len(RECORDS)
 
 
 @pytest.mark.parametrize(
@@ -101,14 +100,18 @@ def test_hints_become_terms_and_sql_becomes_the_form_that_was_meant(tmp_path):
 def test_nearly_every_generated_question_has_a_plan(tmp_path, writer, arguments):
     writer(*arguments, tmp_path)
     found = planned(tmp_path)
-    assert sum(found.values()) > 0.94 * len(found) > 170
+    written = json.loads((tmp_path / "train.json").read_text())
+    assert len(found) > 0.94 * sum("s_expression" in each for each in written) > 170
     taught = {name for example in found for name in forms.functions_of(example.form)}
     assert {"PERCENT", "SUB", "GROUP", "MINUS", "ARGMAX"} <= taught
     assert sum(bool(each.question.after) for each in found) > 15
 
 
 def test_no_small_talk_is_a_question_of_the_benchmark():
-    files = Path(ROOT, "benchmarks", "colleagues").glob("*")
-    asked = "\n".join(file.read_text().lower() for file in files)
-    assert "tell me a joke" in asked
-    assert not [text for text in SMALL_TALK.split("|") if " " in text and text in asked]
+    files = (ROOT / "benchmarks" / "colleagues").glob("*.yaml")
+    asked = {
+        record["question"].lower().strip("?!.")
+        for file in files
+        for record in yaml.safe_load(file.read_text())["questions"]
+    }
+    assert "tell me a joke" in asked and asked.isdisjoint(SMALL_TALK.split("|"))

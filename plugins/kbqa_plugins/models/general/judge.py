@@ -32,13 +32,15 @@ class GeneralJudge(Model, Scorer):
     requires = ("vocabulary",)
 
     class Options(GeneralOptions):
-        run: Path | None = Field(None, description="Of `general`. By default, the bundled weights.")
+        run: Path | None = Field(None, description="Of `general`. By default, `specs/judge`.")
 
     options: Options
 
     @property
     def _folder(self) -> Path:
-        return (self.options.run or bundled_specs() / "general") / "components" / "model"
+        """Runs do not store the judge, so its own weights stay when the parser's are retrained."""
+        run = self.options.run
+        return run / "components" / "model" if run else bundled_specs() / "judge"
 
     @cached_property
     def _parser(self) -> General:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from kbqa.forms import Form
 from kbqa.values import LiteralLink, Phrase
-from kbqa_plugins.searches.checked.account.pointing import account_by_the_model
 from kbqa_plugins.common.names.link_scores import LIKE
 from kbqa_plugins.searches.checked.account import english
 from kbqa_plugins.searches.checked.account.calculations import calculated_part
@@ -16,6 +15,7 @@ from kbqa_plugins.searches.checked.account.operators import account_for_request
 from kbqa_plugins.searches.checked.account.owners_terms import account_for_terms
 from kbqa_plugins.searches.checked.account.parts import parts_of
 from kbqa_plugins.searches.checked.account.places import misplaced
+from kbqa_plugins.searches.checked.account.pointing import account_by_the_model
 from kbqa_plugins.searches.checked.account.uses import (
     UNUSED,
     WORDING,
