@@ -146,16 +146,19 @@ def test_a_follow_up_changes_the_previous_form_and_a_new_question_does_not(run, 
 
 def test_a_fragment_needs_an_answer_to_build_on(run):
     for previous in (None, run.ask("Which gardeners are left-handed?")):
-        assert "no earlier answer" in run.ask("and in 2023?", after=previous).reason
+        for question in ("and in 2023?", "What is the email of this gardener?"):
+            assert "no earlier answer" in run.ask(question, after=previous).reason
 
 
 def test_a_follow_up_with_an_unknown_word_is_declined(run):
     assert run.ask("only the organic ones", after=run.ask("list the plants")).declined
 
 
-def test_an_answer_about_other_data_is_refused(run):
+def test_nothing_is_built_on_an_answer_about_other_data_or_on_a_text(run):
+    answer = run.ask("how many?", after=kbqa.load("demo").ask("Which countries border Peru?"))
+    assert "no earlier answer" in answer.reason
     with pytest.raises(kbqa.InputError, match="after: "):
-        run.ask("how many?", after=kbqa.load("demo").ask("Which countries border Peru?"))
+        run.ask("how many?", after="gardeners in Ghent")
 
 
 def test_ask_holds_a_conversation_that_an_empty_line_ends(file):

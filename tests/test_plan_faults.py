@@ -38,6 +38,11 @@ def names(answer):
     return "|".join(rows(answer))
 
 
+def matches(answer, expected):
+    """A ranking may show the figure that it is by."""
+    return re.fullmatch(expected.replace("|", r"(?: \d+)?\|") + r"(?: \d+)?", names(answer))
+
+
 @pytest.fixture(scope="module")
 def virtuoso(tmp_path_factory):
     with Virtuoso(tmp_path_factory.mktemp("virtuoso")) as server:
@@ -201,7 +206,7 @@ def lines(request, tmp_path_factory):
     ],
 )
 def test_a_table_of_lines_is_ranked_by_totals_and_counted_by_numbers(lines, question, expected):
-    assert names(lines.ask(question)) == expected
+    assert matches(lines.ask(question), expected)
 
 
 @pytest.fixture(scope="module")
@@ -226,14 +231,14 @@ def shop(tmp_path_factory):
     ],
 )
 def test_totals_follow_links_and_rows_stay_rows(shop, question, expected):
-    assert names(shop.ask(question)) == expected
+    assert matches(shop.ask(question), expected)
 
 
 def test_a_figure_that_every_line_repeats_is_not_added_up(tmp_path):
     table = "invoice_no,customer,product,invoice_total\n"
     table += "1,Acme,Bolt,60\n1,Acme,Nut,60\n2,Globex,Bolt,100\n3,Hooli,Nut,20\n"
     parser = load(write(tmp_path / "db/sales.csv", table).parent)
-    assert rows(parser.ask("Top 2 customers by invoice total"))[0] == "Globex"
+    assert rows(parser.ask("Top 2 customers by invoice total"))[0].startswith("Globex")
 
 
 NAMESAKES = """

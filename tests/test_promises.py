@@ -85,6 +85,17 @@ def test_a_stored_general_parser_proposes_as_it_did_and_answers_no_worse(recorde
         assert run.ask(expected["question"]).answer == expected["answer"]
 
 
+def test_a_stored_general_parser_can_grow_todays_features_and_train_on(recorded):
+    overrides = {"train.init_from": "runs/general", "train.epochs": 1, "train.share": 0.1}
+    overrides |= {"model.grow": True, "model.workers": 2}
+    run = kbqa.run("runs/general/spec.yaml", data="data", overrides=overrides, out="runs/grown")
+    before, after = (read(f"runs/{n}/components/model/features.json") for n in ("general", "grown"))
+    assert "MEDIAN" in set(after["features"]["operators"]) - set(before["features"]["operators"])
+    assert run.metrics["overall"]["f1"] > 50
+    with pytest.raises(kbqa.InputError, match="do not fit the spec's model"):
+        kbqa.run("general", data="data", overrides=overrides, out="runs/wider")
+
+
 def test_the_stored_runs_cover_every_trained_component(recorded):
     used = "".join(path.read_text() for path in Path("runs").glob("*/spec.yaml"))
     trained = "seq2seq glove bert lstm ner_facc1 joint matcher reranking general checked"

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from kbqa.errors import InputError
 from kbqa.interfaces import Array, Layers
 
 _WIDE = 64
@@ -39,6 +40,11 @@ class TorchLayers(torch.nn.Module, Layers):
     def table(self, name: str, shape: Sequence[int], scale: float) -> Array:
         if name not in self.weights:
             self.weights[name] = (torch.randn(*shape) * scale).to(self._device)
+        if self.weights[name].shape[-len(shape) :] != tuple(shape):
+            raise InputError(
+                f"train.init_from: these weights do not fit the spec's model ({name}). Use the "
+                "options that they were trained with."
+            )
         return self.weights[name]
 
     def _affine(self, name: str, inputs: int, width: int) -> tuple[Array, Array]:

@@ -19,6 +19,9 @@ _RELATIVES = frozenset(map(stem, "parent manager supervisor boss reports previou
 _COUNTS = re.compile(r"^(n|no|nr|num|number|max|min|avg) |\b(count|total|of|per|qty|quantity)\b")
 _FIRST_NAMES = ("firstname", "fname", "givenname", "forename")
 _LAST_NAMES = ("lastname", "lname", "familyname", "surname")
+_OF_A_FIRM = tuple(
+    (stem(word), stem("name")) for word in "company business firm organization organisation".split()
+)
 _MATCHING = 0.9
 
 
@@ -48,14 +51,21 @@ def _name_column(table: Table, contents: Contents) -> Iterator[Key]:
 
 
 def name_key(table: Table, contents: Contents) -> Key | None:
-    """The name column; or else, for people, the first and the last name together."""
+    """The name column; or a person's first and last name together; or a firm's name."""
     if key := next(_name_column(table, contents), None):
         return key
     first, last = (
         [column for column in table.columns if column.name.replace("_", "") in spellings]
         for spellings in (_FIRST_NAMES, _LAST_NAMES)
     )
-    return Key(table, (first[0], last[0])) if first and last else None
+    if first and last:
+        return Key(table, (first[0], last[0]))
+    for column in table.columns:
+        if _stems(column.title) in _OF_A_FIRM:
+            cells = contents.sample(table)[column]
+            if len(set(cells)) > _MATCHING * len(cells):
+                return Key(table, (column,))
+    return None
 
 
 def identifying(table: Table, contents: Contents) -> Iterator[Key]:

@@ -11,14 +11,15 @@ from fractions import Fraction
 from kbqa import forms
 from kbqa.forms import Class, Entity, Literal
 from kbqa.interfaces import Proposer
-from kbqa.values import LiteralLink, SearchResult
+from kbqa.values import Context, LiteralLink, SearchResult
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.amounts import Amount, exact
 from kbqa_plugins.searches.checked.account.conversions import IN_A_RANGE, conversion, is_a_unit
 from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.parts import Test
-from kbqa_plugins.searches.checked.account.rewording import Span, without
+from kbqa_plugins.searches.checked.account.rewording import Span, reworded
 from kbqa_plugins.searches.checked.account.units import unit_of
+from kbqa_plugins.searches.checked.revenue import STAND_IN, revenue_in
 
 
 def _likeliest_item(amount: Amount, matches: Matches) -> Item | None:
@@ -48,6 +49,24 @@ def _stand_ins(matches: Matches) -> Iterator[tuple[LiteralLink, Literal]]:
                 yield link, conversion(Test(item, "eq", link.value), link, amount, matches).value
 
 
+def _read(context: Context, changes: dict[Span, str], model: Proposer, count: int) -> SearchResult:
+    result = model.propose(reworded(context, changes), count)
+    if not changes:
+        return result
+    # The places of the model's account are not the question's.
+    return replace(result, hypotheses=tuple(replace(h, account=()) for h in result.hypotheses))
+
+
+def _priced(
+    context: Context, changes: dict[Span, str], matches: Matches, model: Proposer, count: int
+) -> SearchResult | None:
+    if (revenue := revenue_in(matches)) is None:
+        return None
+    result = _read(context, changes | {revenue.span: STAND_IN}, model, count)
+    found = [replace(h, form=form) for h in result.hypotheses if (form := revenue.priced(h.form))]
+    return replace(result, hypotheses=tuple(found)) if found else None
+
+
 def proposed_for(
     matches: Matches, cuts: Sequence[Span], model: Proposer, count: int
 ) -> SearchResult:
@@ -65,8 +84,9 @@ def proposed_for(
 
     literals = tuple(shown.get(link, link) for link in context.links.literals)
     context = replace(context, links=replace(context.links, literals=literals))
-    result = model.propose(without(context, cuts), count)
+    changes = dict.fromkeys(cuts, "")
+    result = _priced(context, changes, matches, model, count) or _read(
+        context, changes, model, count
+    )
     found = (replace(h, form=forms.rewrite(h.form, as_written)) for h in result.hypotheses)
-    if cuts:  # The places of the model's account are then not the question's.
-        found = (replace(hypothesis, account=()) for hypothesis in found)
     return replace(result, hypotheses=tuple(found))

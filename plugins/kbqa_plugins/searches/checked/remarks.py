@@ -11,13 +11,16 @@ from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.amounts import exact
 from kbqa_plugins.searches.checked.account.conversions import in_words
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
+from kbqa_plugins.searches.checked.account.obstacles import A_FRAGMENT
 from kbqa_plugins.searches.checked.account.phrases import part_and_meaning
 from kbqa_plugins.searches.checked.account.requests import BEYOND
 from kbqa_plugins.searches.checked.account.units import unit_of
 from kbqa_plugins.searches.checked.account.uses import Account, Use
 from kbqa_plugins.searches.checked.cases import Case
+from kbqa_plugins.searches.checked.continuity import points_at_nothing
 
 _MOST_RELATIONS = 12
+_LOSES_THE_THREAD = "the closest reading is about all such things, and not the previous answer's"
 _ASSUMED = "the graph gives no unit, so its figures were taken to be in {}"
 
 
@@ -92,6 +95,8 @@ def objection(case: Case) -> str:
     if case.unknown_names:
         names = (_quoted(account.matches.links[link], account) for link in case.unknown_names)
         return f"nothing in the graph is called {_listed(names, 'or')}"
+    if points_at_nothing(case):
+        return _LOSES_THE_THREAD if account.matches.question.after else A_FRAGMENT
     found = list(_of_left_over(account))
     causes = {account.uses[number].part for number in account.left_over}
     if causes & {*BEYOND, "unit"}:

@@ -73,11 +73,18 @@ class CountingRules:
         return any(a == noun and b in _LINES and self._is_after_a_count(n) for n, (a, b) in pairs)
 
     def mended(self, plan: p.Plan) -> p.Plan:
-        if not (self.counted or self._of_lines):
-            return plan
-        if plan.mode == "TOTALS" and plan.group.by:  # It counts values already.
-            return plan
-        return p.with_measures(plan, self._measure)
+        counts_values = plan.mode == "TOTALS" and plan.group.by
+        if (self.counted or self._of_lines) and not counts_values:
+            plan = p.with_measures(plan, self._measure)
+        return p.with_measures(plan, self._no_sum_of_keys)
+
+    def _no_sum_of_keys(self, _: p.Group, measure: p.Measure) -> p.Measure:
+        if measure.function in ("SUM", "AVG") and measure.path:
+            item = measure.path[-1].item
+            is_a_key = identified_by(item) and item.label.endswith((" id", " no"))
+            if is_a_key and root(item.label.split()[-1]) not in self._roots:
+                raise p.Inexpressible("keys are not added up")
+        return measure
 
     def _measure(self, group: p.Group, measure: p.Measure) -> p.Measure:
         path, last = measure.path, measure.path[-1] if measure.path else None

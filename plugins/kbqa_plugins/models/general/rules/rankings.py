@@ -1,7 +1,7 @@
 """Decides whether a ranking is of totals or of single rows, where the question leaves that unsaid.
 
 On a table of orders, "top 10 cities by amount" adds up each city's orders, and "the city with the
-largest single order" does not. The network was taught on data that hardly has the first kind.
+largest single order" does not. The network often takes one for the other.
 
 These lists say which quantities add up. The search's senses.yaml says which words are synonyms,
 which is another matter: "quantity" and "goals" both add up, and are not the same.
@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from kbqa.forms.terms import is_term
 from kbqa_plugins.common.embeddings.label_vectors import QuestionWords
 from kbqa_plugins.common.english.stems import telling_words
 from kbqa_plugins.common.english.stop_words import STOP_WORDS
@@ -34,6 +35,7 @@ _OF_A_RATE = frozenset(
     "per price rate ratio percent percentage pct share margin average avg mean median min minimum "
     "max maximum cumulative running ytd limit id no number code date year rank".split()
 )
+_OF_A_PRICE = frozenset({"price", "rate"})
 _OF_SIZE = frozenset("highest lowest largest smallest biggest greatest".split())
 _SUPERLATIVES = _OF_SIZE | frozenset("top bottom most least best worst leading fewest".split())
 _ONE_ROW = frozenset("single individual max maximum min minimum peak".split())
@@ -80,6 +82,7 @@ class RankingRules:
         self._varies = cache(self._has_several_values)
 
     def mended(self, plan: p.Plan) -> p.Plan:
+        plan = self._as_a_ranking(plan)
         rank = plan.group.rank
         if rank is None or plan.mode != "LIST" or not plan.is_plain:
             return plan
@@ -90,9 +93,30 @@ class RankingRules:
         is_of_one = any(self._sizes_one_row(number, rows) for number in self._superlatives)
         if function in ("COUNT", "SUM") and is_of_one:
             return self._of_single_rows(plan, rank, rows)
+        if function == "SUM" and self._is_no_total(plan.group, path):
+            return self._of_single_rows(plan, rank, rows)
         if function in ("", "SUM") and path and path[-1].item.kind in ("number", "text"):
             return self._of_totals(plan, rank)
         return plan
+
+    def _as_a_ranking(self, plan: p.Plan) -> p.Plan:
+        """In a table of lines, "the amount of the largest invoice" is not the largest line's."""
+        column, group = plan.columns[0] if len(plan.columns) == 1 else p.Measure(), plan.group
+        is_an_extreme = plan.mode == "TOTALS" and column.function in ("MIN", "MAX")
+        if not (is_an_extreme and plan.is_plain and group.is_plain):
+            return plan
+        amount = p.Measure("", column.path)
+        ranked = replace(group, rank=p.Rank(f"ARG{column.function}", amount))
+        return p.Plan("LIST", ranked, (amount,)) if self._sized_identifier(group.name) else plan
+
+    def _is_no_total(self, group: p.Group, path: p.Path) -> bool:
+        """Prices are added up only if that is asked, and a figure that rows repeat never is."""
+        item = path[-1].item
+        is_said = not _ALL_ROWS.isdisjoint(set(self._words) - _roots(item.label))
+        if not is_said and not _OF_A_PRICE.isdisjoint(item.label.split()):
+            return not _roots(item.label).isdisjoint(self._roots)
+        is_a_total = "total" in item.label.split() and not is_term(item.id)
+        return is_a_total and not is_said and not self._varies(p.Group(group.name, group.by), path)
 
     def _class_roots(self, name: str) -> frozenset[str]:
         item = self._outline.classes[name]
@@ -136,8 +160,9 @@ class RankingRules:
         if rank.measure.function == "COUNT":
             path = (*(step for step in path if step.end), self._amount_of(rows))
         extreme = "MAX" if rank.operator in p.DOWN_FROM_THE_TOP else "MIN"
-        rank = replace(rank, measure=p.Measure(extreme, path))
-        return replace(plan, group=replace(plan.group, rank=rank))
+        measure = p.Measure(extreme, path)
+        columns = tuple(measure if each == rank.measure else each for each in plan.columns)
+        return p.Plan(plan.mode, replace(plan.group, rank=replace(rank, measure=measure)), columns)
 
     def _sizes_one_row(self, superlative: int, rows: str) -> bool:
         """As in "the largest order", but not "the largest order count" or "… order in total"."""

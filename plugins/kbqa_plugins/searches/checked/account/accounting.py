@@ -16,6 +16,7 @@ from kbqa_plugins.searches.checked.account.owners_terms import account_for_terms
 from kbqa_plugins.searches.checked.account.parts import parts_of
 from kbqa_plugins.searches.checked.account.places import misplaced
 from kbqa_plugins.searches.checked.account.pointing import account_by_the_model
+from kbqa_plugins.searches.checked.account.scopes import out_of_scope
 from kbqa_plugins.searches.checked.account.uses import (
     UNUSED,
     WORDING,
@@ -50,7 +51,7 @@ def account_of(
         if number not in account.uses:
             account.uses[number] = _unnamed(number, account)
     account_by_the_model(learnt, account)
-    account.uses |= dict.fromkeys(misplaced(account), UNUSED)
+    account.uses |= dict.fromkeys([*misplaced(account), *out_of_scope(form, account)], UNUSED)
     return account
 
 

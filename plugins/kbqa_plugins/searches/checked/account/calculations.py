@@ -16,7 +16,7 @@ _OF_A_SPAN = {
 }
 _OF_A_PRODUCT = frozenset(
     "revenue sale turnover value cost spend spending amount income earning worth money pay bill "
-    "billing".split()
+    "billing taking".split()
 )
 _OF_TIME_SPENT = frozenset("hour hr night day minute".split())
 _OF_A_DEADLINE = frozenset("due deadline required promised target expected scheduled".split())
@@ -45,7 +45,8 @@ def _meanings(number: int, account: Account) -> Iterator[tuple[str, list[Item], 
     periods = {name for base in bases & {*PERIODS, "weekday"} for name in functions_for(base)}
     # A column or a term of that very name is what the word means, though this form lacks it.
     is_taken = any(item.kind == "number" for item in matches.in_schema(number, SAME))
-    is_a_value = bases & _OF_A_PRODUCT and not is_taken
+    is_a_total = "price" in bases and matches.sentence.text_at(number - 1) == "total"
+    is_a_value = is_a_total or (bases & _OF_A_PRODUCT and not is_taken)
     for name, columns in account.parts.calculations:
         if name in periods or bases & _OF_A_SPAN.get(name, frozenset()):
             yield name, columns, ""

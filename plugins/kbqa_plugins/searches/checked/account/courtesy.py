@@ -14,7 +14,7 @@ from kbqa_plugins.searches.checked.account.english import (
     QUESTION_WORDS,
     TALK,
 )
-from kbqa_plugins.searches.checked.account.rewording import Span, without
+from kbqa_plugins.searches.checked.account.rewording import Span, reworded
 from kbqa_plugins.searches.checked.account.terms import term
 
 _PIECE = re.compile(r"(?:[^\s,.:;!?()-]|(?<=\w)[,.:-](?=\w)| (?!- ))+")
@@ -128,4 +128,4 @@ class _Trimmer:
 def without_courtesy(context: Context, schema_stems: Container[str]) -> tuple[Context, Span]:
     """The question alone, so that politeness changes no answer; and its place in the whole."""
     start, end = core = _Trimmer(context, schema_stems).core()
-    return without(context, [(0, start), (end, len(context.question.text))]), core
+    return reworded(context, {(0, start): "", (end, len(context.question.text)): ""}), core

@@ -32,7 +32,7 @@ COMMANDS = _listed(
     "list show give tell find name return display provide state identify indicate mention get "
     "fetch retrieve print output select report describe determine calculate compute count sum "
     "specify write note enumerate cite look pull bring include sort order rank arrange group "
-    "search check see know want need add present point figure compare take"
+    "search tally check see know want need add present point figure compare take"
 )
 """As the first verb of a sentence, they only ask."""
 
@@ -44,13 +44,15 @@ IDLE_WORDS = _listed(
     "ever already yet still just too well together overall altogether combined really again down "
     "away such same other others else own said approximately approximate roughly based according "
     "far specified certain simply separately collectively etc highly poorly widely finally mr mrs "
-    "ms dr anywhere possibly eventually originally officially cumulative accumulated aggregate"
+    "ms dr anywhere possibly eventually originally officially cumulative accumulated aggregate "
+    "detailed addition"
 )
 """Adjectives and adverbs that pick out nothing."""
 
 OF_A_FOLLOW_UP = _listed(
     "instead opposite reverse rest filter limit restrict narrow keep leave exclude add include "
-    "drop remove sort rank count list show name split break table result results previous above ok"
+    "drop remove sort rank count list show name split break table result results previous above "
+    "ok update chart column record records give tell speaking"
 )
 """They only say how the previous answer is to change."""
 
@@ -117,7 +119,8 @@ COURTESIES = _listed(
     "apologise apologize excuse pardon forgive question questions favour favor wonder wondering "
     "wondered curious curiosity asking checking help helpful possible possibly perhaps maybe "
     "chance convenient convenience whenever rush hurry asap pressure worries idea clue great nice "
-    "lovely brilliant awesome perfect cool fantastic finally lastly followup bye goodbye cheerio "
+    "lovely wonderful excellent brilliant awesome perfect cool fantastic finally lastly followup "
+    "bye goodbye cheerio "
     "reference sanity interest hope hoping thing let lets need know remind reminder i me my you "
     "your im ive youre advise thought ideas trouble sense"
 )

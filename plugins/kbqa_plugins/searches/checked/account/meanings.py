@@ -130,13 +130,18 @@ class Meanings:
             is_a_tally = item.kind == "number" and item.label.startswith(("num", "total "))
             own = telling or (terms if is_a_tally else own)
         is_text, last = item.kind == "text", item.label.rpartition(" ")[2]
+        is_a_job = is_text and last == "title" and self._has_surnames(item.owner)
         return Label(
             terms,
             own,
             frozenset().union(*(each.names for each in terms)),
-            is_name=is_text and all(_NAMING.fullmatch(each.text) for each in own),
+            is_name=is_text and not is_a_job and all(_NAMING.fullmatch(each.text) for each in own),
             is_id=bool(re.fullmatch(r"\w*(?<![aeiou])id|code|number|num|no|key|sku|ssn", last)),
         )
+
+    def _has_surnames(self, name: str) -> bool:
+        labels = (item.label for item in self.outline.relations if item.owner == name)
+        return any(label.endswith(("last name", "surname")) for label in labels)
 
     def is_opposite(self, word: Term, item: Item) -> bool:
         """As "inactive" is of a flag called "active"."""

@@ -13,6 +13,9 @@ _PRICE = WordSense("amounts", "price")
 _SHARE = WordSense("amounts", "percentage")
 _OFTEN_SHORTENED = ("share", "period", "extreme", "average")
 
+_HIGHEST = frozenset({"highest", "largest", "biggest", "greatest"})
+_LOWEST = frozenset({"lowest", "smallest"})
+
 
 def account_for_request(request: Request, account: Account, *, is_single: bool) -> None:
     """`is_single` if the result has at most one row."""
@@ -62,6 +65,10 @@ def _has_a_new_denial(account: Account) -> bool:
 def _met(request: Request, account: Account, is_single: bool) -> Use | None:
     said = account.matches.sentence.text_of(list(request.words))
     wanted = functions_for(said) if request.kind == "period" else MET_BY.get(request.kind, ())
+    if said in _LOWEST and not _HIGHEST.isdisjoint(account.matches.texts):
+        wanted = ("ARGMIN", "MIN", "ASC")  # One rank cannot give "the highest and the lowest".
+    elif said in _HIGHEST and not _LOWEST.isdisjoint(account.matches.texts):
+        wanted = ("ARGMAX", "MAX", "DESC")
     for name in (name for name in wanted if name in account.parts.operators):
         if name != "MINUS" or _has_a_new_denial(account):
             return Use("operator", name)

@@ -7,6 +7,9 @@ from kbqa_plugins.common.english.as_typed import as_typed
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import LOOSE, SAME
 from kbqa_plugins.searches.checked.account.uses import Account, Use, naming, passing
+from kbqa_plugins.searches.checked.account.verbs import may_only_link
+
+_NEAR = 0.35  # a cosine
 
 
 def _is_plain(number: int, account: Account) -> bool:
@@ -18,20 +21,25 @@ def _is_plain(number: int, account: Account) -> bool:
     return word.is_content and not (is_spoken_for or is_a_term or is_a_name)
 
 
-def _pointed_at(number: int, item: Item, account: Account) -> Use | None:
-    """A word that the schema has elsewhere is not a synonym: a budget is not what was spent."""
-    rivals = account.matches.in_schema(number, SAME)
-    if account.has_a_word(item) or any(rival.kind == item.kind for rival in rivals):
-        return None
-    return naming(item, LOOSE, "pointed_at")
+def _may_name(number: int, item: Item, account: Account) -> bool:
+    """The decoder points at some part for nearly any word, so it only decides a near thing.
+
+    A word with a known sense is not another column: "weigh" is no price, nor "email" an id.
+    """
+    matches, label = account.matches, account.matches.meanings.label(item)
+    senses = matches.words[number].term.names | matches.words[number].term.speaks_of
+    is_taken = any(rival.kind == item.kind for rival in matches.in_schema(number, SAME))
+    if account.has_a_word(item) or is_taken or label.is_id:
+        return False
+    return bool(senses & label.senses) if senses else matches.likeness(number, item).any >= _NEAR
 
 
 def _learnt_use(number: int, phrase: Phrase, account: Account) -> Use | None:
     item = next((each for each in account.parts.items if each.id == phrase.part), None)
-    if item and (use := _pointed_at(number, item, account)):
-        return use
+    if item and _may_name(number, item, account):
+        return naming(item, LOOSE, "pointed_at")
     is_a_verb = account.matches.words[number].role == "verb"
-    return passing("learnt_wording") if is_a_verb else None
+    return passing("learnt_wording") if is_a_verb and may_only_link(number, account) else None
 
 
 def account_by_the_model(phrases: Sequence[Phrase], account: Account) -> None:

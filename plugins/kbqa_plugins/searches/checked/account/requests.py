@@ -40,8 +40,8 @@ FUNCTIONS_OF_PERIODS = {
     "quarter": ("QUARTER",),
     "month": ("MONTH", "MONTHNAME"),
     "weekday": ("WEEKDAY",),
-    "week": ("WEEK", "WEEKDAY"),
-    "da": ("DAY", "WEEKDAY"),
+    "week": ("WEEK",),
+    "da": ("DAY",),
 }
 """By how the word for a period starts."""
 

@@ -1,6 +1,6 @@
-"""A question with some of its words taken out, for the network to read."""
+"""A question with some of its words taken out or replaced, for the network to read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ Span = tuple[int, int]
 L = TypeVar("L", EntityLink, LiteralLink)
 
 
-def moved(links: tuple[L, ...], start: int, end: int, size: int = 0) -> tuple[L, ...]:
+def _moved(links: tuple[L, ...], start: int, end: int, size: int) -> tuple[L, ...]:
     """The links that are left when a span is replaced by a text of this size."""
     found, shift = [], start + size - end
     for link in links:
@@ -22,13 +22,18 @@ def moved(links: tuple[L, ...], start: int, end: int, size: int = 0) -> tuple[L,
     return tuple(found)
 
 
-def without(context: Context, cuts: Sequence[Span]) -> Context:
-    """`cuts` are places in the folded text. They must leave one space between two words."""
+def reworded(context: Context, changes: Mapping[Span, str]) -> Context:
+    """The places are in the folded text. A cut must leave one space between two words."""
     question, links = context.question, context.links
-    for start, end in sorted((cut for cut in cuts if cut[0] < cut[1]), reverse=True):
+    for start, end in sorted((span for span in changes if span[0] < span[1]), reverse=True):
+        text = changes[start, end]
         before = question.original[: as_typed((0, start), question)[1]] if start else ""
         after = question.original[as_typed((end, len(question.text)), question)[0] :]
-        has_a_gap = " " in (question.text[:start][-1:], question.text[end : end + 1])
-        question = replace(question, original=before + " " * has_a_gap + after)
-        links = Links(moved(links.entities, start, end), moved(links.literals, start, end))
+        gaps = question.text[:start][-1:] == " ", question.text[end : end + 1] == " "
+        middle = " " * gaps[0] + text + " " * gaps[1] if text else " " * any(gaps)
+        question = replace(question, original=before + middle + after)
+        links = Links(
+            _moved(links.entities, start, end, len(text)),
+            _moved(links.literals, start, end, len(text)),
+        )
     return Context(question, links, context.vocabulary)

@@ -41,6 +41,13 @@ _IS_UPWARD = {"gt": True, "ge": True, "lt": False, "le": False}
 _HIDES_A_TURN = frozenset("only all every always older younger newer".split())
 _OF_A_NODE = frozenset("numeric numerical value amount quantity".split())
 
+_PRICE, _IN_STOCK = WordSense("amounts", "price"), frozenset({"stock", "inventory", "hand"})
+_TRADED = "sold|sells?|selling|sellers?|rented|ordered|bought|purchased|booked|borrowed"
+_OFTEN = re.compile(
+    rf"\b(?:(?:most|least|best|worst|top)[ -]?(?:\w+ly )?(?:{_TRADED})|"
+    rf"(?:{_TRADED}) (?:the )?(?:most|least|fewest|best)(?! expensive| costly))\b"
+)
+
 
 class Unasked(NamedTuple):
     items: list[Item]
@@ -100,8 +107,11 @@ def _is_asked(item: Item, account: Account) -> bool:
     parts, matches = account.parts, account.matches
     if not item.is_column or item in account.implied or item in matches.earlier.items:
         return True
+    if item in parts.ranked and _is_no_frequency(item, account):
+        return False
     if any(name in DATE_PARTS and item in taken for name, taken in parts.calculations):
-        return is_named(item, account) or main_date(item.owner, matches.outline) == (Step(item),)
+        is_main = main_date(item.owner, matches.outline) == (Step(item),)
+        return is_named(item, account) or (is_main and _is_spoken_of(item.owner, account))
     if any(_takes_a_year(test, account) for test in parts.tests if test.item is item):
         return matches.meanings.is_dated(item)
     if is_named(item, account):
@@ -123,6 +133,13 @@ def _is_asked(item: Item, account: Account) -> bool:
     if item in parts.ranked:
         return item.kind == "text" and _tells_what_is_asked(item, account)
     return not tests and _tells_what_is_asked(item, account)
+
+
+def _is_no_frequency(item: Item, account: Account) -> bool:
+    """What is "most rented" or "best selling" has not the highest price, nor the most in stock."""
+    label, text = account.matches.meanings.label(item), account.matches.sentence.text
+    is_a_trait = _PRICE in label.senses or not _IN_STOCK.isdisjoint(item.label.split())
+    return is_a_trait and item.label not in text and bool(_OFTEN.search(text))
 
 
 def _takes_a_year(test: Test, account: Account) -> bool:
@@ -164,10 +181,15 @@ def _is_spoken_of(name: str, account: Account) -> bool:
     meet, parts = account.matches.outline.meet, account.parts
     named = [use.part for use in account.uses.values() if isinstance(use.part, Item)]
     things = (link.id for link in account.links if isinstance(link, EntityLink))
-    classes = [c for item in (*named, *parts.shown) for c in (item.owner, item.end) if c]
+    items = [i for i in (*named, *parts.shown) if i.kind != "date"]
+    classes = [c for item in items for c in (item.owner, item.end) if c]
     classes += (c for thing in things for c in account.matches.outline.facts_about(thing)[0])
     classes += (item.owner for item in parts.tested if item.kind == "text")
-    has_a_verb = any(word.role == "verb" for word in account.matches.words)
+    classes += (item.owner for item in (*account.implied, *account.matches.earlier.items))
+    dates = (main_date(each, account.matches.outline) for each in dict.fromkeys(classes))
+    classes += [way[-1].start for way in dates if way]
+    verbs = (word for word in account.matches.words if word.role == "verb")
+    has_a_verb = any("have" not in word.term.bases for word in verbs)
     is_mentioned = is_named(account.matches.outline.classes[name], account)
     return has_a_verb or is_mentioned or any(meet(name, other) for other in classes)
 

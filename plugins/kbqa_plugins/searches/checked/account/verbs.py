@@ -38,6 +38,11 @@ def use_of_verb(number: int, account: Account) -> Use | None:
     return None
 
 
+def may_only_link(number: int, account: Account) -> bool:
+    """Whether it stands between two things, and the schema has no relation that it names."""
+    return _links_two_things(number, account) and not _rivals(number, account)
+
+
 def _has_both_ends(account: Account) -> bool:
     """In "who reviewed it?" the verb alone says who is meant, unless there is a single link."""
     parts = account.parts
