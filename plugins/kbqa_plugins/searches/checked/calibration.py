@@ -48,13 +48,14 @@ def fitted(marked: Sequence[Marked], start: np.ndarray) -> np.ndarray:
     right = np.concatenate([each.right for each in marked])
     shares = np.array([each.weight for each in marked])
     sizes = [len(each.right) for each in marked]
-    owners = np.repeat(np.arange(len(marked)), sizes)
+    owners, firsts = np.repeat(np.arange(len(marked)), sizes), np.cumsum([0, *sizes[:-1]])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, change = np.exp(signs @ weights), weights - start
-        every, good = np.bincount(owners, odds), np.bincount(owners, odds * right)
-        excess = shares[owners] * odds * (1 / every[owners] - right / good[owners])
-        total = shares @ np.log(every / good) + _PULL * change @ change
+        logits, change = signs @ weights, weights - start
+        of_right = np.where(right, logits, -np.inf)
+        every, good = (np.logaddexp.reduceat(each, firsts) for each in (logits, of_right))
+        excess = shares[owners] * (np.exp(logits - every[owners]) - np.exp(of_right - good[owners]))
+        total = shares @ (every - good) + _PULL * change @ change
         return float(total), excess @ signs + 2 * _PULL * change
 
     bounds = [(-_MOST, _CEILINGS.get(name, _MOST)) for name in NAMES]

@@ -13,6 +13,7 @@ _LOOKING_BACK = frozenset(
     "others instead among again such".split()
 )
 _POINTING = frozenset("he she him it they them this these those".split())
+_AFTER_AN_EMPTY_IT = frozenset("take takes took cost costs true possible the".split())
 _PICKING = frozenset("ARGMAX ARGMIN MINUS HAVING FIRST NTH gt ge lt le".split())
 
 
@@ -74,8 +75,10 @@ def points_at_nothing(case: Case) -> bool:
     if _picks_some(case.trial.form) or (after and not _picks_some(after)):
         return False
     for number, word in enumerate(matches.words):
-        is_of_the_data = matches.sentence.text_at(number + 1) in THE_DATA and not after
-        if word.text in _POINTING and not is_of_the_data:
+        following = matches.sentence.text_at(number + 1)
+        is_of_the_data = (following in THE_DATA or word.text == "these") and not after
+        is_empty = word.text == "it" and following in _AFTER_AN_EMPTY_IT
+        if word.text in _POINTING and not (is_of_the_data or is_empty):
             return True
         if case.account.role_at(number) == "class" or word.text in ("each", "every", "all"):
             return False

@@ -1,6 +1,5 @@
 """Rewrites that make a proposed form say what it plainly stands for. They apply to every form."""
 
-import re
 from collections.abc import Container
 from dataclasses import replace
 from functools import partial
@@ -11,15 +10,15 @@ from kbqa.values import LiteralLink
 from kbqa_plugins.common.names.link_scores import PART
 from kbqa_plugins.common.schemas.outline import Item, Outline
 from kbqa_plugins.searches.checked.account.matches import Matches
-from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
+from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import stated_classes
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.flags import with_flags_set
 from kbqa_plugins.searches.checked.term_figures import with_figures_of_terms
+from kbqa_plugins.searches.checked.things_asked import with_the_things
 
 _FIGURES = forms.Count | forms.Aggregate | forms.Summary | forms.Row | forms.Calculation
 _IN_COMMON = frozenset("both same common share shares shared all".split())
-_OF_A_COLUMN = re.compile(r"name|\b(?:ids?|codes?|numbers|number(?! of))\b")
 _PARTS_OF_A_NAME = WordSense("details", "first_name"), WordSense("details", "last_name")
 
 
@@ -182,34 +181,16 @@ def _with_groups_tested(form: Form, matches: Matches) -> Form:
     return forms.Minus(groups, forms.follow(forms.And(rows, chosen.children()[1]), (key,)))
 
 
-def _is_for_a_name(measure: Form, classes: set[str], matches: Matches) -> bool:
-    """Whether it is the things' key, job title or "contact name", and no word asks for it."""
-    chain = forms.path_of(measure) or ()
-    steps = matches.outline.steps(chain[0]) if len(chain) == 1 else []
-    if not steps or (item := steps[0].item).end or item.owner not in classes:
-        return False
-    nouns = (number for number, word in enumerate(matches.words) if word.role == "noun")
-    is_said = any(matches.likeness(number, item).own == SAME for number in nouns)
-    label = matches.meanings.label(item)
-    is_a_job = item.label == "title" and not label.is_name
-    return not is_said and (label.is_id or is_a_job or item.label.endswith("name"))
-
-
 def _with_the_things_shown(form: Form, matches: Matches) -> Form:
     """In "which suppliers…?" the things are meant, and a figure for each needs them beside it."""
     table = as_table(form, matches.outline)
     if table is None or forms.group_of(form):
         return form
-    measures, classes = table.measures, stated_classes(table.operand, matches.outline)
-    things = [matches.outline.classes[name] for name in classes if name in matches.outline.classes]
-    nouns = filter(matches.sentence.is_asked_for, range(len(matches.words)))
-    is_asked = any(matches.likeness(n, item).any >= CLOSE for n in nouns for item in things)
+    measures = with_the_things(table, matches).measures
     is_of_each = not matches.texts.isdisjoint(("each", "every", "per"))
-    if (is_asked or is_of_each) and not _OF_A_COLUMN.search(matches.sentence.text):
-        measures = tuple(It() if _is_for_a_name(m, classes, matches) else m for m in measures)
-    if is_of_each and all(map(_is_a_figure, measures)):
+    if is_of_each and all(forms.path_of(each) is None for each in measures):
         measures = (It(), *measures)
-    if (measures := tuple(dict.fromkeys(measures))) == table.measures:
+    if measures == table.measures:
         return form
     return table.operand if measures == (It(),) else replace(table, measures=measures)
 

@@ -137,6 +137,8 @@ class FigureBuilder(SetBuilder):
         way = () if measure.aggregates else self._rows_of(measure)
         if way and not isinstance(threshold.operand, p.Measure):
             own = replace(threshold, measure=p.moved_measure(p.backwards(way), measure))
+            if self._rows_of(own.measure):
+                raise Inexpressible("it calculates with values of which one row has several")
             rows = p.Some(way, p.Group(way[-1].end, thresholds=(own,)))
             return forms.And(form, self._things(group.name, [rows], stated=False))
         return self._tested(form, threshold, partial(self._measure, group))

@@ -18,6 +18,8 @@ class KeyedBuilder(FigureBuilder):
 
     def _keyed(self, plan: p.Plan) -> Form:
         group, rank = plan.group, plan.group.rank
+        if plan.mode == "ASK":  # A follow-up may keep the keys of the previous plan.
+            raise Inexpressible("a yes or no has no groups")
         keys = self._keys(plan)
         way = self._rows_of(*keys)
         of_rows = tuple(each for each in group.thresholds if not each.measure.aggregates)

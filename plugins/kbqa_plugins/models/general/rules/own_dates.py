@@ -22,6 +22,8 @@ class DateRules:
         self._wording, self._outline = wording, outline
 
     def mended(self, plan: p.Plan) -> p.Plan:
+        if any(key.measure.function and not key.measure.paths for key in plan.group.keys):
+            raise p.Inexpressible("today's date makes no groups")
         of_terms = (path for path in p.paths_in(plan) if path and is_term(path[-1].item.id))
         way = next(of_terms, None)
         conditions = tuple(self._dated(each, way) for each in plan.group.conditions)

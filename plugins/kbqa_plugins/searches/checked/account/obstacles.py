@@ -40,6 +40,8 @@ def is_a_fragment(matches: Matches) -> bool:
     if not words or _CONTINUES.match(matches.sentence.text):
         return bool(words)
     asks = any(w.role == "command" or w.text in english.QUESTION_WORDS for w in words)
+    if words[-1].text in ("too", "instead") or (words[0].text in ("with", "just") and not asks):
+        return True
     if words[0].text in _CONNECTIVES or words[0].text in english.PREPOSITIONS:
         has_a_verb = any(word.text in english.AUXILIARIES for word in words)
         has_a_subject = any(

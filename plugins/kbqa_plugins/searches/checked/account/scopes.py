@@ -24,8 +24,10 @@ def out_of_scope(form: Form, account: Account) -> Iterator[int]:
     # To have ordered "from all categories" is more than from some category.
     every = _OF_EVERY_ONE.search(sentence.text)
     is_of_some = _MAY_SAY_ALL.isdisjoint(account.parts.operators)
-    if every and is_of_some and _class_named(every.span(2), account):
-        yield from sentence.within(every.span(1))
+    if every and is_of_some:
+        use = account.uses[sentence.within(every.span(2))[0]]
+        if use.role == "class" or use.ground == "implied_class":
+            yield from sentence.within(every.span(1))
     # The suppliers of "the top 5 products" are not the top 5 suppliers.
     top = _TOP.search(sentence.text)
     if top and (meant := _class_named(top.span(2), account)):

@@ -116,7 +116,8 @@ def _is_asked(item: Item, account: Account) -> bool:
         return matches.meanings.is_dated(item)
     if is_named(item, account):
         return True
-    if matches.texts & _ASK_FOR_A_DATE and matches.meanings.is_dated(item):
+    free = {matches.words[n].text for n, use in account.uses.items() if use.role != "value"}
+    if free & _ASK_FOR_A_DATE and matches.meanings.is_dated(item):
         return True
     tests = [test for test in parts.tests if test.item is item]
     if tests and all(_is_told_by_its_value(test, item, account) for test in tests):
@@ -181,15 +182,16 @@ def _is_spoken_of(name: str, account: Account) -> bool:
     meet, parts = account.matches.outline.meet, account.parts
     named = [use.part for use in account.uses.values() if isinstance(use.part, Item)]
     things = (link.id for link in account.links if isinstance(link, EntityLink))
-    items = [i for i in (*named, *parts.shown) if i.kind != "date"]
+    shown = (item for item in parts.shown if item.kind != "link")
+    items = [item for item in (*named, *shown) if item.kind != "date"]
     classes = [c for item in items for c in (item.owner, item.end) if c]
     classes += (c for thing in things for c in account.matches.outline.facts_about(thing)[0])
     classes += (item.owner for item in parts.tested if item.kind == "text")
     classes += (item.owner for item in (*account.implied, *account.matches.earlier.items))
-    dates = (main_date(each, account.matches.outline) for each in dict.fromkeys(classes))
+    owners = {item.owner for item in (*named, *account.implied) if item.kind in ("class", "number")}
+    dates = (main_date(each, account.matches.outline) for each in owners)
     classes += [way[-1].start for way in dates if way]
-    verbs = (word for word in account.matches.words if word.role == "verb")
-    has_a_verb = any("have" not in word.term.bases for word in verbs)
+    has_a_verb = any(word.role == "verb" for word in account.matches.words)
     is_mentioned = is_named(account.matches.outline.classes[name], account)
     return has_a_verb or is_mentioned or any(meet(name, other) for other in classes)
 

@@ -40,7 +40,8 @@ def use_of_verb(number: int, account: Account) -> Use | None:
 
 def may_only_link(number: int, account: Account) -> bool:
     """Whether it stands between two things, and the schema has no relation that it names."""
-    return _links_two_things(number, account) and not _rivals(number, account)
+    is_free = not (_rivals(number, account) or _means_another_link(number, account))
+    return is_free and _links_two_things(number, account) and _has_both_ends(account)
 
 
 def _has_both_ends(account: Account) -> bool:
