@@ -2,7 +2,7 @@
 # With a train file in the data, `kbqa run` adapts them. Without one, it takes them as they are.
 seed: 13
 data: {folder: demo, survey: true}
-min_confidence: 0.5
+min_confidence: 0.55
 linker: {use: values}
 vocabulary: {use: relevant}
 model:

@@ -138,7 +138,6 @@ def test_wording_does_not_stand_in_the_way(shop, question, expected):
         ("How many orders were refunded in 2022?", "refunded"),
         ("Which customers in Turin complained?", "complained"),
         ("Which customers only ordered the Kettle?", "only"),
-        ("List the customers who have ordered all products", "all"),
         ("Which products have the 2nd highest and the lowest price?", "lowest"),
         ("Which products are in stock?", "stock"),
         ("How many customers are there? Only the wealthy ones, please.", "wealthy"),
@@ -160,8 +159,12 @@ def test_a_restriction_beside_please_is_not_taken_for_politeness(shop):
 
 def test_the_reading_without_the_words_is_the_first_alternative(shop):
     plain = shop.ask("How many customers are in Turin?")
-    declined = shop.ask("How many faithful customers are in Turin?")
+    declined = shop.ask("How many bearded customers are in Turin?")
     assert declined.alternatives[0].logical_form == plain.logical_form
+
+
+def test_all_of_a_class_is_not_taken_for_some_of_it(shop):
+    assert shop.ask("Which customers that have ordered all the products live in Turin?").declined
 
 
 def test_an_opposite_is_not_taken_for_its_word(shop):

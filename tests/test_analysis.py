@@ -146,8 +146,8 @@ def test_a_follow_up_changes_the_previous_form_and_a_new_question_does_not(run, 
 
 def test_a_fragment_needs_an_answer_to_build_on(run):
     for previous in (None, run.ask("Which gardeners are left-handed?")):
-        for question in ("and in 2023?", "What is the email of this gardener?"):
-            assert "no earlier answer" in run.ask(question, after=previous).reason
+        assert "no earlier answer" in run.ask("and in 2023?", after=previous).reason
+        assert run.ask("What is the email of this gardener?", after=previous).declined
 
 
 def test_a_follow_up_with_an_unknown_word_is_declined(run):

@@ -38,6 +38,10 @@ def names(answer):
     return "|".join(rows(answer))
 
 
+def unordered(table):
+    return sorted(sorted(row.split()) for row in table.split("|"))
+
+
 def matches(answer, expected):
     """A ranking may show the figure that it is by."""
     return re.fullmatch(expected.replace("|", r"(?: \d+)?\|") + r"(?: \d+)?", names(answer))
@@ -101,7 +105,7 @@ def campus(request, tmp_path_factory):
     ],
 )
 def test_a_shared_relation_keeps_to_the_class_that_is_named(campus, question, expected):
-    assert names(campus.ask(question)) == expected
+    assert unordered(names(campus.ask(question))) == unordered(expected)
 
 
 def test_a_shared_relation_reaches_every_class_if_none_is_named(tmp_path):

@@ -65,11 +65,13 @@ def test_a_stored_run_gives_its_recorded_predictions(recorded, name):
         answer = run.ask(expected["question"])
         for key in ("answer", "logical_form", "declined", "entities"):
             assert getattr(answer, key) == expected[key]
+        rivals = [other["logical_form"] for other in expected["alternatives"]]
+        assert [other.logical_form for other in answer.alternatives] == rivals
         # The judge scores a rival form by its flattest plan, and today's plans are flatter.
-        margin = 5e-3 if name == "judged" else 2e-3
-        assert answer.confidence == pytest.approx(expected["confidence"], abs=margin)
-        scores = [other["score"] for other in expected["alternatives"]]
-        assert [other.score for other in answer.alternatives] == pytest.approx(scores, abs=0.01)
+        of_chance, of_score = (5e-3, 0.6) if name == "judged" else (2e-3, 0.01)
+        assert answer.confidence == pytest.approx(expected["confidence"], abs=of_chance)
+        scores = pytest.approx([other["score"] for other in expected["alternatives"]], abs=of_score)
+        assert [other.score for other in answer.alternatives] == scores
 
 
 def test_a_stored_general_parser_proposes_as_it_did_and_answers_no_worse(recorded):

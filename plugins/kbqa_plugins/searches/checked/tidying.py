@@ -13,6 +13,7 @@ from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import stated_classes
 from kbqa_plugins.searches.checked.account.terms import WordSense
+from kbqa_plugins.searches.checked.denials import with_one_denial
 from kbqa_plugins.searches.checked.flags import with_flags_set
 from kbqa_plugins.searches.checked.term_figures import with_figures_of_terms
 from kbqa_plugins.searches.checked.things_asked import with_the_things
@@ -190,9 +191,23 @@ def _with_the_things_shown(form: Form, matches: Matches) -> Form:
     is_of_each = not matches.texts.isdisjoint(("each", "every", "per"))
     if is_of_each and all(forms.path_of(each) is None for each in measures):
         measures = (It(), *measures)
+    if is_of_each:
+        measures = tuple(sorted(measures, key=lambda each: each != It()))
     if measures == table.measures:
         return form
     return table.operand if measures == (It(),) else replace(table, measures=measures)
+
+
+def _with_the_earlier_columns(form: Form, matches: Matches) -> Form:
+    """ "What about Lille?" changes a value, and not what is shown."""
+    after, words = matches.question.after, enumerate(matches.words)
+    if not after or any(w.role == "noun" and not matches.names_at(n) for n, w in words):
+        return form
+    table, earlier = as_table(form, matches.outline), as_table(after, matches.outline)
+    if not (table and earlier and isinstance(after, forms.Join)) or forms.order_of(form):
+        return form
+    is_padded = set(table.measures) == {It(), *earlier.measures} != {It()}
+    return replace(after, operand=table.operand) if is_padded else form
 
 
 def _with_things_told(form: Form, matches: Matches) -> Form:
@@ -217,9 +232,11 @@ _RULES = (
     _with_either,
     with_figures_of_terms,
     with_flags_set,
+    with_one_denial,
     _with_a_row_a_group,
     _with_groups_tested,
     _with_the_things_shown,
+    _with_the_earlier_columns,
     _with_whole_names,
     _with_things_told,
 )

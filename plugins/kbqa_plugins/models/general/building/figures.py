@@ -130,6 +130,10 @@ class FigureBuilder(SetBuilder):
         is_of_rows = measure.operands and not measure.aggregates
         if is_of_rows and len(measure.paths) > 1 and (group.by or self._rows_of(measure)):
             raise Inexpressible("it calculates with values of which one member has several")
+        if measure.aggregates and measure.function in p.ARITHMETIC:
+            for single in (each for each in measure.operands if not each.aggregates):
+                if any(self._outline.fans_out(step) for path in single.paths for step in path[:-1]):
+                    raise Inexpressible("it calculates with a total and each of many values")
         return self._calculated(measure, partial(self._of_a_member, group))
 
     def _having(self, form: Form, group: p.Group, threshold: p.Threshold) -> Form:

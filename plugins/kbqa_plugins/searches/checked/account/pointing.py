@@ -9,7 +9,7 @@ from kbqa_plugins.searches.checked.account.meanings import LOOSE, SAME
 from kbqa_plugins.searches.checked.account.uses import Account, Use, naming, passing
 from kbqa_plugins.searches.checked.account.verbs import may_only_link
 
-_NEAR = 0.35  # a cosine
+_NEAR = 0.45  # a cosine
 
 
 def _is_plain(number: int, account: Account) -> bool:
@@ -29,17 +29,21 @@ def _may_name(number: int, item: Item, account: Account) -> bool:
     matches, label = account.matches, account.matches.meanings.label(item)
     senses = matches.words[number].term.names | matches.words[number].term.speaks_of
     is_taken = any(rival.kind == item.kind for rival in matches.in_schema(number, SAME))
-    if account.has_a_word(item) or is_taken or label.is_id:
+    if account.has_a_word(item) or is_taken or label.is_id or item.kind == "date":
         return False
     return bool(senses & label.senses) if senses else matches.likeness(number, item).any >= _NEAR
 
 
 def _learnt_use(number: int, phrase: Phrase, account: Account) -> Use | None:
     item = next((each for each in account.parts.items if each.id == phrase.part), None)
-    if item and _may_name(number, item, account):
-        return naming(item, LOOSE, "pointed_at")
-    is_a_verb = account.matches.words[number].role == "verb"
-    return passing("learnt_wording") if is_a_verb and may_only_link(number, account) else None
+    word = account.matches.words[number]
+    # An adjective restricts, and a verb such as "weigh" asks for a column.
+    if word.role == "noun" and not account.matches.sentence.is_attributive(number):
+        is_named = item and _may_name(number, item, account)
+        return naming(item, LOOSE, "pointed_at") if item and is_named else None
+    is_of_an_amount = any(sense.family == "amounts" for sense in word.term.speaks_of)
+    is_a_link = word.role == "verb" and not is_of_an_amount and may_only_link(number, account)
+    return passing("learnt_wording") if is_a_link else None
 
 
 def account_by_the_model(phrases: Sequence[Phrase], account: Account) -> None:

@@ -41,7 +41,8 @@ _IS_UPWARD = {"gt": True, "ge": True, "lt": False, "le": False}
 _HIDES_A_TURN = frozenset("only all every always older younger newer".split())
 _OF_A_NODE = frozenset("numeric numerical value amount quantity".split())
 
-_PRICE, _IN_STOCK = WordSense("amounts", "price"), frozenset({"stock", "inventory", "hand"})
+_PRICE = WordSense("amounts", "price")
+_IN_STOCK = re.compile(r"stock|inventory|on hand|on order|reorder")
 _TRADED = "sold|sells?|selling|sellers?|rented|ordered|bought|purchased|booked|borrowed"
 _OFTEN = re.compile(
     rf"\b(?:(?:most|least|best|worst|top)[ -]?(?:\w+ly )?(?:{_TRADED})|"
@@ -139,7 +140,7 @@ def _is_asked(item: Item, account: Account) -> bool:
 def _is_no_frequency(item: Item, account: Account) -> bool:
     """What is "most rented" or "best selling" has not the highest price, nor the most in stock."""
     label, text = account.matches.meanings.label(item), account.matches.sentence.text
-    is_a_trait = _PRICE in label.senses or not _IN_STOCK.isdisjoint(item.label.split())
+    is_a_trait = _PRICE in label.senses or bool(_IN_STOCK.search(item.label))
     return is_a_trait and item.label not in text and bool(_OFTEN.search(text))
 
 

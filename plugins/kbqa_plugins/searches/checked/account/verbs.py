@@ -41,7 +41,8 @@ def use_of_verb(number: int, account: Account) -> Use | None:
 def may_only_link(number: int, account: Account) -> bool:
     """Whether it stands between two things, and the schema has no relation that it names."""
     is_free = not (_rivals(number, account) or _means_another_link(number, account))
-    return is_free and _links_two_things(number, account) and _has_both_ends(account)
+    has_a_link = any(item.kind == "link" for item in account.parts.items)
+    return is_free and has_a_link and _links_two_things(number, account) and _has_both_ends(account)
 
 
 def _has_both_ends(account: Account) -> bool:
