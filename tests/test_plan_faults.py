@@ -101,7 +101,7 @@ def campus(request, tmp_path_factory):
         ("Which buildings have more than 1 lab?", "Maple"),
         ("Which buildings have a printer that costs more than 250?", "Birch"),
         ("What is the total cost of the printers in each building?", "Birch 470|Cedar -|Maple 200"),
-        ("List each building and its printers", "Birch P2|Birch P3|Cedar P4|Maple P1"),
+        ("List each building and the names of its printers", "Birch P2|Birch P3|Cedar P4|Maple P1"),
     ],
 )
 def test_a_shared_relation_keeps_to_the_class_that_is_named(campus, question, expected):

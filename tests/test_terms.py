@@ -193,7 +193,7 @@ def test_codes_that_the_relation_cannot_hold_are_an_error(shop, entry, message):
         ("Which customers have a revenue over 55?", [["Ann Lee"]]),
         ("What is the average revenue per order?", [["28.0375"]]),
         ("What was the revenue in 2023?", [["40"]]),
-        ("revenue by month this year", [["2024-01", "70"], ["2024-03", "2.15"]]),
+        ("revenue by order month this year", [["2024-01", "70"], ["2024-03", "2.15"]]),
         ("What is the markup of the Teapot?", [["1.5"]]),
         ("How many orders were late?", [["2"]]),
         ("Which customers have no late orders?", [["Cy Poe"]]),

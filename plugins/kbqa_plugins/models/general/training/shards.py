@@ -77,7 +77,7 @@ class _ForkedShard(Shard):
 
     def _serve(self) -> None:
         torch.set_num_threads(1)
-        with console.quiet():
+        with console.without_bars():
             for job, arguments in iter(self._jobs.get, None):
                 for result in getattr(self, job)(*arguments):
                     self._made.put(result)

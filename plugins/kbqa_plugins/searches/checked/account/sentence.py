@@ -156,6 +156,8 @@ class Sentence:
     def is_attributive(self, number: int) -> bool:
         """Whether it stands before a noun, and narrows it."""
         following = number + 1 + (self.text_at(number + 1) == "-")
+        if self.text_at(following) == "ones":
+            return True
         return following < len(self.words) and self.words[following].role in ("noun", "modifier")
 
     def is_asked_for(self, number: int) -> bool:
