@@ -10,6 +10,8 @@ from kbqa_plugins.searches.checked.account.matches import Matches
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
 from kbqa_plugins.searches.checked.account.parts import stated_classes
 
+OF_EACH = frozenset({"each", "every", "per"})
+
 _OF_A_COLUMN = re.compile(r"name|\b(?:ids?|codes?|numbers|number(?! of))\b")
 _OF_A_VALUE = frozenset({"how", "when", "where"})
 
@@ -44,7 +46,7 @@ def with_the_things(table: forms.Table, matches: Matches) -> forms.Table:
     asked = list(filter(matches.sentence.is_asked_for, nouns))
     heads = [number for number in asked if not matches.sentence.is_attributive(number)]
     is_asked = any(matches.likeness(n, item).any >= CLOSE for n in heads for item in things)
-    is_of_each = not matches.texts.isdisjoint(("each", "every", "per"))
+    is_of_each = not matches.texts.isdisjoint(OF_EACH)
     if not (is_asked or is_of_each) or _OF_A_COLUMN.search(matches.sentence.text):
         return table
 

@@ -16,7 +16,7 @@ from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.denials import with_one_denial
 from kbqa_plugins.searches.checked.flags import with_flags_set
 from kbqa_plugins.searches.checked.term_figures import with_figures_of_terms
-from kbqa_plugins.searches.checked.things_asked import with_the_things
+from kbqa_plugins.searches.checked.things_asked import OF_EACH, with_the_things
 
 _FIGURES = forms.Count | forms.Aggregate | forms.Summary | forms.Row | forms.Calculation
 _IN_COMMON = frozenset("both same common share shares shared all".split())
@@ -157,7 +157,7 @@ def _with_a_row_a_group(form: Form, matches: Matches) -> Form:
     if len(keys) != 1 or len(form.measures) == 1 or not keys[0] or len(keys[0]) > 1:
         return form
     rows, key = form.operand, keys[0][0]
-    if not _is_a_group(key, matches, unless_after=("each", "per", "every")):
+    if not _is_a_group(key, matches, unless_after=OF_EACH):
         return form
     measures = (_for_a_group(m, rows, key) if _is_a_figure(m) else It() for m in form.measures)
     return forms.Table(forms.follow(rows, (key,)), tuple(measures))
@@ -185,13 +185,12 @@ def _with_groups_tested(form: Form, matches: Matches) -> Form:
 def _with_the_things_shown(form: Form, matches: Matches) -> Form:
     """In "which suppliers…?" the things are meant, and a figure for each needs them beside it."""
     table = as_table(form, matches.outline)
-    if table is None or forms.group_of(form):
+    if table is None:
         return form
     measures = with_the_things(table, matches).measures
-    is_of_each = not matches.texts.isdisjoint(("each", "every", "per"))
-    if is_of_each and all(forms.path_of(each) is None for each in measures):
-        measures = (It(), *measures)
-    if is_of_each:
+    if not matches.texts.isdisjoint(OF_EACH):
+        if all(forms.path_of(each) is None for each in measures):
+            measures = (It(), *measures)
         measures = tuple(sorted(measures, key=lambda each: each != It()))
     if measures == table.measures:
         return form

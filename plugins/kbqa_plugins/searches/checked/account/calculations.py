@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 from kbqa_plugins.common.schemas.outline import Item
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
-from kbqa_plugins.searches.checked.account.places import QUANTITY
+from kbqa_plugins.searches.checked.account.places import PRICE, QUANTITY
 from kbqa_plugins.searches.checked.account.requests import PERIODS, functions_for
-from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import Account, Use
 
-_PRICE = WordSense("amounts", "price")
 _OF_A_SPAN = {
     "DAYS": frozenset("day time duration long delay take".split()),
     "YEARS": frozenset("age old young year".split()),
@@ -28,9 +26,9 @@ def _is_a_price_times_a_quantity(columns: list[Item], account: Account) -> bool:
     amounts = (
         QUANTITY in label.senses or any(each.bases & _OF_TIME_SPENT for each in label.terms)
         for label in labels
-        if _PRICE not in label.senses or len(label.terms) > 1
+        if PRICE not in label.senses or len(label.terms) > 1
     )
-    return len(labels) == 2 and any(_PRICE in label.senses for label in labels) and any(amounts)
+    return len(labels) == 2 and any(PRICE in label.senses for label in labels) and any(amounts)
 
 
 def _is_against_a_deadline(columns: list[Item]) -> bool:

@@ -4,12 +4,12 @@ from kbqa.forms.literals import as_number
 from kbqa.forms.terms import is_term
 from kbqa_plugins.searches.checked.account.english import COMMANDS
 from kbqa_plugins.searches.checked.account.meanings import CLOSE, SAME
+from kbqa_plugins.searches.checked.account.places import PRICE
 from kbqa_plugins.searches.checked.account.requests import BEYOND, MET_BY, Request, functions_for
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account, Use
 from kbqa_plugins.searches.checked.account.values import means_no
 
-_PRICE = WordSense("amounts", "price")
 _SHARE = WordSense("amounts", "percentage")
 _OFTEN_SHORTENED = ("share", "period", "extreme", "average")
 
@@ -95,7 +95,7 @@ def _needs_no_operator(request: Request, account: Account, is_single: bool) -> b
         totals = [
             item
             for item in amounts
-            if _PRICE not in label(item).senses or "MAX" not in parts.operators
+            if PRICE not in label(item).senses or "MAX" not in parts.operators
         ]
         # Nameless rows are seldom what a total is of: "goalies by total saves" are not seasons.
         outline = matches.outline

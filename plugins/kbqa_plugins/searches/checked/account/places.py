@@ -11,6 +11,7 @@ from kbqa_plugins.searches.checked.account.terms import Term, WordSense
 from kbqa_plugins.searches.checked.account.uses import WORDING, Account
 
 QUANTITY = WordSense("amounts", "quantity")
+PRICE = WordSense("amounts", "price")
 
 _BEFORE_AN_ID = frozenset("id no number code of with an the is whose # . \" ' :".split())
 _BEFORE_AN_OPERAND = frozenset("by of the their its his her a an".split())

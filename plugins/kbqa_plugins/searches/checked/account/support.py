@@ -14,7 +14,7 @@ from kbqa_plugins.common.schemas.routes import main_date
 from kbqa_plugins.searches.checked.account.english import AUXILIARIES
 from kbqa_plugins.searches.checked.account.meanings import CLOSE
 from kbqa_plugins.searches.checked.account.parts import AT_ANY_DEPTH, Test
-from kbqa_plugins.searches.checked.account.places import QUANTITY
+from kbqa_plugins.searches.checked.account.places import PRICE, QUANTITY
 from kbqa_plugins.searches.checked.account.requests import MET_BY
 from kbqa_plugins.searches.checked.account.terms import WordSense
 from kbqa_plugins.searches.checked.account.uses import Account
@@ -41,7 +41,6 @@ _IS_UPWARD = {"gt": True, "ge": True, "lt": False, "le": False}
 _HIDES_A_TURN = frozenset("only all every always older younger newer".split())
 _OF_A_NODE = frozenset("numeric numerical value amount quantity".split())
 
-_PRICE = WordSense("amounts", "price")
 _IN_STOCK = re.compile(r"stock|inventory|on hand|on order|reorder")
 _TRADED = "sold|sells?|selling|sellers?|rented|ordered|bought|purchased|booked|borrowed"
 _OFTEN = re.compile(
@@ -140,7 +139,7 @@ def _is_asked(item: Item, account: Account) -> bool:
 def _is_no_frequency(item: Item, account: Account) -> bool:
     """What is "most rented" or "best selling" has not the highest price, nor the most in stock."""
     label, text = account.matches.meanings.label(item), account.matches.sentence.text
-    is_a_trait = _PRICE in label.senses or bool(_IN_STOCK.search(item.label))
+    is_a_trait = PRICE in label.senses or bool(_IN_STOCK.search(item.label))
     return is_a_trait and item.label not in text and bool(_OFTEN.search(text))
 
 
